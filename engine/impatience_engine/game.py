@@ -1,0 +1,105 @@
+"""One seat's play: a table with a history."""
+
+from typing import Final
+
+from .cards import names
+from .errors import IllegalMove
+from .hints import hint
+from .moves import AUTO, DRAW, MOVES, RESTART, STOCK, UNDO, Move, parse_move
+from .seeds import clean_seed
+from .table import Table
+from .variants import find_variant
+from .view import View, as_known, view_of
+
+_MOVES_A_CHECKPOINT: Final = 16
+"""Undo plays forward from the last kept table: a fraction of the memory of keeping all, at a constant cost."""
+
+
+class Game:
+    """A deal being played. A refused move raises, and changes nothing.
+
+    `moves` and `undos` count what was accepted. `peak` is the most cards that have been on the foundations, and
+    `peak_ms` is when that was first reached.
+    """
+
+    __slots__ = ("_checkpoints", "_line", "_never_drawn", "_table", "moves", "peak", "peak_ms", "undos")
+
+    def __init__(self, variant: str, seed: str) -> None:
+        self._table = Table.deal(find_variant(variant), clean_seed(seed))
+        self._checkpoints = [self._table]
+        self._line = bytearray()
+        self._never_drawn = len(self._table.piles[STOCK])
+        self.moves = 0
+        self.undos = 0
+        self.peak = 0
+        self.peak_ms = 0
+
+    @property
+    def score(self) -> int:
+        return self._table.score
+
+    @property
+    def foundation(self) -> int:
+        """The cards on the foundations now."""
+        return self._table.on_foundations
+
+    @property
+    def is_cleared(self) -> bool:
+        return self._table.is_cleared
+
+    def view(self) -> View:
+        return view_of(self._table)
+
+    def legal_moves(self) -> list[str]:
+        table = self._table
+        can_go_back = table.variant.allows_undo and bool(self._line) and not table.is_cleared
+        words = {DRAW: table.can_draw, UNDO: can_go_back, RESTART: can_go_back, AUTO: table.can_auto}
+        return [move.text for move, is_legal in words.items() if is_legal] + [move.text for move in table.plays()]
+
+    def hint(self) -> str | None:
+        """A useful move, judged only by the cards seen so far; None if nothing helps."""
+        move = hint(as_known(self._table, self._never_drawn))
+        return move.text if move else None
+
+    def play(self, move: str, ms: int = 0) -> list[str]:
+        """Make a move at `ms` on the race's clock, and return the cards that it turned face up."""
+        parsed = parse_move(move)
+        if self._table.is_cleared:
+            raise IllegalMove("the table is cleared, and takes no further move")
+        turned = b""
+        if parsed is UNDO or parsed is RESTART:
+            self._go_back(parsed)
+        else:
+            table, turned = self._table.play(parsed)
+            self._table = table
+            self._line.append(parsed.code)
+            if len(self._line) % _MOVES_A_CHECKPOINT == 0:
+                self._checkpoints.append(table)
+            if parsed is DRAW:
+                self._never_drawn = min(self._never_drawn, len(table.piles[STOCK]))
+            elif (count := table.on_foundations) > self.peak:
+                self.peak, self.peak_ms = count, ms
+        self.moves += 1
+        return names(turned)
+
+    def _go_back(self, move: Move) -> None:
+        if not self._table.variant.allows_undo:
+            raise IllegalMove(f"{self._table.variant.name} has no {move.text}")
+        if not self._line:
+            raise IllegalMove("there is no move to take back")
+        if move is UNDO:
+            self._line.pop()
+            self.undos += 1
+        else:
+            self._line.clear()
+        checkpoint = len(self._line) // _MOVES_A_CHECKPOINT
+        del self._checkpoints[checkpoint + 1 :]
+        table = self._checkpoints[checkpoint]
+        for code in self._line[checkpoint * _MOVES_A_CHECKPOINT :]:
+            table = table.play(MOVES[code])[0]
+        self._table = table
+
+
+def table_of(game: Game) -> Table:
+    """A game's position. It is a function so that `Table` stays out of the public interface."""
+    return game._table

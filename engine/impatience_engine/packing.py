@@ -1,0 +1,37 @@
+"""Timed moves as bytes: the stored form of a seat's play.
+
+A move is its code in one byte, then the milliseconds since the move before, big-endian: two bytes, or three if the
+code's top bit is set. Packed runs can be joined end to end.
+"""
+
+from collections.abc import Iterator
+from typing import Final
+
+from .game import Game
+from .moves import MOVES, Move
+
+_LONG_GAP: Final = 0x80
+
+
+def pack_move(move: Move, gap_ms: int) -> bytes:
+    if gap_ms <= 0xFFFF:
+        return (move.code << 16 | gap_ms).to_bytes(3)
+    return bytes([move.code | _LONG_GAP]) + gap_ms.to_bytes(3)
+
+
+def unpack_moves(packed: bytes) -> Iterator[tuple[int, str]]:
+    """Each move's time on the race's clock, and its text."""
+    offset = ms = 0
+    while offset < len(packed):
+        code = packed[offset]
+        end = offset + (4 if code & _LONG_GAP else 3)
+        ms += int.from_bytes(packed[offset + 1 : end])
+        yield ms, MOVES[code & ~_LONG_GAP].text
+        offset = end
+
+
+def unpack_game(variant: str, seed: str, packed: bytes) -> Game:
+    game = Game(variant, seed)
+    for ms, move in unpack_moves(packed):
+        game.play(move, ms)
+    return game

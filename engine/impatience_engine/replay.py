@@ -1,0 +1,81 @@
+"""The replay format, and reading a file of it."""
+
+import json
+from datetime import datetime
+from typing import Annotated, Final
+
+import msgspec
+from msgspec import Meta, Struct
+
+from .errors import BadReplay
+from .race import MAX_SEATS, MAX_TIME_LIMIT_S, SeatStatus
+
+FORMAT: Final = "impatience-replay"
+VERSION: Final = 1
+MAX_REPLAY_BYTES: Final = 32 * 2**20
+"""Eight seats at the limit of moves, indented and saved as UTF-16, take about half of this."""
+
+
+class ReplaySeat(Struct, frozen=True, kw_only=True):
+    player: str
+    name: str
+    status: SeatStatus
+    done_ms: int | None
+    place: int | None
+    peak: int
+    time_ms: int
+    score: int
+    hints: Annotated[int, Meta(ge=0)]
+    undos: int
+    moves: list[tuple[int, str]]
+
+
+class Replay(Struct, frozen=True, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    race: str
+    started_at: datetime
+    variant: str
+    seed: str
+    commitment: str
+    time_limit_s: Annotated[int, Meta(ge=1, le=MAX_TIME_LIMIT_S)]
+    seats: Annotated[list[ReplaySeat], Meta(min_length=1, max_length=MAX_SEATS)]
+
+
+def read_replay(data: bytes) -> Replay:
+    """Read a replay file in UTF-8, UTF-16 or UTF-32, with or without a BOM. Raises `BadReplay`; doesn't verify."""
+    document = _parse(data)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise BadReplay(f'this is JSON, but not a replay: expected "format": "{FORMAT}"')
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise BadReplay(f'expected "version": {VERSION}')
+    if version > VERSION:
+        raise BadReplay(f"the replay is of a newer version than {VERSION}, the last that this release reads: upgrade")
+    try:
+        return msgspec.convert(document, Replay)
+    except msgspec.ValidationError as error:
+        raise BadReplay(f"a field is wrong: {str(error)[:200]}") from None
+    except UnicodeEncodeError:
+        raise BadReplay("a field holds a lone surrogate, which is not text") from None
+
+
+def _parse(data: bytes) -> object:
+    if len(data) > MAX_REPLAY_BYTES:
+        raise BadReplay(f"the file is too large: a replay is at most {MAX_REPLAY_BYTES // 2**20} MiB")
+    try:
+        text = data.decode(json.detect_encoding(data)).lstrip("\ufeff").rstrip()
+    except UnicodeDecodeError as error:
+        if error.end == len(error.object) and "invalid" not in error.reason:
+            raise BadReplay("the file is cut off in the middle of a character") from None
+        raise BadReplay(f"the file is not UTF-8 or UTF-16 text (byte {error.start}): save it as UTF-8") from None
+    if not text:
+        raise BadReplay("the file is empty")
+    try:
+        return msgspec.json.decode(text)
+    except RecursionError:
+        raise BadReplay("the file is nested too deeply to be a replay") from None
+    except msgspec.DecodeError as error:
+        if "truncated" in str(error):
+            raise BadReplay("the file is cut off: its JSON ends too early") from None
+        raise BadReplay(f"the file is not JSON: {error}") from None

@@ -1,0 +1,102 @@
+"""The bodies of HTTP requests and answers, some of which also travel inside messages."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta, Raw, Struct
+
+from impatience_engine.race import MAX_SEATS, MAX_TIME_LIMIT_S, SeatStatus
+
+
+class RaceStatus(StrEnum):
+    WAITING = "waiting"
+    COUNTDOWN = "countdown"
+    RUNNING = "running"
+    OVER = "over"
+    ABORTED = "aborted"
+
+    @property
+    def is_before_start(self) -> bool:
+        return self is RaceStatus.WAITING or self is RaceStatus.COUNTDOWN
+
+    @property
+    def is_final(self) -> bool:
+        return self is RaceStatus.OVER or self is RaceStatus.ABORTED
+
+
+class Player(Struct, frozen=True):
+    id: str
+    name: str
+    bot: bool
+
+
+class Profile(Player, frozen=True):
+    ratings: dict[str, dict[str, float]]
+
+
+class Credentials(Struct, frozen=True):
+    id: str
+    name: str
+    token: str
+
+    def __repr__(self) -> str:
+        return f"Credentials(id={self.id!r}, name={self.name!r})"
+
+
+class Seat(Struct, frozen=True, kw_only=True):
+    """A seat as everyone may see it. The figures from `place` on are None until the race is over."""
+
+    player: Player
+    status: SeatStatus
+    foundation: int
+    peak: int
+    away: bool = False
+    place: int | None = None
+    time_ms: int | None = None
+    moves: int | None = None
+    score: int | None = None
+    hints: int | None = None
+    undos: int | None = None
+
+
+class Race(Struct, frozen=True, kw_only=True):
+    """A race as everyone may see it."""
+
+    id: str
+    variant: str
+    status: RaceStatus
+    rated: bool
+    custom_seed: bool
+    time_limit_s: int
+    spectate: str
+    delay_s: int
+    commitment: str | None
+    seed: str | None
+    winnable: bool | None
+    seats: list[Seat]
+    capacity: int
+    countdown_s: int
+    host: str | None
+    started_at: datetime | None
+
+
+class NewGuest(Struct, frozen=True):
+    name: str | None = None
+    bot: bool = False
+
+
+class NewRace(Struct, frozen=True):
+    variant: str
+    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] = 2
+    time_limit_s: Annotated[int, Meta(ge=1, le=MAX_TIME_LIMIT_S)] | None = None
+    countdown_s: Annotated[int, Meta(ge=0, le=30)] = 3
+    seed: Raw = Raw(b"null")
+    """Left as JSON, so that a number keeps its digits."""
+    spectate: str = "sealed"
+    delay_s: Annotated[int, Meta(ge=0, le=MAX_TIME_LIMIT_S)] = 0
+
+
+class Problem(Struct, frozen=True):
+    error: str
+    message: str

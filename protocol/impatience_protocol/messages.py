@@ -1,0 +1,142 @@
+"""Websocket messages. Each is a map whose `t` is the class's name in lower case."""
+
+from enum import IntEnum
+from typing import Final, TypeAlias
+
+from msgspec import Struct
+
+from impatience_engine import SeatStatus, View
+
+from .documents import Race
+
+MAX_FRAME_BYTES: Final = 4096
+
+
+class CloseCode(IntEnum):
+    NORMAL = 1000
+    TOO_BIG = 1009
+    SERVER_FAULT = 1011
+    RECONNECT = 1012
+    UNAUTHORIZED = 4401
+    FORBIDDEN = 4403
+    NOT_FOUND = 4404
+    FULL = 4409
+    REPLACED = 4410
+    TOO_FAST = 4429
+
+
+class Message(Struct, frozen=True, tag_field="t", tag=str.lower, omit_defaults=True):
+    pass
+
+
+class Ready(Message, frozen=True):
+    pass
+
+
+class Leave(Message, frozen=True):
+    pass
+
+
+class Move(Message, frozen=True):
+    n: int
+    m: str
+
+
+class AskHint(Message, frozen=True, tag="hint"):
+    pass
+
+
+class Stop(Message, frozen=True):
+    pass
+
+
+class Resign(Message, frozen=True):
+    pass
+
+
+FromRacer: TypeAlias = Ready | Leave | Move | AskHint | Stop | Resign
+
+
+class State(Message, frozen=True):
+    race: Race
+    seat: int
+    n: int
+    view: View | None
+    clock_ms: int
+
+
+class Start(Message, frozen=True):
+    race: Race
+    view: View
+
+
+class Ok(Message, frozen=True):
+    n: int
+    ms: int
+    up: list[str]
+    view: View | None = None
+
+
+class Error(Message, frozen=True):
+    code: str
+    message: str
+    race: str | None = None
+    """The race that is in the way, if one is."""
+
+
+class SeatError(Message, frozen=True, tag="error"):
+    """An error for a seated racer, with what it takes to put the table right."""
+
+    code: str
+    message: str
+    n: int
+    view: View | None
+    request: str | None = None
+    """The `t` of the message that was refused, if it could be read."""
+
+
+class Progress(Message, frozen=True):
+    seat: int
+    foundation: int
+    peak: int
+    status: SeatStatus
+
+
+class Hint(Message, frozen=True):
+    m: str | None
+
+
+class Done(Message, frozen=True):
+    """The racer's own seat has stopped or resigned, on request or by idleness."""
+
+    status: SeatStatus
+
+
+class End(Message, frozen=True):
+    race: Race
+
+
+ToRacer: TypeAlias = State | Start | Ok | SeatError | Progress | Hint | Done | End
+
+
+class Seek(Message, frozen=True):
+    variant: str
+    rated: bool = False
+
+
+class Cancel(Message, frozen=True):
+    pass
+
+
+FromSeeker: TypeAlias = Seek | Cancel
+
+
+class Seeking(Message, frozen=True):
+    variant: str
+
+
+class Matched(Message, frozen=True):
+    race: str
+
+
+ToSeeker: TypeAlias = Seeking | Matched | Error
