@@ -58,7 +58,7 @@ class Game:
 
     def hint(self) -> str | None:
         """A useful move, judged only by the cards seen so far; None if nothing helps."""
-        move = hint(as_known(self._table, self._never_drawn))
+        move = None if self.is_cleared else hint(as_known(self._table, self._never_drawn))
         return move.text if move else None
 
     def play(self, move: str, ms: int = 0) -> list[str]:
