@@ -1,0 +1,65 @@
+"""What every HTTP route does with its request and its answer."""
+
+import asyncio
+from typing import TypeVar, cast
+
+import msgspec
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from impatience_protocol.codec import Malformed, Reader
+from impatience_protocol.documents import Player, Problem
+
+from .errors import Code, Refusal
+from .ids import read_id
+from .limits import MAX_BODY_BYTES
+from .node import Node
+from .throttle import address_of
+
+T = TypeVar("T")
+
+_BODY_WITHIN_S = 20
+
+
+def node_of(request: Request) -> Node:
+    return cast(Node, request.app.state.node)
+
+
+def address(request: Request) -> str:
+    return address_of(request.client.host if request.client else "")
+
+
+def path_id(request: Request, kind: str) -> str:
+    return read_id(request.path_params[kind], kind)
+
+
+async def caller(request: Request) -> Player:
+    return await node_of(request).identity.require(request.headers)
+
+
+async def read_body(request: Request, reader: Reader[T]) -> T:
+    """An empty body is an empty object."""
+    body = b""
+    try:
+        async with asyncio.timeout(_BODY_WITHIN_S):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise Refusal(Code.TOO_BIG, f"a body holds at most {MAX_BODY_BYTES} bytes")
+        return reader.read(body.strip() or b"{}")
+    except (ClientDisconnect, TimeoutError):
+        raise Refusal(Code.MALFORMED, f"the whole body must arrive within {_BODY_WITHIN_S} s") from None
+    except Malformed as error:
+        raise Refusal(Code.MALFORMED, str(error)) from None
+
+
+def answer(document: object, status: int = 200) -> Response:
+    headers = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+    return Response(msgspec.json.encode(document), status, headers, "application/json")
+
+
+def problem(refusal: Refusal) -> Response:
+    response = answer(Problem(refusal.code.text, refusal.message), refusal.code.status)
+    if refusal.code is Code.UNAUTHORIZED:
+        response.headers["www-authenticate"] = "Bearer"
+    return response

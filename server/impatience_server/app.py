@@ -1,0 +1,73 @@
+"""Which code answers which path."""
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from impatience_engine.errors import quoted
+
+from .api import address, answer, node_of, problem
+from .conversation import Conversation, Line
+from .database import OUTAGE
+from .errors import Code, Refusal, unavailable
+from .ids import read_id
+from .lobby.seeker import Seeker
+from .node import Node
+from .players import routes as players
+from .races import routes as races
+from .races.racer import Racer
+
+
+def create_app(node: Node) -> Starlette:
+    app = Starlette(
+        routes=[Route("/healthz", _health), *players.ROUTES, *races.ROUTES],
+        middleware=[Middleware(_throttled)],
+        exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception, *OUTAGE), _explain),
+    )
+    app.state.node = node
+    return app
+
+
+def route_socket(node: Node, path: str, line: Line) -> Conversation:
+    match path.strip("/").split("/"):
+        case ["ws", "race", race_id]:
+            return Racer(node, line, read_id(race_id, "race"))
+        case ["ws", "lobby"]:
+            return Seeker(node, line)
+    raise Refusal(Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected /ws/race/ID or /ws/lobby")
+
+
+async def _health(request: Request) -> Response:
+    await node_of(request).pool.execute("SELECT", timeout=2)
+    return answer({"status": "ok"})
+
+
+def _throttled(app: ASGIApp) -> ASGIApp:
+    async def admit(scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        try:
+            node_of(request).throttle.admit_request(address(request))
+        except Refusal as refusal:
+            await problem(refusal)(scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    return admit
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, Refusal):
+        return problem(error)
+    if isinstance(error, OUTAGE):
+        return problem(unavailable())
+    if not isinstance(error, HTTPException):
+        return problem(Refusal(Code.SERVER_FAULT, "the server made a mistake, and has logged it"))
+    if allowed := (error.headers or {}).get("Allow"):
+        response = problem(Refusal(Code.WRONG_METHOD, f"this path takes {allowed}, not {request.method}"))
+        response.headers["allow"] = allowed
+        return response
+    return problem(Refusal(Code.NOT_FOUND, f"there is nothing at {quoted(request.scope['path'])}"))

@@ -1,0 +1,72 @@
+"""Connections to Postgres."""
+
+from typing import TYPE_CHECKING, Final, TypeAlias
+from urllib.parse import urlsplit
+
+import asyncpg
+from asyncpg.pool import PoolConnectionProxy
+
+from .errors import CannotStart
+
+if TYPE_CHECKING:
+    Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record] | PoolConnectionProxy[asyncpg.Record]
+else:
+    Pool, Connection = asyncpg.Pool, asyncpg.Connection
+
+OUTAGE: Final = (
+    OSError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.InvalidTransactionStateError,
+)
+"""What a query raises when Postgres is down, unreachable or out of room, as opposed to a fault in the query."""
+
+_SESSION: Final = {
+    "application_name": "impatience",
+    "timezone": "UTC",
+    "jit": "off",
+    # A plan made while the tables were nearly empty must still be right when they are not.
+    "enable_seqscan": "off",
+    # A frozen node must not keep a race locked.
+    "idle_in_transaction_session_timeout": "5s",
+}
+
+
+async def open_pool(url: str, size: int) -> Pool:
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise CannotStart("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
+    try:
+        return await asyncpg.create_pool(
+            url,
+            min_size=1,
+            max_size=size,
+            timeout=5,
+            command_timeout=15,
+            server_settings=_SESSION,
+            init=_insist_on_durability,
+            reset=_leave_as_is,
+        )
+    except (OSError, ValueError, OverflowError, asyncpg.PostgresError, *OUTAGE) as error:
+        raise CannotStart(f"can't connect to the Postgres in DATABASE_URL: {why_unreachable(url, error)}") from None
+
+
+def why_unreachable(url: str, error: Exception) -> str:
+    """The cause in one line that never holds the URL's password."""
+    if isinstance(error, ValueError | OverflowError):
+        return "the URL is malformed (percent-encode any punctuation in the password)"
+    cause = " ".join(str(error).split()) or "no answer"
+    return f"{cause} (at {urlsplit(url).netloc.rpartition('@')[2] or 'a local socket'})"
+
+
+async def _insist_on_durability(connection: Connection) -> None:
+    await connection.execute(
+        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+    )
+
+
+async def _leave_as_is(connection: Connection) -> None:
+    """No query leaves state on its connection, so asyncpg's reset would be a wasted round trip."""

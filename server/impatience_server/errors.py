@@ -1,0 +1,59 @@
+"""The ways in which the server says no."""
+
+from enum import Enum
+
+from impatience_protocol.messages import CloseCode
+
+
+class CannotStart(Exception):
+    """One line that tells the operator what to put right."""
+
+
+class Code(Enum):
+    """An error's name on the wire, its HTTP status, and how it closes a socket that it keeps from opening."""
+
+    MALFORMED = "malformed", 400
+    BAD_NAME = "bad_name", 400
+    BAD_SEED = "bad_seed", 400
+    UNKNOWN_VARIANT = "unknown_variant", 400
+    UNRATED_ONLY = "unrated_only", 400
+    UNAUTHORIZED = "unauthorized", 401, CloseCode.UNAUTHORIZED
+    FOREIGN_ORIGIN = "foreign_origin", 403, CloseCode.FORBIDDEN
+    NOT_YOUR_RACE = "not_your_race", 403, CloseCode.FORBIDDEN
+    REMOVED = "removed", 403, CloseCode.FORBIDDEN
+    NOT_FOUND = "not_found", 404, CloseCode.NOT_FOUND
+    WRONG_METHOD = "wrong_method", 405
+    FULL = "full", 409, CloseCode.FULL
+    ALREADY_STARTED = "already_started", 409, CloseCode.FULL
+    ABORTED = "aborted", 409, CloseCode.FULL
+    REPLACED = "replaced", 409, CloseCode.REPLACED
+    ALREADY_RACING = "already_racing", 409
+    NOT_READY = "not_ready", 409
+    NO_REPLAY = "no_replay", 409
+    ILLEGAL_MOVE = "illegal_move", 409
+    OUT_OF_ORDER = "out_of_order", 409
+    NOT_PLAYING = "not_playing", 409
+    TOO_MANY_MOVES = "too_many_moves", 409
+    TOO_BIG = "too_big", 413, CloseCode.TOO_BIG
+    TOO_FAST = "too_fast", 429, CloseCode.TOO_FAST
+    TOO_MANY_ROOMS = "too_many_rooms", 429
+    SERVER_FAULT = "server_fault", 500, CloseCode.SERVER_FAULT
+    UNAVAILABLE = "unavailable", 503, CloseCode.RECONNECT
+
+    def __init__(self, text: str, status: int, close_code: CloseCode = CloseCode.FORBIDDEN) -> None:
+        self.text = text
+        self.status = status
+        self.close_code = close_code
+
+
+class Refusal(Exception):
+    """A request that can't be granted. The message says what was wrong and what is expected."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+def unavailable() -> Refusal:
+    return Refusal(Code.UNAVAILABLE, "the server can't reach its database: try again in a moment")

@@ -1,0 +1,42 @@
+"""Knowing which nodes are alive, so that what a dead one held is let go."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Final
+
+from .clock import Clock
+from .database import Pool
+from .ids import new_id
+from .logs import log
+
+BEAT_S: Final = 2
+_DEAD_AFTER: Final = timedelta(seconds=10)
+
+# Seeks go with their node by cascade. Its waiting rooms are looked at, and find that those seats are away.
+_BURY: Final = """
+WITH dead AS (DELETE FROM nodes WHERE id = $1 OR seen_at < now() - $2::interval RETURNING id)
+INSERT INTO deadlines SELECT DISTINCT race_id, now() FROM seats WHERE node_id IN (SELECT id FROM dead)
+"""
+
+
+class Heartbeat:
+    def __init__(self, pool: Pool, clock: Clock) -> None:
+        self.node_id = new_id()
+        self.on_presumed_dead: Callable[[], None] = lambda: None
+        self._pool = pool
+        self._clock = clock
+
+    async def register(self) -> None:
+        await self._pool.execute("INSERT INTO nodes VALUES ($1, now()) ON CONFLICT DO NOTHING", self.node_id)
+        await self._clock.anchor(self._pool)
+
+    async def beat(self) -> None:
+        if not await self._pool.fetchval("UPDATE nodes SET seen_at = now() WHERE id = $1 RETURNING true", self.node_id):
+            log.warning("this node was taken for dead: its clients will reconnect")
+            self.on_presumed_dead()
+            await self.register()
+        await self._pool.execute(_BURY, None, _DEAD_AFTER)
+        await self._clock.anchor(self._pool)
+
+    async def resign(self) -> None:
+        await self._pool.execute(_BURY, self.node_id, _DEAD_AFTER)

@@ -1,0 +1,29 @@
+"""Every bound on what a client can grow. `docs/protocol.md` lists them for users."""
+
+from datetime import timedelta
+from typing import Final, NamedTuple
+
+
+class Rate(NamedTuple):
+    burst: int
+    per_second: float
+
+
+MAX_BODY_BYTES: Final = 16 * 1024
+MAX_NAME_LENGTH: Final = 40
+MAX_MOVES_A_SEAT: Final = 10_000
+MAX_UNSENT_BYTES: Final = 2**20
+
+# IMPATIENCE_RATE_LIMITS=off lifts these.
+MESSAGES_A_SOCKET: Final = Rate(burst=1000, per_second=100)
+REQUESTS_AN_ADDRESS: Final = Rate(burst=5000, per_second=200)
+GUESTS_AN_ADDRESS: Final = Rate(burst=500, per_second=500 / 3600)
+MAX_SOCKETS_AN_ADDRESS: Final = 1000
+MAX_OPEN_ROOMS: Final = 50
+
+AWAY_SEAT_LIFE: Final = timedelta(seconds=30)
+MATCH_READY_WITHIN: Final = timedelta(seconds=30)
+EMPTY_ROOM_LIFE: Final = timedelta(hours=1)
+OCCUPIED_ROOM_LIFE: Final = timedelta(days=1)
+UNPLAYED_RACE_LIFE: Final = timedelta(days=1)
+UNUSED_TOKEN_LIFE: Final = timedelta(days=90)

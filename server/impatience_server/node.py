@@ -1,0 +1,75 @@
+"""One running server's parts, wired together."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from .background import Background, logging_failure
+from .bus import Bus, ValkeyBus
+from .clock import Clock
+from .database import Pool, open_pool
+from .heartbeat import BEAT_S, Heartbeat
+from .lobby.queue import Queue
+from .migrations import migrate
+from .players.identity import Identity
+from .players.store import Players
+from .races.deadlines import Deadlines
+from .races.feeds import Feeds
+from .races.journal import Journal
+from .races.store import Races
+from .settings import Settings
+from .throttle import Throttle
+
+_POLL_S = 2
+"""How late news can be when the bus loses it."""
+_TIDY_S = 60
+
+
+class Node:
+    def __init__(self, settings: Settings, pool: Pool, reserved: Pool, bus: Bus) -> None:
+        """`reserved` serves the journal and the heartbeat, which a rush of requests must not hold up."""
+        self.pool = pool
+        self.background = Background()
+        self.clock = Clock()
+        self.heartbeat = Heartbeat(reserved, self.clock)
+        self.throttle = Throttle(pool, settings.rate_limits)
+        self.players = Players(pool)
+        self.identity = Identity(self.players, settings.extra_origins)
+        self.feeds = Feeds(pool, bus, self.background)
+        self.deadlines = Deadlines(pool, self.clock)
+        self.races = Races(pool, self.feeds, self.deadlines)
+        self.journal = Journal(reserved, self.deadlines)
+        self.queue = Queue(pool, bus, self.background)
+        self._bus = bus
+
+    async def start(self) -> None:
+        await self.heartbeat.register()
+        await self.heartbeat.beat()
+        self.background.start(self._bus.run())
+        self.background.start(self.journal.run())
+        self.background.start(self.deadlines.run(self.races.advance))
+        self.background.every(BEAT_S, self.heartbeat.beat)
+        self.background.every(_POLL_S, self.feeds.poll)
+        self.background.every(_POLL_S, self.queue.poll)
+        for job in (self.players.expire_guests, self.races.delete_unplayed, self.throttle.forget_idle_addresses):
+            self.background.every(_TIDY_S, job)
+
+    async def stop(self) -> None:
+        await self.background.stop()
+        with logging_failure("resign"):
+            await self.heartbeat.resign()
+
+
+@asynccontextmanager
+async def running_node(settings: Settings, database_url: str) -> AsyncIterator[Node]:
+    async with AsyncExitStack() as stack:
+        pool = await open_pool(database_url, size=8)
+        stack.callback(pool.terminate)
+        await migrate(pool)
+        reserved = await open_pool(database_url, size=2)
+        stack.callback(reserved.terminate)
+        bus = await ValkeyBus.connect(settings.redis_url) if settings.redis_url else Bus()
+        stack.push_async_callback(bus.close)
+        node = Node(settings, pool, reserved, bus)
+        stack.push_async_callback(node.stop)
+        await node.start()
+        yield node

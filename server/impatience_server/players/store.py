@@ -1,0 +1,59 @@
+"""Players and their tokens in Postgres."""
+
+import secrets
+from hashlib import sha256
+
+from impatience_protocol.documents import Credentials, Player
+
+from ..database import Pool
+from ..ids import new_id, no_such
+from ..limits import UNUSED_TOKEN_LIFE
+
+
+class Players:
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+
+    async def add_guest(self, name: str, is_bot: bool) -> Credentials:
+        guest = Credentials(new_id(14), name, secrets.token_hex(24))
+        await self._pool.execute(
+            """WITH guest AS (INSERT INTO players (id, name, bot) VALUES ($1, $2, $3))
+               INSERT INTO tokens (hash, player_id) VALUES ($4, $1)""",
+            guest.id,
+            name,
+            is_bot,
+            _hashed(guest.token),
+        )
+        return guest
+
+    async def by_id(self, player_id: str) -> Player:
+        row = await self._pool.fetchrow("SELECT id, name, bot FROM players WHERE id = $1", player_id)
+        if row is None:
+            raise no_such("player", player_id)
+        return Player(*row)
+
+    async def by_token(self, token: str) -> Player | None:
+        row = await self._pool.fetchrow(
+            """WITH used AS (UPDATE tokens SET used_at = now() WHERE hash = $1 AND used_at < now() - interval '1 day')
+               SELECT id, name, bot FROM tokens JOIN players ON id = player_id WHERE hash = $1""",
+            _hashed(token),
+        )
+        return Player(*row) if row else None
+
+    async def expire_guests(self) -> None:
+        """A guest who has raced stays in the results, without a token."""
+        await self._pool.execute(
+            """WITH expired AS (
+                   DELETE FROM tokens WHERE hash IN (
+                       SELECT hash FROM tokens WHERE used_at < now() - $1::interval LIMIT 5000 FOR UPDATE SKIP LOCKED
+                   ) RETURNING player_id
+               )
+               DELETE FROM players USING expired
+               WHERE id = player_id AND NOT EXISTS (SELECT FROM seats WHERE seats.player_id = players.id)""",
+            UNUSED_TOKEN_LIFE,
+        )
+
+
+def _hashed(token: str) -> bytes:
+    """A token is 192 random bits, so a fast hash is enough."""
+    return sha256(token.encode(errors="replace")).digest()

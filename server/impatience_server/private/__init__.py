@@ -1,0 +1,1 @@
+"""Programs that a node runs for itself when the operator supplies none."""

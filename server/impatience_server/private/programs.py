@@ -1,0 +1,111 @@
+"""Finding a server program on this machine, or installing it from conda-forge."""
+
+import asyncio
+import fcntl
+import os
+import pwd
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Final
+
+import platformdirs
+
+from ..errors import CannotStart
+from ..logs import log
+
+_OLDEST_POSTGRES: Final = 14
+_POSTGRES_HOMES: Final = (
+    "usr/lib/postgresql/*/bin",
+    "usr/pgsql-*/bin",
+    "opt/homebrew/opt/postgresql*/bin",
+    "usr/local/opt/postgresql*/bin",
+)
+
+
+def postgres_user() -> pwd.struct_passwd | None:
+    """Whom root runs Postgres as, since Postgres refuses root. None for anyone else."""
+    if os.geteuid() != 0:
+        return None
+    for name in ("postgres", "nobody"):
+        with suppress(KeyError):
+            return pwd.getpwnam(name)
+    raise CannotStart("Postgres can't run as root, and there is no user postgres or nobody: run as another user")
+
+
+def as_user(user: pwd.struct_passwd | None) -> dict[str, Any]:
+    """Arguments for `subprocess`. The environment is bare, so that no PGPORT or locale of the caller's applies."""
+    identity = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if user else {}
+    return {"cwd": "/", "env": {"PATH": os.defpath, "LC_ALL": "C"}, "stdin": subprocess.DEVNULL, **identity}
+
+
+def find_postgres(major: int | None, user: pwd.struct_passwd | None) -> Path:
+    """The directory of Postgres's programs: of this major version, or with None, of any that will do."""
+    on_path = [
+        Path(found).resolve().parent for home in os.get_exec_path() if (found := shutil.which("initdb", path=home))
+    ]
+    elsewhere = [home for pattern in _POSTGRES_HOMES for home in sorted(Path("/").glob(pattern), reverse=True)]
+    installed = [marker.parent / "bin" for marker in _cache().glob("postgresql*/installed")]
+    for home in (*on_path, *elsewhere, *installed):
+        found = _postgres_major(home, user)
+        if found == major or (major is None and found >= _OLDEST_POSTGRES):
+            return home
+    home = _install(f"postgresql-{major}", f"postgresql {major}.*") if major else _install("postgresql", "postgresql")
+    if not _postgres_major(home, user):
+        raise CannotStart(f"the Postgres in {home} doesn't run here: install Postgres, or set DATABASE_URL")
+    return home
+
+
+def find_valkey() -> Path:
+    found = shutil.which("valkey-server") or shutil.which("redis-server")
+    return Path(found) if found else _install("valkey", "valkey-server") / "valkey-server"
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def _postgres_major(home: Path, user: pwd.struct_passwd | None) -> int:
+    """0 if the user can't run it."""
+    try:
+        said = subprocess.run([home / "postgres", "--version"], capture_output=True, text=True, **as_user(user))
+    except OSError:
+        return 0
+    version = re.search(r"\) (\d+)", said.stdout)
+    return int(version[1]) if version else 0
+
+
+def _cache() -> Path:
+    # Root's own cache is closed to the user that Postgres runs as.
+    return Path("/var/cache/impatience") if os.geteuid() == 0 else platformdirs.user_cache_path("impatience")
+
+
+def _install(name: str, spec: str) -> Path:
+    prefix = _cache() / name
+    umask = os.umask(0o022)
+    try:
+        prefix.mkdir(parents=True, exist_ok=True)
+        with locked(_cache() / "install.lock"):
+            if not (prefix / "installed").exists():
+                log.info(f"this machine has no {name}, so it is being installed from conda-forge", into=str(prefix))
+                asyncio.run(_download(spec, prefix))
+                (prefix / "installed").touch()
+    except Exception as error:
+        cause = " ".join(str(error).split())
+        raise CannotStart(f"this machine has no {name}, and installing it from conda-forge failed: {cause}") from None
+    finally:
+        os.umask(umask)
+    return prefix / "bin"
+
+
+async def _download(spec: str, prefix: Path) -> None:
+    import rattler  # Large, and most nodes never need it.
+
+    packages = await rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(packages, target_prefix=prefix, cache_dir=_cache() / "packages", show_progress=False)

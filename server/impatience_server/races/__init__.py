@@ -1,0 +1,1 @@
+"""Rooms, play and results."""

@@ -1,0 +1,104 @@
+"""Group commit: while one batch of moves is being stored, the next gathers."""
+
+import asyncio
+from enum import Enum, auto
+from typing import Final, NamedTuple, Protocol
+
+from impatience_engine import SeatStatus
+
+from ..background import logging_failure
+from ..database import Pool
+from ..logs import log
+from .deadlines import Deadlines
+
+
+class Entry(NamedTuple):
+    """A seat's new moves, and its figures after them."""
+
+    seat_id: int
+    epoch: int
+    moves: bytes
+    n: int
+    last_move_ms: int
+    foundation: int
+    peak: int
+    time_ms: int
+    score: int
+    hints: int
+    undos: int
+    status: SeatStatus
+    done_ms: int | None
+
+
+class Outcome(Enum):
+    STORED = auto()
+    FENCED = auto()
+    """The seat's play had ended, or a newer connection had it."""
+    UNKNOWN = auto()
+    """Postgres didn't answer."""
+
+
+class Writer(Protocol):
+    def take_entry(self) -> Entry: ...
+
+    def settle(self, entry: Entry, outcome: Outcome) -> None: ...
+
+
+# Seats are locked in key order, as an ending locks them: no deadlock, and no ending misses a stored move.
+# The `|| ''` keeps the planner off the index of open seats, which looks cheap and holds every racer.
+_COMMIT: Final = """
+WITH batch AS (
+    SELECT * FROM unnest(
+        $1::bigint[], $2::int[], $3::bytea[], $4::int[], $5::int[], $6::int[], $7::int[], $8::int[], $9::int[],
+        $10::int[], $11::int[], $12::text[], $13::int[]
+    ) WITH ORDINALITY AS entry (
+        id, epoch, moves, n, last_move_ms, foundation, peak, time_ms, score, hints, undos, status, done_ms, position
+    )
+), locked AS MATERIALIZED (
+    SELECT batch.* FROM batch JOIN seats USING (id) ORDER BY seats.id FOR NO KEY UPDATE OF seats
+), stored AS (
+    UPDATE seats SET n = e.n, last_move_ms = e.last_move_ms, foundation = e.foundation, peak = e.peak,
+                     time_ms = e.time_ms, score = e.score, hints = e.hints, undos = e.undos, status = e.status,
+                     done_ms = e.done_ms
+    FROM locked e WHERE seats.id = e.id AND seats.epoch = e.epoch AND seats.status || '' = 'playing'
+    RETURNING e.id, e.n, e.moves, e.status, e.position, seats.race_id
+), appended AS (
+    INSERT INTO journal SELECT id, n, moves FROM stored WHERE moves <> ''
+), due AS (
+    INSERT INTO deadlines SELECT race_id, now() FROM stored WHERE status <> 'playing'
+)
+SELECT coalesce(array_agg(position), '{}') FROM stored
+"""
+
+
+class Journal:
+    def __init__(self, pool: Pool, deadlines: Deadlines) -> None:
+        self._pool = pool
+        self._deadlines = deadlines
+        self._waiting: list[Writer] = []
+        self._has_work = asyncio.Event()
+
+    def enlist(self, writer: Writer) -> None:
+        """Ask to be in the next batch. A writer does so once for each `take_entry`."""
+        self._waiting.append(writer)
+        self._has_work.set()
+
+    async def run(self) -> None:
+        while await self._has_work.wait():
+            self._has_work.clear()
+            writers, self._waiting = self._waiting, []
+            entries = [writer.take_entry() for writer in writers]
+            stored: set[int] | None = None
+            with logging_failure("journal"):
+                stored = set(await self._pool.fetchval(_COMMIT, *zip(*entries, strict=True)))
+            for position, (writer, entry) in enumerate(zip(writers, entries, strict=True), start=1):
+                if stored is None:
+                    outcome = Outcome.UNKNOWN
+                else:
+                    outcome = Outcome.STORED if position in stored else Outcome.FENCED
+                try:
+                    writer.settle(entry, outcome)
+                except Exception:
+                    log.exception("answering a seat failed")
+                if entry.done_ms is not None:
+                    self._deadlines.expect()

@@ -1,0 +1,77 @@
+"""What the world may know of a race. Every document that leaves the server is made here."""
+
+from impatience_engine import Replay, ReplaySeat
+from impatience_engine.packing import unpack_moves
+from impatience_engine.seeds import commitment
+from impatience_protocol.documents import Race, RaceStatus, Seat
+
+from ..errors import Code, Refusal
+from .race import RaceRecord, SeatRecord
+
+
+def describe(race: RaceRecord) -> Race:
+    return Race(
+        id=race.id,
+        variant=race.variant,
+        status=race.status,
+        rated=False,
+        custom_seed=race.custom_seed,
+        time_limit_s=race.time_limit_s,
+        spectate=race.spectate,
+        delay_s=race.delay_s,
+        commitment=commitment(race.variant, race.seed) if race.started_at else None,
+        seed=race.seed if race.is_seed_public else None,
+        winnable=None,
+        seats=[_describe_seat(seat, race.status is RaceStatus.OVER) for seat in race.seats],
+        capacity=race.capacity,
+        countdown_s=race.countdown_s,
+        host=race.host_id,
+        started_at=race.started_at,
+    )
+
+
+def _describe_seat(seat: SeatRecord, is_over: bool) -> Seat:
+    return Seat(
+        player=seat.player,
+        status=seat.status,
+        foundation=seat.foundation,
+        peak=seat.peak,
+        away=seat.away_since is not None,
+        place=seat.place,
+        time_ms=seat.time_ms if is_over else None,
+        moves=seat.n if is_over else None,
+        score=seat.score if is_over else None,
+        hints=seat.hints if is_over else None,
+        undos=seat.undos if is_over else None,
+    )
+
+
+def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
+    if not race.is_seed_public or race.started_at is None:
+        if race.status.is_final:
+            raise Refusal(Code.NO_REPLAY, "this race was called off before the deal, so it has no replay")
+        raise Refusal(Code.NO_REPLAY, "the replay holds the seed, so it opens when the race is over")
+    return Replay(
+        race=race.id,
+        started_at=race.started_at,
+        variant=race.variant,
+        seed=race.seed,
+        commitment=commitment(race.variant, race.seed),
+        time_limit_s=race.time_limit_s,
+        seats=[
+            ReplaySeat(
+                player=seat.player.id,
+                name=seat.player.name,
+                status=seat.status,
+                done_ms=seat.done_ms,
+                place=seat.place,
+                peak=seat.peak,
+                time_ms=seat.time_ms,
+                score=seat.score,
+                hints=seat.hints,
+                undos=seat.undos,
+                moves=list(unpack_moves(packed[seat.id])),
+            )
+            for seat in race.seats
+        ],
+    )

@@ -1,0 +1,219 @@
+"""A race's life as a state machine, with no I/O. `store.py` loads one, changes it and saves it."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Final
+
+from msgspec import Struct
+
+from impatience_engine import SeatStatus
+from impatience_engine.race import Standing, ends_at, idle_at, is_unfinished, places
+from impatience_engine.variants import VARIANTS
+from impatience_protocol.documents import Player, RaceStatus
+
+from ..errors import Code, Refusal
+from ..limits import AWAY_SEAT_LIFE, EMPTY_ROOM_LIFE, OCCUPIED_ROOM_LIFE
+
+GRACE_MS: Final = 250
+"""An ending waits this long for a move that reached another node in time."""
+
+_MAX_REMOVED: Final = 100
+
+
+class Origin(StrEnum):
+    ROOM = "room"
+    QUEUE = "queue"
+
+
+class SeatRecord(Struct, kw_only=True):
+    """A row of `seats`. Its id is 0 until it is saved."""
+
+    id: int = 0
+    player: Player
+    status: SeatStatus = SeatStatus.WAITING
+    epoch: int = 0
+    node_id: str | None = None
+    away_since: datetime | None = None
+    n: int = 0
+    last_move_ms: int = 0
+    foundation: int = 0
+    peak: int = 0
+    time_ms: int = 0
+    score: int = 0
+    hints: int = 0
+    undos: int = 0
+    done_ms: int | None = None
+    place: int | None = None
+
+
+class RaceRecord(Struct, kw_only=True):
+    """A row of `races` with its seats, as of `now`. It holds the seed: clients get `public.describe` of it."""
+
+    now: datetime
+    id: str
+    origin: Origin
+    host_id: str | None = None
+    variant: str
+    seed: str
+    custom_seed: bool = False
+    time_limit_s: int
+    countdown_s: int = 3
+    spectate: str = "sealed"
+    delay_s: int = 0
+    capacity: int
+    status: RaceStatus = RaceStatus.WAITING
+    removed: list[str] = []
+    version: int = 0
+    waits_until: datetime
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+    seats: list[SeatRecord] = []
+
+    def __repr__(self) -> str:
+        return f"RaceRecord({self.id}, {self.status})"
+
+    @property
+    def is_seed_public(self) -> bool:
+        return self.status.is_final and self.started_at is not None
+
+    def seat_of(self, player_id: str) -> SeatRecord | None:
+        return next((seat for seat in self.seats if seat.player.id == player_id), None)
+
+    def add_seat(self, player: Player) -> SeatRecord:
+        self.seats.append(SeatRecord(player=player, score=VARIANTS[self.variant].scoring.start))
+        return self.seats[-1]
+
+    def connect(self, player: Player, node_id: str) -> SeatRecord:
+        """Take a free seat, or take one's own from any earlier connection."""
+        seat = self.seat_of(player.id) or self._admit(player)
+        if not self.status.is_final:
+            seat.epoch += 1
+        if self.status.is_before_start:
+            seat.node_id, seat.away_since = node_id, None
+        return seat
+
+    def _admit(self, player: Player) -> SeatRecord:
+        if self.origin is not Origin.ROOM:
+            raise Refusal(Code.NOT_YOUR_RACE, "this race's seats are reserved for the players who were matched")
+        if player.id in self.removed:
+            raise Refusal(Code.REMOVED, "the room's maker has removed you")
+        if len(self.seats) >= self.capacity and not self.status.is_final:
+            raise Refusal(Code.FULL, "every seat in this race is taken")
+        self._require_before_start()
+        self.waits_until = self.now + OCCUPIED_ROOM_LIFE
+        return self.add_seat(player)
+
+    def ready(self, seat: SeatRecord) -> None:
+        self._require_before_start()
+        seat.status = SeatStatus.READY
+
+    def leave(self, seat: SeatRecord) -> None:
+        self._require_before_start()
+        if self.origin is not Origin.ROOM:
+            self._end(RaceStatus.ABORTED)
+            return
+        self.seats.remove(seat)
+        self.status = RaceStatus.WAITING
+        self.waits_until = self.now + (OCCUPIED_ROOM_LIFE if self.seats else EMPTY_ROOM_LIFE)
+
+    def remove(self, host: Player, player_id: str) -> None:
+        self._require_host(host)
+        seat = self.seat_of(player_id)
+        if seat is None:
+            raise Refusal(Code.NOT_FOUND, "that player has no seat in this room")
+        self.leave(seat)
+        if player_id != host.id:
+            self.removed = [*self.removed, player_id][-_MAX_REMOVED:]
+
+    def start_with_those_present(self, host: Player) -> None:
+        self._require_host(host)
+        if not self.seats:
+            raise Refusal(Code.NOT_READY, "nobody has taken a seat yet")
+        if any(seat.status is not SeatStatus.READY for seat in self.seats):
+            raise Refusal(Code.NOT_READY, "someone in the room isn't ready: wait for them, or remove them")
+        self.capacity = len(self.seats)
+
+    def call_off(self, host: Player) -> None:
+        self._require_host(host)
+        self._end(RaceStatus.ABORTED)
+
+    def _require_host(self, player: Player) -> None:
+        if player.id != self.host_id:
+            raise Refusal(Code.NOT_YOUR_RACE, "only the room's maker can do that")
+        self._require_before_start()
+
+    def _require_before_start(self) -> None:
+        if self.status is RaceStatus.ABORTED:
+            raise Refusal(Code.ABORTED, "this race was called off")
+        if not self.status.is_before_start:
+            raise Refusal(Code.ALREADY_STARTED, f"this race has already {'ended' if self.ended_at else 'started'}")
+
+    def advance(self) -> None:
+        """Do all that is due by `now`."""
+        if self.status.is_before_start:
+            for seat in self.seats:
+                if seat.node_id is None and seat.away_since is None:
+                    seat.away_since = self.now
+        if self.status is RaceStatus.WAITING:
+            self._advance_waiting()
+        if self.status is RaceStatus.COUNTDOWN and self.now >= self.waits_until:
+            self.status, self.started_at = RaceStatus.RUNNING, self.now
+            for seat in self.seats:
+                seat.status, seat.node_id, seat.away_since = SeatStatus.PLAYING, None, None
+        if self.status is RaceStatus.RUNNING:
+            self._advance_running()
+
+    def next_deadline(self) -> datetime | None:
+        """When `advance` next has something to do, if nobody acts first."""
+        if self.status is RaceStatus.RUNNING:
+            return self._at(self._next_event()[0] + GRACE_MS)
+        if self.status is RaceStatus.WAITING:
+            return min([self.waits_until, *(when for when, _ in self._lapses())])
+        return self.waits_until if self.status is RaceStatus.COUNTDOWN else None
+
+    def _lapses(self) -> list[tuple[datetime, SeatRecord]]:
+        seats = self.seats if self.origin is Origin.ROOM else []
+        return [(seat.away_since + AWAY_SEAT_LIFE, seat) for seat in seats if seat.away_since]
+
+    def _advance_waiting(self) -> None:
+        for when, seat in self._lapses():
+            if when <= self.now:
+                self.leave(seat)
+        if self.now >= self.waits_until:
+            self._end(RaceStatus.ABORTED)
+        elif len(self.seats) == self.capacity and all(seat.status is SeatStatus.READY for seat in self.seats):
+            self.status, self.waits_until = RaceStatus.COUNTDOWN, self.now + timedelta(seconds=self.countdown_s)
+
+    def _at(self, ms: int) -> datetime:
+        assert self.started_at
+        return self.started_at + timedelta(milliseconds=ms)
+
+    def _next_event(self) -> tuple[int, SeatRecord | None]:
+        """The time of the next seat to go idle, or with no seat, of the end."""
+        events: list[tuple[int, SeatRecord | None]] = [(ends_at(self.seats, self.time_limit_s * 1000), None)]
+        events += [(ms, seat) for seat in self.seats if (ms := idle_at(seat, self.seats)) is not None]
+        return min(events, key=lambda event: event[0])
+
+    def _advance_running(self) -> None:
+        while self.status is RaceStatus.RUNNING:
+            ms, idle_seat = self._next_event()
+            if any(seat.done_ms is None for seat in self.seats) and self.now < self._at(ms + GRACE_MS):
+                return
+            if idle_seat:
+                idle_seat.status, idle_seat.done_ms = SeatStatus.STOPPED, ms
+            else:
+                self._finish(ms)
+
+    def _finish(self, end_ms: int) -> None:
+        for seat in self.seats:
+            if is_unfinished(seat, end_ms):
+                seat.status, seat.done_ms = SeatStatus.UNFINISHED, max(end_ms, seat.last_move_ms)
+        standings = [Standing(seat.status, seat.peak, seat.time_ms) for seat in self.seats]
+        for seat, place in zip(self.seats, places(standings), strict=True):
+            seat.place = place
+        self._end(RaceStatus.OVER)
+
+    def _end(self, status: RaceStatus) -> None:
+        self.status, self.ended_at = status, self.now
+        for seat in self.seats:
+            seat.node_id = seat.away_since = None

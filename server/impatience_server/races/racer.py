@@ -1,0 +1,186 @@
+"""A racer's conversation on `/ws/race/{id}`."""
+
+import time
+from collections.abc import Awaitable, Mapping
+from typing import Final
+
+from impatience_engine import SeatStatus
+from impatience_protocol.codec import Reader
+from impatience_protocol.documents import Race, RaceStatus
+from impatience_protocol.messages import (
+    AskHint,
+    Done,
+    End,
+    FromRacer,
+    Leave,
+    Move,
+    Progress,
+    Ready,
+    SeatError,
+    Start,
+    State,
+    Stop,
+)
+
+from ..background import logging_failure
+from ..conversation import Line
+from ..errors import Code, Refusal
+from ..node import Node
+from .feeds import Figures
+from .journal import Entry, Outcome
+from .public import describe
+from .race import RaceRecord, SeatRecord
+from .referee import Referee
+
+_READER: Final[Reader[FromRacer]] = Reader(FromRacer)
+
+
+class Racer:
+    def __init__(self, node: Node, line: Line, race_id: str) -> None:
+        self._node = node
+        self._line = line
+        self._race_id = race_id
+        self._feed = node.feeds.follow(race_id, self)
+        self._seat_id = self._epoch = 0
+        self._referee: Referee | None = None
+        self._request: FromRacer | None = None
+        self._is_leaving = False
+        self._told_room: Race | None = None
+        self._told_figures: list[tuple[int, int, SeatStatus]] = []
+        self._told_end = False
+        self._announced = (0, 0, SeatStatus.PLAYING)
+
+    async def open(self, headers: Mapping[str, str]) -> None:
+        player = await self._node.identity.require(headers)
+        seat, packed = await self._node.races.connect(self._race_id, player, self._node.heartbeat.node_id)
+        race = self._feed.race
+        assert race
+        self._seat_id, self._epoch = seat.id, seat.epoch
+        if (number := self._seat_number(race)) is None:
+            return
+        if race.started_at:
+            self._deal(race, race.seats[number], packed)
+        self._told_end = race.status.is_final
+        self._send_state(race, number)
+
+    def received(self, data: bytes, at_ms: int) -> Awaitable[None] | None:
+        self._request = None
+        self._request = request = _READER.read(data, self._line.encoding)
+        referee = self._referee
+        if isinstance(request, Ready | Leave):
+            return self._change_room(request)
+        if referee is None:
+            reason = "was called off" if self._told_end else "hasn't started: wait for start"
+            raise Refusal(Code.NOT_PLAYING, f"the race {reason}")
+        if isinstance(request, Move):
+            referee.move(request, at_ms)
+        elif isinstance(request, AskHint):
+            began = time.thread_time()
+            referee.hint(at_ms)
+            self._line.charge((time.thread_time() - began) * 1000)
+        else:
+            referee.give_up(SeatStatus.STOPPED if isinstance(request, Stop) else SeatStatus.RESIGNED, at_ms)
+        return referee.backpressure()
+
+    def refuse(self, refusal: Refusal) -> None:
+        request = str(self._request.__struct_config__.tag) if self._request else None
+        self._request = None
+        if self._referee:
+            self._referee.refuse(refusal, request if refusal.code is not Code.MALFORMED or request == "move" else None)
+        else:
+            self._line.send(SeatError(refusal.code.text, refusal.message, 0, None, request))
+
+    async def closed(self) -> None:
+        self._node.feeds.unfollow(self._race_id, self)
+        if self._seat_id and self._feed.race and self._feed.race.status.is_before_start:
+            with logging_failure("disconnect"):
+                async with self._node.races.changing(self._race_id) as race:
+                    if seat := self._own_seat(race):
+                        seat.node_id = None
+
+    def catch_up(self, race: RaceRecord) -> None:
+        if not self._seat_id or self._told_end or (number := self._seat_number(race)) is None:
+            return
+        if race.status.is_before_start:
+            if describe(race) != self._told_room:
+                self._send_state(race, number)
+            return
+        if race.started_at and self._referee is None:
+            referee = self._deal(race, race.seats[number], b"")
+            self._line.send(Start(describe(race), referee.game.view()))
+        if self._referee:
+            self._send_progress(race, number)
+            if self._referee.owes_answers:
+                return
+            if race.seats[number].status is SeatStatus.STOPPED and self._referee.status is SeatStatus.PLAYING:
+                self._line.send(Done(SeatStatus.STOPPED))
+            if race.seats[number].status is not SeatStatus.PLAYING:
+                self._referee.status = race.seats[number].status
+        if race.status.is_final:
+            self._told_end = True
+            self._line.send(End(describe(race)))
+
+    async def _change_room(self, request: Ready | Leave) -> None:
+        if self._referee:
+            advice = ": stop or resign instead" if isinstance(request, Leave) else ""
+            raise Refusal(Code.ALREADY_STARTED, f"this race has already started{advice}")
+        async with self._node.races.changing(self._race_id) as race:
+            if seat := self._own_seat(race):
+                (race.ready if isinstance(request, Ready) else race.leave)(seat)
+                self._is_leaving = isinstance(request, Leave)
+        if self._is_leaving:
+            self._line.close()
+
+    def _own_seat(self, race: RaceRecord) -> SeatRecord | None:
+        return next((seat for seat in race.seats if (seat.id, seat.epoch) == (self._seat_id, self._epoch)), None)
+
+    def _seat_number(self, race: RaceRecord) -> int | None:
+        """If this connection has lost its seat, it is closed."""
+        reason = None if self._is_leaving else _NO_SEAT
+        for number, seat in enumerate(race.seats):
+            if seat.id == self._seat_id:
+                if seat.epoch == self._epoch:
+                    return number
+                reason = _REPLACED
+        self._seat_id = 0
+        self._line.close(reason)
+        return None
+
+    def _deal(self, race: RaceRecord, seat: SeatRecord, packed: bytes) -> Referee:
+        self._referee = Referee(race, seat, packed, self._line, self._node.journal, self._settled)
+        self._told_room = None
+        self._told_figures = [(each.foundation, each.peak, each.status) for each in race.seats]
+        self._announced = (seat.foundation, seat.peak, seat.status)
+        return self._referee
+
+    def _send_state(self, race: RaceRecord, number: int) -> None:
+        room, now_ms = describe(race), self._node.clock.now_ms()
+        if referee := self._referee:
+            clock_ms = max(seat.done_ms or 0 for seat in race.seats) if race.ended_at else now_ms - referee.started_ms
+            self._line.send(State(room, number, referee.game.moves, referee.game.view(), max(clock_ms, 0)))
+        else:
+            is_counting = race.status is RaceStatus.COUNTDOWN
+            clock_ms = min(now_ms - int(race.waits_until.timestamp() * 1000), -1) if is_counting else 0
+            self._told_room = room
+            self._line.send(State(room, number, 0, None, clock_ms))
+
+    def _send_progress(self, race: RaceRecord, own_number: int) -> None:
+        for number, seat in enumerate(race.seats):
+            figures = (seat.foundation, seat.peak, seat.status)
+            if number != own_number and figures != self._told_figures[number]:
+                self._told_figures[number] = figures
+                self._line.send(Progress(number, *figures))
+
+    def _settled(self, entry: Entry, outcome: Outcome) -> None:
+        if outcome is Outcome.FENCED:
+            self._node.feeds.reread(self._race_id)
+        elif outcome is Outcome.STORED and (entry.foundation, entry.peak, entry.status) != self._announced:
+            self._announced = (entry.foundation, entry.peak, entry.status)
+            self._node.feeds.announce_figures(self._race_id, Figures(entry.seat_id, entry.n, *self._announced))
+        race = self._feed.race
+        if race and (outcome is not Outcome.STORED or race.ended_at):
+            self.catch_up(race)
+
+
+_NO_SEAT: Final = Refusal(Code.REMOVED, "you no longer have a seat in this room")
+_REPLACED: Final = Refusal(Code.REPLACED, "a newer connection has taken your seat")

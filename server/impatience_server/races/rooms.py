@@ -1,0 +1,80 @@
+"""From what a player asks for to a new race."""
+
+import secrets
+from datetime import UTC, datetime
+
+import msgspec
+
+from impatience_engine import BadSeed, UnknownVariant
+from impatience_engine.errors import quoted
+from impatience_engine.seeds import clean_seed
+from impatience_engine.variants import Variant, find_variant
+from impatience_protocol.documents import NewRace, Player
+
+from ..errors import Code, Refusal
+from ..ids import new_id
+from ..limits import EMPTY_ROOM_LIFE, MATCH_READY_WITHIN
+from .race import Origin, RaceRecord
+
+
+def read_variant(typed: str) -> Variant:
+    try:
+        return find_variant(typed)
+    except UnknownVariant as error:
+        raise Refusal(Code.UNKNOWN_VARIANT, str(error)) from None
+
+
+def new_room(wanted: NewRace, host: Player, now_ms: int) -> RaceRecord:
+    variant, seed = read_variant(wanted.variant), _chosen_seed(bytes(wanted.seed))
+    spectate = wanted.spectate.strip().lower()
+    if spectate not in ("sealed", "open"):
+        raise Refusal(Code.MALFORMED, f"expected spectate to be sealed or open, but got {quoted(wanted.spectate)}")
+    now = datetime.fromtimestamp(now_ms / 1000, UTC)
+    return RaceRecord(
+        now=now,
+        id=new_id(),
+        origin=Origin.ROOM,
+        host_id=host.id,
+        variant=variant.name,
+        seed=seed or _secret_seed(),
+        custom_seed=seed is not None,
+        time_limit_s=wanted.time_limit_s or variant.default_time_limit_s,
+        countdown_s=wanted.countdown_s,
+        spectate=spectate,
+        delay_s=wanted.delay_s,
+        capacity=wanted.seats,
+        waits_until=now + EMPTY_ROOM_LIFE,
+    )
+
+
+def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRecord:
+    race = RaceRecord(
+        now=now,
+        id=new_id(),
+        origin=Origin.QUEUE,
+        variant=variant.name,
+        seed=_secret_seed(),
+        time_limit_s=variant.default_time_limit_s,
+        capacity=len(players),
+        waits_until=now + MATCH_READY_WITHIN,
+    )
+    for player in players:
+        race.add_seat(player)
+    race.advance()
+    return race
+
+
+def _secret_seed() -> str:
+    return secrets.token_hex(16)
+
+
+def _chosen_seed(json: bytes) -> str | None:
+    if json == b"null":
+        return None
+    try:
+        is_number = json.lstrip(b"-")[:1].isdigit()
+        return clean_seed(json.decode() if is_number else msgspec.json.decode(json, type=str))
+    except BadSeed as error:
+        raise Refusal(Code.BAD_SEED, str(error)) from None
+    except (msgspec.DecodeError, UnicodeError):
+        raise Refusal(Code.BAD_SEED, "expected the seed to be text or a number") from None

@@ -1,0 +1,118 @@
+"""A race's rows to a `RaceRecord` and back."""
+
+from typing import Final
+
+import msgspec
+
+from ..database import Connection, Pool
+from ..ids import no_such
+from .race import RaceRecord, SeatRecord
+
+# A seat whose node has died reads as having none.
+_LOAD: Final = """
+SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
+    SELECT coalesce(jsonb_agg(to_jsonb(seat) || jsonb_build_object(
+        'player', (SELECT to_jsonb(p) FROM (SELECT id, name, bot FROM players WHERE id = seat.player_id) p),
+        'node_id', (SELECT id FROM nodes WHERE id = seat.node_id)
+    ) ORDER BY seat.id), '[]')
+    FROM (
+        SELECT id, player_id, status, epoch, node_id, away_since, n, last_move_ms, foundation, peak, time_ms, score,
+               hints, undos, done_ms, place
+        FROM seats WHERE race_id = race.id ORDER BY id {lock}
+    ) seat
+)) FROM races race WHERE id = $1
+"""
+_READ: Final = _LOAD.format(lock="")
+_READ_AND_LOCK_SEATS: Final = _LOAD.format(lock="FOR NO KEY UPDATE")
+
+_INSERT: Final = """
+WITH race AS (
+    INSERT INTO races (id, origin, host_id, variant, seed, custom_seed, time_limit_s, countdown_s, spectate, delay_s,
+                       capacity, status, removed, version, waits_until)
+    SELECT id, origin, host_id, variant, seed, custom_seed, time_limit_s, countdown_s, spectate, delay_s,
+           capacity, status, removed, version, waits_until
+    FROM jsonb_populate_record(null::races, $1) RETURNING id
+)
+INSERT INTO deadlines SELECT id, $2 FROM race
+"""
+_UPDATE: Final = """
+UPDATE races SET capacity = $2, status = $3, removed = $4, version = $5, waits_until = $6, started_at = $7,
+                 ended_at = $8
+WHERE id = $1
+"""
+_UPDATE_SEAT: Final = """
+UPDATE seats SET status = $2, epoch = $3, node_id = $4, away_since = $5, done_ms = $6, place = $7 WHERE id = $1
+"""
+_RESCHEDULE: Final = """
+WITH passed AS (DELETE FROM deadlines WHERE race_id = $1)
+INSERT INTO deadlines SELECT $1, $2 WHERE $2::timestamptz IS NOT NULL
+"""
+_FOLD_JOURNAL: Final = """
+WITH folded AS (DELETE FROM journal WHERE seat_id = ANY($1) RETURNING *)
+UPDATE seats SET moves = (SELECT coalesce(string_agg(moves, '' ORDER BY n), '') FROM folded WHERE seat_id = seats.id)
+WHERE id = ANY($1)
+"""
+_MOVES: Final = """
+SELECT id, coalesce(moves, (SELECT string_agg(moves, '' ORDER BY n) FROM journal WHERE seat_id = seats.id), '')
+FROM seats WHERE id = ANY($1)
+"""
+
+_DECODER: Final = msgspec.json.Decoder(RaceRecord)
+
+
+async def read_race(database: Pool | Connection, race_id: str) -> RaceRecord:
+    document = await database.fetchval(_READ, race_id)
+    if document is None:
+        raise no_such("race", race_id)
+    return _DECODER.decode(document)
+
+
+async def read_locking_seats(connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
+    """Two copies of a race whose own row is already locked: one to change, and one to compare with."""
+    document = await connection.fetchval(_READ_AND_LOCK_SEATS, race_id)
+    return _DECODER.decode(document), _DECODER.decode(document)
+
+
+async def read_moves(database: Pool | Connection, seats: list[SeatRecord]) -> dict[int, bytes]:
+    """Packed moves by seat id."""
+    return {row[0]: row[1] for row in await database.fetch(_MOVES, [seat.id for seat in seats])}
+
+
+async def insert_race(connection: Connection, race: RaceRecord) -> None:
+    await connection.execute(_INSERT, msgspec.json.encode(race).decode(), race.next_deadline())
+    for seat in race.seats:
+        await _insert_seat(connection, race, seat)
+
+
+async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord) -> None:
+    await connection.execute(_RESCHEDULE, race.id, race.next_deadline())
+    if race == before:
+        return
+    race.version += 1
+    await connection.execute(
+        _UPDATE,
+        *(race.id, race.capacity, race.status, race.removed, race.version),
+        *(race.waits_until, race.started_at, race.ended_at),
+    )
+    if given_up := {seat.id for seat in before.seats} - {seat.id for seat in race.seats}:
+        await connection.execute("DELETE FROM seats WHERE id = ANY($1)", given_up)
+    changed = [
+        (seat.id, seat.status, seat.epoch, seat.node_id, seat.away_since, seat.done_ms, seat.place)
+        for seat in race.seats
+        if seat.id and seat not in before.seats
+    ]
+    if changed:
+        await connection.executemany(_UPDATE_SEAT, changed)
+    for seat in race.seats:
+        if not seat.id:
+            await _insert_seat(connection, race, seat)
+    if race.status.is_final and not before.status.is_final:
+        await connection.execute(_FOLD_JOURNAL, [seat.id for seat in race.seats])
+
+
+async def _insert_seat(connection: Connection, race: RaceRecord, seat: SeatRecord) -> None:
+    seat.id = await connection.fetchval(
+        """INSERT INTO seats (race_id, player_id, status, epoch, node_id, away_since, score)
+           VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id""",
+        *(race.id, seat.player.id, seat.status, seat.epoch, seat.node_id, seat.away_since, seat.score),
+    )

@@ -1,0 +1,85 @@
+"""Changing a race: each change is one transaction, which any node may run."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from impatience_protocol.documents import Player
+
+from ..database import Connection, Pool
+from ..errors import Code, Refusal
+from ..ids import no_such
+from ..limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
+from .deadlines import Deadlines
+from .feeds import Feeds
+from .race import RaceRecord, SeatRecord
+from .rows import insert_race, read_locking_seats, read_moves, save_race
+
+_LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
+
+
+class Races:
+    def __init__(self, pool: Pool, feeds: Feeds, deadlines: Deadlines) -> None:
+        self._pool = pool
+        self._feeds = feeds
+        self._deadlines = deadlines
+
+    async def open_room(self, room: RaceRecord, is_capped: bool) -> None:
+        async with self._pool.acquire() as connection, connection.transaction():
+            if is_capped:
+                await _check_room_cap(connection, room.host_id)
+            await insert_race(connection, room)
+
+    @asynccontextmanager
+    async def changing(self, race_id: str) -> AsyncIterator[RaceRecord]:
+        """Lock a race and bring it up to date. On the way out it is saved, and its followers are told."""
+        async with self._transaction(race_id) as (race, _):
+            yield race
+
+    async def connect(self, race_id: str, player: Player, node_id: str) -> tuple[SeatRecord, bytes]:
+        """Claim a seat, and read its packed moves. No earlier connection can add to them afterwards."""
+        async with self._transaction(race_id) as (race, connection):
+            seat = race.connect(player, node_id)
+            packed = (await read_moves(connection, [seat]))[seat.id] if seat.n else b""
+        return seat, packed
+
+    async def advance(self, race_id: str) -> None:
+        """Do what is due, unless another transaction has the race and so will."""
+        async with self._pool.acquire() as connection, connection.transaction():
+            if not await connection.fetchval(_LOCK + " SKIP LOCKED", race_id):
+                return
+            race, before = await read_locking_seats(connection, race_id)
+            race.advance()
+            await save_race(connection, race, before)
+        self._announce(race, before)
+
+    async def delete_unplayed(self) -> None:
+        await self._pool.execute(
+            """DELETE FROM races WHERE id IN (
+                   SELECT id FROM races WHERE started_at IS NULL AND ended_at < now() - $1::interval
+                   LIMIT 5000 FOR UPDATE SKIP LOCKED)""",
+            UNPLAYED_RACE_LIFE,
+        )
+
+    @asynccontextmanager
+    async def _transaction(self, race_id: str) -> AsyncIterator[tuple[RaceRecord, Connection]]:
+        async with self._pool.acquire() as connection, connection.transaction():
+            if not await connection.fetchval(_LOCK, race_id):
+                raise no_such("race", race_id)
+            race, before = await read_locking_seats(connection, race_id)
+            race.advance()
+            yield race, connection
+            race.advance()
+            await save_race(connection, race, before)
+        self._announce(race, before)
+
+    def _announce(self, race: RaceRecord, before: RaceRecord) -> None:
+        if deadline := race.next_deadline():
+            self._deadlines.expect(int(deadline.timestamp() * 1000))
+        self._feeds.announce(race, is_news=race.version > before.version)
+
+
+async def _check_room_cap(connection: Connection, host_id: str | None) -> None:
+    await connection.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", host_id)
+    count = await connection.fetchval("SELECT count(*) FROM races WHERE host_id = $1 AND ended_at IS NULL", host_id)
+    if count >= MAX_OPEN_ROOMS:
+        raise Refusal(Code.TOO_MANY_ROOMS, f"you have {MAX_OPEN_ROOMS} rooms open: finish or close one, or wait")

@@ -1,0 +1,33 @@
+"""What the operator sets in the environment."""
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from .errors import CannotStart
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="IMPATIENCE_", env_ignore_empty=True, frozen=True)
+
+    database_url: str = Field(default="", validation_alias="DATABASE_URL", repr=False)
+    redis_url: str = Field(default="", validation_alias="REDIS_URL", repr=False)
+    rate_limits: bool = True
+    origins: str = ""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _trim(cls, value: object) -> object:
+        return value.strip() if isinstance(value, str) else value
+
+    @property
+    def extra_origins(self) -> list[str]:
+        return [origin.rstrip("/") for origin in self.origins.lower().replace(",", " ").replace(";", " ").split()]
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        expected = "expected on or off" if error["type"] == "bool_parsing" else error["msg"]
+        raise CannotStart(f"IMPATIENCE_{str(error['loc'][0]).upper()} is {error['input']!r}: {expected}") from None

@@ -1,0 +1,254 @@
+"""Websockets, driven straight from asyncio with no task for a connection. uvicorn hands over each upgrade."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Final, cast
+from urllib.parse import unquote
+
+from uvicorn.server import ServerState
+from websockets.exceptions import PayloadTooBig
+from websockets.frames import Frame, Opcode
+from websockets.http11 import Request
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
+
+from impatience_protocol.codec import ENCODINGS, JSON, Malformed
+from impatience_protocol.messages import MAX_FRAME_BYTES, CloseCode, Error, Message
+
+from .background import Background
+from .clock import Clock
+from .conversation import Conversation, Line
+from .database import OUTAGE
+from .errors import Code, Refusal, unavailable
+from .limits import MAX_UNSENT_BYTES, MESSAGES_A_SOCKET
+from .logs import log
+from .throttle import Bucket, Throttle, address_of
+
+PING_AFTER_S: Final = 20
+_DROP_AFTER_S: Final = 60
+_CLOSE_WITHIN_S: Final = 2
+_MAX_BACKLOG: Final = 256
+
+
+class Switchboard:
+    """A node's sockets, and what they share."""
+
+    def __init__(
+        self, route: Callable[[str, Line], Conversation], clock: Clock, throttle: Throttle, background: Background
+    ) -> None:
+        self.route = route
+        self.clock = clock
+        self.throttle = throttle
+        self.background = background
+        self.sockets: set[Socket] = set()
+
+    def answer(self, server_state: ServerState, **_: object) -> "Socket":
+        """Called by uvicorn in place of its own protocol class."""
+        return Socket(self, cast("set[object]", server_state.connections))
+
+    def send_everyone_away(self) -> None:
+        for socket in list(self.sockets):
+            socket.shutdown()
+
+    async def keep_alive(self) -> None:
+        for count, socket in enumerate(list(self.sockets)):
+            socket.check_pulse()
+            if count % 100 == 0:
+                await asyncio.sleep(0.01)
+
+
+class Socket(asyncio.Protocol):
+    _transport: asyncio.Transport
+
+    def __init__(self, switchboard: Switchboard, uvicorn_connections: set[object]) -> None:
+        self.encoding = JSON
+        self._switchboard = switchboard
+        self._uvicorn_connections = uvicorn_connections
+        self._wire = ServerProtocol(max_size=MAX_FRAME_BYTES, select_subprotocol=_first_known)
+        self._bucket = Bucket(MESSAGES_A_SOCKET) if switchboard.throttle.is_on else None
+        self._heard_at = time.monotonic()
+        self._address: str | None = None
+        self._conversation: Conversation | None = None
+        self._fragments: Frame | None = None
+        self._backlog: deque[tuple[Frame, int]] | None = None
+        """Holds what arrives while the conversation is busy; None when it is not."""
+        self._is_refused = False
+        self._is_lost = False
+        self._closing: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(high=MAX_UNSENT_BYTES)
+        self._uvicorn_connections.add(self)
+        self._switchboard.sockets.add(self)
+
+    def data_received(self, data: bytes) -> None:
+        self._heard_at = time.monotonic()
+        at_ms = self._switchboard.clock.now_ms()
+        self._wire.receive_data(data)
+        for event in self._wire.events_received():
+            if isinstance(event, Frame):
+                self._take_frame(event, at_ms)
+            elif isinstance(event, Request):
+                self._shake_hands(event)
+        if isinstance(self._wire.parser_exc, PayloadTooBig) and not self._closing:
+            # websockets has queued its close frame by now, so the explanation has to jump the queue.
+            error = self.encoding.encode(Error(Code.TOO_BIG.text, f"a frame holds at most {MAX_FRAME_BYTES} bytes"))
+            opcode = Opcode.TEXT if self.encoding.is_text else Opcode.BINARY
+            self._transport.write(Frame(opcode, error).serialize(mask=False))
+        self._flush()
+
+    def pause_writing(self) -> None:
+        """The client has stopped reading. It gets the whole state when it reconnects."""
+        self._transport.abort()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._is_lost = True
+        self._uvicorn_connections.discard(self)
+        self._switchboard.sockets.discard(self)
+        if self._closing:
+            self._closing.cancel()
+        if self._address:
+            self._switchboard.throttle.release_socket(self._address)
+        if self._backlog is None:
+            self._end_conversation()
+
+    def shutdown(self) -> None:
+        self.close(Refusal(Code.UNAVAILABLE, "this node is restarting: reconnect"))
+
+    def retire(self, within: float) -> None:
+        """uvicorn's notice of a shutdown to come."""
+
+    def check_pulse(self) -> None:
+        silence = time.monotonic() - self._heard_at
+        if silence > _DROP_AFTER_S:
+            self._transport.abort()
+        elif silence > PING_AFTER_S and self._wire.state is State.OPEN:
+            self._wire.send_ping(b"")
+            self._flush()
+
+    def send(self, *messages: Message) -> None:
+        if self._wire.state is State.OPEN:
+            send = self._wire.send_text if self.encoding.is_text else self._wire.send_binary
+            for message in messages:
+                send(self.encoding.encode(message))
+            self._flush()
+
+    def charge(self, messages: float) -> None:
+        if self._bucket and not self._bucket.take(self._heard_at, messages):
+            self.close(Refusal(Code.TOO_FAST, f"too many messages: keep to {MESSAGES_A_SOCKET.per_second} a second"))
+
+    def close(self, reason: Refusal | None = None) -> None:
+        self._is_refused = True
+        if self._wire.state is State.OPEN:
+            if reason:
+                self.send(Error(reason.code.text, reason.message))
+            self._wire.send_close(reason.code.close_code if reason else CloseCode.NORMAL)
+            self._flush()
+
+    def _flush(self) -> None:
+        chunks = self._wire.data_to_send()
+        if not chunks or self._transport.is_closing():
+            return
+        self._transport.write(b"".join(chunks))
+        if self._wire.state is not State.OPEN:
+            # Reading goes on until the client hangs up: a reset could destroy the reason before it is read.
+            if not chunks[-1] and not self._transport.is_closing():
+                self._transport.write_eof()
+            self._closing = self._closing or asyncio.get_running_loop().call_later(
+                _CLOSE_WITHIN_S, self._transport.abort
+            )
+
+    def _shake_hands(self, request: Request) -> None:
+        self._wire.send_response(self._wire.accept(request))
+        if self._wire.state is not State.OPEN:
+            return
+        self.encoding = ENCODINGS.get(self._wire.subprotocol or "", JSON)
+        address = address_of((self._transport.get_extra_info("peername") or [""])[0])
+        try:
+            self._switchboard.throttle.admit_socket(address)
+            self._address = address
+            self._conversation = self._switchboard.route(unquote(request.path.partition("?")[0]), self)
+        except Refusal as refusal:
+            self.close(refusal)
+        else:
+            headers = {name.lower(): value for name, value in request.headers.raw_items()}
+            self._wait_for(self._open(self._conversation.open(headers)))
+
+    async def _open(self, opening: Awaitable[None]) -> None:
+        try:
+            await opening
+        except Refusal as refusal:
+            self.close(refusal)
+
+    def _take_frame(self, frame: Frame, at_ms: int) -> None:
+        if frame.opcode is Opcode.CLOSE:
+            return
+        self.charge(1)
+        if self._is_refused or frame.opcode > Opcode.CLOSE:
+            return
+        if self._fragments:
+            frame = Frame(self._fragments.opcode, bytes(self._fragments.data) + frame.data, frame.fin)
+        self._fragments = None if frame.fin else frame
+        if self._fragments:
+            return
+        if self._backlog is not None:
+            self._backlog.append((frame, at_ms))
+            if len(self._backlog) == _MAX_BACKLOG and not self._transport.is_closing():
+                self._transport.pause_reading()
+        elif pending := self._deliver(frame, at_ms):
+            self._wait_for(pending)
+
+    def _deliver(self, frame: Frame, at_ms: int) -> Awaitable[None] | None:
+        assert self._conversation
+        try:
+            if (frame.opcode is Opcode.TEXT) != self.encoding.is_text:
+                kind = "text" if self.encoding.is_text else "binary"
+                raise Malformed(f"expected a {kind} frame, as the subprotocol is {self.encoding.subprotocol}")
+            return self._conversation.received(bytes(frame.data), at_ms)
+        except Exception as error:
+            self._report(error)
+            return None
+
+    def _wait_for(self, pending: Awaitable[None]) -> None:
+        self._backlog = deque()
+        self._switchboard.background.start(self._work_through(pending, self._backlog))
+
+    async def _work_through(self, pending: Awaitable[None] | None, backlog: deque[tuple[Frame, int]]) -> None:
+        while pending:
+            try:
+                await pending
+            except Exception as error:
+                self._report(error)
+            pending = None
+            while backlog and not pending and not self._is_refused:
+                pending = self._deliver(*backlog.popleft())
+        self._backlog = None
+        if self._is_lost:
+            self._end_conversation()
+        elif not self._transport.is_closing():
+            self._transport.resume_reading()
+
+    def _end_conversation(self) -> None:
+        conversation, self._conversation = self._conversation, None
+        if conversation:
+            self._switchboard.background.start(conversation.closed())
+
+    def _report(self, error: Exception) -> None:
+        assert self._conversation
+        if isinstance(error, Malformed):
+            self._conversation.refuse(Refusal(Code.MALFORMED, str(error)))
+        elif isinstance(error, Refusal):
+            self._conversation.refuse(error)
+        elif isinstance(error, OUTAGE):
+            self.close(unavailable())
+        else:
+            log.error("a conversation failed", exc_info=error)
+            self.close(Refusal(Code.SERVER_FAULT, "the server made a mistake: reconnect"))
+
+
+def _first_known(wire: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
+    return next((subprotocol for subprotocol in offered if subprotocol in ENCODINGS), None)
