@@ -1,0 +1,1 @@
+"""The `impatience` command. Nothing here is public as Python."""

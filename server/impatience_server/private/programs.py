@@ -50,8 +50,8 @@ def find_postgres(major: int | None, user: pwd.struct_passwd | None) -> Path:
     elsewhere = [home for pattern in _POSTGRES_HOMES for home in sorted(Path("/").glob(pattern), reverse=True)]
     installed = [marker.parent / "bin" for marker in _cache().glob("postgresql*/installed")]
     for home in (*on_path, *elsewhere, *installed):
-        found = _postgres_major(home, user)
-        if found == major or (major is None and found >= _OLDEST_POSTGRES):
+        version = _postgres_major(home, user)
+        if version == major or (major is None and version >= _OLDEST_POSTGRES):
             return home
     home = _install(f"postgresql-{major}", f"postgresql {major}.*") if major else _install("postgresql", "postgresql")
     if not _postgres_major(home, user):

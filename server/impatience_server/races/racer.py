@@ -44,6 +44,7 @@ class Racer:
         self._seat_id = self._epoch = 0
         self._referee: Referee | None = None
         self._request: FromRacer | None = None
+        """The one being handled, so that its refusal can name it."""
         self._is_leaving = False
         self._told_room: Race | None = None
         self._told_figures: list[tuple[int, int, SeatStatus]] = []
@@ -64,7 +65,6 @@ class Racer:
         self._send_state(race, number)
 
     def received(self, data: bytes, at_ms: int) -> Awaitable[None] | None:
-        self._request = None
         self._request = request = _READER.read(data, self._line.encoding)
         referee = self._referee
         if isinstance(request, Ready | Leave):
@@ -80,13 +80,14 @@ class Racer:
             self._line.charge((time.thread_time() - began) * 1000)
         else:
             referee.give_up(SeatStatus.STOPPED if isinstance(request, Stop) else SeatStatus.RESIGNED, at_ms)
+        self._request = None
         return referee.backpressure()
 
     def refuse(self, refusal: Refusal) -> None:
         request = str(self._request.__struct_config__.tag) if self._request else None
         self._request = None
         if self._referee:
-            self._referee.refuse(refusal, request if refusal.code is not Code.MALFORMED or request == "move" else None)
+            self._referee.refuse(refusal, request)
         else:
             self._line.send(SeatError(refusal.code.text, refusal.message, 0, None, request))
 
@@ -128,6 +129,7 @@ class Racer:
             if seat := self._own_seat(race):
                 (race.ready if isinstance(request, Ready) else race.leave)(seat)
                 self._is_leaving = isinstance(request, Leave)
+        self._request = None
         if self._is_leaving:
             self._line.close()
 

@@ -1,0 +1,99 @@
+"""The commands and their flags. Each imports what it needs when it runs, so that the others start quickly."""
+
+import asyncio
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+import typer
+from typer import Argument, Option
+
+from impatience_engine import BadReplay, EngineError, read_replay, verify_replay
+from impatience_engine.replay import MAX_REPLAY_BYTES
+from impatience_engine.variants import VARIANTS, find_variant
+
+app = typer.Typer(
+    help="Race solitaire on the same deal, with a referee.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_DATA_DIR = platformdirs.user_data_path("impatience")
+
+VariantName = Annotated[str, Option(help=f"One of {', '.join(VARIANTS)}.")]
+Pace = Annotated[float, Option(min=0, max=60, help="Seconds a move, on average.")]
+
+
+@contextmanager
+def _one_line_for(*errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except errors as error:
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        typer.echo(f"impatience: {cause}", err=True)
+        raise typer.Exit(1) from None
+
+
+@app.command()
+def serve(
+    host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for the whole network.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    data_dir: Annotated[Path, Option(help="Where the private Postgres is, without DATABASE_URL.")] = _DATA_DIR,
+) -> None:
+    """Run a node."""
+    from impatience_server import serving
+    from impatience_server.errors import CannotStart
+
+    with _one_line_for(CannotStart):
+        serving.serve(host.strip(), port, data_dir.expanduser(), lambda url: typer.echo(f"Impatience is at {url}"))
+
+
+@app.command()
+def verify(file: Annotated[Path, Argument(help="A downloaded replay.", readable=False)]) -> None:
+    """Check offline that a replay's result follows from its seed and its moves."""
+    with _one_line_for(BadReplay, OSError), file.open("rb") as opened:
+        replay = read_replay(opened.read(MAX_REPLAY_BYTES + 1))
+        verify_replay(replay)
+    moves = sum(len(seat.moves) for seat in replay.seats)
+    typer.echo(f"Verified: the commitment, all {moves} moves and the result hold.")
+
+
+@app.command()
+def bot(
+    url: Annotated[str, Option(help="The server.")] = "http://127.0.0.1:8000",
+    variant: VariantName = "klondike-1",
+    race: Annotated[str | None, Option(help="A room's id or link to join, in place of the queue.")] = None,
+    name: Annotated[str | None, Option(help="What the bot is called.")] = None,
+    pace: Pace = 0.3,
+    save: Annotated[Path | None, Option(help="A file to save the replay in.")] = None,
+) -> None:
+    """Play one race from the view alone."""
+    from impatience_client import ClientError
+
+    from .bot import run_bot
+
+    with _one_line_for(ClientError, EngineError, OSError):
+        asyncio.run(run_bot(url, find_variant(variant).name, race, name, pace, save))
+
+
+@app.command()
+def demo(variant: VariantName = "klondike-1", pace: Pace = 0.05) -> None:
+    """Start a throwaway server, race two bots on it, and verify the replay."""
+    from impatience_client import ClientError
+
+    from .demo import run_demo
+
+    with _one_line_for(ClientError, EngineError):
+        asyncio.run(run_demo(find_variant(variant).name, pace))
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    app(prog_name="impatience")

@@ -1,0 +1,161 @@
+"""Reaching one server, and waiting for it when it has gone away."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable
+from typing import Final, TypeVar
+
+import httpx
+import msgspec
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.typing import Subprotocol
+
+from impatience_protocol.codec import MSGPACK, Malformed, Reader
+from impatience_protocol.documents import Problem
+from impatience_protocol.messages import CloseCode, Error
+
+from .errors import Refused, Unreachable
+
+T = TypeVar("T")
+
+_FINAL_CLOSES: Final = {
+    CloseCode.TOO_BIG,
+    CloseCode.UNAUTHORIZED,
+    CloseCode.FORBIDDEN,
+    CloseCode.NOT_FOUND,
+    CloseCode.FULL,
+    CloseCode.REPLACED,
+}
+_ERROR: Final[Reader[Error]] = Reader(Error)
+
+
+class Backoff:
+    """Growing pauses, with jitter so that a restarted node isn't met by everyone at once."""
+
+    def __init__(self, url: str, patience_s: float) -> None:
+        self._url, self._patience_s = url, patience_s
+        self._first_failure: float | None = None
+
+    def reset(self) -> None:
+        self._first_failure = None
+
+    async def pause(self, cause: object) -> None:
+        self._first_failure = self._first_failure or time.monotonic()
+        waited = time.monotonic() - self._first_failure
+        if waited >= self._patience_s:
+            raise Unreachable(f"can't reach {self._url}: {str(cause) or 'no answer'}")
+        await asyncio.sleep(min(0.1 + waited / 2, 2) * random.uniform(0.5, 1))
+
+
+class Conversation:
+    """One connection of a socket that may be reopened."""
+
+    def __init__(self, socket: ClientConnection, backoff: Backoff) -> None:
+        self._socket, self._backoff = socket, backoff
+        self.last_error = Error("closed", "the server closed the connection")
+
+    async def send(self, message: object) -> None:
+        await self._socket.send(MSGPACK.encode(message))
+
+    async def receive(self, reader: Reader[T]) -> T:
+        """The next message that `reader` knows. Others are a later server's additions."""
+        while True:
+            data = await self._socket.recv(decode=False)
+            try:
+                message = reader.read(data, MSGPACK)
+            except Malformed:
+                self._note_error(data)
+                continue
+            if isinstance(message, Error):
+                self.last_error = message
+            else:
+                self._backoff.reset()
+            return message
+
+    def _note_error(self, data: bytes) -> None:
+        try:
+            self.last_error = _ERROR.read(data, MSGPACK)
+        except Malformed:
+            return
+
+
+class Server:
+    def __init__(self, url: str, token: str | None, patience_s: float) -> None:
+        url = url.strip().rstrip("/")
+        scheme, separator, rest = url.partition("://")
+        self.url = f"{scheme.lower()}://{rest}" if separator else f"http://{url}"
+        self.token = token
+        self._patience_s = patience_s
+        self._has_answered = False
+        try:
+            self._is_local = httpx.URL(self.url).host in ("127.0.0.1", "::1", "localhost")
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise Unreachable(f"expected an address such as http://127.0.0.1:8000: {error}") from None
+        self._http = httpx.AsyncClient(timeout=20, trust_env=not self._is_local)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def request(self, method: str, path: str, shape: type[T], body: object = None) -> T:
+        content = None if body is None else msgspec.json.encode(body)
+        backoff = self._backoff()
+        while True:
+            try:
+                response = await self._http.request(method, self.url + path, content=content, headers=self._headers())
+            except (httpx.RequestError, OverflowError) as error:
+                # Anything else may already have taken effect.
+                if method != "GET" and not isinstance(error, httpx.ConnectError):
+                    raise Unreachable(f"can't reach {self.url}: {str(error) or 'no answer'}") from None
+                await backoff.pause(error)
+                continue
+            if response.status_code not in (502, 503, 504):
+                return self._read(response, shape)
+            await backoff.pause(f"status {response.status_code}")
+
+    async def converse(self, path: str, talk: Callable[[Conversation], Awaitable[T]]) -> T:
+        """Run `talk` on a socket, and again on a new one whenever the connection is lost."""
+        if not self._has_answered:
+            await self.request("GET", "/healthz", dict)
+        backoff = self._backoff()
+        while True:
+            conversation = None
+            try:
+                async with connect(
+                    "ws" + self.url.removeprefix("http") + path,
+                    additional_headers=self._headers(),
+                    subprotocols=[Subprotocol(MSGPACK.subprotocol)],
+                    compression=None,
+                    proxy=None if self._is_local else True,
+                    close_timeout=1,
+                    ping_interval=10,
+                    ping_timeout=10,
+                ) as socket:
+                    conversation = Conversation(socket, backoff)
+                    return await talk(conversation)
+            except ConnectionClosed as closed:
+                if conversation and closed.rcvd and closed.rcvd.code in _FINAL_CLOSES:
+                    raise Refused(conversation.last_error.code, conversation.last_error.message) from None
+                await backoff.pause(closed)
+            except (OSError, EOFError, WebSocketException) as error:
+                await backoff.pause(error)
+
+    def _backoff(self) -> Backoff:
+        """An address that has never answered is more likely mistyped than restarting."""
+        return Backoff(self.url, self._patience_s if self._has_answered else 0)
+
+    def _headers(self) -> dict[str, str]:
+        return {"authorization": f"Bearer {self.token.strip()}"} if self.token else {}
+
+    def _read(self, response: httpx.Response, shape: type[T]) -> T:
+        try:
+            document = msgspec.json.decode(response.content, type=shape) if response.is_success else None
+            problem = None if response.is_success else msgspec.json.decode(response.content, type=Problem)
+        except msgspec.DecodeError:
+            raise Unreachable(f"{self.url} is not an Impatience server (status {response.status_code})") from None
+        self._has_answered = True
+        if problem:
+            raise Refused(problem.error, problem.message)
+        assert document is not None
+        return document
