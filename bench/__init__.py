@@ -1,0 +1,1 @@
+"""Measurements against a real server on loopback. See `docs/performance.md`."""

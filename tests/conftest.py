@@ -1,6 +1,84 @@
+import asyncio
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from impatience_server.private.postgres import private_postgres
+
+pytest.register_assert_rewrite("tests.rig")
+
+from .rig.processes import Node, Valkey, create_database  # noqa: E402
+from .rig.wire import Wire  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres_url(tmp_path_factory):
+    with private_postgres(tmp_path_factory.mktemp("postgres")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def shared_nodes(postgres_url, tmp_path_factory):
+    valkey, logs = Valkey().start(), tmp_path_factory.mktemp("logs")
+    database_url = asyncio.run(create_database(postgres_url))
+    nodes = [Node(logs, DATABASE_URL=database_url, REDIS_URL=valkey.url).launch() for _ in range(2)]
+    try:
+        yield [node.wait_until_up() for node in nodes]
+    finally:
+        for node in nodes:
+            node.stop()
+        valkey.kill()
+
+
+@pytest.fixture
+def node(shared_nodes):
+    """A node that tests share, and so don't stop."""
+    yield shared_nodes[0]
+    shared_nodes[0].assert_log_is_clean()
+
+
+@pytest.fixture
+def other_node(shared_nodes):
+    """A second node on the same Postgres and Valkey."""
+    yield shared_nodes[1]
+    shared_nodes[1].assert_log_is_clean()
+
+
+@pytest.fixture
+async def database_url(postgres_url):
+    return await create_database(postgres_url)
+
+
+@pytest.fixture
+def valkey():
+    valkey = Valkey().start()
+    yield valkey
+    valkey.kill()
+
+
+@pytest.fixture
+def own_node(database_url, tmp_path):
+    """Makes nodes, not yet started, on a database of this test's own."""
+    nodes = []
+
+    def make(*flags, **settings):
+        nodes.append(Node(tmp_path, *flags, **{"DATABASE_URL": database_url} | settings))
+        return nodes[-1]
+
+    yield make
+    for node in nodes:
+        node.stop()
+    for node in nodes:
+        node.assert_log_is_clean()
+
+
+@pytest.fixture
+async def wire():
+    wire = Wire()
+    yield wire
+    await wire.close()

@@ -120,7 +120,7 @@ class Server:
             await self.request("GET", "/healthz", dict)
         backoff = self._backoff()
         while True:
-            conversation = None
+            socket = conversation = None
             try:
                 async with connect(
                     "ws" + self.url.removeprefix("http") + path,
@@ -140,6 +140,10 @@ class Server:
                 await backoff.pause(closed)
             except (OSError, EOFError, WebSocketException) as error:
                 await backoff.pause(error)
+            finally:
+                # Being cancelled while closing would leave it open.
+                if socket:
+                    socket.transport.abort()
 
     def _backoff(self) -> Backoff:
         """An address that has never answered is more likely mistyped than restarting."""

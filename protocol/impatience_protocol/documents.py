@@ -1,6 +1,5 @@
 """The bodies of HTTP requests and answers, some of which also travel inside messages."""
 
-from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
@@ -78,7 +77,8 @@ class Race(Struct, frozen=True, kw_only=True):
     capacity: int
     countdown_s: int
     host: str | None
-    started_at: datetime | None
+    started_at: str | None
+    """RFC 3339. A datetime would travel in msgpack as an extension type."""
 
 
 class NewGuest(Struct, frozen=True):

@@ -34,8 +34,8 @@ def create_app(node: Node) -> Starlette:
 
 def route_socket(node: Node, path: str, line: Line) -> Conversation:
     match path.strip("/").split("/"):
-        case ["ws", "race", race_id]:
-            return Racer(node, line, read_id(race_id, "race"))
+        case ["ws", "race", *race_id]:
+            return Racer(node, line, read_id("/".join(race_id), "race"))
         case ["ws", "lobby"]:
             return Seeker(node, line)
     raise Refusal(Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected /ws/race/ID or /ws/lobby")

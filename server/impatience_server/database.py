@@ -22,6 +22,9 @@ OUTAGE: Final = (
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
     asyncpg.InvalidTransactionStateError,
+    asyncpg.InvalidAuthorizationSpecificationError,
+    asyncpg.InvalidCatalogNameError,
+    asyncpg.ObjectNotInPrerequisiteStateError,
 )
 """What a query raises when Postgres is down, unreachable or out of room, as opposed to a fault in the query."""
 
@@ -40,9 +43,10 @@ async def open_pool(url: str, size: int) -> Pool:
     if not url.startswith(("postgres://", "postgresql://")):
         raise CannotStart("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
     try:
-        return await asyncpg.create_pool(
+        pool = await asyncpg.create_pool(
             url,
-            min_size=1,
+            # With a minimum, asyncpg logs a traceback for each try during an outage.
+            min_size=0,
             max_size=size,
             timeout=5,
             command_timeout=15,
@@ -50,8 +54,10 @@ async def open_pool(url: str, size: int) -> Pool:
             init=_insist_on_durability,
             reset=_leave_as_is,
         )
+        await pool.execute("SELECT")
     except (OSError, ValueError, OverflowError, asyncpg.PostgresError, *OUTAGE) as error:
         raise CannotStart(f"can't connect to the Postgres in DATABASE_URL: {why_unreachable(url, error)}") from None
+    return pool
 
 
 def why_unreachable(url: str, error: Exception) -> str:

@@ -1,5 +1,7 @@
 """What the world may know of a race. Every document that leaves the server is made here."""
 
+import msgspec
+
 from impatience_engine import Replay, ReplaySeat
 from impatience_engine.packing import unpack_moves
 from impatience_engine.seeds import commitment
@@ -26,7 +28,7 @@ def describe(race: RaceRecord) -> Race:
         capacity=race.capacity,
         countdown_s=race.countdown_s,
         host=race.host_id,
-        started_at=race.started_at,
+        started_at=msgspec.to_builtins(race.started_at),
     )
 
 

@@ -1,0 +1,33 @@
+import resource
+from typing import Annotated
+
+import typer
+import uvloop
+
+from . import races
+from .stage import stage
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.command()
+def load(
+    racers: Annotated[int, typer.Option(min=2, max=15_000)] = 2000,
+    pace: Annotated[float, typer.Option(min=0.1, max=20, help="Moves a second for each racer.")] = 2,
+    seconds: Annotated[float, typer.Option(min=10, max=300)] = 60,
+) -> None:
+    """CPU a move, acknowledgement latency and memory a racer."""
+    with stage() as ready:
+        uvloop.run(races.load(ready, racers, pace, seconds))
+
+
+@app.command()
+def length() -> None:
+    """A move's cost early and late in a game."""
+    with stage() as ready:
+        uvloop.run(races.length(ready))
+
+
+_, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+resource.setrlimit(resource.RLIMIT_NOFILE, (min(_most_files, 65_536) if _most_files > 0 else 65_536, _most_files))
+app(prog_name="python -m bench")

@@ -1,0 +1,156 @@
+"""Racers that cost as little as possible, so that the figures are the server's."""
+
+import asyncio
+import random
+import time
+from collections import deque
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+import httpx
+import msgspec
+
+from .games import Script
+
+_HANDSHAKE = (
+    "GET {path} HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Protocol: impatience.v1.msgpack\r\n"
+    "Authorization: Bearer {token}\r\n\r\n"
+)
+_BINARY, _PING, _PONG = 2, 9, 10
+_AT_ONCE = 8
+
+
+class _Heard(msgspec.Struct):
+    t: str
+    message: str = ""
+
+
+_DECODER = msgspec.msgpack.Decoder(_Heard)
+
+
+def _frame(opcode: int, payload: bytes) -> bytes:
+    """With a mask of zeros, which leaves the payload as it is."""
+    return bytes((0x80 | opcode, 0x80 | len(payload), 0, 0, 0, 0)) + payload
+
+
+class BareSocket(asyncio.Protocol):
+    transport: asyncio.Transport
+
+    def __init__(self) -> None:
+        self.fault: str | None = None
+        self._unread = b""
+        self._is_open = False
+
+    async def connect(self, url: str, path: str, token: str = "") -> None:
+        address = urlsplit(url)
+        await asyncio.get_running_loop().create_connection(lambda: self, address.hostname or "", address.port or 80)
+        self.transport.write(_HANDSHAKE.format(path=path, token=token).encode())
+
+    def heard(self, payload: bytes) -> None: ...
+
+    def send(self, message: dict[str, Any]) -> None:
+        self.transport.write(_frame(_BINARY, msgspec.msgpack.encode(message)))
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.fault = self.fault or "the connection was lost"
+
+    def data_received(self, data: bytes) -> None:
+        data, at = self._unread + data, 0
+        if not self._is_open:
+            self._is_open = b"\r\n\r\n" in data
+            at = data.index(b"\r\n\r\n") + 4 if self._is_open else 0
+        while self._is_open and len(data) - at >= 2:
+            opcode, size = data[at] & 0x0F, data[at + 1]
+            start = at + {126: 4, 127: 10}.get(size, 2)
+            end = start + (size if size < 126 else int.from_bytes(data[at + 2 : start]))
+            if end > len(data):
+                break
+            if opcode == _BINARY:
+                self.heard(data[start:end])
+            elif opcode == _PING:
+                self.transport.write(_frame(_PONG, data[start:end]))
+            at = end
+        self._unread = data[at:]
+
+
+class Racer(BareSocket):
+    def __init__(self, race_id: str, script: Script) -> None:
+        super().__init__()
+        self.race_id = race_id
+        self.has_started = asyncio.Event()
+        self.latencies_s: list[float] = []
+        self.unanswered: deque[float] = deque()
+        self._moves = enumerate(script.moves, start=1)
+        self._is_ready = False
+
+    def move(self, due: float) -> None:
+        """Its latency counts from when it was due, so a late driver can't flatter the server."""
+        n, move = next(self._moves)
+        self.unanswered.append(due)
+        self.send({"t": "move", "n": n, "m": move})
+
+    def heard(self, payload: bytes) -> None:
+        message = _DECODER.decode(payload)
+        if message.t == "ok":
+            self.latencies_s.append(time.monotonic() - self.unanswered.popleft())
+        elif message.t == "state" and not self._is_ready:
+            self._is_ready = True
+            self.send({"t": "ready"})
+        elif message.t == "start":
+            self.has_started.set()
+        elif message.t in ("error", "end"):
+            self.fault = self.fault or f"{message.t} {message.message}"
+
+
+async def seat_racers(url: str, count: int, scripts: list[Script], **settings: object) -> list[Racer]:
+    """Start two-seat races until there are this many racers."""
+    racers: list[Racer] = []
+    races = iter(range(count // 2))
+
+    async def start_races(http: httpx.AsyncClient) -> None:
+        for number in races:
+            script = scripts[number % len(scripts)]
+            tokens = [(await http.post("/api/guests")).json()["token"] for _ in range(2)]
+            room = {"variant": script.variant, "seed": script.seed, "countdown_s": 0, "time_limit_s": 3600} | settings
+            race = await http.post("/api/races", json=room, headers={"authorization": f"Bearer {tokens[0]}"})
+            pair = [Racer(race.json()["id"], script) for _ in tokens]
+            for racer, token in zip(pair, tokens, strict=True):
+                await racer.connect(url, f"/ws/race/{racer.race_id}", token)
+            await asyncio.wait_for(asyncio.gather(*(racer.has_started.wait() for racer in pair)), 30)
+            racers.extend(pair)
+
+    async with httpx.AsyncClient(base_url=url, trust_env=False, timeout=30) as http:
+        await asyncio.gather(*(start_races(http) for _ in range(_AT_ONCE)))
+    return racers
+
+
+async def drive(racers: list[Racer], moves_a_second: float, seconds: float) -> list[float]:
+    """Each racer moves at this pace from a random phase. Returns every acknowledgement's latency, sorted."""
+    chance = random.Random(0)
+    turns = sorted(((chance.random() / moves_a_second, racer) for racer in racers), key=lambda turn: turn[0])
+    began = time.monotonic()
+    for round_number in range(round(moves_a_second * seconds)):
+        for phase, racer in turns:
+            due = began + round_number / moves_a_second + phase
+            while due > time.monotonic():
+                await asyncio.sleep(0.001)
+            racer.move(due)
+    return await settle(racers)
+
+
+async def settle(racers: list[Racer]) -> list[float]:
+    """Wait for every answer. Any refusal or lost connection spoils the run."""
+    async with asyncio.timeout(120):
+        for racer in racers:
+            while racer.unanswered and not racer.fault:  # noqa: ASYNC110
+                await asyncio.sleep(0.005)
+            if racer.fault:
+                raise RuntimeError(f"a racer failed: {racer.fault}")
+    latencies = sorted(latency for racer in racers for latency in racer.latencies_s)
+    for racer in racers:
+        racer.latencies_s.clear()
+    return latencies

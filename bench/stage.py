@@ -1,0 +1,50 @@
+"""A server to measure, with a Postgres of its own."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from impatience_server.private.postgres import private_postgres
+
+
+@dataclass(frozen=True)
+class Stage:
+    url: str
+    database_url: str
+    server: psutil.Process
+    postmaster: psutil.Process
+
+    def server_cpu_s(self) -> float:
+        return sum(self.server.cpu_times()[:2])
+
+    def postgres_cpu_s(self) -> float:
+        """With the backends that have exited, which the postmaster has reaped."""
+        total = sum(self.postmaster.cpu_times()[:4])
+        for backend in self.postmaster.children():
+            with suppress(psutil.NoSuchProcess):
+                total += sum(backend.cpu_times()[:2])
+        return total
+
+    def server_bytes(self) -> int:
+        return int(self.server.memory_info().rss)
+
+
+@contextmanager
+def stage() -> Iterator[Stage]:
+    with tempfile.TemporaryDirectory(prefix="impatience-bench-") as home, private_postgres(Path(home)) as database_url:
+        postmaster = psutil.Process(int(Path(home, "postgres", "postmaster.pid").read_text().split()[0]))
+        settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "IMPATIENCE_RATE_LIMITS": "off"}
+        command = [sys.executable, "-m", "impatience_cli", "serve", "--port", "0"]
+        with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout
+                yield Stage(server.stdout.readline().split()[-1], database_url, psutil.Process(server.pid), postmaster)
+            finally:
+                server.terminate()

@@ -1,0 +1,64 @@
+import asyncio
+import subprocess
+
+from impatience_engine.variants import VARIANTS
+from tests.engine.test_replay import TEXT, changed
+from tests.rig.processes import IMPATIENCE, free_port, impatience
+from tests.rig.wire import eventually
+
+
+async def bot(*flags):
+    return await asyncio.create_subprocess_exec(*IMPATIENCE, "bot", *map(str, flags), stdout=subprocess.PIPE)
+
+
+async def test_bots_of_every_variant_are_matched_and_finish_across_kill_9(own_node, tmp_path):
+    node = own_node().start()
+    # The journal hangs at any sixth move, so that no race can finish before the kill.
+    await node.sql("ALTER TABLE journal ADD CONSTRAINT held CHECK (n < 6 OR pg_sleep(600) IS NULL)")
+    bots = [
+        await bot("--url", node.url, "--variant", variant, "--pace", 0.01, "--save", tmp_path / f"{variant}.json")
+        for variant in [*VARIANTS] * 2
+    ]
+    await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'running' HAVING count(*) = 4"))
+    node.kill()
+    await node.sql(
+        """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+           WHERE datname = current_database() AND pid <> pg_backend_pid()"""
+    )
+    await node.sql("ALTER TABLE journal DROP CONSTRAINT held")
+    await asyncio.to_thread(node.start)
+    for each in bots:
+        assert b"Place" in (await each.communicate())[0]
+        assert each.returncode == 0
+    for variant in VARIANTS:
+        assert impatience("verify", tmp_path / f"{variant}.json").returncode == 0
+
+
+async def test_a_bot_joins_a_room_by_its_link_and_prints_names_as_text(wire, node):
+    race_id = await wire.room(node, await wire.guest(node), seats=1, variant="vegas")
+    process = await bot("--race", f"{node.url}/race/{race_id.upper()}", "--name", "[/red] Робот", "--pace", 0)
+    assert (await process.communicate())[0].decode().count("[/red] Робот") >= 2
+    assert (await wire.get(node, f"/api/races/{race_id}"))["status"] == "over"
+
+
+def test_a_bot_explains_what_is_wrong_in_one_line(node):
+    for flags, cause in [
+        (["--url", f"127.0.0.1:{free_port()}"], "can't reach"),
+        (["--url", node.url, "--race", "22222"], "no race"),
+        (["--variant", "spider"], "one of the variants"),
+        (["--save", "/no/such/place.json"], "No such file"),
+    ]:
+        result = impatience("bot", *flags)
+        assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+        assert cause in result.stderr
+
+
+def test_verify_accepts_a_file_saved_again_and_names_what_is_wrong_with_another(tmp_path):
+    file = tmp_path / "replay.json"
+    assert "No such file" in impatience("verify", file).stderr
+    file.write_text(TEXT, encoding="utf-16", newline="\r\n")
+    assert impatience("verify", file).returncode == 0
+    file.write_bytes(changed(["seats", 1, "score"], 9999))
+    result = impatience("verify", file)
+    assert result.returncode == 1
+    assert "seat 1 ('Bo'): score is 9999" in result.stderr

@@ -1,0 +1,128 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+
+import asyncpg
+
+from impatience_server.private.programs import find_valkey
+
+IMPATIENCE = [sys.executable, "-m", "impatience_cli"]
+
+
+def environment(**settings):
+    ours = ("DATABASE_URL", "REDIS_URL", "IMPATIENCE_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | settings
+
+
+def impatience(*arguments, **settings):
+    """Run a command to its end."""
+    command = [*IMPATIENCE, *map(str, arguments)]
+    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=120)
+
+
+def free_port():
+    """One below the range that outgoing connections use, so that it is still free after a restart."""
+    while True:
+        port = 10_000 + uuid.uuid4().int % 20_000
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+            return port
+
+
+async def create_database(postgres_url):
+    name = f"test_{uuid.uuid4().hex}"
+    await query(postgres_url, f"CREATE DATABASE {name}")
+    return postgres_url.replace("/postgres?", f"/{name}?")
+
+
+async def query(database_url, statement, *arguments):
+    connection = await asyncpg.connect(database_url)
+    try:
+        return await connection.fetch(statement, *arguments)
+    finally:
+        await connection.close()
+
+
+class Node:
+    """An `impatience serve` process."""
+
+    def __init__(self, log_dir, *flags, **settings):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.database_url = settings.get("DATABASE_URL")
+        self._command = [*IMPATIENCE, "serve", "--port", str(self.port), *map(str, flags)]
+        self._environment = environment(**{"IMPATIENCE_RATE_LIMITS": "off"} | settings)
+        self._log = log_dir / f"node-{self.port}.log"
+        self.process = None
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def launch(self):
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(self._command, env=self._environment, stdout=subprocess.PIPE, stderr=log)
+        return self
+
+    def wait_until_up(self):
+        with self.process.stdout as output:
+            assert self.url.encode() in output.readline(), self.log
+        return self
+
+    def start(self):
+        return self.launch().wait_until_up()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGCONT)
+            self.process.send_signal(how)
+            assert self.process.wait(60) == 0, self.log
+
+    def assert_log_is_clean(self):
+        assert "Traceback" not in self.log, self.log
+        assert "[error" not in self.log.lower(), self.log
+
+    async def sql(self, statement, *arguments):
+        return await query(self.database_url, statement, *arguments)
+
+    async def pass_time(self, race_id, seconds):
+        """Move a race's stored times into the past, so that a long deadline needn't be waited for."""
+        await self.sql(
+            """WITH race AS (UPDATE races SET started_at = started_at - $2 * interval '1 s',
+                                              waits_until = waits_until - $2 * interval '1 s' WHERE id = $1),
+                    seat AS (UPDATE seats SET away_since = away_since - $2 * interval '1 s' WHERE race_id = $1)
+               UPDATE deadlines SET due_at = due_at - $2 * interval '1 s' WHERE race_id = $1""",
+            race_id,
+            seconds,
+        )
+
+
+class Valkey:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+
+    def start(self):
+        command = [find_valkey(), "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        while self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.02)
+        raise AssertionError("Valkey didn't start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()

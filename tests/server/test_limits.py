@@ -1,0 +1,95 @@
+import asyncio
+import resource
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from impatience_server.limits import Rate
+from impatience_server.throttle import Bucket, address_of
+from tests.rig.replays import verified_replay
+from tests.rig.wire import assert_refused, eventually
+
+
+@pytest.fixture
+def strict_node(own_node):
+    return own_node(IMPATIENCE_RATE_LIMITS=" ON ").start()
+
+
+async def test_a_resend_passes_and_a_flood_is_closed_without_harm_to_the_rival(wire, strict_node):
+    race_id, racer, rival = await wire.race(strict_node, strict_node)
+    await racer.send_moves(["draw"] * 900)
+    await racer.until("ok", n=900)
+    await asyncio.gather(racer.send_moves(["draw"] * 9000, 901), return_exceptions=True)
+    await racer.assert_closed(4429, "too_fast")
+    await rival.send("move", n=1, m="draw")
+    await rival.until("ok")
+    assert (await wire.seat(strict_node, race_id, racer.who)).state["n"] >= racer.all("ok")[-1]["n"]
+
+
+async def test_a_seat_has_10000_moves_and_may_then_still_stop(wire, node):
+    race_id, racer = await wire.race(node)
+    await racer.send_moves(["draw"] * 10_001)
+    await racer.until("error", code="too_many_moves", n=10_000)
+    await racer.send("stop")
+    await racer.until("end")
+    assert len((await verified_replay(wire, node, race_id))["seats"][0]["moves"]) == 10_000
+
+
+async def test_a_player_has_50_open_rooms_even_when_asking_for_them_at_once(wire, strict_node):
+    guest = await wire.guest(strict_node)
+    asked = [wire.request(strict_node, "POST", "/api/races", guest, json={"variant": "vegas"}) for _ in range(55)]
+    responses = sorted(await asyncio.gather(*asked), key=lambda response: response.status_code)
+    assert [response.status_code for response in responses] == [201] * 50 + [429] * 5
+    assert_refused(responses[-1], 429, "too_many_rooms")
+    await wire.post(strict_node, f"/api/races/{responses[0].json()['id']}/abort", guest)
+    await wire.room(strict_node, guest)
+
+
+async def test_a_school_fits_behind_one_address_and_the_cap_holds_across_nodes(wire, own_node, strict_node):
+    nodes = [strict_node, own_node(IMPATIENCE_RATE_LIMITS="on").start()]
+    for number in range(500):
+        await wire.guest(nodes[number % 2])
+    statuses = [(await wire.request(nodes[0], "POST", "/api/guests")).status_code for _ in range(30)]
+    assert 429 in statuses
+
+
+async def test_an_address_has_1000_sockets(wire, strict_node):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
+    guest = await wire.guest(strict_node)
+    sockets = [await wire.socket(strict_node, "/ws/lobby", guest) for _ in range(1001)]
+    await sockets[1000].assert_closed(4429, "too_fast")
+    await sockets[999].assert_silent()
+    await sockets[0].connection.close()
+
+    async def gets_in():
+        socket = await wire.socket(strict_node, "/ws/lobby", guest)
+        await asyncio.gather(socket.send("nonsense"), return_exceptions=True)
+        return (await socket.next())["code"] == "malformed"
+
+    await eventually(gets_in)
+
+
+async def test_a_client_that_never_reads_is_dropped(wire, node):
+    _, racer = await wire.race(node)
+    racer.connection.transport.pause_reading()
+
+    async def provoke_long_answers():
+        for _ in range(500_000):
+            await racer.send("nonsense")
+            await asyncio.sleep(0)
+
+    with pytest.raises(ConnectionClosed):
+        await provoke_long_answers()
+
+
+def test_a_bucket_allows_its_burst_and_then_its_rate():
+    bucket = Bucket(Rate(burst=4, per_second=2))
+    assert [bucket.take(100) for _ in range(5)] == [True] * 4 + [False]
+    assert [bucket.take(101) for _ in range(3)] == [True, True, False]
+    assert [bucket.take(999) for _ in range(5)] == [True] * 4 + [False]
+
+
+def test_an_ipv6_subscriber_is_one_address():
+    assert address_of("2001:db8::1") == address_of("2001:db8::ffff:2") != address_of("2001:db8:0:1::1")
+    assert address_of("::ffff:192.0.2.1") == address_of("192.0.2.1")

@@ -1,0 +1,91 @@
+import os
+import signal
+import socket
+import stat
+from pathlib import Path
+
+import psutil
+import pytest
+
+from impatience_server.bundle import bundled
+from tests.rig.processes import free_port, impatience
+
+
+def assert_one_line(result, cause):
+    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (1, "", 1), result.stderr
+    assert cause in result.stderr
+
+
+def postmaster(data_dir):
+    return psutil.Process(int((data_dir / "postgres" / "postmaster.pid").read_text().split()[0]))
+
+
+async def test_nodes_that_start_together_migrate_once(own_node):
+    nodes = [own_node().launch() for _ in range(3)]
+    logs = "".join(node.wait_until_up().log for node in nodes)
+    assert logs.count("applied a migration") == len(list(bundled("sql").glob("*.sql")))
+
+
+async def test_a_newer_database_is_refused(own_node):
+    node = own_node().start()
+    await node.sql("INSERT INTO migrations VALUES (9999)")
+    assert_one_line(impatience("serve", "--port", 0, DATABASE_URL=node.database_url), "newer than this release")
+
+
+def test_a_busy_port_is_one_line_and_starts_nothing(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as squatter:
+        result = impatience("serve", "--port", squatter.getsockname()[1], "--data-dir", tmp_path / "data")
+    assert_one_line(result, "already in use")
+    assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DATABASE_URL", "nonsense"),
+        ("DATABASE_URL", "postgresql://user:hunter2@127.0.0.1:{port}/impatience"),
+        ("DATABASE_URL", "postgresql://user:hunter2@127.0.0.1:port/impatience"),
+        ("DATABASE_URL", "postgresql://impatience:hunter2@{socket}"),
+        ("REDIS_URL", "redis://:hunter2@127.0.0.1:{port}"),
+        ("REDIS_URL", "hunter2"),
+        ("IMPATIENCE_RATE_LIMITS", "sometimes"),
+    ],
+)
+def test_a_wrong_setting_is_one_line_without_its_password(own_node, name, value):
+    node = own_node().start()
+    value = value.format(port=free_port(), socket=node.database_url.partition("@")[2])
+    result = impatience("serve", "--port", 0, **{"DATABASE_URL": node.database_url, name: value})
+    assert_one_line(result, name)
+    assert "hunter2" not in result.stderr
+
+
+def test_a_data_directory_that_cannot_be_made_is_one_line(tmp_path):
+    (tmp_path / "file").touch()
+    assert_one_line(impatience("serve", "--port", 0, "--data-dir", tmp_path / "file"), "--data-dir")
+
+
+async def test_the_private_postgres_keeps_its_data_through_any_kill_and_stops_on_ctrl_c(wire, own_node, tmp_path):
+    data_dir = tmp_path / ("a long path, with spaces " * 5) / "данные's"
+    node = own_node("--data-dir", data_dir, DATABASE_URL="").start()
+    profile = f"/api/players/{(await wire.guest(node))['id']}"
+    first = postmaster(data_dir)
+    socket_dir = Path((data_dir / "postgres" / "postmaster.pid").read_text().splitlines()[4])
+    assert stat.S_IMODE(socket_dir.stat().st_mode) == 0o700
+    assert "--listen_addresses=" in first.cmdline()
+
+    node.kill()
+    await wire.get(node.start(), profile)
+    assert postmaster(data_dir) == first
+
+    node.kill()
+    os.kill(first.pid, signal.SIGKILL)
+    await wire.get(node.start(), profile)
+
+    second = postmaster(data_dir)
+    sharer = own_node("--data-dir", data_dir, DATABASE_URL="").start()
+    node.stop(signal.SIGINT)
+    await wire.get(sharer, profile)
+    assert postmaster(data_dir) == second
+    sharer.stop(signal.SIGINT)
+    assert not (data_dir / "postgres" / "postmaster.pid").exists()
+    assert not socket_dir.exists()
