@@ -136,7 +136,7 @@ async def drive(racers: list[Racer], moves_a_second: float, seconds: float) -> l
     for round_number in range(round(moves_a_second * seconds)):
         for phase, racer in turns:
             due = began + round_number / moves_a_second + phase
-            while due > time.monotonic():
+            while due > time.monotonic():  # noqa: ASYNC110
                 await asyncio.sleep(0.001)
             racer.move(due)
     return await settle(racers)

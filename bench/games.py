@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from impatience_engine import Game
+from impatience_engine.variants import VARIANTS
 
 # Vegas runs out of moves too soon to keep a racer busy.
 _VARIANTS = ("klondike-1", "klondike-3", "backbone")
@@ -23,7 +24,7 @@ def scripts(count: int, length: int) -> list[Script]:
     for number, variant in zip(range(count), cycle(_VARIANTS), strict=False):
         game, chance, attempt = Game(variant, f"bench-{number}"), random.Random(number), ["draw"]
         game.play("draw")
-        while (move := game.hint()) and move != "auto":
+        while (move := game.hint()) and move != "auto" and game.foundation < VARIANTS[variant].card_count - 1:
             for played in [move, "undo", move] if chance.random() < 0.05 else [move]:
                 game.play(played)
                 attempt.append(played)

@@ -53,7 +53,7 @@ def find_postgres(major: int | None, user: pwd.struct_passwd | None) -> Path:
         version = _postgres_major(home, user)
         if version == major or (major is None and version >= _OLDEST_POSTGRES):
             return home
-    home = _install(f"postgresql-{major}", f"postgresql {major}.*") if major else _install("postgresql", "postgresql")
+    home = install(f"postgresql-{major}", f"postgresql {major}.*") if major else install("postgresql", "postgresql")
     if not _postgres_major(home, user):
         raise CannotStart(f"the Postgres in {home} doesn't run here: install Postgres, or set DATABASE_URL")
     return home
@@ -61,7 +61,7 @@ def find_postgres(major: int | None, user: pwd.struct_passwd | None) -> Path:
 
 def find_valkey() -> Path:
     found = shutil.which("valkey-server") or shutil.which("redis-server")
-    return Path(found) if found else _install("valkey", "valkey-server") / "valkey-server"
+    return Path(found) if found else install("valkey", "valkey-server") / "valkey-server"
 
 
 @contextmanager
@@ -86,7 +86,8 @@ def _cache() -> Path:
     return Path("/var/cache/impatience") if os.geteuid() == 0 else platformdirs.user_cache_path("impatience")
 
 
-def _install(name: str, spec: str) -> Path:
+def install(name: str, spec: str) -> Path:
+    """The `bin` directory of a conda-forge package, which is fetched once."""
     prefix = _cache() / name
     umask = os.umask(0o022)
     try:

@@ -1,0 +1,14 @@
+FROM python:3.13-slim AS build
+COPY . /source
+RUN python -m venv /opt/impatience \
+    && /opt/impatience/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+
+FROM python:3.13-slim
+COPY --from=build /opt/impatience /opt/impatience
+ENV PATH=/opt/impatience/bin:$PATH
+RUN useradd --create-home impatience
+USER impatience
+EXPOSE 8000
+HEALTHCHECK --interval=5s --timeout=5s --start-period=30s \
+    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=4)"]
+CMD ["impatience", "serve", "--host", "0.0.0.0"]
