@@ -50,8 +50,12 @@ class Node:
         self.background.every(BEAT_S, self.heartbeat.beat)
         self.background.every(_POLL_S, self.feeds.poll)
         self.background.every(_POLL_S, self.queue.poll)
-        for job in (self.players.expire_guests, self.races.delete_unplayed, self.throttle.forget_idle_addresses):
-            self.background.every(_TIDY_S, job)
+        self.background.every(_TIDY_S, self._tidy)
+
+    async def _tidy(self) -> None:
+        await self.throttle.forget_idle_addresses()
+        await self.races.delete_unplayed()
+        await self.players.expire_guests()
 
     async def stop(self) -> None:
         await self.background.stop()
