@@ -1,3 +1,4 @@
+import copy
 import random
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from impatience_engine import Game
 from impatience_engine.game import table_of
 from impatience_engine.hints import hint
-from impatience_engine.moves import STOCK
+from impatience_engine.moves import DRAW, STOCK
 
 from .tables import seeds, table, variants, wander
 
@@ -31,23 +32,54 @@ def test_following_hints_is_legal_never_repeats_a_position_and_ends(variant, see
         assert game.moves < 2000
 
 
+def with_unseen_cards_shuffled(position, never_drawn, chance):
+    counts = [*enumerate(position.face_down), (STOCK, never_drawn)]
+    unseen = [card for pile, count in counts for card in position.piles[pile][:count]]
+    chance.shuffle(unseen)
+    piles = list(position.piles)
+    for pile, count in counts:
+        piles[pile] = bytes(unseen.pop() for _ in range(count)) + piles[pile][count:]
+    return position._replace(piles=tuple(piles))
+
+
 @given(variants, seeds)
 def test_a_hint_does_not_depend_on_cards_that_were_never_seen(variant, seed):
-    game, twin = Game(variant, seed), Game(variant, seed)
-    dealt = table_of(game)
-    hidden = [(pile, index) for pile, count in enumerate(dealt.face_down) for index in range(count)]
-    hidden += [(STOCK, index) for index in range(len(dealt.piles[STOCK]))]
-    piles = [bytearray(pile) for pile in dealt.piles]
-    for pile, index in hidden:
-        other_pile, other_index = random.Random(f"{seed}{pile}{index}").choice(hidden)
-        piles[pile][index], piles[other_pile][other_index] = piles[other_pile][other_index], piles[pile][index]
-    twin._table = dealt._replace(piles=tuple(map(bytes, piles)))
-    assert twin.hint() == game.hint()
+    game, chance = Game(variant, seed), random.Random(seed)
+    never_drawn = len(table_of(game).piles[STOCK])
+    while move := game.hint():
+        never_drawn = min(never_drawn, len(table_of(game).piles[STOCK]))
+        twin = copy.copy(game)
+        twin._table = with_unseen_cards_shuffled(table_of(game), never_drawn, chance)
+        assert twin.hint() == move
+        game.play(move)
+
+
+@given(variants, seeds)
+def test_when_the_hint_is_null_no_way_of_playing_on_gains_anything(variant, seed):
+    *_, game = wander(variant, seed, int(seed) % 40)
+    while move := game.hint():
+        game.play(move)
+
+    def standing(position):
+        on_tableau = sum(map(len, position.piles[: position.variant.columns]))
+        return position.foundations, position.face_down, on_tableau
+
+    stuck = table_of(game)
+    seen, to_visit = {stuck.piles}, [stuck]
+    while to_visit and len(seen) < 2000:
+        position = to_visit.pop()
+        for move in [*position.plays(), *[DRAW] * position.can_draw]:
+            after = position.play(move)[0]
+            assert standing(after) == standing(stuck), move.text
+            if after.piles not in seen:
+                seen.add(after.piles)
+                to_visit.append(after)
 
 
 def test_a_card_is_not_shuttled_between_equal_homes():
     assert hint_for("klondike-1", t1="2D | 9S 8H", t2="3D | 9C", t3="KD") is None
-    assert hint_for("backbone", t1="9S 8S", t2="9S") == "auto"
+    no_gaps = {"t3": "KC", "t4": "KC", "t5": "KH", "t6": "KH", "t7": "KS", "t8": "KS"}
+    assert hint_for("backbone", t1="9S 8S", t2="9S", c="KD", **no_gaps) is None
 
 
 def test_part_of_a_run_moves_when_that_frees_a_card():
