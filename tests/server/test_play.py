@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 
+import asyncpg
 import msgspec
 import pytest
 
@@ -143,6 +144,24 @@ async def test_a_seat_that_idles_after_another_is_done_has_stopped(wire, node, o
     assert results(await idler.until("end")) == [("stopped", 1), ("stopped", 1)]
     first, second = (await verified_replay(wire, node, race_id))["seats"]
     assert second["done_ms"] == first["done_ms"] + 90_000
+
+
+async def test_a_move_after_90_s_of_idleness_is_refused_even_before_the_deadline_is_acted_on(wire, node, other_node):
+    race_id, stopper, idler = await wire.race(node, other_node)
+    await stopper.send("stop")
+    await stopper.until("done")
+    await node.pass_time(race_id, 88)
+    idler = await wire.seat(other_node, race_id, idler.who)
+    blocker = await asyncpg.connect(node.database_url)
+    async with blocker.transaction():
+        done_ms = await blocker.fetchval("SELECT min(done_ms) FROM seats WHERE race_id = $1", race_id)
+        await blocker.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
+        await asyncio.sleep((done_ms + 90_100 - idler.state["clock_ms"]) / 1000)
+        await idler.send("move", n=1, m="draw")
+        answer = await idler.next()
+    await blocker.close()
+    assert answer.get("code") == "not_playing", answer
+    assert results(await idler.until("end")) == [("stopped", 1), ("stopped", 1)]
 
 
 @pytest.mark.parametrize("attempt", range(5))

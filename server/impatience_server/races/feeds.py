@@ -32,6 +32,7 @@ class Figures(Struct, frozen=True, array_like=True):
     foundation: int
     peak: int
     status: SeatStatus
+    done_ms: int | None = None
 
 
 _FIGURES: Final = msgspec.msgpack.Decoder(Figures)
@@ -64,7 +65,7 @@ class Feed:
         if known is None or race.version >= known.version:
             self.race = race
             for seat in known.seats if known else ():
-                self._merge(Figures(seat.id, seat.n, seat.foundation, seat.peak, seat.status))
+                self._merge(Figures(seat.id, seat.n, seat.foundation, seat.peak, seat.status, seat.done_ms))
             self._tell_followers()
 
     def take_figures(self, figures: Figures) -> bool:
@@ -78,7 +79,7 @@ class Feed:
             return
         for seat in self.race.seats if self.race else ():
             if seat.id == figures.seat_id and seat.status is SeatStatus.PLAYING and figures.n >= seat.n:
-                seat.n, seat.status = figures.n, figures.status
+                seat.n, seat.status, seat.done_ms = figures.n, figures.status, figures.done_ms
                 seat.foundation, seat.peak = figures.foundation, figures.peak
 
     def _tell_followers(self) -> None:

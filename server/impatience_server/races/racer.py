@@ -110,6 +110,7 @@ class Racer:
             referee = self._deal(race, race.seats[number], b"")
             self._line.send(Start(describe(race), referee.game.view()))
         if self._referee:
+            self._referee.note_done_seats(race)
             self._send_progress(race, number)
             if self._referee.owes_answers:
                 return
@@ -178,7 +179,8 @@ class Racer:
             self._node.feeds.reread(self._race_id)
         elif outcome is Outcome.STORED and (entry.foundation, entry.peak, entry.status) != self._announced:
             self._announced = (entry.foundation, entry.peak, entry.status)
-            self._node.feeds.announce_figures(self._race_id, Figures(entry.seat_id, entry.n, *self._announced))
+            figures = Figures(entry.seat_id, entry.n, *self._announced, done_ms=entry.done_ms)
+            self._node.feeds.announce_figures(self._race_id, figures)
         race = self._feed.race
         if race and (outcome is not Outcome.STORED or race.ended_at):
             self.catch_up(race)

@@ -8,6 +8,7 @@ from impatience_engine import IllegalMove, SeatStatus, UnreadableMove
 from impatience_engine.game import table_of
 from impatience_engine.moves import AUTO, RESTART, UNDO, parse_move
 from impatience_engine.packing import pack_move, unpack_game
+from impatience_engine.race import IDLE_MS
 from impatience_engine.view import view_of
 from impatience_protocol.messages import Done, Hint, Message, Move, Ok, SeatError
 
@@ -46,10 +47,15 @@ class Referee:
         self._stored = self._being_stored = (self.game.moves, table_of(self.game))
         self._is_fenced = False
         self._drained: asyncio.Future[None] | None = None
+        self.note_done_seats(race)
 
     @property
     def owes_answers(self) -> bool:
         return bool(self._answers)
+
+    def note_done_seats(self, race: RaceRecord) -> None:
+        """Idleness counts from the first of them."""
+        self._first_done_ms = min((seat.done_ms for seat in race.seats if seat.done_ms is not None), default=None)
 
     def move(self, request: Move, at_ms: int) -> None:
         game, ms = self.game, self._race_ms(at_ms)
@@ -129,6 +135,8 @@ class Referee:
             raise Refusal(Code.NOT_PLAYING, _ENDED)
         if ms > self._time_limit_ms:
             raise Refusal(Code.NOT_PLAYING, "the race's time is up")
+        if self._first_done_ms is not None and ms > max(self._first_done_ms, self._last_move_ms) + IDLE_MS:
+            raise Refusal(Code.NOT_PLAYING, f"your seat has stopped: it went {IDLE_MS // 1000} s without a move")
         return ms
 
     def _answer_once_stored(self, answer: Message, packed: bytes = b"") -> None:
