@@ -84,6 +84,24 @@ async def test_a_dead_nodes_seeks_and_waiting_seats_lapse(wire, own_node, valkey
     await watching.until("state", seat=0)
 
 
+async def test_a_node_that_dies_while_a_room_is_being_changed_still_loses_its_seat(wire, own_node):
+    doomed, survivor = own_node().start(), own_node().start()
+    ann, ben = await wire.guest(doomed), await wire.guest(survivor)
+    race_id = await wire.room(doomed, ann)
+    await wire.seat(doomed, race_id, ann)
+    watching = await wire.seat(survivor, race_id, ben)
+    doomed.kill()
+    blocker = await asyncpg.connect(survivor.database_url)
+    async with blocker.transaction():
+        [node_id] = await blocker.fetchrow("SELECT node_id FROM seats WHERE player_id = $1 FOR UPDATE", ann["id"])
+        await watching.send("ready")
+        await eventually(lambda: survivor.sql("SELECT FROM pg_locks WHERE NOT granted"))
+        await survivor.sql("UPDATE nodes SET seen_at = seen_at - interval '10 s' WHERE id = $1", node_id)
+        await eventually(lambda: survivor.sql("SELECT FROM deadlines WHERE due_at <= now()"))
+    await blocker.close()
+    await watching.until("state", lambda state: state["race"]["seats"][0]["away"])
+
+
 async def test_a_frozen_node_cannot_store_moves_for_a_seat_that_it_has_lost(wire, own_node):
     frozen, healthy = own_node().start(), own_node().start()
     race_id, stale = await wire.race(frozen, variant="backbone", seed=SEED)

@@ -23,7 +23,9 @@ SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
 )) FROM races race WHERE id = $1
 """
 _READ: Final = _LOAD.format(lock="")
-_READ_AND_LOCK_SEATS: Final = _LOAD.format(lock="FOR NO KEY UPDATE")
+# Deadlines are dropped under the read's own snapshot, so one that is set for something it didn't see survives.
+_DROP_DEADLINES: Final = "WITH passed AS (DELETE FROM deadlines WHERE race_id = $1)"
+_READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD.format(lock="FOR NO KEY UPDATE")
 
 _INSERT: Final = """
 WITH race AS (
@@ -42,10 +44,6 @@ WHERE id = $1
 """
 _UPDATE_SEAT: Final = """
 UPDATE seats SET status = $2, epoch = $3, node_id = $4, away_since = $5, done_ms = $6, place = $7 WHERE id = $1
-"""
-_RESCHEDULE: Final = """
-WITH passed AS (DELETE FROM deadlines WHERE race_id = $1)
-INSERT INTO deadlines SELECT $1, $2 WHERE $2::timestamptz IS NOT NULL
 """
 _FOLD_JOURNAL: Final = """
 WITH folded AS (DELETE FROM journal WHERE seat_id = ANY($1) RETURNING *)
@@ -68,7 +66,10 @@ async def read_race(database: Pool | Connection, race_id: str) -> RaceRecord:
 
 
 async def read_locking_seats(connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
-    """Two copies of a race whose own row is already locked: one to change, and one to compare with."""
+    """Two copies of a race whose own row is already locked: one to change, and one to compare with.
+
+    This drops the race's deadlines, and `save_race` sets the next.
+    """
     document = await connection.fetchval(_READ_AND_LOCK_SEATS, race_id)
     return _DECODER.decode(document), _DECODER.decode(document)
 
@@ -85,7 +86,8 @@ async def insert_race(connection: Connection, race: RaceRecord) -> None:
 
 
 async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord) -> None:
-    await connection.execute(_RESCHEDULE, race.id, race.next_deadline())
+    if deadline := race.next_deadline():
+        await connection.execute("INSERT INTO deadlines VALUES ($1, $2)", race.id, deadline)
     if race == before:
         return
     race.version += 1
