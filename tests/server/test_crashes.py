@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from contextlib import asynccontextmanager
 
 import asyncpg
 
@@ -138,21 +139,41 @@ async def test_races_go_on_while_valkey_is_down_and_use_it_again_afterwards(wire
     await rival.until("end")
 
 
+@asynccontextmanager
+async def database_away(node, postgres_url):
+    [(name,)] = await node.sql("SELECT current_database()")
+    admin = await asyncpg.connect(postgres_url)
+    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+    await admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1", name)
+    yield
+    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+    await admin.close()
+
+
 async def test_while_postgres_is_away_clients_are_told_to_come_back(wire, own_node, postgres_url):
     node = own_node().start()
     race_id, racer = await wire.race(node)
     await racer.send("move", n=1, m="draw")
     await racer.until("ok")
-    [(name,)] = await node.sql("SELECT current_database()")
-    admin = await asyncpg.connect(postgres_url)
-    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-    await admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1", name)
-    await racer.send("move", n=2, m="draw")
-    await racer.assert_closed(1012, "unavailable")
-    assert (await wire.request(node, "GET", "/healthz")).status_code == 503
-    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
-    await admin.close()
+    async with database_away(node, postgres_url):
+        await racer.send("move", n=2, m="draw")
+        await racer.assert_closed(1012, "unavailable")
+        assert (await wire.request(node, "GET", "/healthz")).status_code == 503
     assert (await wire.seat(node, race_id, racer.who)).state["n"] == 1
+
+
+async def test_a_waiting_seat_whose_socket_closes_while_postgres_is_away_still_lapses(wire, own_node, postgres_url):
+    node = own_node().start()
+    guest = await wire.guest(node)
+    racer = await wire.seat(node, await wire.room(node, guest), guest)
+
+    async def has_tried_to_save():
+        return "disconnect" in node.log
+
+    async with database_away(node, postgres_url):
+        await racer.connection.close()
+        await eventually(has_tried_to_save)
+    await eventually(lambda: node.sql("SELECT FROM seats WHERE away_since IS NOT NULL"))
 
 
 async def test_a_stopping_node_asks_its_clients_to_reconnect(wire, own_node):

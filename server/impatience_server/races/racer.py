@@ -1,7 +1,9 @@
 """A racer's conversation on `/ws/race/{id}`."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Mapping
+from contextlib import suppress
 from typing import Final
 
 from impatience_engine import SeatStatus
@@ -33,6 +35,7 @@ from .race import RaceRecord, SeatRecord
 from .referee import Referee
 
 _READER: Final[Reader[FromRacer]] = Reader(FromRacer)
+_RETRY_S: Final = 2
 
 
 class Racer:
@@ -93,11 +96,15 @@ class Racer:
 
     async def closed(self) -> None:
         self._node.feeds.unfollow(self._race_id, self)
-        if self._seat_id and self._feed.race and self._feed.race.status.is_before_start:
+        # Nothing else would tell that the seat is away, so this outlasts an outage.
+        while self._seat_id and self._feed.race and self._feed.race.status.is_before_start:
             with logging_failure("disconnect"):
-                async with self._node.races.changing(self._race_id) as race:
-                    if seat := self._own_seat(race):
-                        seat.node_id = None
+                with suppress(Refusal):
+                    async with self._node.races.changing(self._race_id) as race:
+                        if seat := self._own_seat(race):
+                            seat.node_id = None
+                return
+            await asyncio.sleep(_RETRY_S)
 
     def catch_up(self, race: RaceRecord) -> None:
         if not self._seat_id or self._told_end or (number := self._seat_number(race)) is None:
