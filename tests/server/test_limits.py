@@ -53,6 +53,20 @@ async def test_a_school_fits_behind_one_address_and_the_cap_holds_across_nodes(w
     assert 429 in statuses
 
 
+async def test_an_address_has_5000_requests_at_once(strict_node):
+    reader, writer = await asyncio.open_connection("127.0.0.1", strict_node.port)
+    granted = 0
+    for _ in range(200):
+        writer.write(b"GET /api/nothing HTTP/1.1\r\nhost: here\r\n\r\n" * 100)
+        answers = b"".join([await reader.readuntil(b"}") for _ in range(100)])
+        granted += answers.count(b'"not_found"')
+        if b'"too_fast"' in answers:
+            break
+    writer.close()
+    assert b"HTTP/1.1 429" in answers
+    assert granted >= 5000
+
+
 async def test_an_address_has_1000_sockets(wire, strict_node):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
