@@ -1,12 +1,12 @@
 """Finding a server program on this machine, or installing it from conda-forge."""
 
-import asyncio
 import fcntl
 import os
 import pwd
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -65,10 +65,10 @@ def find_valkey() -> Path:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[int]:
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+        yield file.fileno()
 
 
 def _postgres_major(home: Path, user: pwd.struct_passwd | None) -> int:
@@ -92,12 +92,12 @@ def install(name: str, spec: str) -> Path:
     umask = os.umask(0o022)
     try:
         prefix.mkdir(parents=True, exist_ok=True)
-        with locked(_cache() / "install.lock"):
+        with locked(_cache() / "install.lock") as lock:
             if not (prefix / "installed").exists():
                 log.info(f"this machine has no {name}, so it is being installed from conda-forge", into=str(prefix))
-                asyncio.run(_download(spec, prefix))
+                _download(spec, prefix, lock)
                 (prefix / "installed").touch()
-    except Exception as error:
+    except OSError as error:
         cause = " ".join(str(error).split())
         raise CannotStart(f"this machine has no {name}, and installing it from conda-forge failed: {cause}") from None
     finally:
@@ -105,8 +105,13 @@ def install(name: str, spec: str) -> Path:
     return prefix / "bin"
 
 
-async def _download(spec: str, prefix: Path) -> None:
-    import rattler  # Large, and most nodes never need it.
+def _download(spec: str, prefix: Path, lock: int) -> None:
+    """In a process of its own, because rattler's threads panic if Python exits under them, as it does on Ctrl-C.
 
-    packages = await rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(packages, target_prefix=prefix, cache_dir=_cache() / "packages", show_progress=False)
+    That process holds the lock too, since it would outlive a killed node.
+    """
+    shutil.rmtree(prefix)
+    command = [sys.executable, "-P", "-m", f"{__package__}.download", spec, str(prefix), str(_cache() / "packages")]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", pass_fds=[lock])
+    if done.returncode:
+        raise OSError(done.stderr or f"the installer exited with {done.returncode}")
