@@ -38,6 +38,8 @@ def _one_line_for(*errors: type[Exception]) -> Iterator[None]:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         typer.echo(f"impatience: {cause}", err=True)
         raise typer.Exit(1) from None
+    except asyncio.CancelledError:
+        raise typer.Exit(130) from None
 
 
 @app.command()
@@ -50,8 +52,12 @@ def serve(
     from impatience_server import serving
     from impatience_server.errors import CannotStart
 
+    try:
+        data_dir = data_dir.expanduser()
+    except RuntimeError:
+        raise typer.BadParameter(f"{data_dir.parts[0]} is nobody's home", param_hint="--data-dir") from None
     with _one_line_for(CannotStart):
-        serving.serve(host.strip(), port, data_dir.expanduser(), lambda url: typer.echo(f"Impatience is at {url}"))
+        serving.serve(host.strip(), port, data_dir, lambda url: typer.echo(f"Impatience is at {url}"))
 
 
 @app.command()

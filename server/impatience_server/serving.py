@@ -32,12 +32,18 @@ def serve(host: str, port: int, data_dir: Path, announce: Callable[[str], None])
     settings = read_settings()
     _allow_many_sockets()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        _on_stop_signal(signal.default_int_handler)
+        _on_stop_signal(_interrupt_once)
         listener = stack.enter_context(_bound(host, port))
         database_url = settings.database_url or stack.enter_context(private_postgres(data_dir))
         # An impatient second Ctrl-C must not leave Postgres running.
         stack.callback(_on_stop_signal, signal.SIG_IGN)
         uvloop.run(_run(settings, database_url, listener, announce))
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second signal would cut short the undoing of a half-made start."""
+    _on_stop_signal(signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _on_stop_signal(handler: Callable[..., object] | signal.Handlers) -> None:

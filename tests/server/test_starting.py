@@ -64,6 +64,25 @@ def test_a_data_directory_that_cannot_be_made_is_one_line(tmp_path):
     assert_one_line(impatience("serve", "--port", 0, "--data-dir", tmp_path / "file"), "--data-dir")
 
 
+def test_a_data_directory_in_an_unknown_home_is_named():
+    result = impatience("serve", "--port", 0, "--data-dir", "~no-such-user/data")
+    assert result.returncode == 2
+    assert "~no-such-user is nobody's home" in result.stderr
+
+
+async def test_a_backup_is_served_or_its_fault_is_named(wire, own_node, tmp_path):
+    node = own_node("--data-dir", tmp_path / "data", DATABASE_URL="").start()
+    profile = f"/api/players/{(await wire.guest(node))['id']}"
+    node.stop()
+    (tmp_path / "data" / "postgres").chmod(0o755)
+    await wire.get(node.start(), profile)
+    node.stop()
+
+    assert_one_line(impatience("serve", "--port", 0, "--data-dir", tmp_path / "data" / "postgres"), "directory above")
+    (tmp_path / "data" / "postgres.password").unlink()
+    assert_one_line(impatience("serve", "--port", 0, "--data-dir", tmp_path / "data"), "postgres.password is missing")
+
+
 async def test_the_private_postgres_keeps_its_data_through_any_kill_and_stops_on_ctrl_c(wire, own_node, tmp_path):
     data_dir = tmp_path / ("a long path, with spaces " * 5) / "данные's"
     node = own_node("--data-dir", data_dir, DATABASE_URL="").start()

@@ -33,6 +33,8 @@ def private_postgres(data_dir: Path) -> Iterator[str]:
     cluster = _Cluster(data_dir.resolve())
     with ExitStack() as stack:
         try:
+            if (data_dir / "PG_VERSION").exists():
+                raise CannotStart(f"{data_dir} holds Postgres's own files: --data-dir is the directory above them")
             data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             users = stack.enter_context((data_dir / "users.lock").open("a"))
             stack.callback(_stop_if_last, cluster, users.fileno())
@@ -66,6 +68,9 @@ class _Cluster:
     def start(self) -> str:
         if not self._data.exists():
             self._create()
+        for needed in (self._data / "PG_VERSION", self._password_file):
+            if not needed.exists():
+                raise CannotStart(f"{needed} is missing: restore it from a backup, or choose another --data-dir")
         if self._postmaster() and not (self._status() != "stopping" and self._is_listening()):
             self.stop()
         if not self._postmaster():
@@ -117,6 +122,8 @@ class _Cluster:
         if self._user and self._data.stat().st_uid != self._user.pw_uid:
             for path in (self._data, *self._data.rglob("*")):
                 self._give_to_user(path)
+        # A restored backup may have lost its mode, and Postgres refuses any that is more open.
+        self._data.chmod(0o700)
         settings = {
             "listen_addresses": "",
             # A socket's path must be short, which the data directory's may not be.
