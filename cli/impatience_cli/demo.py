@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import sys
 import tempfile
 from collections.abc import AsyncIterator
@@ -12,11 +11,11 @@ from impatience_client import Client, ClientError
 from impatience_engine import verify_replay
 
 from .display import console, play_and_show, result_table
+from .interrupts import interrupt_once
 
 
 async def run_demo(variant: str, pace_s: float) -> None:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, signal.raise_signal, signal.SIGINT)
+    interrupt_once()
     console.print("Starting a server with a throwaway Postgres.")
     async with _throwaway_server() as url, Client(url) as tortoise, Client(url) as hare:
         await tortoise.become_guest("Tortoise", bot=True)
@@ -38,7 +37,8 @@ async def _throwaway_server() -> AsyncIterator[str]:
     environment = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
     with tempfile.TemporaryDirectory(prefix="impatience-demo-") as data_dir:
         server = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "impatience_cli", "serve", "--port", "0", "--data-dir", data_dir),
+            # Without -P, a random.py in the working directory would be imported in place of Python's.
+            *(sys.executable, "-P", "-m", "impatience_cli", "serve", "--port", "0", "--data-dir", data_dir),
             stdout=asyncio.subprocess.PIPE,
             env=environment,
         )

@@ -85,7 +85,8 @@ class Server:
     def __init__(self, url: str, token: str | None, patience_s: float) -> None:
         url = url.strip().rstrip("/")
         scheme, separator, rest = url.partition("://")
-        self.url = f"{scheme.lower()}://{rest}" if separator else f"http://{url}"
+        scheme = {"ws": "http", "wss": "https"}.get(scheme.lower(), scheme.lower())
+        self.url = f"{scheme}://{rest}" if separator else f"http://{url}"
         self.token = token
         self._patience_s = patience_s
         self._has_answered = False

@@ -1,9 +1,15 @@
 import asyncio
+import os
+import signal
 import subprocess
+import time
+from pathlib import Path
+
+import pytest
 
 from impatience_engine.variants import VARIANTS
 from tests.engine.test_replay import TEXT, changed
-from tests.rig.processes import IMPATIENCE, free_port, impatience
+from tests.rig.processes import IMPATIENCE, environment, free_port, impatience
 from tests.rig.wire import eventually
 
 
@@ -45,6 +51,9 @@ def test_a_bot_explains_what_is_wrong_in_one_line(node):
     for flags, cause in [
         (["--url", f"127.0.0.1:{free_port()}"], "can't reach"),
         (["--url", node.url, "--race", "22222"], "no race"),
+        (["--url", node.url.replace("http", "ws"), "--race", "22222"], "no race"),
+        (["--race", node.url.removeprefix("http://") + "/race/22222/?from=chat"], "no race '22222'"),
+        (["--race", "http://[::1/race/22222"], "expected an address"),
         (["--variant", "spider"], "one of the variants"),
         (["--save", "/no/such/place.json"], "No such file"),
     ]:
@@ -62,3 +71,47 @@ def test_verify_accepts_a_file_saved_again_and_names_what_is_wrong_with_another(
     result = impatience("verify", file)
     assert result.returncode == 1
     assert "seat 1 ('Bo'): score is 9999" in result.stderr
+
+
+@pytest.mark.parametrize(("seats", "before", "after"), [(2, ["ready"], []), (1, ["playing"], ["resigned"])])
+async def test_an_interrupted_bot_keeps_nobody_waiting(wire, node, seats, before, after):
+    race_id = await wire.room(node, await wire.guest(node), seats=seats)
+
+    async def statuses():
+        return [seat["status"] for seat in (await wire.get(node, f"/api/races/{race_id}"))["seats"]]
+
+    process = await bot("--url", node.url, "--race", race_id, "--pace", 60)
+    async for line in process.stdout:
+        if line.startswith(b"waiting" if seats == 2 else b"running"):
+            break
+    while await statuses() != before:
+        await asyncio.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    assert await process.wait() == 130
+    assert await statuses() == after
+
+
+def test_the_demo_leaves_nothing_behind_however_often_it_is_interrupted(tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit('not the standard library')")
+    with subprocess.Popen(
+        [IMPATIENCE[0], "-P", *IMPATIENCE[1:], "demo"],
+        cwd=tmp_path,
+        env=environment(TMPDIR=str(tmp_path)),
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as demo:
+        assert any(b"matched" in line for line in demo.stdout)
+        while demo.poll() is None:
+            os.killpg(demo.pid, signal.SIGINT)
+            time.sleep(0.01)
+    assert [path.name for path in tmp_path.iterdir()] == ["random.py"]
+
+
+def test_the_scripts_find_the_checkout_whatever_cdpath_is(tmp_path):
+    root = Path(__file__).parents[2]
+    if not (root / ".venv" / "installed").exists():
+        pytest.skip("the scripts would install first")
+    (tmp_path / "scripts").mkdir()
+    command = ["scripts/impatience", "--help"]
+    result = subprocess.run(command, cwd=root, env=environment(CDPATH=str(tmp_path)), capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
