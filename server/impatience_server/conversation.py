@@ -16,9 +16,6 @@ class Line(Protocol):
 
     def send(self, *messages: Message) -> None: ...
 
-    def charge(self, messages: float) -> None:
-        """Count costly work against the client's rate limit."""
-
     def close(self, reason: Refusal | None = None) -> None: ...
 
 

@@ -18,6 +18,8 @@ MAX_UNSENT_BYTES: Final = 2**20
 MESSAGES_A_SOCKET: Final = Rate(burst=1000, per_second=100)
 REQUESTS_AN_ADDRESS: Final = Rate(burst=5000, per_second=200)
 GUESTS_AN_ADDRESS: Final = Rate(burst=500, per_second=500 / 3600)
+WORK_MS_A_PLAYER: Final = Rate(burst=2000, per_second=50)
+"""For hints, and for rebuilding a table on each connection."""
 MAX_SOCKETS_AN_ADDRESS: Final = 1000
 MAX_OPEN_ROOMS: Final = 50
 

@@ -53,7 +53,7 @@ class Node:
         self.background.every(_TIDY_S, self._tidy)
 
     async def _tidy(self) -> None:
-        await self.throttle.forget_idle_addresses()
+        await self.throttle.forget_the_idle()
         await self.races.delete_unplayed()
         await self.players.expire_guests()
 

@@ -94,7 +94,8 @@ async def _run(settings: Settings, database_url: str, listener: socket.socket, a
         node.background.every(PING_AFTER_S / 2, switchboard.keep_alive)
         config = uvicorn.Config(
             create_app(node),
-            http="httptools",
+            # httptools drops the body of a request that offers HTTP/2, as Java's client does.
+            http="h11",
             ws=cast(type[asyncio.Protocol], switchboard.answer),
             lifespan="off",
             log_config=None,

@@ -137,10 +137,6 @@ class Socket(asyncio.Protocol):
                 send(self.encoding.encode(message))
             self._flush()
 
-    def charge(self, messages: float) -> None:
-        if self._bucket and not self._bucket.take(self._heard_at, messages):
-            self.close(Refusal(Code.TOO_FAST, f"too many messages: keep to {MESSAGES_A_SOCKET.per_second} a second"))
-
     def close(self, reason: Refusal | None = None) -> None:
         self._is_refused = True
         if self._wire.state is State.OPEN:
@@ -187,7 +183,8 @@ class Socket(asyncio.Protocol):
     def _take_frame(self, frame: Frame, at_ms: int) -> None:
         if frame.opcode is Opcode.CLOSE:
             return
-        self.charge(1)
+        if self._bucket and not self._bucket.take(self._heard_at):
+            self.close(Refusal(Code.TOO_FAST, f"too many messages: keep to {MESSAGES_A_SOCKET.per_second} a second"))
         if self._is_refused or frame.opcode > Opcode.CLOSE:
             return
         if self._fragments:

@@ -1,13 +1,15 @@
-"""Rate limits, by socket and by address."""
+"""Rate limits, by socket, by player and by address."""
 
 import ipaddress
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from .database import Pool
 from .errors import Code, Refusal
-from .limits import GUESTS_AN_ADDRESS, MAX_SOCKETS_AN_ADDRESS, REQUESTS_AN_ADDRESS, Rate
+from .limits import GUESTS_AN_ADDRESS, MAX_SOCKETS_AN_ADDRESS, REQUESTS_AN_ADDRESS, WORK_MS_A_PLAYER, Rate
 
 
 class Bucket:
@@ -25,6 +27,10 @@ class Bucket:
             return False
         self._full_at = full_at
         return True
+
+    def owe(self, now: float, tokens: float) -> None:
+        """Pay for what is already done, even with tokens that aren't there."""
+        self._full_at = max(self._full_at, now) + tokens / self._rate.per_second
 
     def is_full(self, now: float) -> bool:
         return self._full_at <= now
@@ -45,6 +51,7 @@ class Throttle:
         self.is_on = is_on
         self._pool = pool
         self._requests: dict[str, Bucket] = {}
+        self._work: dict[str, Bucket] = {}
         self._sockets: Counter[str] = Counter()
 
     def admit_request(self, address: str) -> None:
@@ -62,6 +69,19 @@ class Throttle:
         self._sockets[address] -= 1
         if not self._sockets[address]:
             del self._sockets[address]
+
+    def admit_work(self, player_id: str) -> None:
+        if player_id in self._work and not self._work[player_id].take(time.monotonic(), 0):
+            raise Refusal(Code.TOO_FAST, "too many hints or reconnects in a row: wait a few seconds")
+
+    @contextmanager
+    def charging(self, player_id: str) -> Iterator[None]:
+        """Count the processor's time in this block against the player."""
+        began = time.thread_time()
+        yield
+        if self.is_on:
+            spent_ms = (time.thread_time() - began) * 1000
+            self._work.setdefault(player_id, Bucket(WORK_MS_A_PLAYER)).owe(time.monotonic(), spent_ms)
 
     async def admit_guest(self, address: str) -> None:
         if self.is_on and not await self._take_shared(f"guests:{address}", GUESTS_AN_ADDRESS):
@@ -81,7 +101,8 @@ class Throttle:
         )
         return bool(taken)
 
-    async def forget_idle_addresses(self) -> None:
+    async def forget_the_idle(self) -> None:
         now = time.monotonic()
         self._requests = {address: bucket for address, bucket in self._requests.items() if not bucket.is_full(now)}
+        self._work = {player: bucket for player, bucket in self._work.items() if not bucket.is_full(now)}
         await self._pool.execute("DELETE FROM allowances WHERE full_at < now()")

@@ -9,12 +9,12 @@ from websockets.exceptions import ConnectionClosed
 PATIENCE_S = 30
 
 
-async def eventually(probe):
+async def eventually(probe, pause_s=0.05):
     """Poll until the probe gives something true, and return that."""
     deadline = time.monotonic() + PATIENCE_S
     while not (value := await probe()):
         assert time.monotonic() < deadline, "it never happened"
-        await asyncio.sleep(0.05)
+        await asyncio.sleep(pause_s)
     return value
 
 

@@ -72,6 +72,19 @@ async def test_a_wrong_method_names_the_right_one(wire, node):
     assert_refused(await wire.request(node, "GET", "/api/guests"), 405, "wrong_method")
 
 
+async def test_a_request_that_offers_http_2_keeps_its_body(wire, node):
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABk"}
+    assert (await wire.request(node, "POST", "/api/guests", headers=offer, json={"name": "Ann"})).json()[
+        "name"
+    ] == "Ann"
+
+
+async def test_an_unknown_message_is_told_the_known_ones(wire, node):
+    lobby = await wire.socket(node, "/ws/lobby", await wire.guest(node))
+    await lobby.send("teleport")
+    assert "one of seek, cancel" in (await lobby.next())["message"]
+
+
 async def test_a_large_body_is_refused_however_it_is_sent(wire, node):
     async def chunks():
         for _ in range(20):

@@ -4,6 +4,8 @@ import resource
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from impatience_engine.moves import parse_move
+from impatience_engine.packing import pack_move
 from impatience_server.limits import Rate
 from impatience_server.throttle import Bucket, address_of
 from tests.rig.replays import verified_replay
@@ -24,6 +26,25 @@ async def test_a_resend_passes_and_a_flood_is_closed_without_harm_to_the_rival(w
     await rival.send("move", n=1, m="draw")
     await rival.until("ok")
     assert (await wire.seat(strict_node, race_id, racer.who)).state["n"] >= racer.all("ok")[-1]["n"]
+
+
+async def test_reconnecting_to_a_long_game_over_and_over_is_cut_short(wire, strict_node):
+    race_id, racer, rival = await wire.race(strict_node, strict_node)
+    moves = ["draw"] * 15 + ["undo", "draw"] * 4000
+    packed = b"".join(pack_move(parse_move(move), 0) for move in moves)
+    await strict_node.sql(
+        """WITH seat AS (UPDATE seats SET n = $2 WHERE player_id = $1 RETURNING id)
+           INSERT INTO journal SELECT id, $2, $3 FROM seat""",
+        *(racer.who["id"], len(moves), packed),
+    )
+
+    async def is_refused():
+        socket = await wire.socket(strict_node, f"/ws/race/{race_id}", racer.who)
+        return (await socket.next()).get("code") == "too_fast"
+
+    assert not await is_refused()
+    await eventually(is_refused, pause_s=0)
+    await wire.seat(strict_node, race_id, rival.who)
 
 
 async def test_a_seat_has_10000_moves_and_may_then_still_stop(wire, node):

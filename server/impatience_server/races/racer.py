@@ -1,7 +1,6 @@
 """A racer's conversation on `/ws/race/{id}`."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from typing import Final
@@ -44,6 +43,7 @@ class Racer:
         self._line = line
         self._race_id = race_id
         self._feed = node.feeds.follow(race_id, self)
+        self._player_id = ""
         self._seat_id = self._epoch = 0
         self._referee: Referee | None = None
         self._request: FromRacer | None = None
@@ -56,16 +56,19 @@ class Racer:
 
     async def open(self, headers: Mapping[str, str]) -> None:
         player = await self._node.identity.require(headers)
+        self._player_id = player.id
+        self._node.throttle.admit_work(player.id)
         seat, packed = await self._node.races.connect(self._race_id, player, self._node.heartbeat.node_id)
         race = self._feed.race
         assert race
         self._seat_id, self._epoch = seat.id, seat.epoch
         if (number := self._seat_number(race)) is None:
             return
-        if race.started_at:
-            self._deal(race, race.seats[number], packed)
         self._told_end = race.status.is_final
-        self._send_state(race, number)
+        with self._node.throttle.charging(player.id):
+            if race.started_at:
+                self._deal(race, race.seats[number], packed)
+            self._send_state(race, number)
 
     def received(self, data: bytes, at_ms: int) -> Awaitable[None] | None:
         self._request = request = _READER.read(data, self._line.encoding)
@@ -78,9 +81,9 @@ class Racer:
         if isinstance(request, Move):
             referee.move(request, at_ms)
         elif isinstance(request, AskHint):
-            began = time.thread_time()
-            referee.hint(at_ms)
-            self._line.charge((time.thread_time() - began) * 1000)
+            self._node.throttle.admit_work(self._player_id)
+            with self._node.throttle.charging(self._player_id):
+                referee.hint(at_ms)
         else:
             referee.give_up(SeatStatus.STOPPED if isinstance(request, Stop) else SeatStatus.RESIGNED, at_ms)
         self._request = None
