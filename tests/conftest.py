@@ -7,6 +7,7 @@ from impatience_server.private.postgres import private_postgres
 
 pytest.register_assert_rewrite("tests.rig")
 
+from .rig.browser import running_chromium  # noqa: E402
 from .rig.processes import Node, Valkey, create_database  # noqa: E402
 from .rig.wire import Wire  # noqa: E402
 
@@ -82,3 +83,9 @@ async def wire():
     wire = Wire()
     yield wire
     await wire.close()
+
+
+@pytest.fixture
+async def chromium():
+    async with running_chromium() as chromium:
+        yield chromium

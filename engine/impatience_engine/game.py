@@ -9,7 +9,7 @@ from .moves import AUTO, DRAW, MOVES, RESTART, STOCK, UNDO, Move, parse_move
 from .seeds import clean_seed
 from .table import Table
 from .variants import find_variant
-from .view import View, as_known, view_of
+from .view import Line, View, as_known, view_of
 
 _MOVES_A_CHECKPOINT: Final = 16
 """Undo plays forward from the last kept table: a fraction of the memory of keeping all, at a constant cost."""
@@ -103,3 +103,13 @@ class Game:
 def table_of(game: Game) -> Table:
     """A game's position. It is a function so that `Table` stays out of the public interface."""
     return game._table
+
+
+def line_of(game: Game) -> Line | None:
+    """What a client needs to undo without asking. None at the deal."""
+    dealt = table = game._checkpoints[0]
+    moves = []
+    for code in game._line:
+        table, turned = table.play(MOVES[code])
+        moves.append((MOVES[code].text, names(turned)))
+    return Line(view_of(dealt), moves) if moves else None

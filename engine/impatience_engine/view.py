@@ -18,6 +18,13 @@ class View(Struct, frozen=True):
     recycles: int
 
 
+class Line(Struct, frozen=True):
+    """The way from the deal to a position: each move that still stands, with the cards that it turned up."""
+
+    deal: View
+    moves: list[tuple[str, list[str]]]
+
+
 def view_of(table: Table) -> View:
     piles: dict[str, list[str | None]] = {}
     for pile in table.variant.sources:

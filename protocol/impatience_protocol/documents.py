@@ -76,6 +76,7 @@ class Race(Struct, frozen=True, kw_only=True):
     seats: list[Seat]
     capacity: int
     countdown_s: int
+    origin: str
     host: str | None
     started_at: str | None
     """RFC 3339. A datetime would travel in msgpack as an extension type."""
@@ -84,6 +85,10 @@ class Race(Struct, frozen=True, kw_only=True):
 class NewGuest(Struct, frozen=True):
     name: str | None = None
     bot: bool = False
+
+
+class NewName(Struct, frozen=True):
+    name: str
 
 
 class NewRace(Struct, frozen=True):

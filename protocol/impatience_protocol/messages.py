@@ -6,6 +6,7 @@ from typing import Final, TypeAlias
 from msgspec import Struct
 
 from impatience_engine import SeatStatus, View
+from impatience_engine.view import Line
 
 from .documents import Race
 
@@ -26,6 +27,14 @@ class CloseCode(IntEnum):
 
 
 class Message(Struct, frozen=True, tag_field="t", tag=str.lower, omit_defaults=True):
+    pass
+
+
+class Ping(Message, frozen=True):
+    """For browsers, whose scripts can't send or see the websocket's own."""
+
+
+class Pong(Message, frozen=True):
     pass
 
 
@@ -54,7 +63,7 @@ class Resign(Message, frozen=True):
     pass
 
 
-FromRacer: TypeAlias = Ready | Leave | Move | AskHint | Stop | Resign
+FromRacer: TypeAlias = Ready | Leave | Move | AskHint | Stop | Resign | Ping
 
 
 class State(Message, frozen=True):
@@ -63,6 +72,8 @@ class State(Message, frozen=True):
     n: int
     view: View | None
     clock_ms: int
+    line: Line | None = None
+    idle_at_ms: int | None = None
 
 
 class Start(Message, frozen=True):
@@ -116,7 +127,12 @@ class End(Message, frozen=True):
     race: Race
 
 
-ToRacer: TypeAlias = State | Start | Ok | SeatError | Progress | Hint | Done | End
+class Rematch(Message, frozen=True):
+    race: str
+    by: str
+
+
+ToRacer: TypeAlias = State | Start | Ok | SeatError | Progress | Hint | Done | End | Rematch
 
 
 class Seek(Message, frozen=True):
@@ -128,7 +144,7 @@ class Cancel(Message, frozen=True):
     pass
 
 
-FromSeeker: TypeAlias = Seek | Cancel
+FromSeeker: TypeAlias = Seek | Cancel | Ping
 
 
 class Seeking(Message, frozen=True):

@@ -37,7 +37,12 @@ async def caller(request: Request) -> Player:
     return await node_of(request).identity.require(request.headers)
 
 
-async def read_body(request: Request, reader: Reader[T]) -> T:
+async def reader(request: Request) -> Player | None:
+    """Only for a request that changes nothing."""
+    return await node_of(request).identity.recognise(request.headers)
+
+
+async def read_body(request: Request, shape: Reader[T]) -> T:
     """An empty body is an empty object."""
     body = b""
     try:
@@ -46,7 +51,7 @@ async def read_body(request: Request, reader: Reader[T]) -> T:
                 body += chunk
                 if len(body) > MAX_BODY_BYTES:
                     raise Refusal(Code.TOO_BIG, f"a body holds at most {MAX_BODY_BYTES} bytes")
-        return reader.read(body.strip() or b"{}")
+        return shape.read(body.strip() or b"{}")
     except (ClientDisconnect, TimeoutError):
         raise Refusal(Code.MALFORMED, f"the whole body must arrive within {_BODY_WITHIN_S} s") from None
     except Malformed as error:

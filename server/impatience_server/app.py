@@ -3,6 +3,7 @@
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -17,6 +18,8 @@ from .errors import Code, Refusal, unavailable
 from .ids import read_id
 from .lobby.seeker import Seeker
 from .node import Node
+from .pages import routes as pages
+from .pages.rendering import problem_page
 from .players import routes as players
 from .races import routes as races
 from .races.racer import Racer
@@ -24,8 +27,8 @@ from .races.racer import Racer
 
 def create_app(node: Node) -> Starlette:
     app = Starlette(
-        routes=[Route("/healthz", _health), *players.ROUTES, *races.ROUTES],
-        middleware=[Middleware(_throttled)],
+        routes=[Route("/healthz", _health), *players.ROUTES, *races.ROUTES, *pages.ROUTES],
+        middleware=[Middleware(_throttled), Middleware(GZipMiddleware, minimum_size=1400, compresslevel=3)],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception, *OUTAGE), _explain),
     )
     app.state.node = node
@@ -60,14 +63,21 @@ def _throttled(app: ASGIApp) -> ASGIApp:
 
 
 async def _explain(request: Request, error: Exception) -> Response:
+    is_for_a_person = "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/")
+    refusal = _as_refusal(request, error)
+    response = problem_page(request, refusal) if is_for_a_person else problem(refusal)
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response
+
+
+def _as_refusal(request: Request, error: Exception) -> Refusal:
     if isinstance(error, Refusal):
-        return problem(error)
+        return error
     if isinstance(error, OUTAGE):
-        return problem(unavailable())
+        return unavailable()
     if not isinstance(error, HTTPException):
-        return problem(Refusal(Code.SERVER_FAULT, "the server made a mistake, and has logged it"))
+        return Refusal(Code.SERVER_FAULT, "the server made a mistake, and has logged it")
     if allowed := (error.headers or {}).get("Allow"):
-        response = problem(Refusal(Code.WRONG_METHOD, f"this path takes {allowed}, not {request.method}"))
-        response.headers["allow"] = allowed
-        return response
-    return problem(Refusal(Code.NOT_FOUND, f"there is nothing at {quoted(request.scope['path'])}"))
+        return Refusal(Code.WRONG_METHOD, f"this path takes {allowed}, not {request.method}")
+    return Refusal(Code.NOT_FOUND, f"there is nothing at {quoted(request.scope['path'])}")

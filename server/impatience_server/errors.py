@@ -29,6 +29,7 @@ class Code(Enum):
     REPLACED = "replaced", 409, CloseCode.REPLACED
     ALREADY_RACING = "already_racing", 409
     NOT_READY = "not_ready", 409
+    NOT_OVER = "not_over", 409
     NO_REPLAY = "no_replay", 409
     ILLEGAL_MOVE = "illegal_move", 409
     OUT_OF_ORDER = "out_of_order", 409

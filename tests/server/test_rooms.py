@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from tests.rig.wire import assert_refused, eventually
@@ -138,3 +140,22 @@ async def test_unused_rooms_and_guests_expire(wire, own_node):
     assert_refused(await wire.request(node, "POST", "/api/races", idle), 401, "unauthorized")
     assert (await wire.get(node, f"/api/races/{played}"))["seats"][0]["player"]["id"] == veteran.who["id"]
     await wire.room(node, active)
+
+
+async def test_a_rematch_is_one_room_that_only_the_racers_hear_of(wire, node, other_node, host):
+    race_id, first, second = await wire.race(node, other_node, variant="vegas", seed="once", time_limit_s=77)
+    path = f"/api/races/{race_id}/rematch"
+    assert_refused(await wire.request(node, "POST", path, first.who), 409, "not_over")
+    await first.send("resign")
+    await second.until("end")
+    assert_refused(await wire.request(node, "POST", path, host), 403, "not_your_race")
+    rooms = await asyncio.gather(wire.post(node, path, first.who), wire.post(other_node, path, second.who))
+    assert rooms[0] == rooms[1]
+    assert rooms[0].items() >= {"variant": "vegas", "time_limit_s": 77, "capacity": 2, "custom_seed": False}.items()
+    for racer in (first, second, await wire.seat(node, race_id, second.who)):
+        await racer.until("rematch", race=rooms[0]["id"], by=rooms[0]["host"])
+    assert rooms[0]["id"] not in str(await wire.get(node, f"/api/races/{race_id}"))
+
+    await node.pass_time(rooms[0]["id"], 3600)
+    await eventually(lambda: node.sql("SELECT FROM races WHERE id = $1 AND status = 'aborted'", rooms[0]["id"]))
+    await second.until("rematch", race=(await wire.post(node, path, first.who))["id"])

@@ -5,7 +5,7 @@ from typing import Final
 
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import Player
-from impatience_protocol.messages import Error, FromSeeker, Matched, Seek, Seeking
+from impatience_protocol.messages import Error, FromSeeker, Matched, Ping, Pong, Seek, Seeking
 
 from ..background import logging_failure
 from ..conversation import Line
@@ -33,8 +33,11 @@ class Seeker:
         self._node.queue.enter(self._player.id, self)
         await self._node.queue.tell_of_matches([self._player.id])
 
-    def received(self, data: bytes, at_ms: int) -> Awaitable[None]:
+    def received(self, data: bytes, at_ms: int) -> Awaitable[None] | None:
         request = _READER.read(data, self._line.encoding)
+        if isinstance(request, Ping):
+            self._line.send(Pong())
+            return None
         return self._seek(request) if isinstance(request, Seek) else self._cancel()
 
     def refuse(self, refusal: Refusal) -> None:

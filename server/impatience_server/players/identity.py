@@ -26,19 +26,32 @@ class Identity:
         origin = headers["origin"].lower()
         return origin.partition("://")[2] != headers.get("host", "").lower() and origin not in self._extra_origins
 
+    def refuse_other_sites(self, headers: Mapping[str, str]) -> None:
+        if self.is_foreign(headers):
+            origin = quoted(headers["origin"])
+            raise Refusal(Code.FOREIGN_ORIGIN, f"the cookie counts only on this site's pages, not on {origin}")
+
+    async def recognise(self, headers: Mapping[str, str]) -> Player | None:
+        """Who is reading, if anyone. A browser sends no `Origin` for a page, and shows it to no other site."""
+        token = _bearer(headers) or ("" if self.is_foreign(headers) else _cookie(headers))
+        return await self._players.by_token(token) if token else None
+
     async def require(self, headers: Mapping[str, str]) -> Player:
         """The player behind an act. A cookie counts only with this site's `Origin`, which browsers always send."""
-        if "authorization" in headers:
-            scheme, _, token = headers["authorization"].strip().partition(" ")
-            token = token.strip() if scheme.lower() == "bearer" else ""
-        else:
-            token = cookie_parser(headers.get("cookie", "")).get(COOKIE, "")
-            if token and self.is_foreign(headers):
-                origin = quoted(headers["origin"])
-                raise Refusal(Code.FOREIGN_ORIGIN, f"the cookie counts only on this site's pages, not on {origin}")
-            token = token if "origin" in headers else ""
+        token = _bearer(headers)
+        if not token and "origin" in headers and (token := _cookie(headers)):
+            self.refuse_other_sites(headers)
         if not token:
             raise Refusal(Code.UNAUTHORIZED, "expected Authorization: Bearer TOKEN; POST /api/guests gives a token")
         if player := await self._players.by_token(token):
             return player
         raise Refusal(Code.UNAUTHORIZED, "the token is unknown or has expired; POST /api/guests gives a new one")
+
+
+def _bearer(headers: Mapping[str, str]) -> str:
+    scheme, _, token = headers.get("authorization", "").strip().partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _cookie(headers: Mapping[str, str]) -> str:
+    return cookie_parser(headers.get("cookie", "")).get(COOKIE, "")

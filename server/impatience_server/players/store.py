@@ -26,6 +26,9 @@ class Players:
         )
         return guest
 
+    async def rename(self, player_id: str, name: str) -> None:
+        await self._pool.execute("UPDATE players SET name = $2 WHERE id = $1", player_id, name)
+
     async def by_id(self, player_id: str) -> Player:
         row = await self._pool.fetchrow("SELECT id, name, bot FROM players WHERE id = $1", player_id)
         if row is None:

@@ -130,9 +130,8 @@ class Feeds:
 
     async def poll(self) -> None:
         """Find what the bus has lost."""
-        live = [feed.race for feed in self._feeds.values() if feed.race and not feed.race.status.is_final]
-        if live:
-            known = [(race.id, race.version, _digest(race)) for race in live]
+        races = [feed.race for feed in self._feeds.values() if feed.race]
+        if known := [(race.id, race.version, _digest(race)) for race in races]:
             for (race_id,) in await self._pool.fetch(_STALE, *zip(*known, strict=True)):
                 self.reread(race_id)
 

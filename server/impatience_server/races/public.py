@@ -27,6 +27,7 @@ def describe(race: RaceRecord) -> Race:
         seats=[_describe_seat(seat, race.status is RaceStatus.OVER) for seat in race.seats],
         capacity=race.capacity,
         countdown_s=race.countdown_s,
+        origin=race.origin,
         host=race.host_id,
         started_at=msgspec.to_builtins(race.started_at),
     )

@@ -67,6 +67,8 @@ class RaceRecord(Struct, kw_only=True):
     waits_until: datetime
     started_at: datetime | None = None
     ended_at: datetime | None = None
+    rematch_id: str | None = None
+    rematch_by: str | None = None
     seats: list[SeatRecord] = []
 
     def __repr__(self) -> str:
@@ -78,6 +80,10 @@ class RaceRecord(Struct, kw_only=True):
 
     def seat_of(self, player_id: str) -> SeatRecord | None:
         return next((seat for seat in self.seats if seat.player.id == player_id), None)
+
+    def is_open_to(self, player_id: str) -> bool:
+        has_room = self.status.is_before_start and len(self.seats) < self.capacity and player_id not in self.removed
+        return has_room or (self.seat_of(player_id) is not None and not self.status.is_final)
 
     def add_seat(self, player: Player) -> SeatRecord:
         self.seats.append(SeatRecord(player=player, score=VARIANTS[self.variant].scoring.start))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Final
 
 from impatience_engine import SeatStatus
+from impatience_engine.game import line_of
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import Race, RaceStatus
 from impatience_protocol.messages import (
@@ -15,8 +16,11 @@ from impatience_protocol.messages import (
     FromRacer,
     Leave,
     Move,
+    Ping,
+    Pong,
     Progress,
     Ready,
+    Rematch,
     SeatError,
     Start,
     State,
@@ -52,6 +56,7 @@ class Racer:
         self._told_room: Race | None = None
         self._told_figures: list[tuple[int, int, SeatStatus]] = []
         self._told_end = False
+        self._told_rematch: str | None = None
         self._announced = (0, 0, SeatStatus.PLAYING)
 
     async def open(self, headers: Mapping[str, str]) -> None:
@@ -69,10 +74,14 @@ class Racer:
             if race.started_at:
                 self._deal(race, race.seats[number], packed)
             self._send_state(race, number)
+        self._offer_rematch(race)
 
     def received(self, data: bytes, at_ms: int) -> Awaitable[None] | None:
-        self._request = request = _READER.read(data, self._line.encoding)
-        referee = self._referee
+        request = _READER.read(data, self._line.encoding)
+        if isinstance(request, Ping):
+            self._line.send(Pong())
+            return None
+        self._request, referee = request, self._referee
         if isinstance(request, Ready | Leave):
             return self._change_room(request)
         if referee is None:
@@ -110,6 +119,7 @@ class Racer:
             await asyncio.sleep(_RETRY_S)
 
     def catch_up(self, race: RaceRecord) -> None:
+        self._offer_rematch(race)
         if not self._seat_id or self._told_end or (number := self._seat_number(race)) is None:
             return
         if race.status.is_before_start:
@@ -131,6 +141,12 @@ class Racer:
         if race.status.is_final:
             self._told_end = True
             self._line.send(End(describe(race)))
+            self._offer_rematch(race)
+
+    def _offer_rematch(self, race: RaceRecord) -> None:
+        if self._told_end and race.rematch_id and race.rematch_by and race.rematch_id != self._told_rematch:
+            self._told_rematch = race.rematch_id
+            self._line.send(Rematch(race.rematch_id, race.rematch_by))
 
     async def _change_room(self, request: Ready | Leave) -> None:
         if self._referee:
@@ -170,7 +186,10 @@ class Racer:
         room, now_ms = describe(race), self._node.clock.now_ms()
         if referee := self._referee:
             clock_ms = max(seat.done_ms or 0 for seat in race.seats) if race.ended_at else now_ms - referee.started_ms
-            self._line.send(State(room, number, referee.game.moves, referee.game.view(), max(clock_ms, 0)))
+            game = referee.game
+            self._line.send(
+                State(room, number, game.moves, game.view(), max(clock_ms, 0), line_of(game), referee.idle_at_ms)
+            )
         else:
             is_counting = race.status is RaceStatus.COUNTDOWN
             clock_ms = min(now_ms - int(race.waits_until.timestamp() * 1000), -1) if is_counting else 0

@@ -53,6 +53,11 @@ class Referee:
     def owes_answers(self) -> bool:
         return bool(self._answers)
 
+    @property
+    def idle_at_ms(self) -> int | None:
+        """When the seat is stopped unless it moves."""
+        return None if self._first_done_ms is None else max(self._first_done_ms, self._last_move_ms) + IDLE_MS
+
     def note_done_seats(self, race: RaceRecord) -> None:
         """Idleness counts from the first of them."""
         self._first_done_ms = min((seat.done_ms for seat in race.seats if seat.done_ms is not None), default=None)
@@ -135,7 +140,7 @@ class Referee:
             raise Refusal(Code.NOT_PLAYING, _ENDED)
         if ms > self._time_limit_ms:
             raise Refusal(Code.NOT_PLAYING, "the race's time is up")
-        if self._first_done_ms is not None and ms > max(self._first_done_ms, self._last_move_ms) + IDLE_MS:
+        if ms > (self.idle_at_ms or ms):
             raise Refusal(Code.NOT_PLAYING, f"your seat has stopped: it went {IDLE_MS // 1000} s without a move")
         return ms
 

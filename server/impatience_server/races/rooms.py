@@ -47,6 +47,14 @@ def new_room(wanted: NewRace, host: Player, now_ms: int) -> RaceRecord:
     )
 
 
+def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
+    """A room like the one that was raced in, with a new deal."""
+    wanted = NewRace(
+        race.variant, len(race.seats), race.time_limit_s, race.countdown_s, spectate=race.spectate, delay_s=race.delay_s
+    )
+    return new_room(wanted, host, int(race.now.timestamp() * 1000))
+
+
 def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRecord:
     race = RaceRecord(
         now=now,

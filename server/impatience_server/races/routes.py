@@ -53,11 +53,17 @@ async def call_off(request: Request) -> Response:
     return answer(describe(race))
 
 
+async def rematch(request: Request) -> Response:
+    node, player = node_of(request), await caller(request)
+    return answer(describe(await node.races.rematch(path_id(request, "race"), player, is_capped=node.throttle.is_on)))
+
+
 ROUTES = [
     Route("/api/races", open_room, methods=["POST"]),
     Route("/api/races/{race}", show_race),
     Route("/api/races/{race}/replay", download_replay),
     Route("/api/races/{race}/start", start_early, methods=["POST"]),
+    Route("/api/races/{race}/rematch", rematch, methods=["POST"]),
     Route("/api/races/{race}/abort", call_off, methods=["POST"]),
     Route("/api/races/{race}/seats/{player}", remove_player, methods=["DELETE"]),
 ]

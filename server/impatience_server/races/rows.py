@@ -27,21 +27,13 @@ _READ: Final = _LOAD.format(lock="")
 _DROP_DEADLINES: Final = "WITH passed AS (DELETE FROM deadlines WHERE race_id = $1)"
 _READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD.format(lock="FOR NO KEY UPDATE")
 
-_INSERT: Final = """
-WITH race AS (
-    INSERT INTO races (id, origin, host_id, variant, seed, custom_seed, time_limit_s, countdown_s, spectate, delay_s,
-                       capacity, status, removed, version, waits_until)
-    SELECT id, origin, host_id, variant, seed, custom_seed, time_limit_s, countdown_s, spectate, delay_s,
-           capacity, status, removed, version, waits_until
-    FROM jsonb_populate_record(null::races, $1) RETURNING id
-)
+_COLUMNS: Final = ", ".join(field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "seats"))
+_GIVEN: Final = f"{_COLUMNS} FROM jsonb_populate_record(null::races, $1)"
+_INSERT: Final = f"""
+WITH race AS (INSERT INTO races (id, {_COLUMNS}) SELECT id, {_GIVEN} RETURNING id)
 INSERT INTO deadlines SELECT id, $2 FROM race
 """
-_UPDATE: Final = """
-UPDATE races SET capacity = $2, status = $3, removed = $4, version = $5, waits_until = $6, started_at = $7,
-                 ended_at = $8
-WHERE id = $1
-"""
+_UPDATE: Final = f"UPDATE races SET ({_COLUMNS}) = (SELECT {_GIVEN}) WHERE id = $2"
 _UPDATE_SEAT: Final = """
 UPDATE seats SET status = $2, epoch = $3, node_id = $4, away_since = $5, done_ms = $6, place = $7 WHERE id = $1
 """
@@ -91,11 +83,7 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
     if race == before:
         return
     race.version += 1
-    await connection.execute(
-        _UPDATE,
-        *(race.id, race.capacity, race.status, race.removed, race.version),
-        *(race.waits_until, race.started_at, race.ended_at),
-    )
+    await connection.execute(_UPDATE, msgspec.json.encode(race).decode(), race.id)
     if given_up := {seat.id for seat in before.seats} - {seat.id for seat in race.seats}:
         await connection.execute("DELETE FROM seats WHERE id = ANY($1)", given_up)
     changed = [

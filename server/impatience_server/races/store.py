@@ -12,7 +12,8 @@ from ..limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
 from .deadlines import Deadlines
 from .feeds import Feeds
 from .race import RaceRecord, SeatRecord
-from .rows import insert_race, read_locking_seats, read_moves, save_race
+from .rooms import new_rematch
+from .rows import insert_race, read_locking_seats, read_moves, read_race, save_race
 
 _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
 
@@ -25,9 +26,7 @@ class Races:
 
     async def open_room(self, room: RaceRecord, is_capped: bool) -> None:
         async with self._pool.acquire() as connection, connection.transaction():
-            if is_capped:
-                await _check_room_cap(connection, room.host_id)
-            await insert_race(connection, room)
+            await _insert_room(connection, room, is_capped)
 
     @asynccontextmanager
     async def changing(self, race_id: str) -> AsyncIterator[RaceRecord]:
@@ -41,6 +40,25 @@ class Races:
             seat = race.connect(player, node_id)
             packed = (await read_moves(connection, [seat]))[seat.id] if seat.n else b""
         return seat, packed
+
+    async def rematch(self, race_id: str, player: Player, is_capped: bool) -> RaceRecord:
+        """The room for the same players' next race. The first to ask makes it, and is its host."""
+        async with self._transaction(race_id) as (race, connection):
+            if not race.seat_of(player.id):
+                raise Refusal(Code.NOT_YOUR_RACE, "only those who were in a race can ask for its rematch")
+            if not race.status.is_final:
+                raise Refusal(Code.NOT_OVER, "a rematch can be asked for once this race is over")
+            room = await read_race(connection, race.rematch_id) if race.rematch_id else None
+            if room is None or not room.is_open_to(player.id):
+                room = new_rematch(race, player)
+                await _insert_room(connection, room, is_capped)
+                race.rematch_id, race.rematch_by = room.id, player.id
+        return room
+
+    async def touch(self, race_id: str) -> None:
+        """Have every follower read the race again."""
+        async with self.changing(race_id) as race:
+            race.version += 1
 
     async def advance(self, race_id: str) -> None:
         """Do what is due, unless another transaction has the race and so will."""
@@ -76,6 +94,12 @@ class Races:
         if deadline := race.next_deadline():
             self._deadlines.expect(int(deadline.timestamp() * 1000))
         self._feeds.announce(race, is_news=race.version > before.version)
+
+
+async def _insert_room(connection: Connection, room: RaceRecord, is_capped: bool) -> None:
+    if is_capped:
+        await _check_room_cap(connection, room.host_id)
+    await insert_race(connection, room)
 
 
 async def _check_room_cap(connection: Connection, host_id: str | None) -> None:

@@ -1,0 +1,190 @@
+import { SUITS } from "../engine/cards.js";
+import { canDraw, hiddenIn, isBlocked } from "../engine/table.js";
+import { pilesOf } from "../engine/variants.js";
+import { h, icon } from "../site/dom.js";
+import { cardName, faceArt } from "./card.js";
+import { layOut, spread } from "./layout.js";
+import { describePile } from "./piles.js";
+
+/** @import { Card, Table } from "../engine/table.js" */
+/** @import { Variant } from "../engine/variants.js" */
+/** @import { Point } from "./layout.js" */
+
+/** @typedef {Point & { width: number, height: number }} Box */
+
+const FLIGHT_MS = 250;
+const SMALL_CARD_PX = 72;
+
+/** @param {Element} element @param {string} name @param {string | null} value */
+function setAttribute(element, name, value) {
+  if (value === null) element.removeAttribute(name);
+  else if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
+/** @param {Point} point */
+const translation = ({ x, y }) => `translate(${x}px, ${y}px)`;
+
+/** A table on the screen, filling its element. Each card keeps one element, which CSS slides to its next place. */
+export class Board {
+  /** @type {Table | null} */
+  table = null;
+  showsHidden = false;
+  /** Cards that follow the pointer. @type {Card[]} */
+  #held = [];
+  /** @type {number[]} */
+  #movedAt = [];
+  #cards;
+
+  /** @param {HTMLElement} element @param {Variant} variant */
+  constructor(element, variant, isPlayable = false) {
+    this.element = element;
+    this.variant = variant;
+    this.layout = layOut(variant, 1, 1);
+    /** @type {Record<string, HTMLElement>} */
+    this.slots = Object.fromEntries(pilesOf(variant).map((pile) => [pile, slotFor(pile, isPlayable)]));
+    this.#cards = Array.from({ length: variant.cards }, () => h("div", { class: "card", role: "img", hidden: true }));
+    this.stockCount = h("span", { class: "stock-count", "aria-hidden": "true" });
+    element.classList.add("board");
+    element.replaceChildren(...Object.values(this.slots), ...this.#cards, this.stockCount);
+    new ResizeObserver(() => this.#resize()).observe(element);
+    this.#resize();
+  }
+
+  /** @param {Table} table */
+  show(table) {
+    this.table = table;
+    for (const [pile, slot] of Object.entries(this.slots)) {
+      const places = this.placesIn(pile);
+      table.piles[pile].forEach((card, index) => {
+        this.#place(table, card, pile, index, places);
+      });
+      const box = this.boxOf(pile);
+      slot.style.cssText = `transform: ${translation(box)}; width: ${box.width}px; height: ${box.height}px`;
+      setAttribute(slot, "aria-label", describePile(table, pile));
+      slot.classList.toggle("empty", places.length === 0);
+    }
+    this.slots.s.classList.toggle("spent", !canDraw(table));
+    this.stockCount.textContent = String(table.piles.s.length || "");
+    this.stockCount.style.transform = translation(this.layout.slots.s);
+  }
+
+  /** @param {string} pile */
+  placesIn(pile) {
+    return this.table ? spread(this.layout, this.table, pile, this.showsHidden) : [];
+  }
+
+  /** What a pile covers. @param {string} pile @returns {Box} */
+  boxOf(pile) {
+    const { slots, cardWidth, cardHeight } = this.layout;
+    const { x, y } = slots[pile];
+    const last = this.placesIn(pile).at(-1) ?? { x, y };
+    return { x, y, width: last.x - x + cardWidth, height: last.y - y + cardHeight };
+  }
+
+  /**
+   * The pile under a point, and the index of the card there. It goes by where cards are bound, not by where an
+   * animation has them.
+   * @param {Point} point
+   */
+  find({ x, y }) {
+    const margin = this.layout.cardWidth * 0.04;
+    const pile = ["c", ...Object.keys(this.slots)].find((name) => {
+      if (name === "c" && !this.table?.piles.c?.length) return false;
+      const box = this.boxOf(name);
+      return (
+        Math.abs(x - box.x - box.width / 2) <= box.width / 2 + margin &&
+        Math.abs(y - box.y - box.height / 2) <= box.height / 2 + margin
+      );
+    });
+    if (!pile) return null;
+    const index = this.placesIn(pile).findLastIndex((place) => place.x - margin <= x && place.y <= y);
+    return { pile, index: Math.max(index, 0) };
+  }
+
+  /** Lift cards off their places by an offset. @param {Card[]} cards @param {Point} offset */
+  hold(cards, offset) {
+    this.#held = cards;
+    for (const card of cards) {
+      const element = this.#cards[card];
+      element.classList.add("held");
+      element.style.translate = `${offset.x}px ${offset.y}px`;
+      element.style.zIndex = String(900 + cards.indexOf(card));
+    }
+  }
+
+  release() {
+    for (const card of this.#held) {
+      this.#cards[card].classList.remove("held");
+      this.#cards[card].style.translate = "";
+      this.#movedAt[card] = performance.now();
+    }
+    this.#held = [];
+    if (this.table) this.show(this.table);
+  }
+
+  /** Give a class to these cards and piles alone. @param {string} name @param {Card[]} cards @param {string[]} piles */
+  mark(name, cards = [], piles = []) {
+    for (const marked of this.element.querySelectorAll(`.${name}`)) marked.classList.remove(name);
+    for (const card of cards) this.#cards[card].classList.add(name);
+    for (const pile of piles) this.slots[pile].classList.add(name);
+  }
+
+  /** @param {Card[]} cards */
+  shake(cards) {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    for (const card of cards) this.#cards[card].animate({ translate: ["0", "-4px", "4px", "-2px", "0"] }, 200);
+  }
+
+  /** @param {Table} table @param {Card} card @param {string} pile @param {number} index @param {Point[]} places */
+  #place(table, card, pile, index, places) {
+    const element = this.#cards[card];
+    const isDown = index < hiddenIn(table, pile);
+    const face = isDown && !this.showsHidden ? null : table.faces[card];
+    const [place, next, later] = [places[index], places[index + 1], places[index + 3]];
+    if (element.dataset.pile !== pile) {
+      if (element.dataset.pile) this.#movedAt[card] = performance.now();
+      element.dataset.pile = pile;
+      element.hidden = false;
+    }
+    if ((element.dataset.face ?? null) !== face) {
+      setAttribute(element, "data-face", face);
+      element.replaceChildren(...(face ? [faceArt(face)] : []));
+    }
+    const isAt = (/** @type {Point | undefined} */ other) => other?.x === place.x && other.y === place.y;
+    const name = face && !isAt(next) ? cardName(face) : null;
+    setAttribute(element, "aria-label", name);
+    setAttribute(element, "aria-hidden", name ? null : "true");
+    element.classList.toggle("up", !isDown || face !== null);
+    element.classList.toggle("dimmed", isBlocked(table, pile) || (isDown && face !== null));
+    element.classList.toggle("fanned", next?.x > place.x);
+    element.classList.toggle("tight", next?.y > place.y && next.y - place.y < this.layout.cardWidth * 0.37);
+    element.classList.toggle("buried", isAt(later));
+    element.style.transform = translation(place);
+    const isFlying = performance.now() - this.#movedAt[card] < FLIGHT_MS;
+    if (!this.#held.includes(card))
+      element.style.zIndex = String(1 + index + (isFlying ? 400 : 0) + (pile === "c" ? 450 : 0));
+  }
+
+  #resize() {
+    const { element } = this;
+    this.layout = layOut(this.variant, element.clientWidth, element.clientHeight);
+    element.style.setProperty("--card-width", `${this.layout.cardWidth}px`);
+    element.style.setProperty("--card-height", `${this.layout.cardHeight}px`);
+    element.classList.toggle("small-cards", this.layout.cardWidth < SMALL_CARD_PX);
+    element.classList.add("still");
+    if (this.table) this.show(this.table);
+    // Reading the layout applies the new places before transitions are back on.
+    element.getBoundingClientRect();
+    element.classList.remove("still");
+  }
+}
+
+/** @param {string} pile @param {boolean} isPlayable */
+function slotFor(pile, isPlayable) {
+  const emblem = pile[0] === "f" ? `suit-${SUITS[(Number(pile[1]) - 1) % 4]}` : pile === "s" ? "restart" : null;
+  const attributes = { class: "slot", "data-slot": pile };
+  const well = h("span", { class: "well" }, emblem && icon(emblem));
+  return isPlayable
+    ? h("button", { ...attributes, type: "button", tabindex: pile === "s" ? 0 : -1 }, well)
+    : h("div", { ...attributes, role: "img" }, well);
+}

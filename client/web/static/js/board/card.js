@@ -1,0 +1,56 @@
+/** How a card looks, and what it is called. The suits and the portraits are in the page's sprite. */
+
+import { rankOf } from "../engine/cards.js";
+import { h, svg } from "../site/dom.js";
+import { t } from "../site/text.js";
+
+/** For the two to the ten: the pips in each row. */
+const PIP_ROWS = ["11", "111", "22", "212", "222", "232", "323", "333", "2332"];
+
+/** @param {string} face */
+export const cardName = (face) => t("card.name", { rank: t(`card.${face[0]}`), suit: t(`card.${face[1]}`) });
+
+/** @param {string} suit @param {number} x @param {number} y @param {number} size @param {string} [kind] */
+const pip = (suit, x, y, size, kind) =>
+  svg("use", { href: `#art-suit-${suit}`, x: x - size / 2, y: y - size / 2, width: size, height: size, class: kind });
+
+/** A small card shows one large pip in place of these. @param {string} face */
+function pips(face) {
+  const rows = [...PIP_ROWS[rankOf(face) - 1]].map(Number);
+  const step = Math.min(40, 88 / rows.length);
+  const size = Math.min(step - 2, rows.includes(3) ? 23 : 30);
+  return rows.flatMap((count, row) =>
+    Array.from({ length: count }, (_, column) => {
+      const x = 50 + (column - (count - 1) / 2) * (rows.includes(3) ? 27 : 42);
+      return pip(face[1], x, 87 + (row - (rows.length - 1) / 2) * step, size, "counted");
+    }),
+  );
+}
+
+/** @param {string} face */
+function body(face) {
+  const [rank, suit] = face;
+  if ("JQK".includes(rank)) return [svg("use", { href: `#court-${rank}` }), pip(suit, 50, 123, 15, "badge")];
+  return rank === "A" ? [pip(suit, 50, 88, 66)] : [pip(suit, 50, 90, 62, "lone"), ...pips(face)];
+}
+
+/** The rank and the suit share the top edge, which is all that shows of a covered card. @param {string} face */
+export function faceArt(face) {
+  const isTen = face[0] === "T";
+  return svg(
+    "svg",
+    { viewBox: "0 0 100 140", class: `face suit-${face[1]}`, "aria-hidden": "true" },
+    svg(
+      "text",
+      { x: isTen ? 3 : 7, y: 35, textLength: isTen && 44, lengthAdjust: "spacingAndGlyphs" },
+      isTen ? "10" : face[0],
+    ),
+    pip(face[1], 77, 21, 31, "corner"),
+    pip(face[1], 23, 59, 30, "edge"),
+    svg("g", { class: "body" }, body(face)),
+  );
+}
+
+/** A card that isn't on a board. @param {string} face */
+export const looseCard = (face) =>
+  h("div", { class: "card up", role: "img", "aria-label": cardName(face) }, faceArt(face));

@@ -1,0 +1,124 @@
+/** @import { Refusal } from "./protocol.js" */
+
+const FINAL_CLOSES = [1000, 4401, 4403, 4404, 4409, 4410];
+const ANSWER_WITHIN_MS = 5000;
+const LONGEST_PAUSE_MS = 3000;
+
+/**
+ * @template Message
+ * @typedef {object} Listener
+ * @property {(message: Message) => void} heard
+ * @property {() => void} [opened]
+ * @property {() => void} [lost] Another try follows.
+ * @property {(code: string | null) => void} [closed] For good, with the error's code if there was one.
+ */
+
+/**
+ * A websocket that comes back by itself. After a sleep or a change of network a dead one still looks open, so
+ * silence is probed.
+ * @template Message
+ */
+export class Socket {
+  /** @type {WebSocket | null} */
+  #wire = null;
+  #timer = 0;
+  #failures = 0;
+  #isProbing = false;
+  #stop = new AbortController();
+  #url;
+  #listener;
+  #quietMs;
+
+  /** @param {string} path @param {Listener<Message>} listener @param {number} quietMs Silence before a probe. */
+  constructor(path, listener, quietMs = 15_000) {
+    this.#url = location.origin.replace("http", "ws") + path;
+    this.#listener = listener;
+    this.#quietMs = quietMs;
+    const options = { signal: this.#stop.signal };
+    addEventListener("online", () => this.#wake(), options);
+    addEventListener("offline", () => this.#probe(), options);
+    addEventListener("pagehide", () => this.close(), options);
+    document.addEventListener("visibilitychange", () => document.hidden || this.#wake(), options);
+    this.reopen();
+  }
+
+  /** Does nothing while there is no connection. @param {{ t: string } & Record<string, unknown>} message */
+  send(message) {
+    if (this.#wire?.readyState === WebSocket.OPEN) this.#wire.send(JSON.stringify(message));
+  }
+
+  close() {
+    this.#stop.abort();
+    this.#hangUp();
+  }
+
+  reopen() {
+    this.#hangUp();
+    if (this.#stop.signal.aborted) return;
+    const wire = new WebSocket(this.#url);
+    /** @type {Refusal | null} */
+    let refusal = null;
+    this.#wire = wire;
+    this.#expectAnAnswer(2 * ANSWER_WITHIN_MS);
+    wire.onopen = () => {
+      this.#awaitSilence();
+      this.#listener.opened?.();
+    };
+    wire.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      refusal = message.t === "error" ? message : null;
+      if (!refusal) this.#failures = 0;
+      this.#awaitSilence();
+      if (message.t !== "pong") this.#listener.heard(message);
+    };
+    wire.onclose = ({ code }) => {
+      if (!FINAL_CLOSES.includes(code)) return this.#retry();
+      this.close();
+      this.#listener.closed?.(refusal?.code ?? null);
+    };
+  }
+
+  #wake() {
+    if (this.#wire) this.#probe();
+    else this.reopen();
+  }
+
+  #awaitSilence() {
+    this.#isProbing = false;
+    this.#after(this.#quietMs, () => this.#probe());
+  }
+
+  #probe() {
+    if (!this.#wire || this.#isProbing) return;
+    this.send({ t: "ping" });
+    this.#expectAnAnswer(ANSWER_WITHIN_MS);
+  }
+
+  /** @param {number} ms */
+  #expectAnAnswer(ms) {
+    this.#isProbing = true;
+    this.#after(ms, () => this.#retry());
+  }
+
+  /** With jitter, so that a restarted node isn't met by everyone at once. */
+  #retry() {
+    this.#hangUp();
+    const pause = Math.min(200 * 2 ** this.#failures++, LONGEST_PAUSE_MS);
+    this.#after(pause * (0.5 + Math.random() / 2), () => this.reopen());
+    this.#listener.lost?.();
+  }
+
+  #hangUp() {
+    clearTimeout(this.#timer);
+    if (!this.#wire) return;
+    this.#wire.onopen = this.#wire.onmessage = this.#wire.onclose = null;
+    this.#wire.close();
+    this.#wire = null;
+  }
+
+  /** @param {number} ms @param {() => void} act */
+  #after(ms, act) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(act, ms);
+  }
+}

@@ -1,0 +1,32 @@
+import { looseCard } from "../board/card.js";
+import { openRoom, practise } from "../race/going.js";
+import { seekRival } from "../race/queue.js";
+import { byId } from "../site/dom.js";
+import { attempt, showRefusal } from "../site/notices.js";
+import { ensurePlayer } from "../site/player.js";
+import { choose } from "../site/shell.js";
+
+const variants = /** @type {HTMLFormElement} */ (byId("variants"));
+const invitation = /** @type {HTMLFormElement} */ (byId("invitation"));
+const variant = () => String(new FormData(variants).get("variant"));
+
+for (const fan of document.querySelectorAll("[data-cards]")) {
+  fan.append(...(fan.getAttribute("data-cards") ?? "").split(" ").map(looseCard));
+}
+
+variants.onchange = () => choose("variant", variant());
+byId("race").onclick = attempt(() => seekRival(variant()));
+byId("practice").onclick = attempt(() => practise(variant()));
+invitation.onsubmit = attempt(() => {
+  const fields = new FormData(invitation);
+  const settings = {
+    variant: variant(),
+    seats: Number(fields.get("seats")),
+    time_limit_s: Number(fields.get("time_limit_s")) || null,
+    countdown_s: Number(fields.get("countdown_s")),
+    seed: String(fields.get("seed")).trim() || null,
+  };
+  return openRoom(settings, "seated");
+});
+
+ensurePlayer().catch(showRefusal);

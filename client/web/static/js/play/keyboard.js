@@ -1,0 +1,90 @@
+/** Playing by keyboard, or through a screen reader: choose a pile, then where its cards go. */
+
+import { pileName } from "../board/piles.js";
+import { movableIn } from "../engine/table.js";
+import { announce } from "../site/notices.js";
+import { t } from "../site/text.js";
+
+/** @import { Board } from "../board/board.js" */
+/** @import { Hand } from "./hand.js" */
+
+/** Keys go by their place, so they are the same in a Russian layout. @type {Record<string, string>} */
+const PILE_KEYS = { KeyD: "s", KeyW: "w", KeyB: "b1", KeyN: "b2", KeyC: "c" };
+/** @type {Record<string, [x: number, y: number]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** @param {Hand} hand @param {Record<string, () => void>} shortcuts By the key's code. */
+export function playByKeyboard(hand, shortcuts) {
+  const { board } = hand;
+  let cursor = "s";
+  /** @type {string | null} */
+  let chosen = null;
+
+  /** @param {string | null} pile */
+  function pickUp(pile) {
+    chosen = pile;
+    const { table } = board;
+    board.mark("chosen", pile && table ? table.piles[pile].slice(-movableIn(table, pile)) : []);
+    if (pile) announce(t("table.picked_up", { pile: pileName(pile) }));
+  }
+
+  /** @param {string} pile */
+  function focus(pile) {
+    board.slots[cursor].tabIndex = -1;
+    cursor = pile;
+    board.slots[pile].tabIndex = 0;
+    board.slots[pile].focus();
+  }
+
+  /** @param {string} pile */
+  function choose(pile) {
+    const source = chosen;
+    pickUp(null);
+    if (!hand.game.isPlaying || !board.table) return;
+    if (pile === "s") hand.say("draw");
+    else if (source === pile) hand.play(pile, 1);
+    else if (source && /^[tf]/.test(pile)) hand.play(source, 1, [pile[0] === "f" ? "f" : pile]);
+    else if (movableIn(board.table, pile)) pickUp(pile);
+  }
+
+  board.element.addEventListener("pointerdown", () => pickUp(null));
+  for (const [pile, slot] of Object.entries(board.slots)) {
+    // A click with no pointer behind it is Enter, Space or a screen reader.
+    slot.onclick = (event) => event.detail === 0 && choose(pile);
+  }
+
+  addEventListener("keydown", (event) => {
+    if (document.querySelector("dialog[open]") || !board.element.offsetParent || event.altKey) return;
+    const { code } = event;
+    if ((event.ctrlKey || event.metaKey) && code !== "KeyZ") return;
+    const pile = PILE_KEYS[code] ?? `t${/^(?:Digit|Numpad)(\d)$/.exec(code)?.[1]}`;
+    if (pile in board.slots) {
+      focus(pile);
+      choose(pile);
+    } else if (code in ARROWS) {
+      focus(neighbour(board, cursor, ARROWS[code]));
+    } else if (code === "KeyF") {
+      const source = chosen ?? (cursor === "s" ? "w" : cursor);
+      pickUp(null);
+      hand.play(source, 1, ["f"]);
+    } else if (code === "Escape" || code in shortcuts) {
+      pickUp(null);
+      shortcuts[code]?.();
+    } else {
+      return;
+    }
+    event.preventDefault();
+  });
+}
+
+/** The nearest pile in a direction, with those in line preferred. @param {Board} board @param {string} pile @param {number[]} direction */
+function neighbour(board, pile, [east, south]) {
+  const { slots } = board.layout;
+  const ahead = (/** @type {string} */ other) =>
+    (slots[other].x - slots[pile].x) * east + (slots[other].y - slots[pile].y) * south;
+  const aside = (/** @type {string} */ other) =>
+    Math.abs((slots[other].x - slots[pile].x) * south + (slots[other].y - slots[pile].y) * east);
+  const cost = (/** @type {string} */ other) => ahead(other) + 4 * aside(other);
+  const candidates = Object.keys(slots).filter((other) => ahead(other) > 1);
+  return candidates.sort((one, other) => cost(one) - cost(other))[0] ?? pile;
+}

@@ -1,0 +1,39 @@
+/** Each seat's cards on the foundations, over the race. */
+
+import { h, svg } from "../site/dom.js";
+import { clockText, t } from "../site/text.js";
+import { seatColour } from "./names.js";
+
+/** @import { Recording } from "../engine/recording.js" */
+
+/** @param {Recording[]} recordings */
+export const lengthOf = (recordings) => Math.max(1, ...recordings.map((recording) => recording.endMs));
+
+/** @param {Recording[]} recordings @param {number} cards In the whole deal. */
+export function progressChart(recordings, cards) {
+  const lengthMs = lengthOf(recordings);
+  const x = (/** @type {number} */ ms) => ((1000 * ms) / lengthMs).toFixed(1);
+  const lines = recordings.map(({ steps, endMs }, number) => {
+    const path = `M0 ${cards}${steps.map(([ms, count]) => `H${x(ms)}V${cards - count}`).join("")}H${x(endMs)}`;
+    return svg("path", { d: path, style: seatColour(number) });
+  });
+  const scale = (/** @type {string} */ axis, /** @type {(string | number)[]} */ labels) =>
+    h(
+      "div",
+      { class: `scale ${axis}`, "aria-hidden": "true" },
+      labels.map((label) => h("span", {}, label)),
+    );
+  const picture = {
+    viewBox: `0 0 1000 ${cards}`,
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": t("result.chart"),
+  };
+  return h(
+    "div",
+    { class: "chart" },
+    scale("cards", [cards, cards / 2, 0]),
+    h("div", { class: "plot" }, svg("svg", picture, lines)),
+    scale("time", [0, lengthMs / 2, lengthMs].map(clockText)),
+  );
+}

@@ -1,0 +1,32 @@
+/** Going to a race's page. Only someone sent there by a press takes a seat unasked, so a link preview never does. */
+
+import { request } from "../net/api.js";
+import { ensurePlayer } from "../site/player.js";
+import { thisTab } from "../site/storage.js";
+
+/** @typedef {"seated" | "ready"} Arrival */
+
+const LONGEST_RACE_S = 3600;
+
+/** @param {string} raceId @param {Arrival} arrival */
+export function goToRace(raceId, arrival) {
+  thisTab.set(`arrival:${raceId}`, arrival);
+  location.assign(`/race/${raceId}`);
+}
+
+/** How this tab was sent here, if it was. It is told once. @param {string} raceId */
+export function takeArrival(raceId) {
+  const arrival = thisTab.get(`arrival:${raceId}`);
+  thisTab.set(`arrival:${raceId}`, null);
+  return arrival;
+}
+
+/** @param {object} settings @param {Arrival} arrival */
+export async function openRoom(settings, arrival) {
+  await ensurePlayer();
+  goToRace((await request("POST", "/api/races", settings)).id, arrival);
+}
+
+/** @param {string} variant @param {string | null} seed */
+export const practise = (variant, seed = null) =>
+  openRoom({ variant, seed, seats: 1, countdown_s: 0, time_limit_s: LONGEST_RACE_S }, "ready");

@@ -1,0 +1,21 @@
+import { h } from "../site/dom.js";
+import { me } from "../site/player.js";
+import { t } from "../site/text.js";
+
+/** @import { Player } from "../net/protocol.js" */
+
+/** @param {string} text */
+export const tag = (text) => h("span", { class: "tag" }, text);
+
+/** A name with its labels, which stand apart so that no name can fake them. @param {Player} player */
+export const nameOf = (player) =>
+  h(
+    "span",
+    { class: "name" },
+    h("bdi", {}, player.name),
+    player.bot && tag(t("site.bot")),
+    player.id === me?.id && tag(t("site.you")),
+  );
+
+/** The colour that stands for a seat in bars and charts. @param {number} number */
+export const seatColour = (number) => `--seat: var(--seat-${number})`;

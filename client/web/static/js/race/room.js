@@ -1,0 +1,98 @@
+/** The waiting room. */
+
+import { request } from "../net/api.js";
+import { h, icon } from "../site/dom.js";
+import { attempt, confirmed } from "../site/notices.js";
+import { askForName, me } from "../site/player.js";
+import { shareBox } from "../site/sharing.js";
+import { durationText, t } from "../site/text.js";
+import { nameOf, seatColour, tag } from "./names.js";
+
+/** @import { Race, Seat } from "../net/protocol.js" */
+/** @import { OwnSeat } from "./seat.js" */
+
+/** @param {Race} race @param {OwnSeat | null} own @param {() => Promise<void>} join */
+export function roomView(race, own, join) {
+  const isHost = race.host !== null && race.host === me?.id;
+  const free = race.capacity - race.seats.length;
+  return [
+    h("h1", {}, t(`variant.${race.variant}`)),
+    h(
+      "p",
+      { class: "muted" },
+      t("room.terms", { seats: t("room.seats", { n: race.capacity }), time: durationText(race.time_limit_s) }),
+      " · ",
+      h("a", { href: `/rules/${race.variant}`, target: "_blank" }, t("site.how_to_play")),
+    ),
+    h("div", { class: "stack" }, race.custom_seed && h("p", { class: "notice" }, t("room.custom_seed"))),
+    h(
+      "ul",
+      { class: "seats" },
+      race.seats.map((seat, number) => seatRow(race, seat, number, isHost)),
+      Array.from({ length: free }, () => h("li", { class: "free" }, t("room.free_seat"))),
+    ),
+    h("div", { class: "row" }, own?.seat ? ownControls(own) : joinButton(free, join)),
+    h(
+      "div",
+      { class: "stack" },
+      race.host && free > 0 && [h("h2", {}, t("room.invite")), shareBox(`/race/${race.id}`, t("room.link"))],
+    ),
+    isHost && hostControls(race, free),
+  ];
+}
+
+/** @param {Race} race @param {Seat} seat @param {number} number @param {boolean} isHost */
+function seatRow(race, { player, status, away }, number, isHost) {
+  const remove = attempt(async () => {
+    if (await confirmed(t("room.remove_who", { name: player.name }), t("room.remove_means"), t("room.remove"))) {
+      await request("DELETE", `/api/races/${race.id}/seats/${player.id}`);
+    }
+  });
+  const small = (/** @type {string} */ label, /** @type {string} */ picture, /** @type {typeof remove} */ onclick) =>
+    h("button", { class: "plain", "aria-label": label, title: label, onclick }, icon(picture));
+  return h(
+    "li",
+    { style: seatColour(number), "data-key": player.id },
+    nameOf(player),
+    player.id === race.host && tag(t("room.host")),
+    player.id === me?.id && small(t("site.change_name"), "pencil", attempt(askForName)),
+    h("span", { class: `state ${away ? "away" : status}` }, t(away ? "status.away" : `status.${status}`)),
+    isHost && player.id !== me?.id && small(t("room.remove"), "cross", remove),
+  );
+}
+
+/** @param {number} free @param {() => Promise<void>} join */
+const joinButton = (free, join) =>
+  free
+    ? h("button", { class: "primary large", onclick: attempt(join) }, t("room.join"))
+    : h("p", { class: "notice" }, t("error.full"));
+
+/** @param {OwnSeat} own */
+function ownControls(own) {
+  const isReady = own.seat.status === "ready";
+  return [
+    h(
+      "button",
+      { class: "primary large", "aria-disabled": String(isReady), onclick: () => own.say("ready") },
+      t(isReady ? "room.waiting_for_others" : "room.ready"),
+    ),
+    h("button", { class: "large", onclick: () => own.say("leave") }, t("room.leave")),
+  ];
+}
+
+/** @param {Race} race @param {number} free */
+function hostControls(race, free) {
+  const canStart = race.seats.length > 0 && race.seats.every((seat) => seat.status === "ready");
+  const start = attempt(() => request("POST", `/api/races/${race.id}/start`));
+  const close = attempt(async () => {
+    if (await confirmed(t("room.close"), t("room.close_means"), t("room.close"))) {
+      await request("POST", `/api/races/${race.id}/abort`);
+    }
+  });
+  return h(
+    "div",
+    { class: "row host" },
+    free > 0 && h("button", { disabled: !canStart, onclick: start }, t("room.start_now")),
+    h("button", { "data-key": "close", onclick: close }, t("room.close")),
+  );
+}

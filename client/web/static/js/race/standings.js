@@ -1,0 +1,68 @@
+/** Who came where, and why. */
+
+import { VARIANTS } from "../engine/variants.js";
+import { h } from "../site/dom.js";
+import { exactTimeText, t } from "../site/text.js";
+import { nameOf, seatColour } from "./names.js";
+
+/** @import { Race, Seat } from "../net/protocol.js" */
+
+/** @param {Race} race */
+const byPlace = (race) => [...race.seats].sort((one, other) => one.place - other.place);
+
+/** @param {Race} race @param {Seat | undefined} own */
+export function headline(race, own) {
+  const [first, second] = byPlace(race);
+  if (!second) return t(first.status === "cleared" ? "result.cleared" : "result.game_over");
+  if (second.place === 1 && (!own || own.place === 1)) return t("result.tie");
+  if (own?.place === 1) return t("result.you_won");
+  return second.place === 1 ? t("result.tie_above") : t("result.winner", { name: first.player.name });
+}
+
+/** @param {Race} race */
+export function reason(race) {
+  const [first, second] = byPlace(race);
+  const time = exactTimeText(first.time_ms);
+  if (!second) {
+    return first.status === "cleared"
+      ? t("result.why_solo", { time })
+      : t("result.why_cards", { n: first.peak, all: VARIANTS[race.variant].cards });
+  }
+  if (first.status === "resigned") return t("result.why_all_resigned");
+  if (second.place === 1) return t("result.why_tie");
+  if (first.status === "cleared") return t("result.why_cleared", { time });
+  if (second.status === "resigned") return t("result.why_resigned");
+  return first.peak > second.peak
+    ? t("result.why_more", { n: first.peak, other: second.peak })
+    : t("result.why_sooner", { n: first.peak });
+}
+
+/** @param {Race} race */
+export function standings(race) {
+  const tenths = race.seats.map((seat) => `${seat.peak} ${Math.floor(seat.time_ms / 100)}`);
+  const digits = new Set(tenths).size < tenths.length ? 3 : 1;
+  const rows = byPlace(race).map((seat) => {
+    const figures = {
+      cards: seat.peak,
+      time: seat.peak ? exactTimeText(seat.time_ms, digits) : "–",
+      moves: seat.moves,
+      score: seat.score,
+      hints: seat.hints,
+      undos: seat.undos,
+    };
+    return h(
+      "li",
+      { style: seatColour(race.seats.indexOf(seat)) },
+      h("span", { class: `place place-${seat.place}` }, seat.place),
+      h("div", { class: "who" }, nameOf(seat.player), h("span", { class: "muted" }, t(`status.${seat.status}`))),
+      h(
+        "dl",
+        {},
+        Object.entries(figures).map(([name, value]) =>
+          h("div", {}, h("dt", {}, t(`figure.${name}`)), h("dd", {}, value)),
+        ),
+      ),
+    );
+  });
+  return h("ul", { class: "standings" }, rows);
+}

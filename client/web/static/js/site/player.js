@@ -1,0 +1,53 @@
+/** Who is playing in this browser. */
+
+import { request } from "../net/api.js";
+import { boot } from "./boot.js";
+import { h } from "./dom.js";
+import { attempt, showDialog } from "./notices.js";
+import { t } from "./text.js";
+
+/** @import { Player } from "../net/protocol.js" */
+
+/** @type {Player | null} */
+export let me = boot.me;
+/** @type {Promise<Player> | null} */
+let becoming = null;
+
+/** Become a guest, unless this browser is someone already. */
+export async function ensurePlayer() {
+  if (me) return me;
+  // Another tab may have done so since this page was made.
+  becoming ??= request("POST", "/api/me").finally(() => {
+    becoming = null;
+  });
+  return adopt(await becoming);
+}
+
+/** @param {Player} player */
+function adopt(player) {
+  me = player;
+  for (const element of document.querySelectorAll("[data-my-name]")) element.textContent = player.name;
+  return player;
+}
+
+export async function askForName() {
+  const field = h("input", {
+    value: (await ensurePlayer()).name,
+    maxlength: 40,
+    required: true,
+    autocomplete: "nickname",
+  });
+  const save = attempt(async () => {
+    adopt(await request("PUT", "/api/me/name", { name: field.value }));
+    field.closest("dialog")?.close();
+  });
+  const cancel = h("button", { type: "button", onclick: () => field.closest("dialog")?.close() }, t("site.cancel"));
+  const buttons = h(
+    "div",
+    { class: "row end" },
+    cancel,
+    h("button", { class: "primary", onclick: save }, t("site.save")),
+  );
+  showDialog(t("site.change_name"), h("label", {}, t("site.name"), field), buttons);
+  field.select();
+}

@@ -1,0 +1,29 @@
+import { h, icon } from "./dom.js";
+import { toast } from "./notices.js";
+import { t } from "./text.js";
+
+/** A link with the means to copy or share it. @param {string} path @param {string} label */
+export function shareBox(path, label) {
+  const url = location.origin + path;
+  return h(
+    "div",
+    { class: "share row" },
+    h("input", { readonly: true, value: url, "aria-label": label, onclick: (event) => event.target.select() }),
+    h("button", { type: "button", onclick: copy }, icon("copy"), t("site.copy")),
+    "share" in navigator &&
+      h("button", { type: "button", onclick: () => navigator.share({ url }).catch(() => {}) }, t("site.share")),
+  );
+}
+
+/** @param {Event} event */
+async function copy(event) {
+  const field = /** @type {HTMLInputElement} */ (/** @type {Element} */ (event.currentTarget).previousElementSibling);
+  field.select();
+  try {
+    await navigator.clipboard.writeText(field.value);
+    toast(t("site.copied"));
+  } catch {
+    // Over plain HTTP there is no navigator.clipboard.
+    toast(t(document.execCommand("copy") ? "site.copied" : "site.copy_by_hand"));
+  }
+}

@@ -1,0 +1,1 @@
+"""The browser client: its pages, its translations and its static files."""

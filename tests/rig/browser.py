@@ -1,0 +1,194 @@
+"""People at a real Chromium. They reach nodes by a name over plain HTTP, as on a home network."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from functools import cache
+from pathlib import Path
+
+from playwright.async_api import async_playwright, expect
+
+from impatience_engine.game import table_of
+from impatience_engine.moves import FOUNDATION, parse_move
+
+from .node_tools import ROOT, install_node_tools
+from .wire import PATIENCE_S, eventually
+
+HOST = "cards.test"
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 740, "height": 360}}
+
+_KEYS = {"w": "w", "b1": "b", "b2": "n", "c": "c", "f": "f", "draw": "d", "undo": "u", "auto": "a"}
+
+# Where a pile's cards are bound, whatever an animation shows.
+_PLACES = """(pile) => {
+    const board = document.querySelector("#board"), origin = board.getBoundingClientRect();
+    const width = parseFloat(board.style.getPropertyValue("--card-width"));
+    return [board.querySelector(`[data-slot=${pile}]`), ...board.querySelectorAll(`[data-pile=${pile}]`)]
+        .map((element) => new DOMMatrix(element.style.transform))
+        .map(({ e, f }) => [origin.x + e + width / 2, origin.y + f + width / 8])
+        .sort((one, other) => one[1] - other[1] || one[0] - other[0]);
+}"""
+_PILES = """(board) => {
+    const piles = Object.fromEntries([...board.querySelectorAll("[data-slot]")].map((slot) => [slot.dataset.slot, []]));
+    for (const card of board.querySelectorAll("[data-pile]")) piles[card.dataset.pile].push(card.dataset.face ?? null);
+    return piles;
+}"""
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+@cache
+def _axe():
+    install_node_tools()
+    return (ROOT / "node_modules" / "axe-core" / "axe.min.js").read_text("utf-8")
+
+
+class Person:
+    def __init__(self, page, url, complaints):
+        self.page, self.url = page, url
+        self._complaints = complaints
+        self._touch = None
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("console", lambda said: said.type in ("error", "warning") and complaints.append(said.text))
+
+    async def visit(self, path):
+        await self.page.goto(self.url + path)
+
+    async def new_tab(self):
+        return Person(await self.page.context.new_page(), self.url, self._complaints)
+
+    async def press(self, name):
+        await self.page.get_by_role("button", name=name, exact=True).last.click()
+
+    async def confirm(self, name):
+        await self.press(name)
+        await self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+
+    async def sees(self, text):
+        await expect(
+            self.page.locator("main, dialog[open], #toast").get_by_text(text).filter(visible=True).first
+        ).to_be_visible()
+
+    async def is_at_table(self):
+        await expect(self.page.locator("#board [data-face]").first).to_be_visible()
+
+    async def race_id(self, other_than=None):
+        await self.page.wait_for_url(lambda url: "/race/" in url and not url.endswith(str(other_than)))
+        return self.page.url.rpartition("/")[2]
+
+    async def identity(self):
+        [token] = [each["value"] for each in await self.page.context.cookies() if each["name"] == "impatience_token"]
+        return {"token": token}
+
+    async def become(self, who):
+        await self.page.context.add_cookies([{"name": "impatience_token", "value": who["token"], "url": self.url}])
+
+    async def place_of(self, pile, depth=1):
+        """A point on the card so far from the pile's top, or on the empty pile."""
+        return (await self.page.evaluate(_PLACES, pile))[-depth]
+
+    async def shows(self, game, board="#board"):
+        """Each pile on the board has the cards that it has in this game."""
+        wanted = {pile: sorted(cards, key=str) for pile, cards in game.view().piles.items()}
+
+        async def is_so():
+            shown = await self.page.locator(board).evaluate(_PILES)
+            return {pile: sorted(cards, key=str) for pile, cards in shown.items()} == wanted
+
+        await eventually(is_so)
+
+    async def play(self, game, moves, by):
+        """Make these moves on the page, by mouse, touch or keyboard, and in `game`."""
+        for move in moves:
+            await (self._type(move) if by == "keyboard" else self._gesture(table_of(game), move, by))
+            turned = game.play(move)
+            if turned:
+                await self.page.locator(f'#board [data-face="{turned[-1]}"]').first.wait_for(state="attached")
+            if move.endswith(">f") or move in ("undo", "auto"):
+                await expect(self.page.locator("#moves")).to_have_text(str(game.moves))
+
+    async def _type(self, move):
+        for word in move.split(">"):
+            await self.page.keyboard.press(_KEYS.get(word, word[-1]))
+
+    async def _gesture(self, table, move, by):
+        tap = self.page.mouse.click if by == "mouse" else self.page.touchscreen.tap
+        source, _, target = move.partition(">")
+        parsed = parse_move(move)
+        if move == "draw":
+            await tap(*await self.place_of("s"))
+        elif not target:
+            await self.page.locator(f"#{move}").click()
+        elif parsed.target == FOUNDATION:
+            await tap(*await self.place_of(source))
+        else:
+            count = table.cards_that_fit(parsed.source, parsed.target)
+            await self.drag(await self.place_of(source, count), await self.place_of(target), by)
+
+    async def drag(self, start, end, by="mouse"):
+        if by == "mouse":
+            await self.page.mouse.move(*start)
+            await self.page.mouse.down()
+            await self.page.mouse.move(*end)
+            await self.page.mouse.up()
+            return
+        self._touch = self._touch or await self.page.context.new_cdp_session(self.page)
+        for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
+            touches = [{"x": x, "y": y} for x, y in points]
+            await self._touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+
+    async def assert_accessible(self):
+        """axe finds nothing serious, and the page needs no scrolling sideways."""
+        await self.page.evaluate(f"() => {{ if (!window.axe) {{ {_axe()} }} }}")
+        found = (await self.page.evaluate("axe.run({resultTypes: ['violations'], preload: false})"))["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert not [(each["id"], [node["html"] for node in each["nodes"]]) for each in serious]
+        ids = await self.page.locator("[id]").evaluate_all("(all) => all.map((each) => each.id)")
+        assert len(ids) == len(set(ids))
+        assert await self.page.evaluate("document.documentElement.scrollWidth") <= self.page.viewport_size["width"]
+
+
+class Chromium:
+    def __init__(self, browser):
+        self._browser = browser
+        self._complaints = []
+        self._excused = []
+
+    async def person(self, node, device=DESKTOP, **options):
+        context = await self._browser.new_context(**{"locale": "en-GB", "reduced_motion": "reduce"} | device | options)
+        context.set_default_timeout(PATIENCE_S * 1000)
+        return Person(await context.new_page(), f"http://{HOST}:{node.port}", self._complaints)
+
+    def excuse(self, pattern):
+        """Chromium logs a failed connection or a refused request by itself, and no page can stop that."""
+        self._excused.append(pattern)
+
+    def assert_console_is_clean(self):
+        assert not [said for said in self._complaints if not any(re.search(each, said) for each in self._excused)]
+
+
+def _program(playwright):
+    names = (os.environ.get("CHROMIUM"), "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    if found := next((path for name in names if name and (path := shutil.which(name))), None):
+        return found
+    if not Path(playwright.chromium.executable_path).exists():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"], check=True)
+    return playwright.chromium.executable_path
+
+
+@asynccontextmanager
+async def running_chromium():
+    async with async_playwright() as playwright:
+        flags = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server", "--disable-gpu"]
+        browser = await playwright.chromium.launch(executable_path=_program(playwright), args=flags)
+        chromium = Chromium(browser)
+        try:
+            yield chromium
+            chromium.assert_console_is_clean()
+        finally:
+            await browser.close()

@@ -1,0 +1,100 @@
+"""Slow networks, lost connections and second tabs."""
+
+import asyncio
+
+from playwright.async_api import expect
+
+from tests.rig.link import link_to
+
+from .steps import sit_down, stored_moves
+from .test_table import allows, deal_where
+
+
+async def test_at_200_ms_a_fast_player_loses_no_input(chromium, wire, node):
+    moves = ["draw"] * 9 + ["w>f"] + ["draw"] * 20 + ["undo"] * 2
+    async with link_to(node) as link:
+        person = await chromium.person(link, reduced_motion="no-preference")
+        game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows(*moves)))
+        link.round_trip_s = 0.2
+        stock, waste = await person.place_of("s"), await person.place_of("w")
+        for move in moves:
+            game.play(move)
+            if move == "undo":
+                await person.page.keyboard.press("u")
+            else:
+                await person.page.mouse.click(*(stock if move == "draw" else waste))
+        await person.shows(game)
+        assert await stored_moves(wire, node, person, race_id) == moves
+
+
+async def test_a_move_shows_with_no_answer_and_only_a_new_face_waits(chromium, wire, node):
+    async with link_to(node) as link:
+        person = await chromium.person(link)
+        game, *_ = await sit_down(wire, node, person, seed=deal_where(allows("t5>f")))
+        link.flowing.clear()
+        await person.page.mouse.click(*await person.place_of("t5"))
+        assert await person.page.locator("[data-pile^=f]").count() == 1
+        assert await person.page.locator("[data-pile=t5].up:not([data-face])").count() == 1
+        link.flowing.set()
+        game.play("t5>f")
+        await person.shows(game)
+
+
+async def test_a_reload_and_a_killed_server_come_back_to_the_same_table(chromium, wire, own_node):
+    chromium.excuse("WebSocket connection to")
+    node = own_node().start()
+    person = await chromium.person(node)
+    game, moves, race_id = await sit_down(wire, node, person)
+    await person.play(game, moves[:20], "mouse")
+    await person.page.reload()
+    await person.is_at_table()
+    await person.shows(game)
+    node.kill()
+    await person.sees("Reconnecting")
+    await person.play(game, ["undo"] * 3, "keyboard")
+    await person.shows(game)
+    await asyncio.to_thread(node.start)
+    await expect(person.page.locator("#reconnecting")).to_be_hidden()
+    await person.play(game, moves[17:25], "mouse")
+    assert await stored_moves(wire, node, person, race_id) == [*moves[:20], *["undo"] * 3, *moves[17:25]]
+
+
+async def test_a_connection_that_dies_silently_is_replaced(chromium, wire, node):
+    async with link_to(node) as link:
+        person = await chromium.person(link)
+        game, _, race_id = await sit_down(wire, node, person)
+        link.cut()
+        await person.play(game, ["draw"] * 2, "mouse")
+        assert await stored_moves(wire, node, person, race_id) == ["draw"] * 2
+
+
+async def test_a_refusal_puts_the_table_right(chromium, wire, node):
+    person = await chromium.person(node)
+    await person.page.add_init_script(
+        """const send = WebSocket.prototype.send;
+           WebSocket.prototype.send = function (text) { send.call(this, text.replace("t5>f", "t5>t5")); };"""
+    )
+    game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows("t5>f")))
+    await person.page.mouse.click(*await person.place_of("t5"))
+    await person.sees("The referee refused that move")
+    await person.shows(game)
+    await person.play(game, ["draw"], "mouse")
+    assert await stored_moves(wire, node, person, race_id) == ["draw"]
+
+
+async def test_a_second_tab_takes_over_and_the_first_does_not_fight_back(chromium, wire, node):
+    first = await chromium.person(node)
+    game, _, race_id = await sit_down(wire, node, first)
+    second = await first.new_tab()
+    await second.visit(f"/race/{race_id}")
+    await first.sees("in another tab")
+    await second.is_at_table()
+    epoch = "SELECT epoch FROM seats WHERE race_id = $1"
+    before = await node.sql(epoch, race_id)
+    await first.page.evaluate("dispatchEvent(new Event('online'))")
+    await second.play(game, ["draw"] * 3, "mouse")
+    assert await node.sql(epoch, race_id) == before
+    await first.press("Play here instead")
+    await second.sees("in another tab")
+    await first.is_at_table()
+    await first.shows(game)

@@ -1,0 +1,111 @@
+"""What holds for every page."""
+
+import re
+import tomllib
+
+import pytest
+from playwright.async_api import expect
+
+from impatience_engine import SeatStatus
+from impatience_engine.variants import VARIANTS
+from impatience_server.bundle import bundled
+from impatience_server.errors import Code
+from impatience_server.languages import LANGUAGES
+from impatience_server.pages.phrases import phrases
+from tests.rig.browser import DESKTOP, PHONE
+
+from .steps import invite, sit_down
+
+WEB = bundled("client/web")
+PLURAL_FORMS = {"en": {"one", "other"}, "ru": {"one", "few", "many"}}
+
+
+@pytest.mark.parametrize("path", sorted(WEB.glob("locales/*.toml")), ids=lambda path: path.stem)
+def test_every_phrase_is_in_every_language_with_its_plurals_and_values(path):
+    for key, by_language in tomllib.loads(path.read_text("utf-8")).items():
+        assert by_language.keys() == LANGUAGES.keys(), key
+        values = set()
+        for language, phrase in by_language.items():
+            assert isinstance(phrase, type(by_language["en"])), key
+            assert isinstance(phrase, str) or phrase.keys() == PLURAL_FORMS[language], key
+            for form in [phrase] if isinstance(phrase, str) else phrase.values():
+                values.add(frozenset(re.findall(r"\{\w+\}", form)))
+                assert bool(re.search("[а-я]", form, re.I)) == (language == "ru") or form.startswith("{"), key
+        assert len(values) == 1, key
+
+
+def test_every_key_that_a_page_can_ask_for_has_a_phrase():
+    sources = "".join(path.read_text("utf-8") for path in [*WEB.glob("static/js/**/*.js"), *WEB.glob("templates/*")])
+    files = "|".join(path.stem for path in WEB.glob("locales/*.toml"))
+    named = set(re.findall(rf'"((?:{files})\.(?!html")[\w-]+)"', sources))
+    named |= {f"error.{code.text}" for code in Code} | {f"status.{status}" for status in SeatStatus}
+    named |= {f"variant.{variant}" for variant in VARIANTS}
+    assert len(named) > 150
+    assert named - phrases("en").keys() == set()
+
+
+@pytest.mark.parametrize(
+    ("accepted", "language"), [("ru-RU,ru;q=0.9,en;q=0.8", "ru"), ("uk, RU;q=0.7, en;q=0.5", "ru"), ("de,ru;q=x", "en")]
+)
+async def test_the_browsers_language_is_used(wire, node, accepted, language):
+    for path in ("/", "/nowhere", "/race/2222", *(f"/rules/{variant}" for variant in VARIANTS)):
+        response = await wire.request(node, "GET", path, headers={"accept-language": accepted, "accept": "text/html"})
+        assert f'<html lang="{language}"' in response.text
+        assert response.status_code == (404 if path in ("/nowhere", "/race/2222") else 200)
+        assert "default-src 'self'" in response.headers["content-security-policy"]
+        assert "unsafe" not in response.headers["content-security-policy"]
+
+
+async def test_settings_are_kept(chromium, node):
+    person = await chromium.person(node)
+    await person.visit("/")
+    await person.press("Settings")
+    for choice in ("Dark", "Four colours", "Off"):
+        await person.page.get_by_label(choice).check()
+    await person.press("Close")
+    await person.press("Русский")
+    await person.sees("Позвоночник")
+    await expect(person.page.locator("html")).to_have_css("color-scheme", "dark")
+    await expect(person.page.locator("html")).to_have_attribute("data-sound", "off")
+    colours = await person.page.locator(".face").evaluate_all(
+        "(all) => all.map((face) => getComputedStyle(face).color)"
+    )
+    assert len(set(colours)) == 4
+    assert "impatience_token" not in await person.page.evaluate("document.cookie")
+
+
+async def test_home_and_table_are_small_and_cached_by_content(chromium, wire, node):
+    person = await chromium.person(node, locale="ru-RU")
+    responses = []
+    person.page.on("response", lambda response: responses.append(response))
+    await person.visit("/")
+    await person.press("Тренировка")
+    await person.is_at_table()
+    assert all(response.url.startswith(person.url) for response in responses)
+    paths = {response.url.removeprefix(person.url) for response in responses if "/api/" not in response.url}
+    fetched = {path: await wire.request(node, "GET", path, headers={"accept-language": "ru"}) for path in paths}
+    assert sum(response.num_bytes_downloaded for response in fetched.values()) < 150_000
+    for path, response in fetched.items():
+        assert response.headers["content-encoding"] == "gzip"
+        assert ("immutable" in response.headers["cache-control"]) == path.startswith("/static/")
+    assert (await wire.request(node, "GET", "/static/0123456789ab/all.css")).status_code == 404
+
+
+@pytest.mark.parametrize(("device", "theme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "phone"])
+async def test_every_page_is_accessible(chromium, wire, node, device, theme):
+    chromium.excuse("status of 404")
+    person = await chromium.person(node, device, color_scheme=theme)
+    for path in ("/rules/klondike-3", "/rules/backbone", "/nowhere", "/"):
+        await person.visit(path)
+        await person.assert_accessible()
+    await person.press("Invite a friend")
+    await person.assert_accessible()
+    await invite(person, "vegas", "x")
+    await person.sees("Leave")
+    await person.assert_accessible()
+    game, moves, _, rival = await sit_down(wire, node, person, rivals=1)
+    await person.play(game, moves[:10], "keyboard")
+    await person.assert_accessible()
+    await rival.send("resign")
+    await person.sees("Finish my table")
+    await person.assert_accessible()

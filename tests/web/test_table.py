@@ -1,0 +1,142 @@
+"""Gestures, and the table's shape."""
+
+import pytest
+from playwright.async_api import expect
+
+from impatience_engine import Game
+from impatience_server.pages.assets import assets
+from tests.engine.tables import VECTORS
+from tests.rig.browser import DESKTOP, PHONE, PHONE_ON_ITS_SIDE
+
+from .steps import sit_down, stored_moves
+
+SCRIPTS = f"/static/{assets().version}/js"
+
+
+def deal_where(condition):
+    return next(seed for seed in map(str, range(10**5)) if condition(Game("klondike-1", seed)))
+
+
+def allows(*moves):
+    def condition(game):
+        return all(move in game.legal_moves() and game.play(move) is not None for move in moves)
+
+    return condition
+
+
+async def test_the_browsers_rules_pass_the_vectors(chromium, node):
+    person = await chromium.person(node)
+    await person.visit("/rules")
+    results = await person.page.evaluate(
+        """async ([scripts, vectors]) => {
+            const { advance, newGame } = await import(`${scripts}/engine/game.js`);
+            const { commitmentOf } = await import(`${scripts}/engine/deal.js`);
+            const { hiddenIn } = await import(`${scripts}/engine/table.js`);
+            const piles = "t1 t2 t3 t4 t5 t6 t7 t8 b1 b2 c w s f".split(" ");
+            const all = ["draw", "undo", "restart", "auto", ...piles.flatMap((a) => piles.map((b) => `${a}>${b}`))];
+            return vectors.map((vector) => {
+                const seed = vector.seed.trim().toLowerCase().normalize("NFC");
+                const positions = [newGame(vector.variant, seed)];
+                for (const move of vector.moves.split(" ")) positions.push(advance(positions.at(-1), move));
+                const legal = (count) => all.filter((move) => advance(positions[count], move)).sort();
+                const { table } = positions.at(-1);
+                const shown = ([pile, cards]) =>
+                    [pile, cards.map((card, index) => (index < hiddenIn(table, pile) ? null : table.faces[card]))];
+                const { score, recycles } = table;
+                return {
+                    commitment: commitmentOf(vector.variant, seed),
+                    legal: Object.fromEntries(Object.keys(vector.legal_after).map((count) => [count, legal(count)])),
+                    view: { piles: Object.fromEntries(Object.entries(table.piles).map(shown)), score, recycles },
+                };
+            });
+        }""",
+        [SCRIPTS, VECTORS],
+    )
+    for vector, result in zip(VECTORS, results, strict=True):
+        legal = {count: sorted(moves.split()) for count, moves in vector["legal_after"].items()}
+        assert result == {"commitment": vector["commitment"], "legal": legal, "view": vector["view"]}
+
+
+async def test_clicks_and_drops_do_what_was_meant(chromium, wire, node):
+    person = await chromium.person(node)
+    seed = deal_where(allows("t6>f", "t6>f", "t7>t2"))
+    game, _, race_id = await sit_down(wire, node, person, seed=seed)
+    mouse = person.page.mouse
+
+    x, y = await person.place_of("t6")
+    await mouse.dblclick(x, y + 30, delay=60)
+    game.play("t6>f")
+    await person.shows(game)
+    await mouse.click(*await person.place_of("t6"), button="right")
+    game.play("t6>f")
+    await person.shows(game)
+
+    start, (x, y) = await person.place_of("t7"), await person.place_of("t2")
+    await person.drag(start, await person.place_of("s"))
+    await person.drag(start, (x + 70, y + 250))
+    await person.press("Undo")
+    await mouse.click(*await person.place_of("t7"))
+    await expect(person.page.locator("#announcer")).to_contain_text("to Column")
+    *moves, tapped = await stored_moves(wire, node, person, race_id)
+    assert moves == ["t6>f", "t6>f", "t7>t2", "undo"]
+    assert tapped.startswith("t7>")
+
+
+async def test_arrows_and_enter_play_and_the_helps_work(chromium, wire, node):
+    person = await chromium.person(node)
+    game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows("draw", "w>t3")))
+    await person.page.get_by_role("button", name="Stock: 24 cards face down").focus()
+    await person.page.keyboard.press("Space")
+    [face] = game.play("draw")
+    await person.shows(game)
+    await expect(person.page.locator("#announcer")).to_contain_text("Turned up")
+    await person.page.keyboard.press("v")
+    await expect(person.page.get_by_role("dialog").get_by_role("img")).to_have_count(1)
+    for key in ("Escape", "ArrowRight", "Enter", "ArrowDown", "ArrowRight", "Enter", "h"):
+        await person.page.keyboard.press(key)
+    await expect(person.page.locator(f'[data-pile=t3][data-face="{face}"]')).to_be_visible()
+    await expect(person.page.locator(".slot.hinted")).to_have_count(1)
+    await person.confirm("Restart")
+    assert await stored_moves(wire, node, person, race_id) == ["draw", "w>t3", "restart"]
+
+
+@pytest.mark.parametrize("variant", ["klondike-3", "backbone"])
+async def test_the_fullest_table_fits_every_screen(chromium, wire, node, variant):
+    person = await chromium.person(node, PHONE, locale="ru-RU")
+    await sit_down(wire, node, person, variant, rivals=7)
+    await person.page.evaluate(
+        """async ([scripts, variant]) => {
+            const { Board } = await import(`${scripts}/board/board.js`);
+            const { table } = (await import(`${scripts}/engine/game.js`)).newGame(variant, "1");
+            const { piles } = table;
+            for (const pile of table.variant.isKlondike ? ["t7"] : ["t1", "t3", "t8"]) {
+                piles[pile].push(...piles.s.splice(0, 12));
+            }
+            piles.w.push(...piles.s.splice(0, 3));
+            const element = document.querySelector("#board").cloneNode();
+            document.querySelector("#board").replaceWith(element);
+            new Board(element, table.variant).show(table);
+        }""",
+        [SCRIPTS, variant],
+    )
+    for size in (
+        PHONE["viewport"],
+        PHONE_ON_ITS_SIDE["viewport"],
+        DESKTOP["viewport"],
+        {"width": 2560, "height": 1080},
+    ):
+        await person.page.set_viewport_size(size)
+        await person.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        boxes = await person.page.locator("#table :is(.card, .controls button, .progress):visible").evaluate_all(
+            "(all) => all.map((each) => ({...each.getBoundingClientRect().toJSON(), ...each.dataset}))"
+        )
+        for box in boxes:
+            assert 0 <= box["left"] <= box["right"] <= size["width"], (size, box)
+            assert 0 <= box["top"] <= box["bottom"] <= size["height"], (size, box)
+        cards = [box for box in boxes if "pile" in box]
+        controls_top = min(box["top"] for box in boxes if "pile" not in box and "seat" not in box)
+        assert min(card["width"] for card in cards) >= 44
+        assert max(box["bottom"] for box in boxes if "seat" in box) <= controls_top
+        longest = "t7" if variant == "klondike-3" else "b1"
+        tops = sorted(card["top"] for card in cards if card["pile"] == longest and "face" in card)
+        assert (tops[-1] - tops[0]) / (len(tops) - 1) >= 0.26 * cards[0]["width"]
