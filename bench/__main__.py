@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 import uvloop
 
-from . import races
+from . import archive, races, spectators
 from .stage import stage
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -26,6 +26,24 @@ def length() -> None:
     """A move's cost early and late in a game."""
     with stage() as ready:
         uvloop.run(races.length(ready))
+
+
+@app.command()
+def watch(
+    count: Annotated[int, typer.Option(min=1, max=15_000)] = 2000,
+    seconds: Annotated[int, typer.Option(min=5, max=120)] = 20,
+    rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
+) -> None:
+    """The racers' latency with and without a crowd watching."""
+    with stage() as ready:
+        uvloop.run(spectators.crowd(ready, count, seconds, rounds))
+
+
+@app.command()
+def stored(count: Annotated[int, typer.Option(min=100, max=5_000_000)] = 1_000_000) -> None:
+    """Listings, and a race's start and end, with few races stored and with many."""
+    with stage() as small, stage() as large:
+        uvloop.run(archive.compare(small, large, count))
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -106,22 +106,23 @@ class Racer(BareSocket):
             self.fault = self.fault or f"{message.t} {message.message}"
 
 
-async def seat_racers(url: str, count: int, scripts: list[Script], **settings: object) -> list[Racer]:
-    """Start two-seat races until there are this many racers."""
+async def seat_racers(url: str, count: int, scripts: list[Script], seats: int = 2, **settings: object) -> list[Racer]:
+    """Start races until there are this many racers."""
     racers: list[Racer] = []
-    races = iter(range(count // 2))
+    races = iter(range(count // seats))
 
     async def start_races(http: httpx.AsyncClient) -> None:
         for number in races:
             script = scripts[number % len(scripts)]
-            tokens = [(await http.post("/api/guests")).json()["token"] for _ in range(2)]
-            room = {"variant": script.variant, "seed": script.seed, "countdown_s": 0, "time_limit_s": 3600} | settings
+            tokens = [(await http.post("/api/guests")).json()["token"] for _ in range(seats)]
+            room = {"variant": script.variant, "seed": script.seed, "countdown_s": 0, "time_limit_s": 3600}
+            room |= {"seats": seats, **settings}
             race = await http.post("/api/races", json=room, headers={"authorization": f"Bearer {tokens[0]}"})
-            pair = [Racer(race.json()["id"], script) for _ in tokens]
-            for racer, token in zip(pair, tokens, strict=True):
+            rivals = [Racer(race.json()["id"], script) for _ in tokens]
+            for racer, token in zip(rivals, tokens, strict=True):
                 await racer.connect(url, f"/ws/race/{racer.race_id}", token)
-            await asyncio.wait_for(asyncio.gather(*(racer.has_started.wait() for racer in pair)), 30)
-            racers.extend(pair)
+            await asyncio.wait_for(asyncio.gather(*(racer.has_started.wait() for racer in rivals)), 30)
+            racers.extend(rivals)
 
     async with httpx.AsyncClient(base_url=url, trust_env=False, timeout=30) as http:
         await asyncio.gather(*(start_races(http) for _ in range(_AT_ONCE)))
@@ -154,3 +155,8 @@ async def settle(racers: list[Racer]) -> list[float]:
     for racer in racers:
         racer.latencies_s.clear()
     return latencies
+
+
+def percentile_ms(latencies_s: list[float], percent: int) -> float:
+    """Of a sorted list."""
+    return latencies_s[len(latencies_s) * percent // 100] * 1000

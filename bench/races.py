@@ -4,7 +4,7 @@ import gc
 import time
 from typing import NamedTuple
 
-from .driver import Racer, drive, seat_racers, settle
+from .driver import Racer, drive, percentile_ms, seat_racers, settle
 from .games import engine_us_a_move, scripts
 from .stage import Stage
 
@@ -31,8 +31,8 @@ async def measure(stage: Stage, racers: list[Racer], pace: float, seconds: float
     server_s, postgres_s = stage.server_cpu_s() - server_s, stage.postgres_cpu_s() - postgres_s
     gc.enable()
     count = len(latencies)
-    p50, p99 = latencies[count // 2], latencies[count * 99 // 100]
-    return Figures(server_s * 1e6 / count, postgres_s * 1e6 / count, p50 * 1000, p99 * 1000)
+    p50, p99 = percentile_ms(latencies, 50), percentile_ms(latencies, 99)
+    return Figures(server_s * 1e6 / count, postgres_s * 1e6 / count, p50, p99)
 
 
 async def load(stage: Stage, count: int, pace: float, seconds: float) -> None:

@@ -12,7 +12,7 @@ import platformdirs
 import typer
 from typer import Argument, Option
 
-from impatience_engine import BadReplay, EngineError, read_replay, verify_replay
+from impatience_engine import BadReplay, EngineError, Replay, read_replay, verify_replay
 from impatience_engine.replay import MAX_REPLAY_BYTES
 from impatience_engine.variants import VARIANTS, find_variant
 
@@ -27,6 +27,7 @@ app = typer.Typer(
 _DATA_DIR = platformdirs.user_data_path("impatience")
 
 VariantName = Annotated[str, Option(help=f"One of {', '.join(VARIANTS)}.")]
+ReplayFile = Annotated[Path, Argument(help="A downloaded replay.", readable=False)]
 Pace = Annotated[float, Option(min=0, max=60, help="Seconds a move, on average.")]
 
 
@@ -60,14 +61,34 @@ def serve(
         serving.serve(host.strip(), port, data_dir, lambda url: typer.echo(f"Impatience is at {url}"))
 
 
-@app.command()
-def verify(file: Annotated[Path, Argument(help="A downloaded replay.", readable=False)]) -> None:
-    """Check offline that a replay's result follows from its seed and its moves."""
+def _verified(file: Path) -> Replay:
     with _one_line_for(BadReplay, OSError), file.open("rb") as opened:
         replay = read_replay(opened.read(MAX_REPLAY_BYTES + 1))
         verify_replay(replay)
-    moves = sum(len(seat.moves) for seat in replay.seats)
+    return replay
+
+
+@app.command()
+def verify(file: ReplayFile) -> None:
+    """Check offline that a replay's result follows from its seed and its moves."""
+    moves = sum(len(seat.moves) for seat in _verified(file).seats)
     typer.echo(f"Verified: the commitment, all {moves} moves and the result hold.")
+
+
+@app.command()
+def replay(
+    file: ReplayFile,
+    speed: Annotated[float, Option(min=0.1, max=1000, help="Times the recorded pace.")] = 1,
+    at: Annotated[float | None, Option(min=0, help="Print the tables at this second, and don't play.")] = None,
+    seat: Annotated[int | None, Option(min=0, help="Show only this seat, counted from 0.")] = None,
+) -> None:
+    """Verify a replay, and play it in the terminal."""
+    from .replay import show_replay
+
+    recorded = _verified(file)
+    if seat is not None and seat >= len(recorded.seats):
+        raise typer.BadParameter(f"this replay's seats are 0 to {len(recorded.seats) - 1}", param_hint="--seat")
+    show_replay(recorded, speed, at, seat)
 
 
 @app.command()

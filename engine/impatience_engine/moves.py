@@ -56,3 +56,8 @@ def parse_move(text: str) -> Move:
     if cleaned.startswith("s"):
         raise IllegalMove("a card leaves the stock only by draw")
     raise IllegalMove("cards are played only to a tableau pile, or to f, which picks the foundation")
+
+
+def shows_a_view(text: str) -> bool:
+    """Whether the protocol follows this move with the whole table, and not with the cards that it turned up."""
+    return text in ("undo", "restart", "auto")

@@ -19,6 +19,7 @@ MAX_REPLAY_BYTES: Final = 32 * 2**20
 class ReplaySeat(Struct, frozen=True, kw_only=True):
     player: str
     name: str
+    ghost: bool = False
     status: SeatStatus
     done_ms: int | None
     place: int | None

@@ -51,6 +51,7 @@ class Seat(Struct, frozen=True, kw_only=True):
     foundation: int
     peak: int
     away: bool = False
+    ghost: bool = False
     place: int | None = None
     time_ms: int | None = None
     moves: int | None = None
@@ -80,6 +81,21 @@ class Race(Struct, frozen=True, kw_only=True):
     host: str | None
     started_at: str | None
     """RFC 3339. A datetime would travel in msgpack as an extension type."""
+
+
+class Showcase(Struct, frozen=True):
+    live: list[Race]
+    recent: list[Race]
+
+
+class History(Struct, frozen=True):
+    races: list[Race]
+    next: str | None
+    """The `before` of the next page, if there is one."""
+
+
+class NewGhostRace(Struct, frozen=True):
+    seat: Annotated[int, Meta(ge=0, lt=MAX_SEATS)] | None = None
 
 
 class NewGuest(Struct, frozen=True):

@@ -156,3 +156,37 @@ class Matched(Message, frozen=True):
 
 
 ToSeeker: TypeAlias = Seeking | Matched | Error
+
+
+class WatchState(Message, frozen=True, tag="state"):
+    race: Race
+    views: list[View] | None
+    n: list[int] | None
+    """How many moves each view is after."""
+    clock_ms: int
+    watching: int
+
+
+class Room(Message, frozen=True):
+    """For spectators: the waiting room has changed."""
+
+    race: Race
+    clock_ms: int
+
+
+class WatchStart(Message, frozen=True, tag="start"):
+    race: Race
+    views: list[View] | None
+
+
+class SeatMove(Message, frozen=True, tag="move"):
+    seat: int
+    n: int
+    m: str
+    ms: int
+    up: list[str]
+    view: View | None = None
+
+
+class Watching(Message, frozen=True):
+    count: int

@@ -7,6 +7,7 @@ import msgspec
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from impatience_engine.errors import quoted
 from impatience_protocol.codec import Malformed, Reader
 from impatience_protocol.documents import Player, Problem
 
@@ -31,6 +32,13 @@ def address(request: Request) -> str:
 
 def path_id(request: Request, kind: str) -> str:
     return read_id(request.path_params[kind], kind)
+
+
+def query_number(request: Request, name: str, default: int, most: int) -> int:
+    typed = request.query_params.get(name, "").strip() or str(default)
+    if not (typed.isascii() and typed.isdigit() and len(typed) < 20 and 1 <= int(typed) <= most):
+        raise Refusal(Code.MALFORMED, f"expected {name} to be a number from 1 to {most}, but got {quoted(typed)}")
+    return int(typed)
 
 
 async def caller(request: Request) -> Player:

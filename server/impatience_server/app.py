@@ -23,6 +23,7 @@ from .pages.rendering import problem_page
 from .players import routes as players
 from .races import routes as races
 from .races.racer import Racer
+from .spectating.watcher import Watcher
 
 
 def create_app(node: Node) -> Starlette:
@@ -39,9 +40,13 @@ def route_socket(node: Node, path: str, line: Line) -> Conversation:
     match path.strip("/").split("/"):
         case ["ws", "race", *race_id]:
             return Racer(node, line, read_id("/".join(race_id), "race"))
+        case ["ws", "watch", *race_id]:
+            return Watcher(node, line, read_id("/".join(race_id), "race"))
         case ["ws", "lobby"]:
             return Seeker(node, line)
-    raise Refusal(Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected /ws/race/ID or /ws/lobby")
+    raise Refusal(
+        Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected /ws/race/ID, /ws/watch/ID or /ws/lobby"
+    )
 
 
 async def _health(request: Request) -> Response:

@@ -1,12 +1,14 @@
 """The boundary between a websocket and what is said over it."""
 
 from collections.abc import Awaitable, Mapping
-from typing import Protocol
+from typing import Final, Protocol
 
-from impatience_protocol.codec import Encoding
-from impatience_protocol.messages import Message
+from impatience_protocol.codec import Encoding, Reader
+from impatience_protocol.messages import Error, Message, Ping, Pong
 
 from .errors import Refusal
+
+_PING: Final[Reader[Ping]] = Reader(Ping)
 
 
 class Line(Protocol):
@@ -15,6 +17,9 @@ class Line(Protocol):
     encoding: Encoding
 
     def send(self, *messages: Message) -> None: ...
+
+    def send_framed(self, frames: bytes) -> None:
+        """Messages that `sockets.framed` has prepared in this line's encoding."""
 
     def close(self, reason: Refusal | None = None) -> None: ...
 
@@ -32,3 +37,17 @@ class Conversation(Protocol):
 
     async def closed(self) -> None:
         """The last call, made also if `open` failed."""
+
+
+class Listening:
+    """The base of a conversation in which the client has nothing to say but `ping`."""
+
+    def __init__(self, line: Line) -> None:
+        self.line = line
+
+    def received(self, data: bytes, at_ms: int) -> None:
+        _PING.read(data, self.line.encoding)
+        self.line.send(Pong())
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.line.send(Error(refusal.code.text, f"this socket takes only ping: {refusal.message}"))

@@ -12,6 +12,7 @@ class Rate(NamedTuple):
 MAX_BODY_BYTES: Final = 16 * 1024
 MAX_NAME_LENGTH: Final = 40
 MAX_MOVES_A_SEAT: Final = 10_000
+MAX_RACES_A_PAGE: Final = 100
 MAX_UNSENT_BYTES: Final = 2**20
 
 # IMPATIENCE_RATE_LIMITS=off lifts these.
@@ -25,6 +26,7 @@ MAX_OPEN_ROOMS: Final = 50
 
 AWAY_SEAT_LIFE: Final = timedelta(seconds=30)
 MATCH_READY_WITHIN: Final = timedelta(seconds=30)
+GHOST_READY_WITHIN: Final = timedelta(minutes=5)
 EMPTY_ROOM_LIFE: Final = timedelta(hours=1)
 OCCUPIED_ROOM_LIFE: Final = timedelta(days=1)
 UNPLAYED_RACE_LIFE: Final = timedelta(days=1)

@@ -17,6 +17,7 @@ from .races.feeds import Feeds
 from .races.journal import Journal
 from .races.store import Races
 from .settings import Settings
+from .spectating.broadcasts import Broadcasts
 from .throttle import Throttle
 
 _POLL_S = 2
@@ -39,6 +40,7 @@ class Node:
         self.races = Races(pool, self.feeds, self.deadlines)
         self.journal = Journal(reserved, self.deadlines)
         self.queue = Queue(pool, bus, self.background)
+        self.broadcasts = Broadcasts(pool, self.feeds, self.clock, self.heartbeat, self.background)
         self._bus = bus
 
     async def start(self) -> None:
@@ -50,6 +52,7 @@ class Node:
         self.background.every(BEAT_S, self.heartbeat.beat)
         self.background.every(_POLL_S, self.feeds.poll)
         self.background.every(_POLL_S, self.queue.poll)
+        self.background.every(_POLL_S, self.broadcasts.count)
         self.background.every(_TIDY_S, self._tidy)
 
     async def _tidy(self) -> None:

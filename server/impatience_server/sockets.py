@@ -15,7 +15,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
-from impatience_protocol.codec import ENCODINGS, JSON, Malformed
+from impatience_protocol.codec import ENCODINGS, JSON, Encoding, Malformed
 from impatience_protocol.messages import MAX_FRAME_BYTES, CloseCode, Error, Message
 
 from .background import Background
@@ -31,6 +31,12 @@ PING_AFTER_S: Final = 20
 _DROP_AFTER_S: Final = 60
 _CLOSE_WITHIN_S: Final = 2
 _MAX_BACKLOG: Final = 256
+
+
+def framed(encoding: Encoding, *messages: Message) -> bytes:
+    """A server's frames are unmasked, and so the same for every client."""
+    opcode = Opcode.TEXT if encoding.is_text else Opcode.BINARY
+    return b"".join([Frame(opcode, encoding.encode(message)).serialize(mask=False) for message in messages])
 
 
 class Switchboard:
@@ -96,9 +102,8 @@ class Socket(asyncio.Protocol):
                 self._shake_hands(event)
         if isinstance(self._wire.parser_exc, PayloadTooBig) and not self._closing:
             # websockets has queued its close frame by now, so the explanation has to jump the queue.
-            error = self.encoding.encode(Error(Code.TOO_BIG.text, f"a frame holds at most {MAX_FRAME_BYTES} bytes"))
-            opcode = Opcode.TEXT if self.encoding.is_text else Opcode.BINARY
-            self._transport.write(Frame(opcode, error).serialize(mask=False))
+            error = Error(Code.TOO_BIG.text, f"a frame holds at most {MAX_FRAME_BYTES} bytes")
+            self._transport.write(framed(self.encoding, error))
         self._flush()
 
     def pause_writing(self) -> None:
@@ -131,11 +136,11 @@ class Socket(asyncio.Protocol):
             self._flush()
 
     def send(self, *messages: Message) -> None:
-        if self._wire.state is State.OPEN:
-            send = self._wire.send_text if self.encoding.is_text else self._wire.send_binary
-            for message in messages:
-                send(self.encoding.encode(message))
-            self._flush()
+        self.send_framed(framed(self.encoding, *messages))
+
+    def send_framed(self, frames: bytes) -> None:
+        if self._wire.state is State.OPEN and not self._transport.is_closing():
+            self._transport.write(frames)
 
     def close(self, reason: Refusal | None = None) -> None:
         self._is_refused = True
@@ -160,6 +165,7 @@ class Socket(asyncio.Protocol):
 
     def _shake_hands(self, request: Request) -> None:
         self._wire.send_response(self._wire.accept(request))
+        self._flush()
         if self._wire.state is not State.OPEN:
             return
         self.encoding = ENCODINGS.get(self._wire.subprotocol or "", JSON)

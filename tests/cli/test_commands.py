@@ -115,3 +115,14 @@ def test_the_scripts_find_the_checkout_whatever_cdpath_is(tmp_path):
     command = ["scripts/impatience", "--help"]
     result = subprocess.run(command, cwd=root, env=environment(CDPATH=str(tmp_path)), capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_replay_shows_a_moment_or_the_end_and_names_stay_text(tmp_path):
+    file = tmp_path / "replay.json"
+    file.write_bytes(changed(["seats", 1, "name"], "[red]\x1b[2JBo"))
+    end, start = impatience("replay", file).stdout, impatience("replay", file, "--at", 0.1, "--seat", 1).stdout
+    assert all(text in end for text in ("Аня", "cleared, place 1", "52 home", "K♠", "[red]?[2JBo"))
+    assert ("1 moves" in start, "Аня" in start, "##" in start) == (True, False, True)
+    assert "0 to 1" in impatience("replay", file, "--seat", 2).stderr
+    file.write_bytes(changed(["seed"], "other"))
+    assert "commitment" in impatience("replay", file).stderr

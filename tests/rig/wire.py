@@ -110,6 +110,27 @@ class Wire:
         assert socket.state["t"] == "state", socket.state
         return socket
 
+    async def watch(self, node, race_id):
+        socket = await self.socket(node, f"/ws/watch/{race_id}")
+        socket.state = await socket.next()
+        assert socket.state["t"] == "state", socket.state
+        return socket
+
+    async def match(self, node, guests, variant="vegas", **seek):
+        """Start a race between two players from the queue. Returns its id, then their sockets."""
+        lobbies = [await self.socket(node, "/ws/lobby", guest) for guest in guests]
+        for lobby in lobbies:
+            await lobby.send("seek", variant=variant, **seek)
+        [race_id] = {(await lobby.until("matched"))["race"] for lobby in lobbies}
+        sockets = [await self.seat(node, race_id, guest) for guest in guests]
+        for socket in sockets:
+            await socket.send("ready")
+        await sockets[0].until("state", lambda state: state["race"]["status"] == "countdown")
+        await node.pass_time(race_id, 3)
+        for socket in sockets:
+            socket.start = await socket.until("start")
+        return race_id, *sockets
+
     async def race(self, *nodes, **settings):
         """Start a race with a new guest on each of these nodes. Returns its id, then their sockets."""
         guests = [await self.guest(node) for node in nodes]

@@ -64,7 +64,7 @@ async def test_an_unknown_id_is_not_found(wire, node, wrong_id):
         f"/api/{wrong_id}",
     ):
         assert_refused(await wire.request(node, "GET", path), 404, "not_found")
-    for path in (f"/ws/race/{wrong_id}", f"/ws/{wrong_id}"):
+    for path in (f"/ws/race/{wrong_id}", f"/ws/watch/{wrong_id}", f"/ws/{wrong_id}"):
         await (await wire.socket(node, path, await wire.guest(node))).assert_closed(4404, "not_found")
 
 

@@ -95,7 +95,7 @@ async def test_home_and_table_are_small_and_cached_by_content(chromium, wire, no
 async def test_every_page_is_accessible(chromium, wire, node, device, theme):
     chromium.excuse("status of 404")
     person = await chromium.person(node, device, color_scheme=theme)
-    for path in ("/rules/klondike-3", "/rules/backbone", "/nowhere", "/"):
+    for path in ("/rules/klondike-3", "/rules/backbone", "/nowhere", "/replay", "/"):
         await person.visit(path)
         await person.assert_accessible()
     await person.press("Invite a friend")
@@ -103,9 +103,17 @@ async def test_every_page_is_accessible(chromium, wire, node, device, theme):
     await invite(person, "vegas", "x")
     await person.sees("Leave")
     await person.assert_accessible()
-    game, moves, _, rival = await sit_down(wire, node, person, rivals=1)
+    game, moves, race_id, rival = await sit_down(wire, node, person, rivals=1)
     await person.play(game, moves[:10], "keyboard")
     await person.assert_accessible()
     await rival.send("resign")
     await person.sees("Finish my table")
+    await person.assert_accessible()
+    await person.page.get_by_role("link", name="Watch the replay").click()
+    await person.sees("More")
+    await person.assert_accessible()
+    await person.visit(f"/challenge/{race_id}")
+    await person.assert_accessible()
+    await person.page.get_by_role("link", name="My races").click()
+    await person.sees("#1")
     await person.assert_accessible()

@@ -6,6 +6,7 @@ from impatience_engine.variants import VARIANTS
 
 from ..api import node_of, path_id, reader
 from ..ids import no_such
+from ..races.ghosts import recorded_seat
 from ..races.listings import races_under_way
 from ..races.public import describe
 from ..races.rows import read_race
@@ -23,6 +24,28 @@ async def race_page(request: Request) -> Response:
     return page(request, "race", await reader(request), {"race": describe(race)}, rules=VARIANTS[race.variant])
 
 
+async def watch_page(request: Request) -> Response:
+    """Live while the race runs, and its replay afterwards."""
+    race = await read_race(node_of(request).pool, path_id(request, "race"))
+    is_overlay = request.scope["path"].startswith("/overlay/")
+    return page(request, "watch", await reader(request), {"race": describe(race), "overlay": is_overlay})
+
+
+async def replay_file_page(request: Request) -> Response:
+    return page(request, "watch", await reader(request), {"race": None, "overlay": False})
+
+
+async def challenge_page(request: Request) -> Response:
+    race = await read_race(node_of(request).pool, path_id(request, "race"))
+    number = race.seats.index(recorded_seat(race, None))
+    return page(request, "challenge", await reader(request), {"race": describe(race), "seat": number})
+
+
+async def player_page(request: Request) -> Response:
+    player = await node_of(request).players.by_id(path_id(request, "player"))
+    return page(request, "player", await reader(request), {"player": player})
+
+
 async def guide(request: Request) -> Response:
     name = request.path_params["variant"].lower()
     if name not in VARIANTS:
@@ -33,6 +56,12 @@ async def guide(request: Request) -> Response:
 ROUTES = [
     Route("/", home),
     Route("/race/{race}", race_page),
+    Route("/watch/{race}", watch_page),
+    Route("/overlay/{race}", watch_page),
+    Route("/replay/{race}", watch_page),
+    Route("/replay", replay_file_page),
+    Route("/challenge/{race}", challenge_page),
+    Route("/player/{player}", player_page),
     Route("/rules", RedirectResponse("/rules/klondike-1"), methods=["GET"]),
     Route("/rules/{variant}", guide),
     Route("/static/{version}/{path:path}", static_file),

@@ -38,10 +38,11 @@ class Figures(Struct, frozen=True, array_like=True):
 _FIGURES: Final = msgspec.msgpack.Decoder(Figures)
 
 _STALE: Final = """
-SELECT known.id FROM unnest($1::text[], $2::int[], $3::int[]) AS known (id, version, digest)
+SELECT known.id FROM unnest($1::text[], $2::int[], $3::int[], $4::int[]) AS known (id, version, digest, moves)
 WHERE known.version < (SELECT version FROM races WHERE id = known.id)
    OR known.digest <> (SELECT sum(foundation + 1000 * peak + 1000000 * (done_ms IS NOT NULL)::int)
                        FROM seats WHERE race_id = known.id)
+   OR (known.moves IS NOT NULL AND known.moves < (SELECT sum(n) FROM seats WHERE race_id = known.id))
 """
 
 
@@ -49,6 +50,11 @@ def _digest(race: RaceRecord) -> int:
     """What `_STALE` compares: moves change a race without changing its version."""
     playing = (SeatStatus.WAITING, SeatStatus.READY, SeatStatus.PLAYING)
     return sum(seat.foundation + 1000 * seat.peak + 1_000_000 * (seat.status not in playing) for seat in race.seats)
+
+
+def _moves_if_open(race: RaceRecord) -> int | None:
+    """Only an open race's every move is news."""
+    return sum(seat.n for seat in race.seats) if race.is_open else None
 
 
 class Feed:
@@ -131,7 +137,7 @@ class Feeds:
     async def poll(self) -> None:
         """Find what the bus has lost."""
         races = [feed.race for feed in self._feeds.values() if feed.race]
-        if known := [(race.id, race.version, _digest(race)) for race in races]:
+        if known := [(race.id, race.version, _digest(race), _moves_if_open(race)) for race in races]:
             for (race_id,) in await self._pool.fetch(_STALE, *zip(*known, strict=True)):
                 self.reread(race_id)
 

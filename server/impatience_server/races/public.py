@@ -8,7 +8,8 @@ from impatience_engine.seeds import commitment
 from impatience_protocol.documents import Race, RaceStatus, Seat
 
 from ..errors import Code, Refusal
-from .race import RaceRecord, SeatRecord
+from .race import RaceRecord
+from .seat import SeatRecord
 
 
 def describe(race: RaceRecord) -> Race:
@@ -33,12 +34,22 @@ def describe(race: RaceRecord) -> Race:
     )
 
 
+def clock_of(race: RaceRecord, now_ms: int) -> int:
+    """The race's clock: negative in the countdown, and stopped at the end."""
+    if race.started_at is None:
+        return min(now_ms - int(race.waits_until.timestamp() * 1000), -1) if race.status is RaceStatus.COUNTDOWN else 0
+    if race.ended_at:
+        return max(seat.done_ms or 0 for seat in race.seats)
+    return max(now_ms - int(race.started_at.timestamp() * 1000), 0)
+
+
 def _describe_seat(seat: SeatRecord, is_over: bool) -> Seat:
     return Seat(
         player=seat.player,
         status=seat.status,
         foundation=seat.foundation,
         peak=seat.peak,
+        ghost=seat.ghost is not None,
         away=seat.away_since is not None,
         place=seat.place,
         time_ms=seat.time_ms if is_over else None,
@@ -65,6 +76,7 @@ def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
             ReplaySeat(
                 player=seat.player.id,
                 name=seat.player.name,
+                ghost=seat.ghost is not None,
                 status=seat.status,
                 done_ms=seat.done_ms,
                 place=seat.place,

@@ -1,5 +1,6 @@
 """A race's life as a state machine, with no I/O. `store.py` loads one, changes it and saves it."""
 
+import math
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Final
@@ -13,37 +14,19 @@ from impatience_protocol.documents import Player, RaceStatus
 
 from ..errors import Code, Refusal
 from ..limits import AWAY_SEAT_LIFE, EMPTY_ROOM_LIFE, OCCUPIED_ROOM_LIFE
+from .seat import SeatRecord
 
 GRACE_MS: Final = 250
 """An ending waits this long for a move that reached another node in time."""
 
 _MAX_REMOVED: Final = 100
+_GHOSTS_AT_MOST_EVERY: Final = timedelta(milliseconds=100)
 
 
 class Origin(StrEnum):
     ROOM = "room"
     QUEUE = "queue"
-
-
-class SeatRecord(Struct, kw_only=True):
-    """A row of `seats`. Its id is 0 until it is saved."""
-
-    id: int = 0
-    player: Player
-    status: SeatStatus = SeatStatus.WAITING
-    epoch: int = 0
-    node_id: str | None = None
-    away_since: datetime | None = None
-    n: int = 0
-    last_move_ms: int = 0
-    foundation: int = 0
-    peak: int = 0
-    time_ms: int = 0
-    score: int = 0
-    hints: int = 0
-    undos: int = 0
-    done_ms: int | None = None
-    place: int | None = None
+    GHOST = "ghost"
 
 
 class RaceRecord(Struct, kw_only=True):
@@ -56,6 +39,7 @@ class RaceRecord(Struct, kw_only=True):
     variant: str
     seed: str
     custom_seed: bool = False
+    listed: bool = False
     time_limit_s: int
     countdown_s: int = 3
     spectate: str = "sealed"
@@ -78,10 +62,15 @@ class RaceRecord(Struct, kw_only=True):
     def is_seed_public(self) -> bool:
         return self.status.is_final and self.started_at is not None
 
-    def seat_of(self, player_id: str) -> SeatRecord | None:
-        return next((seat for seat in self.seats if seat.player.id == player_id), None)
+    @property
+    def is_open(self) -> bool:
+        """Whether spectators see the cards."""
+        return self.spectate == "open"
 
-    def is_open_to(self, player_id: str) -> bool:
+    def seat_of(self, player_id: str) -> SeatRecord | None:
+        return next((seat for seat in self.seats if seat.player.id == player_id and not seat.ghost), None)
+
+    def has_room_for(self, player_id: str) -> bool:
         has_room = self.status.is_before_start and len(self.seats) < self.capacity and player_id not in self.removed
         return has_room or (self.seat_of(player_id) is not None and not self.status.is_final)
 
@@ -144,7 +133,7 @@ class RaceRecord(Struct, kw_only=True):
         self._end(RaceStatus.ABORTED)
 
     def _require_host(self, player: Player) -> None:
-        if player.id != self.host_id:
+        if player.id != self.host_id or self.origin is not Origin.ROOM:
             raise Refusal(Code.NOT_YOUR_RACE, "only the room's maker can do that")
         self._require_before_start()
 
@@ -158,7 +147,7 @@ class RaceRecord(Struct, kw_only=True):
         """Do all that is due by `now`."""
         if self.status.is_before_start:
             for seat in self.seats:
-                if seat.node_id is None and seat.away_since is None:
+                if seat.node_id is None and seat.away_since is None and not seat.ghost:
                     seat.away_since = self.now
         if self.status is RaceStatus.WAITING:
             self._advance_waiting()
@@ -172,7 +161,9 @@ class RaceRecord(Struct, kw_only=True):
     def next_deadline(self) -> datetime | None:
         """When `advance` next has something to do, if nobody acts first."""
         if self.status is RaceStatus.RUNNING:
-            return self._at(self._next_event()[0] + GRACE_MS)
+            hauntings = [ms for seat in self.seats if (ms := seat.next_haunting_ms()) is not None]
+            soonest = self.now + _GHOSTS_AT_MOST_EVERY
+            return min([self._at(self._next_event()[0] + GRACE_MS), *(max(self._at(ms), soonest) for ms in hauntings)])
         if self.status is RaceStatus.WAITING:
             return min([self.waits_until, *(when for when, _ in self._lapses())])
         return self.waits_until if self.status is RaceStatus.COUNTDOWN else None
@@ -203,7 +194,12 @@ class RaceRecord(Struct, kw_only=True):
     def _advance_running(self) -> None:
         while self.status is RaceStatus.RUNNING:
             ms, idle_seat = self._next_event()
-            if any(seat.done_ms is None for seat in self.seats) and self.now < self._at(ms + GRACE_MS):
+            # Nobody is kept waiting for a ghost.
+            is_live = any(seat.done_ms is None and not seat.ghost for seat in self.seats)
+            now_ms = (self.now - self._at(0)).total_seconds() * 1000 if is_live else math.inf
+            if any(seat.haunt_until(min(ms, now_ms)) for seat in self.seats):
+                continue
+            if now_ms < ms + GRACE_MS:
                 return
             if idle_seat:
                 idle_seat.status, idle_seat.done_ms = SeatStatus.STOPPED, ms

@@ -8,7 +8,7 @@ from typing import Final
 from impatience_engine import SeatStatus
 from impatience_engine.game import line_of
 from impatience_protocol.codec import Reader
-from impatience_protocol.documents import Race, RaceStatus
+from impatience_protocol.documents import Race
 from impatience_protocol.messages import (
     AskHint,
     Done,
@@ -33,9 +33,10 @@ from ..errors import Code, Refusal
 from ..node import Node
 from .feeds import Figures
 from .journal import Entry, Outcome
-from .public import describe
-from .race import RaceRecord, SeatRecord
+from .public import clock_of, describe
+from .race import RaceRecord
 from .referee import Referee
+from .seat import SeatRecord
 
 _READER: Final[Reader[FromRacer]] = Reader(FromRacer)
 _RETRY_S: Final = 2
@@ -183,16 +184,11 @@ class Racer:
         return self._referee
 
     def _send_state(self, race: RaceRecord, number: int) -> None:
-        room, now_ms = describe(race), self._node.clock.now_ms()
+        room, clock_ms = describe(race), clock_of(race, self._node.clock.now_ms())
         if referee := self._referee:
-            clock_ms = max(seat.done_ms or 0 for seat in race.seats) if race.ended_at else now_ms - referee.started_ms
             game = referee.game
-            self._line.send(
-                State(room, number, game.moves, game.view(), max(clock_ms, 0), line_of(game), referee.idle_at_ms)
-            )
+            self._line.send(State(room, number, game.moves, game.view(), clock_ms, line_of(game), referee.idle_at_ms))
         else:
-            is_counting = race.status is RaceStatus.COUNTDOWN
-            clock_ms = min(now_ms - int(race.waits_until.timestamp() * 1000), -1) if is_counting else 0
             self._told_room = room
             self._line.send(State(room, number, 0, None, clock_ms))
 
@@ -204,13 +200,13 @@ class Racer:
                 self._line.send(Progress(number, *figures))
 
     def _settled(self, entry: Entry, outcome: Outcome) -> None:
+        race, standing = self._feed.race, (entry.foundation, entry.peak, entry.status)
         if outcome is Outcome.FENCED:
             self._node.feeds.reread(self._race_id)
-        elif outcome is Outcome.STORED and (entry.foundation, entry.peak, entry.status) != self._announced:
-            self._announced = (entry.foundation, entry.peak, entry.status)
+        elif outcome is Outcome.STORED and (standing != self._announced or (race and race.is_open)):
+            self._announced = standing
             figures = Figures(entry.seat_id, entry.n, *self._announced, done_ms=entry.done_ms)
             self._node.feeds.announce_figures(self._race_id, figures)
-        race = self._feed.race
         if race and (outcome is not Outcome.STORED or race.ended_at):
             self.catch_up(race)
 

@@ -6,7 +6,7 @@ from typing import Final
 
 from impatience_engine import IllegalMove, SeatStatus, UnreadableMove
 from impatience_engine.game import table_of
-from impatience_engine.moves import AUTO, RESTART, UNDO, parse_move
+from impatience_engine.moves import parse_move, shows_a_view
 from impatience_engine.packing import pack_move, unpack_game
 from impatience_engine.race import IDLE_MS
 from impatience_engine.view import view_of
@@ -16,7 +16,8 @@ from ..conversation import Line
 from ..errors import Code, Refusal, unavailable
 from ..limits import MAX_MOVES_A_SEAT
 from .journal import Entry, Journal, Outcome
-from .race import RaceRecord, SeatRecord
+from .race import RaceRecord
+from .seat import SeatRecord
 
 _MAX_UNANSWERED: Final = 512
 _ENDED: Final = "your play in this race has ended"
@@ -75,7 +76,7 @@ class Referee:
             raise Refusal(Code.MALFORMED, str(error)) from None
         except IllegalMove as error:
             raise Refusal(Code.ILLEGAL_MOVE, str(error)) from None
-        view = game.view() if move is UNDO or move is RESTART or move is AUTO else None
+        view = game.view() if shows_a_view(move.text) else None
         self._answer_once_stored(Ok(request.n, ms, up, view), pack_move(move, ms - self._last_move_ms))
         self._last_move_ms = ms
         if game.is_cleared:

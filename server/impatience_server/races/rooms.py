@@ -60,6 +60,7 @@ def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRec
         now=now,
         id=new_id(),
         origin=Origin.QUEUE,
+        listed=True,
         variant=variant.name,
         seed=_secret_seed(),
         time_limit_s=variant.default_time_limit_s,

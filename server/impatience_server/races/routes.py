@@ -3,14 +3,19 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from impatience_protocol.codec import Reader
-from impatience_protocol.documents import NewRace
+from impatience_protocol.documents import NewGhostRace, NewRace
 
-from ..api import answer, caller, node_of, path_id, read_body
+from ..api import answer, caller, node_of, path_id, query_number, read_body, reader
+from ..limits import MAX_RACES_A_PAGE
+from .ghosts import new_ghost_race, recorded_seat
+from .listings import history, showcase
 from .public import describe, replay_of
 from .rooms import new_room
 from .rows import read_moves, read_race
 
 _NEW_RACE: Reader[NewRace] = Reader(NewRace)
+_NEW_GHOST_RACE: Reader[NewGhostRace] = Reader(NewGhostRace)
+_LAST_KEY = 2**63 - 1
 
 
 async def open_room(request: Request) -> Response:
@@ -58,7 +63,35 @@ async def rematch(request: Request) -> Response:
     return answer(describe(await node.races.rematch(path_id(request, "race"), player, is_capped=node.throttle.is_on)))
 
 
+async def race_a_ghost(request: Request) -> Response:
+    node, player = node_of(request), await caller(request)
+    wanted = await read_body(request, _NEW_GHOST_RACE)
+    source = await read_race(node.pool, path_id(request, "race"))
+    recorded = recorded_seat(source, wanted.seat)
+    packed = (await read_moves(node.pool, [recorded]))[recorded.id]
+    node.throttle.admit_work(player.id)
+    with node.throttle.charging(player.id):
+        race = new_ghost_race(source, recorded, packed, player, source.now)
+    await node.races.open_room(race, is_capped=node.throttle.is_on)
+    return answer(describe(race), 201)
+
+
+async def list_races(request: Request) -> Response:
+    return answer(await showcase(node_of(request).pool))
+
+
+async def list_history(request: Request) -> Response:
+    node, asker = node_of(request), await reader(request)
+    player = await node.players.by_id(path_id(request, "player"))
+    before = query_number(request, "before", _LAST_KEY, _LAST_KEY)
+    limit = query_number(request, "limit", 20, MAX_RACES_A_PAGE)
+    return answer(await history(node.pool, player.id, before, limit, with_unlisted=asker == player))
+
+
 ROUTES = [
+    Route("/api/races", list_races),
+    Route("/api/players/{player}/races", list_history),
+    Route("/api/races/{race}/ghost", race_a_ghost, methods=["POST"]),
     Route("/api/races", open_room, methods=["POST"]),
     Route("/api/races/{race}", show_race),
     Route("/api/races/{race}/replay", download_replay),

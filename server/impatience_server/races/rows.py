@@ -6,7 +6,9 @@ import msgspec
 
 from ..database import Connection, Pool
 from ..ids import no_such
-from .race import RaceRecord, SeatRecord
+from .ghosts import lay_to_rest
+from .race import RaceRecord
+from .seat import SeatRecord
 
 # A seat whose node has died reads as having none.
 _LOAD: Final = """
@@ -17,15 +19,18 @@ SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
     ) ORDER BY seat.id), '[]')
     FROM (
         SELECT id, player_id, status, epoch, node_id, away_since, n, last_move_ms, foundation, peak, time_ms, score,
-               hints, undos, done_ms, place
+               hints, undos, done_ms, place, ghost
         FROM seats WHERE race_id = race.id ORDER BY id {lock}
     ) seat
-)) FROM races race WHERE id = $1
+)) FROM {races}
 """
-_READ: Final = _LOAD.format(lock="")
+_BY_ID: Final = "races race WHERE id = $1"
+_IN_ORDER: Final = "unnest($1::text[]) WITH ORDINALITY asked (id, turn) JOIN races race USING (id) ORDER BY turn"
+_READ_MANY: Final = _LOAD.format(lock="", races=_IN_ORDER)
+_READ: Final = _LOAD.format(lock="", races=_BY_ID)
 # Deadlines are dropped under the read's own snapshot, so one that is set for something it didn't see survives.
 _DROP_DEADLINES: Final = "WITH passed AS (DELETE FROM deadlines WHERE race_id = $1)"
-_READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD.format(lock="FOR NO KEY UPDATE")
+_READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD.format(lock="FOR NO KEY UPDATE", races=_BY_ID)
 
 _COLUMNS: Final = ", ".join(field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "seats"))
 _GIVEN: Final = f"{_COLUMNS} FROM jsonb_populate_record(null::races, $1)"
@@ -35,7 +40,9 @@ INSERT INTO deadlines SELECT id, $2 FROM race
 """
 _UPDATE: Final = f"UPDATE races SET ({_COLUMNS}) = (SELECT {_GIVEN}) WHERE id = $2"
 _UPDATE_SEAT: Final = """
-UPDATE seats SET status = $2, epoch = $3, node_id = $4, away_since = $5, done_ms = $6, place = $7 WHERE id = $1
+UPDATE seats SET status = $2, epoch = $3, node_id = $4, away_since = $5, done_ms = $6, place = $7, n = $8,
+                 last_move_ms = $9, foundation = $10, peak = $11, time_ms = $12
+WHERE id = $1
 """
 _FOLD_JOURNAL: Final = """
 WITH folded AS (DELETE FROM journal WHERE seat_id = ANY($1) RETURNING *)
@@ -57,6 +64,10 @@ async def read_race(database: Pool | Connection, race_id: str) -> RaceRecord:
     return _DECODER.decode(document)
 
 
+async def read_races(database: Pool | Connection, race_ids: list[str]) -> list[RaceRecord]:
+    return [_DECODER.decode(document) for (document,) in await database.fetch(_READ_MANY, race_ids)]
+
+
 async def read_locking_seats(connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
     """Two copies of a race whose own row is already locked: one to change, and one to compare with.
 
@@ -72,7 +83,7 @@ async def read_moves(database: Pool | Connection, seats: list[SeatRecord]) -> di
 
 
 async def insert_race(connection: Connection, race: RaceRecord) -> None:
-    await connection.execute(_INSERT, msgspec.json.encode(race).decode(), race.next_deadline())
+    await connection.execute(_INSERT, _row(race), race.next_deadline())
     for seat in race.seats:
         await _insert_seat(connection, race, seat)
 
@@ -83,11 +94,14 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
     if race == before:
         return
     race.version += 1
-    await connection.execute(_UPDATE, msgspec.json.encode(race).decode(), race.id)
+    await connection.execute(_UPDATE, _row(race), race.id)
     if given_up := {seat.id for seat in before.seats} - {seat.id for seat in race.seats}:
         await connection.execute("DELETE FROM seats WHERE id = ANY($1)", given_up)
     changed = [
-        (seat.id, seat.status, seat.epoch, seat.node_id, seat.away_since, seat.done_ms, seat.place)
+        (
+            *(seat.id, seat.status, seat.epoch, seat.node_id, seat.away_since, seat.done_ms, seat.place),
+            *(seat.n, seat.last_move_ms, seat.foundation, seat.peak, seat.time_ms),
+        )
         for seat in race.seats
         if seat.id and seat not in before.seats
     ]
@@ -98,11 +112,31 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
             await _insert_seat(connection, race, seat)
     if race.status.is_final and not before.status.is_final:
         await connection.execute(_FOLD_JOURNAL, [seat.id for seat in race.seats])
+        for seat in race.seats:
+            if seat.ghost:
+                await _save_ghost(connection, race, seat, seat.ghost.seat_id)
+
+
+async def _save_ghost(connection: Connection, race: RaceRecord, seat: SeatRecord, recorded_id: int) -> None:
+    packed = lay_to_rest(race, seat, await connection.fetchval("SELECT moves FROM seats WHERE id = $1", recorded_id))
+    await connection.execute(
+        "UPDATE seats SET moves = $2, score = $3, undos = $4, ghost = $5 WHERE id = $1",
+        *(seat.id, packed, seat.score, seat.undos, _json(seat.ghost)),
+    )
+
+
+def _row(race: RaceRecord) -> str | None:
+    return _json(msgspec.structs.replace(race, seats=[]))
+
+
+def _json(value: object) -> str | None:
+    return None if value is None else msgspec.json.encode(value).decode()
 
 
 async def _insert_seat(connection: Connection, race: RaceRecord, seat: SeatRecord) -> None:
     seat.id = await connection.fetchval(
-        """INSERT INTO seats (race_id, player_id, status, epoch, node_id, away_since, score)
-           VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id""",
+        """INSERT INTO seats (race_id, player_id, status, epoch, node_id, away_since, score, listed, ghost)
+           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id""",
         *(race.id, seat.player.id, seat.status, seat.epoch, seat.node_id, seat.away_since, seat.score),
+        *(race.listed, _json(seat.ghost)),
     )

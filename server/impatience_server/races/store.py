@@ -11,9 +11,10 @@ from ..ids import no_such
 from ..limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
 from .deadlines import Deadlines
 from .feeds import Feeds
-from .race import RaceRecord, SeatRecord
+from .race import RaceRecord
 from .rooms import new_rematch
 from .rows import insert_race, read_locking_seats, read_moves, read_race, save_race
+from .seat import SeatRecord
 
 _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
 
@@ -49,7 +50,7 @@ class Races:
             if not race.status.is_final:
                 raise Refusal(Code.NOT_OVER, "a rematch can be asked for once this race is over")
             room = await read_race(connection, race.rematch_id) if race.rematch_id else None
-            if room is None or not room.is_open_to(player.id):
+            if room is None or not room.has_room_for(player.id):
                 room = new_rematch(race, player)
                 await _insert_room(connection, room, is_capped)
                 race.rematch_id, race.rematch_by = room.id, player.id

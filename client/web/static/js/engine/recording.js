@@ -13,12 +13,26 @@ export class Recording {
     this.positions = [position];
     /** Each change in the number of cards on the foundations. @type {[ms: number, cards: number][]} */
     this.steps = [[0, 0]];
+    /** By the number of moves made. */
+    this.peaks = [0];
     for (const [ms, move] of seat.moves) {
       position = follow(position, move);
       this.positions.push(position);
       const cards = onFoundations(position.table);
+      this.peaks.push(Math.max(cards, this.peaks.at(-1) ?? 0));
       if (cards !== this.steps.at(-1)?.[1]) this.steps.push([ms, cards]);
     }
     this.endMs = seat.done_ms ?? seat.moves.at(-1)?.[0] ?? 0;
+  }
+
+  /** How many moves had been made by then. @param {number} ms */
+  movesBy(ms) {
+    let [low, high] = [0, this.seat.moves.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.seat.moves[middle][0] <= ms) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 }

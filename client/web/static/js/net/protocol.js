@@ -9,6 +9,7 @@
  * @property {number} foundation
  * @property {number} peak
  * @property {boolean} away
+ * @property {boolean} ghost
  * @property {number} place
  * @property {number} time_ms
  * @property {number} moves
@@ -26,6 +27,8 @@
  * @property {number} time_limit_s
  * @property {number} countdown_s
  * @property {number} capacity
+ * @property {string} spectate
+ * @property {number} delay_s
  * @property {string | null} host
  * @property {string | null} commitment
  * @property {string | null} seed
@@ -40,10 +43,19 @@
  * @property {string} name
  * @property {SeatStatus} status
  * @property {number | null} done_ms
+ * @property {boolean} [ghost]
  * @property {number} place
+ * @property {number} peak
+ * @property {number} time_ms
+ * @property {number} score
+ * @property {number} hints
+ * @property {number} undos
  * @property {[ms: number, move: string][]} moves
  */
-/** @typedef {{ race: string, variant: string, seed: string, started_at: string, seats: ReplaySeat[] }} Replay */
+/**
+ * @typedef {{ race: string, variant: string, seed: string, commitment: string, time_limit_s: number,
+ *             seats: ReplaySeat[] }} Replay
+ */
 
 /**
  * @typedef {{ t: "state", race: Race, seat: number, n: number, view: View | null, clock_ms: number, line?: Line,
@@ -56,6 +68,9 @@
  * @typedef {State | Ok | Refusal | Progress | End | Rematch | { t: "start", race: Race, view: View }
  *           | { t: "hint", m: string | null } | { t: "done", status: SeatStatus }} ToRacer
  * @typedef {Refusal | { t: "matched", race: string } | { t: "seeking" }} ToSeeker
+ * @typedef {{ t: "state" | "room" | "start", race: Race, views?: View[] | null, clock_ms?: number, watching?: number }
+ *           | { t: "move", seat: number, m: string, up: string[], view?: View } | { t: "watching", count: number }
+ *           | Progress | End | Refusal} ToWatcher
  */
 
 /** @param {Race} race */

@@ -5,6 +5,7 @@ import { byId } from "../site/dom.js";
 import { attempt, showRefusal } from "../site/notices.js";
 import { ensurePlayer } from "../site/player.js";
 import { choose } from "../site/shell.js";
+import { keepShowcase } from "../watch/lists.js";
 
 const variants = /** @type {HTMLFormElement} */ (byId("variants"));
 const invitation = /** @type {HTMLFormElement} */ (byId("invitation"));
@@ -19,7 +20,10 @@ byId("race").onclick = attempt(() => seekRival(variant()));
 byId("practice").onclick = attempt(() => practise(variant()));
 invitation.onsubmit = attempt(() => {
   const fields = new FormData(invitation);
+  const [spectate, delay = 0] = String(fields.get("watched")).split(" ");
   const settings = {
+    spectate,
+    delay_s: Number(delay),
     variant: variant(),
     seats: Number(fields.get("seats")),
     time_limit_s: Number(fields.get("time_limit_s")) || null,
@@ -30,3 +34,4 @@ invitation.onsubmit = attempt(() => {
 });
 
 ensurePlayer().catch(showRefusal);
+keepShowcase(byId("showcase"));

@@ -88,7 +88,7 @@ function render() {
     // A practice game goes straight to its table.
     if (!own || race.capacity > 1 || race.countdown_s > 0 || own.link === "reconnecting" || !arrival) show("room");
   } else if (!own) {
-    showMessage(t("error.already_started"));
+    location.replace(`/watch/${race.id}`);
   }
 }
 

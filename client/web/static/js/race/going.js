@@ -30,3 +30,9 @@ export async function openRoom(settings, arrival) {
 /** @param {string} variant @param {string | null} seed */
 export const practise = (variant, seed = null) =>
   openRoom({ variant, seed, seats: 1, countdown_s: 0, time_limit_s: LONGEST_RACE_S }, "ready");
+
+/** @param {string} raceId @param {number} seat */
+export async function raceGhost(raceId, seat) {
+  await ensurePlayer();
+  goToRace((await request("POST", `/api/races/${raceId}/ghost`, { seat })).id, "ready");
+}

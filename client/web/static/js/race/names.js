@@ -8,14 +8,18 @@ import { t } from "../site/text.js";
 export const tag = (text) => h("span", { class: "tag" }, text);
 
 /** A name with its labels, which stand apart so that no name can fake them. @param {Player} player */
-export const nameOf = (player) =>
+export const nameOf = (player, isGhost = false) =>
   h(
     "span",
     { class: "name" },
     h("bdi", {}, player.name),
     player.bot && tag(t("site.bot")),
-    player.id === me?.id && tag(t("site.you")),
+    isGhost ? tag(t("watch.ghost")) : player.id === me?.id && tag(t("site.you")),
   );
+
+/** @param {Player} player */
+export const linkedName = (player, isGhost = false) =>
+  h("a", { class: "quiet", href: `/player/${player.id}` }, nameOf(player, isGhost));
 
 /** The colour that stands for a seat in bars and charts. @param {number} number */
 export const seatColour = (number) => `--seat: var(--seat-${number})`;

@@ -7,15 +7,15 @@ import { nameOf, seatColour } from "./names.js";
 
 /**
  * A seat's cards on the foundations. The paler part reaches its peak.
- * @param {string} variant @param {Pick<Seat, "player" | "status" | "foundation" | "peak">} seat @param {number} number
+ * @param {string} variant @param {Pick<Seat, "player" | "ghost" | "status" | "foundation" | "peak">} seat @param {number} number
  */
-export function progressBar(variant, { player, status, foundation, peak }, number) {
+export function progressBar(variant, { player, ghost, status, foundation, peak }, number) {
   const { cards } = VARIANTS[variant];
   const isDone = !["waiting", "ready", "playing"].includes(status);
   return h(
     "div",
     { class: "progress", style: seatColour(number), "data-seat": number },
-    nameOf(player),
+    nameOf(player, ghost),
     h("span", { class: "count" }, isDone && h("span", { class: "status" }, t(`status.${status}`), " "), foundation),
     h(
       "span",

@@ -5,9 +5,10 @@ import { request } from "../net/api.js";
 import { fill, h, icon } from "../site/dom.js";
 import { attempt } from "../site/notices.js";
 import { me } from "../site/player.js";
+import { shareBox } from "../site/sharing.js";
 import { t } from "../site/text.js";
 import { progressChart } from "./chart.js";
-import { goToRace, practise } from "./going.js";
+import { goToRace, practise, raceGhost } from "./going.js";
 import { seekRival } from "./queue.js";
 import { headline, reason, standings } from "./standings.js";
 
@@ -87,6 +88,7 @@ export class Result {
       h("h2", {}, t("result.chart")),
       this.#recordings ? progressChart(this.#recordings, VARIANTS[race.variant].cards) : h("div", { class: "chart" }),
       h("div", { class: "row" }, this.#thisDeal(number)),
+      h("div", { class: "stack" }, race.seats.length === 1 && number === 0 && challenge(race)),
       this.#seedCheck(),
     );
   }
@@ -111,6 +113,7 @@ export class Result {
     const button = (/** @type {string} */ text, /** @type {() => Promise<unknown>} */ act, kind = "primary") =>
       h("button", { class: `large ${kind}`, onclick: attempt(act) }, text);
     if (number < 0) return null;
+    if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
     if (seats.length === 1) return button(t("result.new_deal"), () => practise(variant));
     return [
       button(t("result.rematch"), async () =>
@@ -125,6 +128,7 @@ export class Result {
     const { id, variant, seed, seats } = this.#race;
     const recording = this.#recordings?.[number];
     return [
+      h("a", { class: "button", href: `/replay/${id}` }, icon("play"), t("watch.see_replay")),
       recording &&
         seats[number].status !== "cleared" &&
         h("button", { "data-key": "finish", onclick: () => this.#finishTable(recording) }, t("result.finish_table")),
@@ -156,3 +160,10 @@ export class Result {
     );
   }
 }
+
+/** @param {Race} race */
+const challenge = (race) => [
+  h("h2", {}, t("watch.challenge")),
+  h("p", { class: "muted" }, t("watch.challenge_means")),
+  shareBox(`/challenge/${race.id}`, t("watch.challenge")),
+];

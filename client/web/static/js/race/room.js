@@ -13,7 +13,7 @@ import { nameOf, seatColour, tag } from "./names.js";
 
 /** @param {Race} race @param {OwnSeat | null} own @param {() => Promise<void>} join */
 export function roomView(race, own, join) {
-  const isHost = race.host !== null && race.host === me?.id;
+  const isHost = race.origin === "room" && race.host === me?.id;
   const free = race.capacity - race.seats.length;
   return [
     h("h1", {}, t(`variant.${race.variant}`)),
@@ -24,7 +24,11 @@ export function roomView(race, own, join) {
       " · ",
       h("a", { href: `/rules/${race.variant}`, target: "_blank" }, t("site.how_to_play")),
     ),
-    h("div", { class: "stack" }, race.custom_seed && h("p", { class: "notice" }, t("room.custom_seed"))),
+    h(
+      "div",
+      { class: "stack" },
+      warningsFor(race).map((text) => h("p", { class: "notice" }, text)),
+    ),
     h(
       "ul",
       { class: "seats" },
@@ -37,12 +41,22 @@ export function roomView(race, own, join) {
       { class: "stack" },
       race.host && free > 0 && [h("h2", {}, t("room.invite")), shareBox(`/race/${race.id}`, t("room.link"))],
     ),
+    h("p", {}, h("a", { href: `/watch/${race.id}`, target: own && "_blank" }, t("watch.link"))),
     isHost && hostControls(race, free),
   ];
 }
 
+/** What a racer should know before getting ready. @param {Race} race */
+function warningsFor({ custom_seed, origin, spectate, delay_s }) {
+  const peeking = delay_s ? t("watch.warn_delayed", { delay: durationText(delay_s) }) : t("watch.warn_open");
+  return [
+    ...(custom_seed && origin === "room" ? [t("room.custom_seed")] : []),
+    ...(spectate === "open" ? [peeking] : []),
+  ];
+}
+
 /** @param {Race} race @param {Seat} seat @param {number} number @param {boolean} isHost */
-function seatRow(race, { player, status, away }, number, isHost) {
+function seatRow(race, { player, ghost, status, away }, number, isHost) {
   const remove = attempt(async () => {
     if (await confirmed(t("room.remove_who", { name: player.name }), t("room.remove_means"), t("room.remove"))) {
       await request("DELETE", `/api/races/${race.id}/seats/${player.id}`);
@@ -52,10 +66,10 @@ function seatRow(race, { player, status, away }, number, isHost) {
     h("button", { class: "plain", "aria-label": label, title: label, onclick }, icon(picture));
   return h(
     "li",
-    { style: seatColour(number), "data-key": player.id },
-    nameOf(player),
-    player.id === race.host && tag(t("room.host")),
-    player.id === me?.id && small(t("site.change_name"), "pencil", attempt(askForName)),
+    { style: seatColour(number), "data-key": `${player.id} ${ghost}` },
+    nameOf(player, ghost),
+    race.origin === "room" && player.id === race.host && tag(t("room.host")),
+    player.id === me?.id && !ghost && small(t("site.change_name"), "pencil", attempt(askForName)),
     h("span", { class: `state ${away ? "away" : status}` }, t(away ? "status.away" : `status.${status}`)),
     isHost && player.id !== me?.id && small(t("room.remove"), "cross", remove),
   );

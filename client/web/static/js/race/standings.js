@@ -3,7 +3,7 @@
 import { VARIANTS } from "../engine/variants.js";
 import { h } from "../site/dom.js";
 import { exactTimeText, t } from "../site/text.js";
-import { nameOf, seatColour } from "./names.js";
+import { linkedName, seatColour } from "./names.js";
 
 /** @import { Race, Seat } from "../net/protocol.js" */
 
@@ -16,7 +16,9 @@ export function headline(race, own) {
   if (!second) return t(first.status === "cleared" ? "result.cleared" : "result.game_over");
   if (second.place === 1 && (!own || own.place === 1)) return t("result.tie");
   if (own?.place === 1) return t("result.you_won");
-  return second.place === 1 ? t("result.tie_above") : t("result.winner", { name: first.player.name });
+  return second.place === 1
+    ? t("result.tie_above")
+    : t(first.ghost ? "watch.ghost_wins" : "result.winner", { name: first.player.name });
 }
 
 /** @param {Race} race */
@@ -54,7 +56,12 @@ export function standings(race) {
       "li",
       { style: seatColour(race.seats.indexOf(seat)) },
       h("span", { class: `place place-${seat.place}` }, seat.place),
-      h("div", { class: "who" }, nameOf(seat.player), h("span", { class: "muted" }, t(`status.${seat.status}`))),
+      h(
+        "div",
+        { class: "who" },
+        linkedName(seat.player, seat.ghost),
+        h("span", { class: "muted" }, t(`status.${seat.status}`)),
+      ),
       h(
         "dl",
         {},

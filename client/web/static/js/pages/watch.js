@@ -1,0 +1,65 @@
+/** A race while it runs and its replay afterwards; or a replay from a file. */
+
+import "../site/shell.js";
+import { Refused, request } from "../net/api.js";
+import { headline, reason } from "../race/standings.js";
+import { boot } from "../site/boot.js";
+import { byId, fill } from "../site/dom.js";
+import { explain, t } from "../site/text.js";
+import { BadFile, openReplay } from "../watch/file.js";
+import { LiveRace } from "../watch/live.js";
+import { ReplayView } from "../watch/replaying.js";
+
+/** @import { Race } from "../net/protocol.js" */
+
+const RETRY_MS = 2000;
+
+/** @param {Race} race @param {boolean} wasWatched */
+async function showReplay(race, wasWatched) {
+  let replay;
+  try {
+    replay = await request("GET", `/api/races/${race.id}/replay`);
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    fill(byId("caption"), explain(error.code));
+    if (error.code !== "no_replay") setTimeout(showReplay, RETRY_MS, race, wasWatched);
+    return;
+  }
+  const asked = new URLSearchParams(location.search);
+  const { playback, stage } = new ReplayView(replay, race);
+  history.replaceState(null, "", `/replay/${race.id}${location.search}`);
+  fill(byId("caption"), wasWatched && `${headline(race, undefined)} · ${reason(race)}`);
+  if (race.seats[Number(asked.get("seat") ?? -1)]) stage.choose(Number(asked.get("seat")));
+  if (wasWatched || asked.has("t"))
+    playback.seek(wasWatched ? Infinity : Math.round(Number(asked.get("t")) * 1000) || 0);
+  else playback.play(true);
+}
+
+/** @param {File | undefined} file */
+async function showFile(file) {
+  if (!file || byId("opener").hidden) return;
+  try {
+    const replay = await openReplay(file);
+    byId("opener").hidden = true;
+    byId("theatre").hidden = false;
+    fill(byId("caption"), t("file.verified"));
+    new ReplayView(replay, null).playback.play(true);
+  } catch (error) {
+    fill(byId("file-fault"), error instanceof BadFile ? error.message : t("file.not_text"));
+  }
+}
+
+if (boot.race) {
+  byId("theatre").hidden = false;
+  if (boot.race.status === "over" && !boot.overlay) showReplay(boot.race, false);
+  else new LiveRace(boot.race, (race) => race.status === "over" && !boot.overlay && showReplay(race, true));
+} else {
+  const picker = /** @type {HTMLInputElement} */ (byId("file"));
+  // Emptied, so that the same file can be chosen again once it is put right.
+  picker.onchange = () => showFile(picker.files?.[0]).then(() => Object.assign(picker, { value: "" }));
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    showFile(event.dataTransfer?.files[0]);
+  });
+}

@@ -1,0 +1,144 @@
+import { Recording } from "../engine/recording.js";
+import { onFoundations } from "../engine/table.js";
+import { VARIANTS } from "../engine/variants.js";
+import { progressChart } from "../race/chart.js";
+import { practise, raceGhost } from "../race/going.js";
+import { byId, fill, h, icon } from "../site/dom.js";
+import { attempt, closeButton, showDialog } from "../site/notices.js";
+import { shareBox } from "../site/sharing.js";
+import { clockText, t } from "../site/text.js";
+import { Playback } from "./playback.js";
+import { Stage } from "./stage.js";
+
+/** @import { Race, Replay } from "../net/protocol.js" */
+
+const JUMP_MS = 5000;
+
+/** A replay on the page, with its controls. */
+export class ReplayView {
+  /** What each seat was last drawn with, since most frames change nothing. @type {string[]} */
+  #drawn = [];
+  #slider;
+  #replay;
+  #race;
+
+  /** @param {Replay} replay @param {Race | null} race None for a file, which this server may not have. */
+  constructor(replay, race) {
+    this.#replay = replay;
+    this.#race = race;
+    this.recordings = replay.seats.map((seat) => new Recording(replay, seat));
+    this.playback = new Playback(this.recordings, () => this.#render());
+    byId("transport").hidden = false;
+    fill(byId("billing"), t(`variant.${replay.variant}`));
+    this.stage = new Stage(byId("stage"), replay.variant, replay.seats.length, true);
+    this.stage.choose(replay.seats.findIndex((seat) => seat.place === 1));
+    this.#slider = h("input", { type: "range", max: this.playback.lengthMs, "aria-label": t("watch.moment") });
+    this.#slider.oninput = () => this.playback.seek(this.#slider.valueAsNumber);
+    const chart = progressChart(this.recordings, VARIANTS[replay.variant].cards);
+    chart.querySelector(".plot")?.append(this.#slider);
+    byId("timeline").replaceChildren(chart);
+    this.#wireControls();
+  }
+
+  #wireControls() {
+    const { playback, stage } = this;
+    const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
+    const changeSpeed = (/** @type {number} */ notches) => {
+      speed.selectedIndex = Math.max(0, Math.min(speed.selectedIndex + notches, speed.length - 1));
+      playback.speed = Number(speed.value);
+    };
+    /** By the key's code. @type {Record<string, (event?: KeyboardEvent) => void>} */
+    const keys = {
+      Space: () => playback.play(!playback.isPlaying),
+      KeyK: () => keys.Space(),
+      ArrowLeft: (event) => (event?.shiftKey ? playback.seek(playback.ms - JUMP_MS) : playback.step(stage.chosen, -1)),
+      ArrowRight: (event) => (event?.shiftKey ? playback.seek(playback.ms + JUMP_MS) : playback.step(stage.chosen, 1)),
+      ArrowUp: () => changeSpeed(1),
+      ArrowDown: () => changeSpeed(-1),
+      Home: () => playback.seek(0),
+      End: () => playback.seek(Infinity),
+      KeyX: () => this.#toggleHidden(),
+      ...Object.fromEntries(this.recordings.map((_, number) => [`Digit${number + 1}`, () => stage.choose(number)])),
+    };
+    for (const [id, code] of Object.entries({
+      play: "Space",
+      "step-back": "ArrowLeft",
+      "step-on": "ArrowRight",
+      "x-ray": "KeyX",
+    })) {
+      byId(id).onclick = () => keys[code]();
+    }
+    speed.onchange = () => changeSpeed(0);
+    byId("more").onclick = () => this.#showMore();
+    addEventListener("keydown", (event) => {
+      const isForAButton = event.code === "Space" && document.activeElement?.matches("button:focus-visible, select");
+      const isForTheBrowser = event.ctrlKey || event.metaKey || event.altKey;
+      if (!(event.code in keys) || isForAButton || isForTheBrowser || document.querySelector("dialog[open]")) return;
+      event.preventDefault();
+      keys[event.code](event);
+    });
+  }
+
+  #toggleHidden() {
+    for (const board of this.stage.boards) board.showsHidden = !board.showsHidden;
+    this.#drawn = [];
+    this.#render();
+  }
+
+  #render() {
+    const { ms, counts, isPlaying } = this.playback;
+    this.recordings.forEach(({ seat, positions, peaks, endMs }, number) => {
+      const count = counts[number];
+      const status = ms >= endMs && count === seat.moves.length ? seat.status : "playing";
+      if (this.#drawn[number] === `${count} ${status}`) return;
+      this.#drawn[number] = `${count} ${status}`;
+      const { table } = positions[count];
+      const player = this.#race?.seats[number].player ?? { id: "", name: seat.name, bot: false };
+      const figures = { status, foundation: onFoundations(table), peak: peaks[count] };
+      this.stage.show(number, { player, ghost: seat.ghost === true, ...figures }, table);
+    });
+    this.#slider.valueAsNumber = ms;
+    this.#slider.setAttribute("aria-valuetext", clockText(ms));
+    fill(byId("watch-clock"), clockText(ms));
+    fill(
+      byId("play"),
+      icon(isPlaying ? "pause" : "play"),
+      h("span", { class: "unseen" }, t(isPlaying ? "watch.pause" : "watch.play")),
+    );
+    byId("x-ray").setAttribute("aria-pressed", String(this.stage.boards[0].showsHidden));
+  }
+
+  #showMore() {
+    const { variant, seed } = this.#replay;
+    const race = this.#race;
+    const button = (
+      /** @type {string} */ picture,
+      /** @type {string} */ text,
+      /** @type {() => Promise<void>} */ act,
+    ) => h("button", { type: "button", onclick: attempt(act) }, icon(picture), text);
+    this.playback.play(false);
+    showDialog(
+      t("watch.more"),
+      race?.seats.map(({ player }, number) =>
+        button("ghost", t("watch.race_ghost", { name: player.name }), () => raceGhost(race.id, number)),
+      ),
+      button("restart", t("result.play_again"), () => practise(variant, seed)),
+      race && [
+        h("a", { class: "button", href: `/race/${race.id}` }, icon("list"), t("table.to_result")),
+        h(
+          "a",
+          { class: "button", href: `/api/races/${race.id}/replay`, download: true },
+          icon("download"),
+          t("result.download"),
+        ),
+        h("h3", {}, t("watch.moment_link")),
+        shareBox(
+          `/replay/${race.id}?t=${Math.floor(this.playback.ms) / 1000}&seat=${this.stage.chosen}`,
+          t("watch.moment_link"),
+        ),
+      ],
+      h("p", { class: "muted" }, t("watch.keys")),
+      closeButton(),
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import { Board } from "../board/board.js";
+import { VARIANTS } from "../engine/variants.js";
+import { progressBar } from "../race/progress.js";
+import { fill, h } from "../site/dom.js";
+
+/** @import { Table } from "../engine/table.js" */
+
+/** @typedef {Parameters<typeof progressBar>[1]} Runner */
+
+/** Every seat's table side by side, or on a phone the chosen one. Without cards, only their progress. */
+export class Stage {
+  /** The seat that a phone shows, and that stepping follows. */
+  chosen = 0;
+  #variant;
+  #runners;
+
+  /** @param {HTMLElement} element @param {string} variant @param {number} seats @param {boolean} hasCards */
+  constructor(element, variant, seats, hasCards) {
+    this.#variant = variant;
+    this.#runners = Array.from({ length: seats }, (_, number) =>
+      hasCards ? h("button", { class: "runner", onclick: () => this.choose(number) }) : h("div"),
+    );
+    const sections = this.#runners.map((runner) => h("section", {}, runner));
+    element.classList.toggle("sealed", !hasCards);
+    element.style.cssText = `--across: ${seats < 4 ? seats : Math.ceil(seats / 2)}; --rows-of-runners: ${Math.ceil(seats / 2)}`;
+    element.replaceChildren(...sections);
+    this.boards = hasCards
+      ? sections.map((section) => new Board(section.appendChild(h("div")), VARIANTS[variant]))
+      : [];
+    if (hasCards) this.choose(0);
+  }
+
+  /** @param {number} number */
+  choose(number) {
+    this.chosen = number;
+    this.#runners.forEach((runner, each) => {
+      runner.setAttribute("aria-pressed", String(each === number));
+    });
+  }
+
+  /** @param {number} number @param {Runner} runner @param {Table} [table] */
+  show(number, runner, table) {
+    fill(this.#runners[number], progressBar(this.#variant, runner, number));
+    if (table) this.boards[number].show(table);
+  }
+}

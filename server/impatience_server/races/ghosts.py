@@ -1,0 +1,64 @@
+"""Races against a recorded seat."""
+
+from datetime import datetime
+
+from impatience_engine import Game, SeatStatus
+from impatience_engine.moves import parse_move
+from impatience_engine.packing import pack_move, unpack_moves
+from impatience_protocol.documents import Player, RaceStatus
+
+from ..errors import Code, Refusal
+from ..ids import new_id
+from ..limits import GHOST_READY_WITHIN
+from .race import Origin, RaceRecord
+from .seat import Ghost, SeatRecord
+
+
+def recorded_seat(race: RaceRecord, number: int | None) -> SeatRecord:
+    """The seat of this number, or with None the winner's."""
+    if not race.is_seed_public or race.status is not RaceStatus.OVER:
+        raise Refusal(Code.NO_REPLAY, "a ghost needs a finished race whose seed is public")
+    if number is None:
+        return min(race.seats, key=lambda seat: seat.place or 0)
+    if number >= len(race.seats):
+        raise Refusal(Code.NOT_FOUND, f"this race's seats are numbered from 0 to {len(race.seats) - 1}")
+    return race.seats[number]
+
+
+def new_ghost_race(
+    source: RaceRecord, recorded: SeatRecord, packed: bytes, player: Player, now: datetime
+) -> RaceRecord:
+    race = RaceRecord(
+        now=now,
+        id=new_id(),
+        origin=Origin.GHOST,
+        host_id=player.id,
+        variant=source.variant,
+        seed=source.seed,
+        custom_seed=True,
+        time_limit_s=source.time_limit_s,
+        capacity=2,
+        waits_until=now + GHOST_READY_WITHIN,
+    )
+    game, steps = Game(source.variant, source.seed), []
+    for ms, move in unpack_moves(packed):
+        game.play(move)
+        steps.append((ms, game.foundation))
+    # A ghost that resigned would end the race, and so cut its rival's game short.
+    status = SeatStatus.CLEARED if game.is_cleared else SeatStatus.STOPPED
+    race.add_seat(player)
+    seat = race.add_seat(recorded.player)
+    seat.status, seat.ghost = SeatStatus.READY, Ghost(recorded.id, status, recorded.done_ms or 0, steps)
+    return race
+
+
+def lay_to_rest(race: RaceRecord, seat: SeatRecord, recording: bytes) -> bytes:
+    """Put the moves that a ghost got to make through the engine, for its figures. Returns them packed."""
+    assert seat.ghost
+    game, packed, last_ms = Game(race.variant, race.seed), bytearray(), 0
+    for ms, move in list(unpack_moves(recording))[: seat.n]:
+        game.play(move, ms)
+        packed += pack_move(parse_move(move), ms - last_ms)
+        last_ms = ms
+    seat.score, seat.undos, seat.ghost.steps = game.score, game.undos, []
+    return bytes(packed)

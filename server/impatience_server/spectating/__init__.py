@@ -1,0 +1,1 @@
+"""Watching a race as it runs."""

@@ -1,0 +1,114 @@
+"""One race, as this node tells it to its spectators."""
+
+import asyncio
+import math
+from contextlib import suppress
+from itertools import islice
+from typing import Final
+
+from impatience_engine import View
+from impatience_protocol.documents import Race
+from impatience_protocol.messages import End, Progress, Room, Watching, WatchStart, WatchState
+
+from ..background import Background, logging_failure
+from ..clock import Clock
+from ..conversation import Line
+from ..database import Pool
+from ..errors import unavailable
+from ..races.public import clock_of, describe
+from ..races.race import RaceRecord
+from .audience import Audience
+from .tables import Tables
+
+_MOVES_A_TURN: Final = 200
+_RETRY_S: Final = 1
+
+
+class Broadcast:
+    def __init__(self, race: RaceRecord, pool: Pool, clock: Clock, background: Background) -> None:
+        self.audience = Audience(background)
+        self.visitors = 0
+        """The audience, and those waiting to join it."""
+        self._race = race
+        self._pool = pool
+        self._clock = clock
+        self._told: Race = describe(race)
+        self._told_end = race.status.is_final
+        self._tables = self._tables_for(race)
+        self._watching = 0
+        self._has_news = asyncio.Event()
+        self._has_tried = asyncio.Event()
+        self._is_caught_up = False
+        self._is_closed = False
+        background.start(self._run())
+
+    async def admit(self, line: Line) -> None:
+        await self._has_tried.wait()
+        if not self._is_caught_up:
+            raise unavailable()
+        self.audience.join(line)
+        counts = self._tables.move_counts() if self._tables else None
+        watching = max(self._watching, len(self.audience))
+        line.send(WatchState(self._told, self._views(), counts, clock_of(self._race, self._clock.now_ms()), watching))
+
+    def catch_up(self, race: RaceRecord) -> None:
+        self._race = race
+        self._has_news.set()
+
+    def count_watching(self, on_all_nodes: int) -> None:
+        if on_all_nodes != self._watching:
+            self._watching = on_all_nodes
+            self.audience.say(Watching(on_all_nodes))
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._has_news.set()
+
+    async def _run(self) -> None:
+        while not self._is_closed:
+            self._has_news.clear()
+            wait_s: float | None = _RETRY_S
+            with logging_failure("broadcast"):
+                wait_s = await self._tell(self._race)
+                self._is_caught_up = True
+            self._has_tried.set()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait_s):
+                    await self._has_news.wait()
+
+    async def _tell(self, race: RaceRecord) -> float | None:
+        """Say all that is due. Returns the seconds until a held move is."""
+        if race.status.is_before_start:
+            if (room := describe(race)) != self._told:
+                self._told = room
+                self.audience.say(Room(room, clock_of(race, self._clock.now_ms())))
+            return None
+        if race.started_at and self._told.started_at is None:
+            self._told, self._tables = describe(race), self._tables_for(race)
+            self.audience.say(WatchStart(self._told, self._views()))
+        wait_s = await self._tell_moves(race, self._tables) if self._tables else None
+        before, self._told = self._told, describe(race)
+        for number, (was, seat) in enumerate(zip(before.seats, self._told.seats, strict=False)):
+            if race.started_at and (was.foundation, was.peak, was.status) != (seat.foundation, seat.peak, seat.status):
+                self.audience.say(Progress(number, seat.foundation, seat.peak, seat.status))
+        if race.status.is_final and not self._told_end:
+            self._told_end = True
+            self.audience.say(End(self._told))
+        return wait_s
+
+    async def _tell_moves(self, race: RaceRecord, tables: Tables) -> float | None:
+        await tables.read_up_to(race, self._pool)
+        is_live = race.status.is_final or not race.delay_s
+        until_ms = math.inf if is_live else clock_of(race, self._clock.now_ms()) - race.delay_s * 1000
+        while moves := list(islice(tables.release(until_ms), _MOVES_A_TURN)):
+            self.audience.say(*moves)
+            await asyncio.sleep(0)
+        next_ms = tables.next_held_ms()
+        return None if next_ms is None else (next_ms - until_ms) / 1000
+
+    def _views(self) -> list[View] | None:
+        return self._tables.views() if self._tables else None
+
+    @staticmethod
+    def _tables_for(race: RaceRecord) -> Tables | None:
+        return Tables(race) if race.is_open and race.started_at else None
