@@ -59,13 +59,18 @@ async def test_a_reload_and_a_killed_server_come_back_to_the_same_table(chromium
     assert await stored_moves(wire, node, person, race_id) == [*moves[:20], *["undo"] * 3, *moves[17:25]]
 
 
-async def test_a_connection_that_dies_silently_is_replaced(chromium, wire, node):
+async def test_a_connection_that_dies_silently_is_replaced_and_input_keeps_its_order(chromium, wire, node):
+    moves = ["t1>f", "draw", "w>f"]
     async with link_to(node) as link:
         person = await chromium.person(link)
-        game, _, race_id = await sit_down(wire, node, person)
+        game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows(*moves)))
         link.cut()
-        await person.play(game, ["draw"] * 2, "mouse")
-        assert await stored_moves(wire, node, person, race_id) == ["draw"] * 2
+        # The last tap waits for the face of the card that was drawn.
+        for move, pile in zip(moves, ["t1", "s", "w"], strict=True):
+            game.play(move)
+            await person.page.mouse.click(*await person.place_of(pile))
+        await person.shows(game)
+        assert await stored_moves(wire, node, person, race_id) == moves
 
 
 async def test_a_refusal_puts_the_table_right(chromium, wire, node):

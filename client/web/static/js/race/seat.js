@@ -81,11 +81,17 @@ export class OwnSeat {
 
   /** @param {string} move */
   move(move) {
+    if (!this.#make(move)) return false;
+    this.#listener.changed();
+    return true;
+  }
+
+  /** @param {string} move */
+  #make(move) {
     const position = this.isPlaying && this.position && advance(this.position, move);
     if (!position) return false;
     this.#unstored.push({ move, position });
     this.#send({ t: "move", n: this.moves, m: move });
-    this.#listener.changed();
     return true;
   }
 
@@ -162,7 +168,8 @@ export class OwnSeat {
     this.#unstored = [];
     this.#hintsAsked = [];
     this.#wish = null;
-    unsent.every(({ move }) => this.move(move));
+    // Nobody is told in between, or a gesture that is waiting would act on a table half way there.
+    unsent.every(({ move }) => this.#make(move));
     const isForRoom = wish === "ready" || wish === "leave";
     if (wish && (isForRoom ? isBeforeStart(this.race) : this.isPlaying)) this.say(wish);
   }
