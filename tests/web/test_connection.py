@@ -73,6 +73,28 @@ async def test_a_connection_that_dies_silently_is_replaced_and_input_keeps_its_o
         assert await stored_moves(wire, node, person, race_id) == moves
 
 
+async def test_an_abandoned_connection_that_arrives_late_is_not_taken_for_another_tab(chromium, wire, node):
+    chromium.excuse("WebSocket connection to")
+    async with link_to(node) as link:
+        person = await chromium.person(link)
+        await person.page.clock.install()
+        game, _, race_id = await sit_down(wire, node, person)
+        link.flowing.clear()
+        await person.page.evaluate("dispatchEvent(new Event('offline'))")
+        async with person.page.expect_websocket():
+            await person.page.clock.fast_forward(5000)
+        await person.page.clock.fast_forward(10_000)
+        link.cut()
+        link.flowing.set()
+        await expect(person.page.locator("#reconnecting")).to_be_hidden()
+        # To the server, the late one is a connection like any other.
+        late = await wire.seat(node, race_id, await person.identity())
+        await late.assert_closed(4410, "replaced")
+        await person.play(game, ["draw"], "mouse")
+        await wire.seat(node, race_id, await person.identity())
+        await person.sees("in another tab")
+
+
 async def test_a_refusal_puts_the_table_right(chromium, wire, node):
     person = await chromium.person(node)
     await person.page.add_init_script(

@@ -1,6 +1,8 @@
 /** @import { Refusal } from "./protocol.js" */
 
-const FINAL_CLOSES = [1000, 4401, 4403, 4404, 4409, 4410];
+const REPLACED = 4410;
+const FINAL_CLOSES = [1000, 4401, 4403, 4404, 4409, REPLACED];
+const STRAY_LIFE_MS = 60_000;
 const ANSWER_WITHIN_MS = 5000;
 const LONGEST_PAUSE_MS = 3000;
 
@@ -24,6 +26,9 @@ export class Socket {
   #timer = 0;
   #failures = 0;
   #isProbing = false;
+  #isAnswered = false;
+  /** A try that was given up unanswered may still reach the server until then, and replace a later one. */
+  #strayUntil = 0;
   #stop = new AbortController();
   #url;
   #listener;
@@ -59,6 +64,7 @@ export class Socket {
     /** @type {Refusal | null} */
     let refusal = null;
     this.#wire = wire;
+    this.#isAnswered = false;
     this.#expectAnAnswer(2 * ANSWER_WITHIN_MS);
     wire.onopen = () => {
       this.#awaitSilence();
@@ -67,12 +73,17 @@ export class Socket {
     wire.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       refusal = message.t === "error" ? message : null;
+      this.#isAnswered = true;
       if (!refusal) this.#failures = 0;
       this.#awaitSilence();
       if (message.t !== "pong") this.#listener.heard(message);
     };
     wire.onclose = ({ code }) => {
       if (!FINAL_CLOSES.includes(code)) return this.#retry();
+      if (code === REPLACED && Date.now() < this.#strayUntil) {
+        this.#strayUntil = 0;
+        return this.#retry();
+      }
       this.close();
       this.#listener.closed?.(refusal?.code ?? null);
     };
@@ -97,7 +108,10 @@ export class Socket {
   /** @param {number} ms */
   #expectAnAnswer(ms) {
     this.#isProbing = true;
-    this.#after(ms, () => this.#retry());
+    this.#after(ms, () => {
+      if (!this.#isAnswered) this.#strayUntil = Date.now() + STRAY_LIFE_MS;
+      this.#retry();
+    });
   }
 
   /** With jitter, so that a restarted node isn't met by everyone at once. */
