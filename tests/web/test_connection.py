@@ -5,6 +5,7 @@ import asyncio
 from playwright.async_api import expect
 
 from tests.rig.link import link_to
+from tests.server.test_crashes import database_away
 
 from .steps import sit_down, stored_moves
 from .test_table import allows, deal_where
@@ -93,6 +94,19 @@ async def test_an_abandoned_connection_that_arrives_late_is_not_taken_for_anothe
         await person.play(game, ["draw"], "mouse")
         await wire.seat(node, race_id, await person.identity())
         await person.sees("in another tab")
+
+
+async def test_a_reload_while_postgres_is_away_comes_back_by_itself(chromium, wire, own_node, postgres_url):
+    chromium.excuse("status of 503|WebSocket connection to")
+    node = own_node().start()
+    person = await chromium.person(node)
+    game, *_ = await sit_down(wire, node, person)
+    await person.play(game, ["draw"], "mouse")
+    async with database_away(node, postgres_url):
+        await person.page.reload()
+        await person.sees("unavailable just now")
+    await person.is_at_table()
+    await person.shows(game)
 
 
 async def test_a_refusal_puts_the_table_right(chromium, wire, node):

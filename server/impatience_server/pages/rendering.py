@@ -12,7 +12,7 @@ from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player
 
 from ..bundle import bundled
-from ..errors import Refusal
+from ..errors import Code, Refusal
 from ..languages import LANGUAGES, language_of
 from .assets import assets
 from .phrases import translate
@@ -25,6 +25,8 @@ _HEADERS: Final = {
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
 }
+
+_TRY_AGAIN_S: Final = 3
 
 _CHOICES: Final = {
     "theme": ("auto", "light", "dark"),
@@ -76,4 +78,7 @@ def page(
 def problem_page(request: Request, refusal: Refusal) -> Response:
     response = page(request, "problem", None, code=refusal.code.text)
     response.status_code = refusal.code.status
+    if refusal.code is Code.UNAVAILABLE:
+        # Someone who reloads in mid-race is brought back to their table.
+        response.headers["refresh"] = str(_TRY_AGAIN_S)
     return response
