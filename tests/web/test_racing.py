@@ -91,6 +91,17 @@ async def test_the_queue_can_be_left(chromium, own_node):
     await eventually(lambda: node.sql("SELECT WHERE NOT EXISTS (SELECT FROM seeks)"))
 
 
+async def test_leaving_a_match_leads_home(chromium, wire, node):
+    person = await chromium.person(node)
+    await person.visit("/")
+    await person.press("Race")
+    rival = await wire.socket(node, "/ws/lobby", await wire.guest(node))
+    await rival.send("seek", variant="klondike-1")
+    await person.race_id()
+    await person.press("Leave")
+    await person.page.wait_for_url(person.url + "/")
+
+
 @pytest.mark.parametrize(("variant", "by"), [("backbone", "mouse"), ("klondike-1", "keyboard")])
 async def test_a_whole_game_alone(chromium, wire, node, variant, by):
     person = await chromium.person(node)

@@ -36,6 +36,7 @@ let playing = null;
 /** @type {Result | null} */
 let result = null;
 let isAtTable = false;
+let isGoingHome = false;
 
 async function join() {
   await ensurePlayer();
@@ -72,6 +73,9 @@ function render() {
   countDown(race.status === "countdown" && own?.link === "connected" ? own.clock : null);
   if (own && isClosed) {
     showClosed(own.closedBy);
+  } else if (race.status === "aborted" && own?.isLeaving) {
+    // Leaving a match calls it off.
+    goHome();
   } else if (race.status === "aborted") {
     const isMatch = race.origin === "queue";
     showMessage(
@@ -92,9 +96,15 @@ function render() {
   }
 }
 
+/** Asking twice would start the page's loading over. */
+function goHome() {
+  if (!isGoingHome) location.assign("/");
+  isGoingHome = true;
+}
+
 /** @param {string | null} code */
 function showClosed(code) {
-  if (code === null) location.assign("/");
+  if (code === null) goHome();
   else
     showMessage(
       explain(code),

@@ -79,6 +79,10 @@ export class OwnSeat {
     return this.seat?.status === "playing" && this.link !== "closed" && !isGivingUp;
   }
 
+  get isLeaving() {
+    return this.#wish === "leave";
+  }
+
   /** @param {string} move */
   move(move) {
     if (!this.#make(move)) return false;
