@@ -1,5 +1,7 @@
 """Gestures, and the table's shape."""
 
+import time
+
 import pytest
 from playwright.async_api import expect
 
@@ -80,6 +82,52 @@ async def test_clicks_and_drops_do_what_was_meant(chromium, wire, node):
     *moves, tapped = await stored_moves(wire, node, person, race_id)
     assert moves == ["t6>f", "t6>f", "t7>t2", "undo"]
     assert tapped.startswith("t7>")
+
+
+async def test_a_card_put_back_stays_and_a_hasty_click_plays(chromium, wire, node):
+    person = await chromium.person(node, PHONE)
+    _, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows("t3>t2")))
+    x, y = await person.place_of("t3")
+    devtools = await person.page.context.new_cdp_session(person.page)
+
+    for kind, down in (("touchStart", [0]), ("touchMove", [200]), ("touchMove", [3]), ("touchEnd", [])):
+        touches = [{"x": x, "y": y + each} for each in down]
+        await devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+    await person.drag((x, y), (x, y + 200))
+    await expect(person.page.locator("#moves")).to_have_text("0")
+
+    click = {"y": y, "button": "left", "clickCount": 1, "timestamp": time.time()}
+    for kind, slip in (("mousePressed", 0), ("mouseMoved", 12), ("mouseReleased", 12)):
+        await devtools.send("Input.dispatchMouseEvent", click | {"type": kind, "x": x + slip})
+    [move] = await stored_moves(wire, node, person, race_id)
+    assert move.startswith("t3>")
+
+
+async def test_a_double_tap_or_a_held_key_makes_one_move(chromium, wire, node):
+    person = await chromium.person(node, PHONE)
+    seed = deal_where(lambda game: allows("t6>f", "t6>t2")(game) and allows("undo")(game) and not allows("t6>f")(game))
+    _, _, race_id = await sit_down(wire, node, person, seed=seed)
+    x, y = await person.place_of("t6")
+    devtools = await person.page.context.new_cdp_session(person.page)
+
+    now = time.time()
+    for kind, touches in [("touchStart", [{"x": x, "y": y + 10}]), ("touchEnd", [])] * 2:
+        await devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches, "timestamp": now})
+    for _ in range(3):
+        await person.page.keyboard.down("d")
+    assert await stored_moves(wire, node, person, race_id) == ["t6>f", "draw"]
+
+
+async def test_a_tap_deep_in_a_spine_plays_nothing(chromium, wire, node):
+    person = await chromium.person(node, PHONE)
+    game, moves, _ = await sit_down(wire, node, person, "backbone")
+    first = next(index for index, move in enumerate(moves) if move.startswith("b"))
+    await person.play(game, moves[:first], "keyboard")
+    spine, made = moves[first][:2], person.page.locator("#moves")
+    await person.page.touchscreen.tap(*await person.place_of(spine, 5))
+    await expect(made).to_have_text(str(first))
+    await person.page.touchscreen.tap(*await person.place_of(spine, 2))
+    await expect(made).to_have_text(str(first + 1))
 
 
 async def test_arrows_and_enter_play_and_the_helps_work(chromium, wire, node):

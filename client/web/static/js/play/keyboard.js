@@ -12,6 +12,7 @@ import { t } from "../site/text.js";
 const PILE_KEYS = { KeyD: "s", KeyW: "w", KeyB: "b1", KeyN: "b2", KeyC: "c" };
 /** @type {Record<string, [x: number, y: number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const REPEATING = ["KeyU", "KeyZ"];
 
 /** @param {Hand} hand @param {Record<string, () => void>} shortcuts By the key's code. */
 export function playByKeyboard(hand, shortcuts) {
@@ -47,8 +48,17 @@ export function playByKeyboard(hand, shortcuts) {
     else if (movableIn(board.table, pile)) pickUp(pile);
   }
 
-  board.element.addEventListener("pointerdown", () => pickUp(null));
+  board.element.addEventListener("pointerdown", () => {
+    pickUp(null);
+    board.slots[cursor].blur();
+  });
   for (const [pile, slot] of Object.entries(board.slots)) {
+    slot.dataset.key =
+      pile[0] === "t"
+        ? pile[1]
+        : (Object.keys(PILE_KEYS)
+            .find((code) => PILE_KEYS[code] === pile)
+            ?.at(-1) ?? "");
     // A click with no pointer behind it is Enter, Space or a screen reader.
     slot.onclick = (event) => event.detail === 0 && choose(pile);
   }
@@ -58,7 +68,10 @@ export function playByKeyboard(hand, shortcuts) {
     const { code } = event;
     if ((event.ctrlKey || event.metaKey) && code !== "KeyZ") return;
     const pile = PILE_KEYS[code] ?? `t${/^(?:Digit|Numpad)(\d)$/.exec(code)?.[1]}`;
-    if (pile in board.slots) {
+    const isPress = pile in board.slots || code === "KeyF" || code in shortcuts || code === "Enter";
+    if (event.repeat && isPress && !REPEATING.includes(code)) {
+      // A key held a moment too long would run through the stock, or play the pile that it chose.
+    } else if (pile in board.slots) {
       focus(pile);
       choose(pile);
     } else if (code in ARROWS) {

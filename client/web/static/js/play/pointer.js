@@ -9,11 +9,13 @@ import { t } from "../site/text.js";
 /** @import { Card } from "../engine/table.js" */
 /** @import { Hand } from "./hand.js" */
 
-/** @typedef {{ pile: string, cards: Card[], from: Point, isDragged: boolean }} Grip */
+/** @typedef {{ pile: string, cards: Card[], from: Point, at: number, farthest: number, isDragged: boolean }} Grip */
 
 const DRAG_AFTER_PX = 6;
 /** In card widths: how far from a pile a drop still counts, and how far a tap may slip. */
 const REACH = 0.4;
+/** Too short for a drag, or for a look at the card that a tap has uncovered. */
+const INSTANT_MS = 250;
 
 /** @param {Hand} hand */
 export function playByPointer(hand) {
@@ -21,7 +23,8 @@ export function playByPointer(hand) {
   const { element } = board;
   /** By pointer: a second thumb may tap before the first has lifted. @type {Map<number, Grip>} */
   const grips = new Map();
-  let hasJustMoved = false;
+  /** The last gesture, if it was a tap that made a move. @type {{ pile: string, at: number, by: string } | null} */
+  let lastTap = null;
 
   /** @param {MouseEvent} event @returns {Point} */
   function pointOf(event) {
@@ -41,11 +44,15 @@ export function playByPointer(hand) {
     if (!found || !table || !hand.game.isPlaying || event.button === 1) return;
     const { pile, index } = found;
     const count = Math.min(table.piles[pile].length - index, movableIn(table, pile));
+    if (pile !== lastTap?.pile) lastTap = null;
     if (pile === "s") return event.button === 0 && hand.say("draw");
     if (isBlocked(table, pile)) return toast(t("table.spines_blocked"));
     if (count === 0) return;
+    const cards = table.piles[pile].slice(-count);
+    // A press may miss by one card. Further up a Backbone pile, it is for a card that can't move.
+    if (!table.variant.isKlondike && pile !== "w" && index < table.piles[pile].length - 2) return board.shake(cards);
     if (event.button === 2) return hand.play(pile, 1, ["f"]);
-    grips.set(event.pointerId, { pile, cards: table.piles[pile].slice(-count), from, isDragged: false });
+    grips.set(event.pointerId, { pile, cards, from, at: event.timeStamp, farthest: 0, isDragged: false });
     element.setPointerCapture(event.pointerId);
   };
 
@@ -53,8 +60,8 @@ export function playByPointer(hand) {
     const grip = grips.get(event.pointerId);
     if (!grip) return;
     const offset = offsetOf(event, grip);
-    grip.isDragged ||=
-      Math.hypot(offset.x, offset.y) > DRAG_AFTER_PX && ![...grips.values()].some((each) => each.isDragged);
+    grip.farthest = Math.max(grip.farthest, Math.hypot(offset.x, offset.y));
+    grip.isDragged ||= grip.farthest > DRAG_AFTER_PX && ![...grips.values()].some((each) => each.isDragged);
     if (grip.isDragged) board.hold(grip.cards, offset);
   };
 
@@ -63,15 +70,19 @@ export function playByPointer(hand) {
     if (!grip) return;
     const { pile, cards } = grip;
     const [offset, movesBefore] = [offsetOf(event, grip), hand.game.moves];
+    const isMouse = event.pointerType === "mouse";
+    const maySlip = !isMouse || event.timeStamp - grip.at < INSTANT_MS;
     const isTap =
-      Math.hypot(offset.x, offset.y) <=
-      (event.pointerType === "mouse" ? DRAG_AFTER_PX : board.layout.cardWidth * REACH);
+      Math.max(grip.farthest, Math.hypot(offset.x, offset.y)) <=
+      (maySlip ? board.layout.cardWidth * REACH : DRAG_AFTER_PX);
+    // Some double-tap from habit and some hurry cards home, so a second tap plays to a foundation or nowhere.
+    const isSecondTap = !isMouse && lastTap !== null && grip.at - lastTap.at < INSTANT_MS;
     // The table may have changed under the grip, as by an undo from the keyboard.
     if (board.table?.piles[pile].at(-cards.length) === cards[0]) {
-      const targets = isTap ? undefined : targetsNear(board, grip, offset);
+      const targets = !isTap ? targetsNear(board, grip, offset) : isSecondTap ? ["f"] : undefined;
       if (targets?.length !== 0) hand.play(pile, cards.length, targets);
     }
-    hasJustMoved = isTap && event.pointerType === "mouse" && hand.game.moves > movesBefore;
+    lastTap = isTap && hand.game.moves > movesBefore ? { pile, at: event.timeStamp, by: event.pointerType } : null;
     letGo(event);
   };
 
@@ -85,7 +96,7 @@ export function playByPointer(hand) {
   element.oncontextmenu = (event) => event.preventDefault();
   element.onmousedown = (event) => {
     // The first click of a double-click has played the card, and the second must not play the one under it.
-    if (event.detail % 2 === 0 && hasJustMoved) grips.clear();
+    if (event.detail % 2 === 0 && lastTap?.by === "mouse") grips.clear();
     event.preventDefault();
   };
 }
@@ -107,7 +118,7 @@ function targetsNear(board, { pile, cards }, offset) {
     const { floor, y } = slots[name];
     return distance({ ...board.boxOf(name), ...(floor && { height: floor - y }) });
   };
-  if (distance({ ...corner, width: cardWidth, height: cardHeight }) === 0) return [];
+  if (distanceTo(pile) === 0) return [];
   return [...board.variant.columns, ...(cards.length === 1 ? board.variant.foundations : [])]
     .filter((name) => name !== pile && distanceTo(name) <= cardWidth * (0.5 + REACH))
     .sort((one, other) => distanceTo(one) - distanceTo(other))
