@@ -14,6 +14,10 @@ import { describePile } from "./piles.js";
 
 const FLIGHT_MS = 250;
 const SMALL_CARD_PX = 72;
+/** In card widths: how much of a covered card must show for its index, or for the colour of its back. */
+const FULL_INDEX = 0.36;
+const LARGE_INDEX = 0.4;
+const THIN_BACK = 0.11;
 
 /** @param {Element} element @param {string} name @param {string | null} value */
 function setAttribute(element, name, value) {
@@ -55,13 +59,15 @@ export class Board {
     this.table = table;
     for (const [pile, slot] of Object.entries(this.slots)) {
       const places = this.placesIn(pile);
+      // What lies under lifted cards is drawn as if they had gone.
+      const lying = places.filter((_, index) => !this.#held.includes(table.piles[pile][index]));
       table.piles[pile].forEach((card, index) => {
-        this.#place(table, card, pile, index, places);
+        this.#place(table, card, pile, index, index < lying.length ? lying : places);
       });
       const box = this.boxOf(pile);
       slot.style.cssText = `transform: ${translation(box)}; width: ${box.width}px; height: ${box.height}px`;
       setAttribute(slot, "aria-label", describePile(table, pile));
-      slot.classList.toggle("empty", places.length === 0);
+      slot.classList.toggle("empty", lying.length === 0);
     }
     this.slots.s.classList.toggle("spent", !canDraw(table));
     this.stockCount.textContent = String(table.piles.s.length || "");
@@ -103,7 +109,9 @@ export class Board {
 
   /** Lift cards off their places by an offset. @param {Card[]} cards @param {Point} offset */
   hold(cards, offset) {
+    const isNew = cards !== this.#held;
     this.#held = cards;
+    if (isNew && this.table) this.show(this.table);
     for (const card of cards) {
       const element = this.#cards[card];
       element.classList.add("held");
@@ -140,6 +148,7 @@ export class Board {
     const element = this.#cards[card];
     const isDown = index < hiddenIn(table, pile);
     const face = isDown && !this.showsHidden ? null : table.faces[card];
+    const isBack = isDown && face === null;
     const [place, next, later] = [places[index], places[index + 1], places[index + 3]];
     if (element.dataset.pile !== pile) {
       if (element.dataset.pile) this.#movedAt[card] = performance.now();
@@ -154,10 +163,17 @@ export class Board {
     const name = face && !isAt(next) ? cardName(face) : null;
     setAttribute(element, "aria-label", name);
     setAttribute(element, "aria-hidden", name ? null : "true");
-    element.classList.toggle("up", !isDown || face !== null);
+    element.classList.toggle("up", !isBack);
     element.classList.toggle("dimmed", isBlocked(table, pile) || (isDown && face !== null));
     element.classList.toggle("fanned", next?.x > place.x);
-    element.classList.toggle("tight", next?.y > place.y && next.y - place.y < this.layout.cardWidth * 0.37);
+    // Steps are rounded to pixels, so their mean is what sizes a column's indices alike.
+    const first = isBack || pile === "w" ? index : this.showsHidden ? 0 : hiddenIn(table, pile);
+    const last = isBack ? index + 1 : places.length - 1;
+    const { cardWidth } = this.layout;
+    const strip = next?.y > place.y ? (places[last].y - places[first].y) / (last - first) / cardWidth : 1;
+    const isTight = strip < (isBack ? THIN_BACK : cardWidth < SMALL_CARD_PX ? LARGE_INDEX : FULL_INDEX);
+    element.classList.toggle("tight", isTight);
+    element.style.setProperty("--index", isTight ? Math.min(Math.max(strip / FULL_INDEX, 0.5), 1).toFixed(2) : null);
     element.classList.toggle("buried", isAt(later));
     element.style.transform = translation(place);
     const isFlying = performance.now() - this.#movedAt[card] < FLIGHT_MS;

@@ -4,8 +4,18 @@ import { rankOf } from "../engine/cards.js";
 import { h, svg } from "../site/dom.js";
 import { t } from "../site/text.js";
 
-/** For the two to the ten: the pips in each row. */
-const PIP_ROWS = ["11", "111", "22", "212", "222", "232", "323", "333", "2332"];
+/** For the two to the ten: how many pips run down each side, and how far down those in the middle are, from 0 to 1. */
+const PIPS = [
+  [0, 0.1, 0.9],
+  [0, 0, 0.5, 1],
+  [2],
+  [2, 0.5],
+  [3],
+  [3, 0.25],
+  [3, 0.25, 0.75],
+  [4, 0.5],
+  [4, 1 / 6, 5 / 6],
+];
 
 /** @param {string} face */
 export const cardName = (face) => t("card.name", { rank: t(`card.${face[0]}`), suit: t(`card.${face[1]}`) });
@@ -16,15 +26,12 @@ const pip = (suit, x, y, size, kind) =>
 
 /** A small card shows one large pip in place of these. @param {string} face */
 function pips(face) {
-  const rows = [...PIP_ROWS[rankOf(face) - 1]].map(Number);
-  const step = Math.min(40, 88 / rows.length);
-  const size = Math.min(step - 2, rows.includes(3) ? 23 : 30);
-  return rows.flatMap((count, row) =>
-    Array.from({ length: count }, (_, column) => {
-      const x = 50 + (column - (count - 1) / 2) * (rows.includes(3) ? 27 : 42);
-      return pip(face[1], x, 87 + (row - (rows.length - 1) / 2) * step, size, "counted");
-    }),
-  );
+  const [side, ...middle] = PIPS[rankOf(face) - 1];
+  const size = side === 4 ? 22 : side === 3 ? 25 : 28;
+  const at = (/** @type {number} */ x, /** @type {number} */ down) =>
+    pip(face[1], x, 44 + size / 2 + down * (90 - size), size, "counted");
+  const sides = Array.from({ length: side }, (_, row) => [25, 75].map((x) => at(x, row / (side - 1))));
+  return [...sides.flat(), ...middle.map((down) => at(50, down))];
 }
 
 /** @param {string} face */
