@@ -159,6 +159,7 @@ export class PlayingView {
         ? t("table.waiting")
         : "";
     setText("warning", text);
+    byId("warning").classList.toggle("urgent", isIdle);
     if (warning && warning !== this.#warned) announce(text);
     if (isIdle && warning !== this.#warned) sound("call");
     this.#warned = warning;
