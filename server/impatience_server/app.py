@@ -60,7 +60,7 @@ def _throttled(app: ASGIApp) -> ASGIApp:
         try:
             node_of(request).throttle.admit_request(address(request))
         except Refusal as refusal:
-            await problem(refusal)(scope, receive, send)
+            await (await _explain(request, refusal))(scope, receive, send)
         else:
             await app(scope, receive, send)
 

@@ -1,7 +1,7 @@
 /** @import { Refusal } from "./protocol.js" */
 
 const REPLACED = 4410;
-const FINAL_CLOSES = [1000, 4401, 4403, 4404, 4409, REPLACED];
+const FINAL_CLOSES = [4401, 4403, 4404, 4409, REPLACED];
 const STRAY_LIFE_MS = 60_000;
 const ANSWER_WITHIN_MS = 5000;
 const LONGEST_PAUSE_MS = 3000;
@@ -11,6 +11,7 @@ const LONGEST_PAUSE_MS = 3000;
  * @typedef {object} Listener
  * @property {(message: Message) => void} heard
  * @property {() => void} [opened]
+ * @property {() => boolean} [hasSaidGoodbye] Otherwise a normal close is a proxy's doing.
  * @property {() => void} [lost] Another try follows.
  * @property {(code: string | null) => void} [closed] For good, with the error's code if there was one.
  */
@@ -79,7 +80,8 @@ export class Socket {
       if (message.t !== "pong") this.#listener.heard(message);
     };
     wire.onclose = ({ code }) => {
-      if (!FINAL_CLOSES.includes(code)) return this.#retry();
+      const isAsked = code === 1000 && this.#listener.hasSaidGoodbye?.();
+      if (!isAsked && !FINAL_CLOSES.includes(code)) return this.#retry();
       if (code === REPLACED && Date.now() < this.#strayUntil) {
         this.#strayUntil = 0;
         return this.#retry();

@@ -125,14 +125,14 @@ function showResult() {
   if (!result) {
     result = new Result(byId("result"), race, promised, finishTable);
     if (isAtTable) {
+      result.noteWitnessed();
       playing?.render();
       for (const dialog of document.querySelectorAll("dialog")) dialog.close();
       sound(own?.seat.status === "cleared" || (own?.seat.place === 1 && race.seats.length > 1) ? "won" : "ended");
       setTimeout(leaveTable, LINGER_MS);
     }
   }
-  // An offer that was there before this page was is one that the player has come back from.
-  result.offer(own?.rematch ?? null, playing !== null);
+  result.offer(own?.rematch ?? null);
   if (!isAtTable) show("result");
 }
 
@@ -158,7 +158,7 @@ async function lookAgain() {
 
 byId("to-result").onclick = leaveTable;
 const arrival = takeArrival(race.id);
-if (race.seats.some((seat) => seat.player.id === me?.id) || (arrival && isBeforeStart(race))) {
+if (race.seats.some((seat) => seat.player.id === me?.id && !seat.ghost) || (arrival && isBeforeStart(race))) {
   join().then(() => (arrival === "ready" || race.origin === "queue") && own?.say("ready"));
 } else {
   setTimeout(lookAgain, LOOK_AGAIN_MS);

@@ -34,6 +34,6 @@ export function progressChart(recordings, cards) {
     { class: "chart" },
     scale("cards", [cards, cards / 2, 0]),
     h("div", { class: "plot" }, svg("svg", picture, lines)),
-    scale("time", [0, lengthMs / 2, lengthMs].map(clockText)),
+    scale("time", (lengthMs < 2000 ? [0, lengthMs] : [0, lengthMs / 2, lengthMs]).map(clockText)),
   );
 }

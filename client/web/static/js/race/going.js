@@ -6,11 +6,14 @@ import { thisTab } from "../site/storage.js";
 
 /** @typedef {"seated" | "ready"} Arrival */
 
+/** The race whose rematch this tab would follow. */
+export const RESULT_SEEN = "result";
 const LONGEST_RACE_S = 3600;
 
 /** @param {string} raceId @param {Arrival} arrival */
 export function goToRace(raceId, arrival) {
   thisTab.set(`arrival:${raceId}`, arrival);
+  thisTab.set(RESULT_SEEN, null);
   location.assign(`/race/${raceId}`);
 }
 

@@ -6,9 +6,10 @@ import { fill, h, icon } from "../site/dom.js";
 import { attempt } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
+import { thisTab } from "../site/storage.js";
 import { t } from "../site/text.js";
 import { progressChart } from "./chart.js";
-import { goToRace, practise, raceGhost } from "./going.js";
+import { goToRace, practise, RESULT_SEEN, raceGhost } from "./going.js";
 import { seekRival } from "./queue.js";
 import { headline, reason, standings } from "./standings.js";
 
@@ -44,12 +45,13 @@ export class Result {
     this.#fetchReplay();
   }
 
-  /** @param {Rematch | null} rematch @param {boolean} follows Whether to go there unless the player objects. */
-  offer(rematch, follows) {
+  /** @param {Rematch | null} rematch */
+  offer(rematch) {
     if (!rematch || rematch.race === this.#rematch?.race) return;
     this.#rematch = rematch;
     this.#stay();
-    if (!follows || rematch.by === me?.id) return;
+    if (rematch.by === me?.id || thisTab.get(RESULT_SEEN) !== this.#race.id) return;
+    thisTab.set(RESULT_SEEN, null);
     this.#secondsToRematch = FOLLOW_REMATCH_AFTER_S;
     this.#following = setInterval(() => {
       if (document.querySelector("dialog[open]") || this.#element.hidden) return this.#stay();
@@ -58,6 +60,11 @@ export class Result {
       goToRace(rematch.race, "seated");
     }, 1000);
     this.#render();
+  }
+
+  /** The player was there at the end, and so follows a rematch, even after a reload. */
+  noteWitnessed() {
+    thisTab.set(RESULT_SEEN, this.#race.id);
   }
 
   #stay() {
@@ -76,7 +83,7 @@ export class Result {
 
   #render() {
     const race = this.#race;
-    const number = race.seats.findIndex((seat) => seat.player.id === me?.id);
+    const number = race.seats.findIndex((seat) => seat.player.id === me?.id && !seat.ghost);
     fill(
       this.#element,
       h("p", { class: "muted" }, t(`variant.${race.variant}`)),

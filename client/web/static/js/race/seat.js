@@ -40,6 +40,8 @@ export class OwnSeat {
   #wish = null;
   /** How many moves had been made when each unanswered hint was asked for. @type {number[]} */
   #hintsAsked = [];
+  /** Looking at it again doesn't count as another. @type {{ moves: number, move: string | null } | null} */
+  #lastHint = null;
   #isInStep = false;
   #listener;
   #socket;
@@ -51,7 +53,12 @@ export class OwnSeat {
     /** @type {Socket<ToRacer>} */
     const socket = new Socket(
       `/ws/race/${race.id}`,
-      { heard: (message) => this.#hear(message), lost: () => this.#lose(), closed: (code) => this.#close(code) },
+      {
+        heard: (message) => this.#hear(message),
+        hasSaidGoodbye: () => this.isLeaving,
+        lost: () => this.#lose(),
+        closed: (code) => this.#close(code),
+      },
       PROBE_AFTER_MS,
     );
     this.#socket = socket;
@@ -107,6 +114,7 @@ export class OwnSeat {
   }
 
   askForHint() {
+    if (this.#lastHint?.moves === this.moves) return this.#listener.hinted(this.#lastHint.move);
     this.#hintsAsked.push(this.moves);
     this.#send({ t: "hint" });
   }
@@ -137,7 +145,8 @@ export class OwnSeat {
         break;
       }
       case "hint":
-        if (this.#hintsAsked.shift() === this.moves) this.#listener.hinted(message.m);
+        this.#lastHint = { moves: this.#hintsAsked.shift() ?? -1, move: message.m };
+        if (this.#lastHint.moves === this.moves) this.#listener.hinted(message.m);
         break;
       case "done":
         this.seat.status = message.status;
