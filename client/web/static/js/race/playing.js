@@ -13,6 +13,7 @@ import { isMuted, sound } from "../site/sound.js";
 import { clockText, t } from "../site/text.js";
 import { progressBar } from "./progress.js";
 import { OwnSeat } from "./seat.js";
+import { scoreText } from "./standings.js";
 
 /** @import { Table } from "../engine/table.js" */
 /** @import { Race } from "../net/protocol.js" */
@@ -66,7 +67,7 @@ export class PlayingView {
     if (!game.position) return;
     const { table } = game.position;
     const { variant } = table;
-    setText("score", table.score);
+    setText("score", scoreText(table.score));
     setText("moves", game.moves);
     setText("passes", variant.maxRecycles === Infinity ? "∞" : variant.maxRecycles - table.recycles);
     const canUndo = game.isPlaying && canGoBack(game.position);

@@ -7,6 +7,21 @@ import { linkedName, seatColour } from "./names.js";
 
 /** @import { Race, Seat } from "../net/protocol.js" */
 
+const HEADLINE_NAME_LETTERS = 24;
+
+/** The standings below a headline have the whole name. @param {string} name */
+function shortened(name) {
+  const letters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
+  if (letters.length <= HEADLINE_NAME_LETTERS) return name;
+  return `${letters
+    .slice(0, HEADLINE_NAME_LETTERS - 4)
+    .join("")
+    .trimEnd()}…`;
+}
+
+/** With a true minus, which is as wide as a digit. @param {number} score */
+export const scoreText = (score) => String(score).replace("-", "−");
+
 /** @param {Race} race */
 const byPlace = (race) => [...race.seats].sort((one, other) => one.place - other.place);
 
@@ -18,7 +33,7 @@ export function headline(race, own) {
   if (own?.place === 1) return t("result.you_won");
   return second.place === 1
     ? t("result.tie_above")
-    : t(first.ghost ? "watch.ghost_wins" : "result.winner", { name: first.player.name });
+    : t(first.ghost ? "watch.ghost_wins" : "result.winner", { name: shortened(first.player.name) });
 }
 
 /** @param {Race} race */
@@ -48,14 +63,14 @@ export function standings(race) {
       cards: seat.peak,
       time: seat.peak ? exactTimeText(seat.time_ms, digits) : "–",
       moves: seat.moves,
-      score: seat.score,
+      score: scoreText(seat.score),
       hints: seat.hints,
       undos: seat.undos,
     };
     return h(
       "li",
       { style: seatColour(race.seats.indexOf(seat)) },
-      h("span", { class: `place place-${seat.place}` }, seat.place),
+      race.seats.length > 1 && h("span", { class: `place place-${seat.place}` }, seat.place),
       h(
         "div",
         { class: "who" },
