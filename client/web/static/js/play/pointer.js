@@ -1,6 +1,6 @@
 /** Playing by mouse, finger or pen. */
 
-import { isBlocked, movableIn } from "../engine/table.js";
+import { cardsThatFit, faceAt, foundationFor, isBlocked, movableIn } from "../engine/table.js";
 import { toast } from "../site/notices.js";
 import { t } from "../site/text.js";
 
@@ -62,7 +62,9 @@ export function playByPointer(hand) {
     const offset = offsetOf(event, grip);
     grip.farthest = Math.max(grip.farthest, Math.hypot(offset.x, offset.y));
     grip.isDragged ||= grip.farthest > DRAG_AFTER_PX && ![...grips.values()].some((each) => each.isDragged);
-    if (grip.isDragged) board.hold(grip.cards, offset);
+    if (!grip.isDragged) return;
+    board.hold(grip.cards, offset);
+    board.mark("aimed-at", [], landingOf(board, grip, offset));
   };
 
   element.onpointerup = (event) => {
@@ -88,7 +90,10 @@ export function playByPointer(hand) {
 
   /** @param {PointerEvent} event */
   function letGo(event) {
-    if (grips.get(event.pointerId)?.isDragged) board.release();
+    if (grips.get(event.pointerId)?.isDragged) {
+      board.release();
+      board.mark("aimed-at");
+    }
     grips.delete(event.pointerId);
   }
 
@@ -99,6 +104,15 @@ export function playByPointer(hand) {
     if (event.detail % 2 === 0 && lastTap?.by === "mouse") grips.clear();
     event.preventDefault();
   };
+}
+
+/** The pile, if any, that would take the cards if they were dropped now. @param {Board} board @param {Grip} grip @param {Point} offset */
+function landingOf(board, grip, offset) {
+  const { table } = board;
+  if (table?.piles[grip.pile].at(-grip.cards.length) !== grip.cards[0]) return [];
+  const target = targetsNear(board, grip, offset).find((each) => cardsThatFit(table, grip.pile, each));
+  const pile = target === "f" ? foundationFor(table, faceAt(table, grip.pile)) : target;
+  return pile ? [pile] : [];
 }
 
 /**
