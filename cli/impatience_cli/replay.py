@@ -14,6 +14,8 @@ from .display import console
 
 _SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _WIDTH = 4
+_GAP = 4
+_NARROWEST = 34
 
 
 class _Playing:
@@ -37,9 +39,20 @@ def show_replay(replay: Replay, speed: float, at_s: float | None, number: int | 
         began = time.monotonic()
         with Live(console=console, auto_refresh=False, transient=True) as live:
             while (ms := (time.monotonic() - began) * 1000 * speed) < length_ms:
-                live.update(_picture(replay, seats, ms), refresh=True)
+                live.update(_screenful(replay, seats, ms), refresh=True)
                 time.sleep(0.05)
     console.print(_picture(replay, seats, length_ms if at_s is None else min(at_s * 1000, length_ms)), soft_wrap=False)
+
+
+def _screenful(replay: Replay, seats: list[_Playing], ms: float) -> Group:
+    """A moving picture can't scroll, so seats whose tables don't fit side by side get a line each."""
+    across = max((console.width + _GAP) // (_width(seats[0].game) + _GAP), 1)
+    lines = []
+    for number, playing in enumerate(seats[across:], across):
+        playing.play_until(ms)
+        line = f"--seat {number}: {playing.game.foundation:3} home  {_printable(playing.seat.name)}"
+        lines.append(Text(line, no_wrap=True, overflow="ellipsis"))
+    return Group(*lines, _picture(replay, seats[:across], ms))
 
 
 def _picture(replay: Replay, seats: list[_Playing], ms: float) -> Group:
@@ -52,11 +65,17 @@ def _picture(replay: Replay, seats: list[_Playing], ms: float) -> Group:
             Text(_printable(seat.name) + " (ghost)" * seat.ghost, "bold"),
             Text(f"{seat.status}, place {seat.place}" if is_done else f"last move: {playing.last_move.strip()}"),
             Text(f"{game.foundation} home, {game.moves} moves, score {game.score}"),
-            *_table(game.view()),
         ]
-        tables.append(Text("\n").join(lines))
+        # One width, so that no table jumps about as the words beside it change.
+        for line in lines:
+            line.truncate(_width(game), overflow="ellipsis" if console.encoding.startswith("utf") else "crop", pad=True)
+        tables.append(Text("\n").join(lines + _table(game.view())))
     clock = f"{int(ms // 60_000)}:{ms % 60_000 / 1000:04.1f}"
-    return Group(Text(f"{replay.variant.strip()} at {clock}"), Columns(tables, padding=(1, 4)))
+    return Group(Text(f"{replay.variant.strip()} at {clock}"), Columns(tables, padding=(1, _GAP)))
+
+
+def _width(game: Game) -> int:
+    return max(_WIDTH * sum(name[0] in "tbc" for name in game.view().piles), _NARROWEST)
 
 
 def _table(view: View) -> list[Text]:
