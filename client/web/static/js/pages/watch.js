@@ -28,11 +28,13 @@ async function showReplay(race, wasWatched) {
   const asked = new URLSearchParams(location.search);
   const { playback, stage } = new ReplayView(replay, race);
   history.replaceState(null, "", `/replay/${race.id}${location.search}`);
-  fill(byId("caption"), wasWatched && `${headline(race, undefined)} · ${reason(race)}`);
+  const unseenMs = wasWatched && race.spectate === "open" ? race.delay_s * 1000 : 0;
+  fill(byId("caption"), wasWatched && !unseenMs && `${headline(race, undefined)} · ${reason(race)}`);
   if (race.seats[Number(asked.get("seat") ?? -1)]) stage.choose(Number(asked.get("seat")));
-  if (wasWatched || asked.has("t"))
-    playback.seek(wasWatched ? Infinity : Math.round(Number(asked.get("t")) * 1000) || 0);
-  else playback.play(true);
+  // A delayed spectator has yet to see the finish, and plays on from where the delay had reached.
+  if (wasWatched) playback.seek(playback.lengthMs - unseenMs);
+  else playback.seek(Math.round(Number(asked.get("t")) * 1000) || 0);
+  playback.play(wasWatched ? unseenMs > 0 : !asked.has("t"));
 }
 
 /** @param {File | undefined} file */

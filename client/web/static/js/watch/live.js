@@ -102,8 +102,9 @@ export class LiveRace {
   #tick() {
     const { status, spectate, delay_s } = this.#race;
     const behindMs = spectate === "open" ? delay_s * 1000 : 0;
-    const counting = status === "countdown" && `−${clockText(999 - this.#clock.ms)}`;
-    fill(byId("watch-clock"), counting || clockText(status === "running" ? this.#clock.ms - behindMs : 0));
+    // A delay counts down too, so that tables that stand still don't look broken.
+    const ms = status === "countdown" || status === "running" ? this.#clock.ms - behindMs : 0;
+    fill(byId("watch-clock"), ms < 0 ? `−${clockText(999 - ms)}` : clockText(ms));
   }
 }
 

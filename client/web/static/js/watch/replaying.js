@@ -68,6 +68,7 @@ export class ReplayView {
     })) {
       byId(id).onclick = () => keys[code]();
     }
+    byId("stage").onclick = () => this.#showMoveCount();
     speed.onchange = () => changeSpeed(0);
     byId("more").onclick = () => this.#showMore();
     addEventListener("keydown", (event) => {
@@ -76,6 +77,7 @@ export class ReplayView {
       if (!(event.code in keys) || isForAButton || isForTheBrowser || document.querySelector("dialog[open]")) return;
       event.preventDefault();
       keys[event.code](event);
+      this.#showMoveCount();
     });
   }
 
@@ -97,6 +99,7 @@ export class ReplayView {
       const figures = { status, foundation: onFoundations(table), peak: peaks[count] };
       this.stage.show(number, { player, ghost: seat.ghost === true, ...figures }, table);
     });
+    this.#showMoveCount();
     this.#slider.valueAsNumber = ms;
     this.#slider.setAttribute("aria-valuetext", clockText(ms));
     fill(byId("watch-clock"), clockText(ms));
@@ -106,6 +109,12 @@ export class ReplayView {
       h("span", { class: "unseen" }, t(isPlaying ? "watch.pause" : "watch.play")),
     );
     byId("x-ray").setAttribute("aria-pressed", String(this.stage.boards[0].showsHidden));
+  }
+
+  #showMoveCount() {
+    const { chosen } = this.stage;
+    const all = this.recordings[chosen].seat.moves.length;
+    fill(byId("move-count"), t("watch.move_count", { n: this.playback.counts[chosen], all }));
   }
 
   #showMore() {
