@@ -1,10 +1,13 @@
 """Spectators, replays and ghosts."""
 
+import io
 import json
 
 from playwright.async_api import expect
+from rich.console import Console
 
-from impatience_engine import Game
+from impatience_cli import replay as terminal
+from impatience_engine import Game, read_replay
 from tests.engine.tables import winning_game
 from tests.engine.test_replay import REPLAY, TEXT, changed
 from tests.rig.browser import PHONE
@@ -45,6 +48,7 @@ async def test_a_spectator_follows_an_open_race_scrubs_its_replay_and_races_the_
     for key in ["ArrowRight"] * 3 + ["ArrowLeft"]:
         await person.page.keyboard.press(key)
     await person.shows(after(WIN[:82]), FIRST)
+    await person.sees(f"Move 82 of {len(WIN)}")
     await person.page.keyboard.press("Home")
     await person.press("Show the face-down cards (X)")
     await expect(person.page.locator(f"{FIRST} [data-face]")).to_have_count(52)
@@ -87,11 +91,49 @@ async def test_a_sealed_race_is_found_from_home_and_shows_no_table(chromium, wir
     await expect(person.page.locator(".board:visible")).to_have_count(1)
 
 
+async def test_a_delayed_spectator_waits_for_the_start_and_still_sees_the_finish(chromium, wire, node):
+    race_id, winner, _ = await wire.race(node, node, variant="klondike-3", seed=SEED, spectate="open", delay_s=60)
+    await winner.send_moves(WIN[:80])
+    await winner.until("ok", n=80)
+    person = await chromium.person(node, PHONE)
+    await person.visit(f"/overlay/{race_id}")
+    await expect(person.page.locator("#watch-clock")).to_contain_text("−")
+    await expect(person.page.locator(".board:visible")).to_have_count(2)
+    await node.pass_time(race_id, 100)
+    await person.visit(f"/watch/{race_id}")
+    await person.sees("1 minute behind")
+    winner = await wire.seat(node, race_id, winner.who)
+    await winner.send_moves(WIN[80:], 81)
+    await person.sees(f"Move 80 of {len(WIN)}")
+    await expect(person.page.get_by_role("button", name="Pause")).to_be_visible()
+    await expect(person.page.locator("#caption")).to_be_empty()
+
+
+async def test_a_drag_lights_the_pile_that_would_take_it(chromium, wire, node):
+    person = await chromium.person(node)
+    game, moves, _ = await sit_down(wire, node, person, "vegas")
+    await expect(person.page.locator("#score")).to_have_text("−52")
+    index = next(index for index, move in enumerate(moves) if ">t" in move)
+    await person.play(game, moves[:index], "keyboard")
+    source, target = moves[index].split(">")
+    mouse, lit = person.page.mouse, person.page.locator(".aimed-at")
+    await mouse.move(*await person.place_of(source))
+    await mouse.down()
+    await mouse.move(*await person.place_of(target))
+    await expect(lit).to_have_attribute("data-slot", target)
+    await mouse.move(1, 1)
+    await expect(lit).to_have_count(0)
+    await mouse.move(*await person.place_of(target))
+    await mouse.up()
+    await expect(lit).to_have_count(0)
+
+
 async def test_a_practice_game_becomes_a_challenge(chromium, wire, node):
     player, friend = await chromium.person(node), await chromium.person(node, PHONE)
     game, *_ = await sit_down(wire, node, player)
     await player.confirm("I'm stuck")
     await friend.page.goto(await player.page.get_by_label("Challenge a friend").input_value())
+    await expect(player.page.locator(".standings .place")).to_have_count(0)
     await friend.press("Race the ghost")
     await friend.is_at_table()
     await friend.shows(game)
@@ -135,3 +177,10 @@ async def test_a_file_is_verified_before_it_plays(chromium, node):
         await person.visit("/replay")
         await choose(data)
         await person.sees("Verified")
+
+
+def test_a_terminal_too_narrow_for_both_tables_still_shows_both_seats(monkeypatch):
+    screen = Console(file=io.StringIO(), force_terminal=True, width=80, height=24, _environ={})
+    monkeypatch.setattr(terminal, "console", screen)
+    terminal.show_replay(read_replay((V1 / "backbone.json").read_bytes()), 1000, None, None)
+    assert "--seat 1:" in screen.file.getvalue()
