@@ -51,6 +51,8 @@ async def crowd(stage: Stage, count: int, seconds: int, rounds: int) -> None:
         arguments = (stage.url, racers[0].race_id, count, theirs)
         process = multiprocessing.get_context("spawn").Process(target=_be_a_crowd, args=arguments, daemon=True)
         process.start()
+        # Or a crowd that has died would be waited for without end.
+        theirs.close()
         await asyncio.to_thread(ours.recv)
         watched.append(await drive(racers, _PACE, seconds))
         ours.send("done")
