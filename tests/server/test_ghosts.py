@@ -1,5 +1,6 @@
 import pytest
 
+from impatience_client import Client
 from tests.engine.tables import winning_game
 from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused
@@ -58,7 +59,10 @@ async def test_a_ghost_that_is_beaten_keeps_only_the_moves_that_it_made(wire, no
     await racer.send_moves(WIN)
     assert results(await racer.until("end")) == [("cleared", 1), ("unfinished", 2)]
     winner, ghost = (await verified_replay(wire, node, race_id))["seats"]
-    assert ghost["moves"] == [move for move in replay["seats"][0]["moves"] if move[0] <= winner["done_ms"]]
+    # Like any seat, it may move between the winning move's arrival and its commit.
+    moves = replay["seats"][0]["moves"]
+    assert sum(ms <= winner["done_ms"] for ms, _ in moves) <= len(ghost["moves"]) <= 60
+    assert ghost["moves"] == moves[: len(ghost["moves"])]
 
 
 async def test_nobody_waits_for_a_ghost_which_idles_like_any_seat(wire, node):
@@ -67,6 +71,23 @@ async def test_nobody_waits_for_a_ghost_which_idles_like_any_seat(wire, node):
     await racer.send("stop")
     assert results(await racer.until("end")) == [("stopped", 2), ("stopped", 1)]
     assert len((await verified_replay(wire, node, race_id))["seats"][1]["moves"]) == 60
+
+
+async def test_the_client_races_a_ghost_of_its_own_ghost_that_never_moved(wire, node):
+    race_id, racer = await wire.race(node)
+    await racer.send("resign")
+    await racer.until("end")
+    async with Client(node.url, token=racer.who["token"]) as client:
+        for seat in (0, 1):
+            race_id = (await wire.post(node, f"/api/races/{race_id}/ghost", racer.who, seat=seat))["id"]
+            await node.sql("UPDATE races SET countdown_s = 0 WHERE id = $1", race_id)
+            async with client.join(race_id) as rival:
+                await rival.ready()
+                assert (rival.seat, await rival.play("draw")) == (0, True)
+                await rival.stop()
+                await rival.result()
+            seats = (await verified_replay(wire, node, race_id))["seats"]
+            assert [(each["ghost"], len(each["moves"])) for each in seats] == [(False, 1), (True, 0)]
 
 
 async def test_a_ghost_needs_a_finished_race_and_its_race_is_one_players(wire, node):
