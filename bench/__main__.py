@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 import uvloop
 
-from . import archive, races, spectators
+from . import archive, races, spectators, tournaments
 from .stage import stage
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -44,6 +44,15 @@ def stored(count: Annotated[int, typer.Option(min=100, max=5_000_000)] = 1_000_0
     """Listings, and a race's start and end, with few races stored and with many."""
     with stage() as small, stage() as large:
         uvloop.run(archive.compare(small, large, count))
+
+
+@app.command()
+def events() -> None:
+    """A double elimination of 256 bots, and a Swiss of 1,024."""
+    with stage() as ready:
+        uvloop.run(tournaments.double_elimination(ready, 256))
+    with stage() as ready:
+        uvloop.run(tournaments.swiss(ready, 1024, rounds=4))
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -40,6 +40,7 @@ class Replay(Struct, frozen=True, kw_only=True):
     seed: str
     commitment: str
     time_limit_s: Annotated[int, Meta(ge=1, le=MAX_TIME_LIMIT_S)]
+    aborted: bool = False
     seats: Annotated[list[ReplaySeat], Meta(min_length=1, max_length=MAX_SEATS)]
 
 
@@ -50,7 +51,7 @@ def read_replay(data: bytes) -> Replay:
         raise BadReplay(f'this is JSON, but not a replay: expected "format": "{FORMAT}"')
     version = document.get("version")
     if type(version) is not int or version < 1:
-        raise BadReplay(f'expected "version": {VERSION}')
+        raise BadReplay(f'expected "version" to be the whole number {VERSION}, with no point or quotes')
     if version > VERSION:
         raise BadReplay(f"the replay is of a newer version than {VERSION}, the last that this release reads: upgrade")
     try:

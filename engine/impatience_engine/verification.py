@@ -23,7 +23,7 @@ def verify_replay(replay: Replay) -> None:
         _check_figures(label, seat, game, replay.time_limit_s * 1000)
     earned = places([Standing(seat.status, seat.peak, seat.time_ms) for seat in replay.seats])
     for label, seat, place in zip(labels, replay.seats, earned, strict=True):
-        _expect(label, "place", seat.place, place)
+        _expect(label, "place", seat.place, None if replay.aborted else place)
 
 
 def _play_through(label: str, seat: ReplaySeat, game: Game, time_limit_ms: int) -> None:
@@ -58,6 +58,6 @@ def _check_figures(label: str, seat: ReplaySeat, game: Game, time_limit_ms: int)
         raise BadReplay(f"{label}: done_ms is {seat.done_ms}, which is not between its last move and the time limit")
 
 
-def _expect(label: str, field: str, claimed: int | None, actual: int) -> None:
+def _expect(label: str, field: str, claimed: int | None, actual: int | None) -> None:
     if claimed != actual:
         raise BadReplay(f"{label}: {field} is {'null' if claimed is None else claimed}, but the moves give {actual}")

@@ -78,6 +78,8 @@ class Race(Struct, frozen=True, kw_only=True):
     capacity: int
     countdown_s: int
     origin: str
+    tournament: str | None
+    absent: list[str]
     host: str | None
     started_at: str | None
     """RFC 3339. A datetime would travel in msgpack as an extension type."""

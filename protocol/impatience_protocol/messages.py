@@ -153,6 +153,8 @@ class Seeking(Message, frozen=True):
 
 class Matched(Message, frozen=True):
     race: str
+    tournament: str | None = None
+    ready_within_ms: int | None = None
 
 
 ToSeeker: TypeAlias = Seeking | Matched | Error
@@ -190,3 +192,9 @@ class SeatMove(Message, frozen=True, tag="move"):
 
 class Watching(Message, frozen=True):
     count: int
+
+
+class Changed(Message, frozen=True):
+    """A tournament has reached this version."""
+
+    version: int

@@ -50,15 +50,15 @@ async def reader(request: Request) -> Player | None:
     return await node_of(request).identity.recognise(request.headers)
 
 
-async def read_body(request: Request, shape: Reader[T]) -> T:
+async def read_body(request: Request, shape: Reader[T], most_bytes: int = MAX_BODY_BYTES) -> T:
     """An empty body is an empty object."""
     body = b""
     try:
         async with asyncio.timeout(_BODY_WITHIN_S):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    raise Refusal(Code.TOO_BIG, f"a body holds at most {MAX_BODY_BYTES} bytes")
+                if len(body) > most_bytes:
+                    raise Refusal(Code.TOO_BIG, f"a body holds at most {most_bytes} bytes")
         return shape.read(body.strip() or b"{}")
     except (ClientDisconnect, TimeoutError):
         raise Refusal(Code.MALFORMED, f"the whole body must arrive within {_BODY_WITHIN_S} s") from None
@@ -69,6 +69,11 @@ async def read_body(request: Request, shape: Reader[T]) -> T:
 def answer(document: object, status: int = 200) -> Response:
     headers = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
     return Response(msgspec.json.encode(document), status, headers, "application/json")
+
+
+def as_download(response: Response, filename: str) -> Response:
+    response.headers["content-disposition"] = f'attachment; filename="{filename}"'
+    return response
 
 
 def problem(refusal: Refusal) -> Response:

@@ -24,11 +24,13 @@ from .players import routes as players
 from .races import routes as races
 from .races.racer import Racer
 from .spectating.watcher import Watcher
+from .tournaments import routes as tournaments
+from .tournaments.follower import Follower
 
 
 def create_app(node: Node) -> Starlette:
     app = Starlette(
-        routes=[Route("/healthz", _health), *players.ROUTES, *races.ROUTES, *pages.ROUTES],
+        routes=[Route("/healthz", _health), *players.ROUTES, *races.ROUTES, *tournaments.ROUTES, *pages.ROUTES],
         middleware=[Middleware(_throttled), Middleware(GZipMiddleware, minimum_size=1400, compresslevel=3)],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception, *OUTAGE), _explain),
     )
@@ -42,10 +44,12 @@ def route_socket(node: Node, path: str, line: Line) -> Conversation:
             return Racer(node, line, read_id("/".join(race_id), "race"))
         case ["ws", "watch", *race_id]:
             return Watcher(node, line, read_id("/".join(race_id), "race"))
+        case ["ws", "tournament", *tournament_id]:
+            return Follower(node.news, line, read_id("/".join(tournament_id), "tournament"))
         case ["ws", "lobby"]:
             return Seeker(node, line)
     raise Refusal(
-        Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected /ws/race/ID, /ws/watch/ID or /ws/lobby"
+        Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected /ws/lobby, or /ws/race, watch or tournament/ID"
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+from datetime import UTC, datetime
 
 from .database import Pool
 
@@ -15,6 +16,9 @@ class Clock:
 
     def now_ms(self) -> int:
         return int((time.monotonic() + self._offset_s) * 1000)
+
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(self.now_ms() / 1000, UTC)
 
     async def anchor(self, pool: Pool) -> None:
         async with pool.acquire() as connection:

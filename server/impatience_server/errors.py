@@ -17,10 +17,13 @@ class Code(Enum):
     BAD_SEED = "bad_seed", 400
     UNKNOWN_VARIANT = "unknown_variant", 400
     UNRATED_ONLY = "unrated_only", 400
+    BAD_START = "bad_start", 400
     UNAUTHORIZED = "unauthorized", 401, CloseCode.UNAUTHORIZED
     FOREIGN_ORIGIN = "foreign_origin", 403, CloseCode.FORBIDDEN
     NOT_YOUR_RACE = "not_your_race", 403, CloseCode.FORBIDDEN
     REMOVED = "removed", 403, CloseCode.FORBIDDEN
+    NOT_ORGANISER = "not_organiser", 403
+    REMOVED_FROM_EVENT = "removed_from_event", 403
     NOT_FOUND = "not_found", 404, CloseCode.NOT_FOUND
     WRONG_METHOD = "wrong_method", 405
     FULL = "full", 409, CloseCode.FULL
@@ -31,6 +34,13 @@ class Code(Enum):
     NOT_READY = "not_ready", 409
     NOT_OVER = "not_over", 409
     NO_REPLAY = "no_replay", 409
+    ENTRIES_CLOSED = "entries_closed", 409
+    CHECK_IN_CLOSED = "check_in_closed", 409
+    NOT_ENTERED = "not_entered", 409
+    TOO_FEW_ENTRANTS = "too_few_entrants", 409
+    NOT_RUNNING = "not_running", 409
+    DEPENDED_ON = "depended_on", 409
+    CANNOT_CORRECT = "cannot_correct", 409
     ILLEGAL_MOVE = "illegal_move", 409
     OUT_OF_ORDER = "out_of_order", 409
     NOT_PLAYING = "not_playing", 409
@@ -38,6 +48,7 @@ class Code(Enum):
     TOO_BIG = "too_big", 413, CloseCode.TOO_BIG
     TOO_FAST = "too_fast", 429, CloseCode.TOO_FAST
     TOO_MANY_ROOMS = "too_many_rooms", 429
+    TOO_MANY_ACTS = "too_many_acts", 429
     SERVER_FAULT = "server_fault", 500, CloseCode.SERVER_FAULT
     UNAVAILABLE = "unavailable", 503, CloseCode.RECONNECT
 

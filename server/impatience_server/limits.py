@@ -10,6 +10,9 @@ class Rate(NamedTuple):
 
 
 MAX_BODY_BYTES: Final = 16 * 1024
+MAX_SEEDS_BODY_BYTES: Final = 32 * 1024
+MAX_TITLE_LENGTH: Final = 80
+MAX_ORGANISER_ACTS: Final = 2000
 MAX_NAME_LENGTH: Final = 40
 MAX_MOVES_A_SEAT: Final = 10_000
 MAX_RACES_A_PAGE: Final = 100
@@ -22,6 +25,8 @@ GUESTS_AN_ADDRESS: Final = Rate(burst=500, per_second=500 / 3600)
 WORK_MS_A_PLAYER: Final = Rate(burst=2000, per_second=50)
 """For hints, and for rebuilding a table on each connection."""
 MAX_SOCKETS_AN_ADDRESS: Final = 1000
+TOURNAMENT_ACTS_A_PLAYER: Final = Rate(burst=200, per_second=1)
+MAX_OPEN_TOURNAMENTS: Final = 20
 MAX_OPEN_ROOMS: Final = 50
 
 AWAY_SEAT_LIFE: Final = timedelta(seconds=30)
@@ -30,4 +35,7 @@ GHOST_READY_WITHIN: Final = timedelta(minutes=5)
 EMPTY_ROOM_LIFE: Final = timedelta(hours=1)
 OCCUPIED_ROOM_LIFE: Final = timedelta(days=1)
 UNPLAYED_RACE_LIFE: Final = timedelta(days=1)
+CHECK_IN_WINDOW: Final = timedelta(hours=1)
+FURTHEST_START: Final = timedelta(days=365)
+TOURNAMENT_LIFE: Final = timedelta(days=30)
 UNUSED_TOKEN_LIFE: Final = timedelta(days=90)

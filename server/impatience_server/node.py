@@ -19,6 +19,9 @@ from .races.store import Races
 from .settings import Settings
 from .spectating.broadcasts import Broadcasts
 from .throttle import Throttle
+from .tournaments.director import Director
+from .tournaments.news import News
+from .tournaments.public import Documents
 
 _POLL_S = 2
 """How late news can be when the bus loses it."""
@@ -36,11 +39,15 @@ class Node:
         self.players = Players(pool)
         self.identity = Identity(self.players, settings.extra_origins)
         self.feeds = Feeds(pool, bus, self.background)
-        self.deadlines = Deadlines(pool, self.clock)
-        self.races = Races(pool, self.feeds, self.deadlines)
+        self.deadlines = Deadlines(pool, self.clock, "deadlines", "race_id")
+        self._tournament_deadlines = Deadlines(pool, self.clock, "tournament_deadlines", "tournament_id")
+        self.races = Races(pool, self.feeds, self.deadlines, self._tournament_deadlines)
         self.journal = Journal(reserved, self.deadlines)
         self.queue = Queue(pool, bus, self.background)
         self.broadcasts = Broadcasts(pool, self.feeds, self.clock, self.heartbeat, self.background)
+        self.news = News(pool, bus, self.background)
+        self.director = Director(pool, self.races, self.queue, self.news, self._tournament_deadlines, self.background)
+        self.tournaments = Documents(pool)
         self._bus = bus
 
     async def start(self) -> None:
@@ -49,6 +56,8 @@ class Node:
         self.background.start(self._bus.run())
         self.background.start(self.journal.run())
         self.background.start(self.deadlines.run(self.races.advance))
+        self.background.start(self._tournament_deadlines.run(self.director.advance))
+        self.background.every(_POLL_S, self.news.poll)
         self.background.every(BEAT_S, self.heartbeat.beat)
         self.background.every(_POLL_S, self.feeds.poll)
         self.background.every(_POLL_S, self.queue.poll)

@@ -9,7 +9,14 @@ from datetime import timedelta
 
 from .database import Pool
 from .errors import Code, Refusal
-from .limits import GUESTS_AN_ADDRESS, MAX_SOCKETS_AN_ADDRESS, REQUESTS_AN_ADDRESS, WORK_MS_A_PLAYER, Rate
+from .limits import (
+    GUESTS_AN_ADDRESS,
+    MAX_SOCKETS_AN_ADDRESS,
+    REQUESTS_AN_ADDRESS,
+    TOURNAMENT_ACTS_A_PLAYER,
+    WORK_MS_A_PLAYER,
+    Rate,
+)
 
 
 class Bucket:
@@ -52,6 +59,7 @@ class Throttle:
         self._pool = pool
         self._requests: dict[str, Bucket] = {}
         self._work: dict[str, Bucket] = {}
+        self._acts: dict[str, Bucket] = {}
         self._sockets: Counter[str] = Counter()
 
     def admit_request(self, address: str) -> None:
@@ -69,6 +77,11 @@ class Throttle:
         self._sockets[address] -= 1
         if not self._sockets[address]:
             del self._sockets[address]
+
+    def admit_act(self, player_id: str) -> None:
+        """Each takes a tournament's lock, and has its readers fetch it again."""
+        if self.is_on and not self._acts.setdefault(player_id, Bucket(TOURNAMENT_ACTS_A_PLAYER)).take(time.monotonic()):
+            raise Refusal(Code.TOO_FAST, "too many changes to tournaments in a row: keep to one a second")
 
     def admit_work(self, player_id: str) -> None:
         if player_id in self._work and not self._work[player_id].take(time.monotonic(), 0):
@@ -103,6 +116,7 @@ class Throttle:
 
     async def forget_the_idle(self) -> None:
         now = time.monotonic()
-        self._requests = {address: bucket for address, bucket in self._requests.items() if not bucket.is_full(now)}
-        self._work = {player: bucket for player, bucket in self._work.items() if not bucket.is_full(now)}
+        for buckets in (self._requests, self._work, self._acts):
+            for key in [key for key, bucket in buckets.items() if bucket.is_full(now)]:
+                del buckets[key]
         await self._pool.execute("DELETE FROM allowances WHERE full_at < now()")

@@ -99,3 +99,12 @@ async def test_a_ghost_needs_a_finished_race_and_its_race_is_one_players(wire, n
     assert_refused(await wire.request(node, "POST", path, racer.who, json={"seat": 1}), 404, "not_found")
     ghost_race = await wire.post(node, path, await wire.guest(node), seat=0)
     await (await wire.socket(node, f"/ws/race/{ghost_race['id']}", racer.who)).assert_closed(4403, "not_your_race")
+
+
+async def test_a_ghost_race_keeps_neither_of_its_players_from_the_queue(wire, own_node):
+    node = own_node().start()
+    replay, who = await recorded(wire, node, "stop")
+    rival = await wire.guest(node)
+    ghost_race_id, _ = await challenge(wire, node, replay, rival)
+    race_id, *_ = await wire.match(node, [who, rival])
+    assert race_id != ghost_race_id

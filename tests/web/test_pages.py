@@ -37,7 +37,7 @@ def test_every_phrase_is_in_every_language_with_its_plurals_and_values(path):
 def test_every_key_that_a_page_can_ask_for_has_a_phrase():
     sources = "".join(path.read_text("utf-8") for path in [*WEB.glob("static/js/**/*.js"), *WEB.glob("templates/*")])
     files = "|".join(path.stem for path in WEB.glob("locales/*.toml"))
-    named = set(re.findall(rf'"((?:{files})\.(?!html")[\w-]+)"', sources))
+    named = set(re.findall(rf'"((?:{files})\.(?!html")[\w-]+(?<!_))"', sources))
     named |= {f"error.{code.text}" for code in Code} | {f"status.{status}" for status in SeatStatus}
     named |= {f"variant.{variant}" for variant in VARIANTS}
     assert len(named) > 150

@@ -1,5 +1,6 @@
 """Seeks in Postgres, and pairing them in order of arrival."""
 
+from datetime import timedelta
 from typing import Final, NamedTuple, Protocol
 
 from impatience_engine.variants import Variant
@@ -8,14 +9,17 @@ from impatience_protocol.documents import Player
 from ..background import Background, logging_failure
 from ..bus import Bus
 from ..database import Connection, Pool
+from ..races.race import RaceRecord
 from ..races.rooms import new_match
 from ..races.rows import insert_race
 
 # One lock for every variant, since one player may seek two of them from two tabs.
 _LOCK: Final = "SELECT pg_advisory_xact_lock(hashtext('queue'))"
 _MATCHES: Final = """
-SELECT player_id, race_id, races.status <> 'running' FROM seats JOIN races ON races.id = race_id
-WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND origin <> 'room' AND ended_at IS NULL
+SELECT player_id, race_id, tournament_id, CASE WHEN races.status <> 'running' THEN waits_until - now() END
+FROM seats JOIN races ON races.id = race_id
+WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
+  AND origin IN ('queue', 'tournament')
 """
 _RIVAL: Final = """
 SELECT players.id, name, bot, clock_timestamp() FROM seeks JOIN players ON players.id = player_id
@@ -27,7 +31,9 @@ class Match(NamedTuple):
     """A matched race in which a player still has something to do."""
 
     race_id: str
-    is_before_start: bool
+    tournament_id: str | None
+    ready_within: timedelta | None
+    """None once it has started."""
 
 
 class Waiter(Protocol):
@@ -60,11 +66,16 @@ class Queue:
             await connection.execute(_LOCK)
             if row := await connection.fetchrow(_MATCHES, [player.id]):
                 return Match(*row[1:])
-            paired = await _pair_or_queue(connection, seek_id, player, variant, node_id)
-        for player_id, race_id in paired.items():
-            self._bus.publish(f"player:{player_id}")
-            self._tell(player_id, Match(race_id, is_before_start=True))
+            race = await _pair_or_queue(connection, seek_id, player, variant, node_id)
+        if race:
+            self.call_to(race)
         return None
+
+    def call_to(self, race: RaceRecord) -> None:
+        """Tell the players of a race that has just been committed."""
+        for seat in race.seats:
+            self._bus.publish(f"player:{seat.player.id}")
+            self._tell(seat.player.id, Match(race.id, race.tournament_id, race.waits_until - race.now))
 
     async def withdraw(self, seek_id: str) -> None:
         """If Postgres is down, `poll` finishes the job."""
@@ -94,8 +105,7 @@ class Queue:
 
 async def _pair_or_queue(
     connection: Connection, seek_id: str, player: Player, variant: Variant, node_id: str
-) -> dict[str, str]:
-    """Returns the new race's id by player, if there is one."""
+) -> RaceRecord | None:
     rival = await connection.fetchrow(_RIVAL, variant.name, player.id)
     if rival is None:
         await connection.execute(
@@ -103,8 +113,14 @@ async def _pair_or_queue(
                ON CONFLICT (id) DO UPDATE SET variant = $4""",
             *(seek_id, player.id, node_id, variant.name),
         )
-        return {}
+        return None
     race = new_match(variant, [Player(*rival[:3]), player], now=rival[3])
     await insert_race(connection, race)
-    await connection.execute("DELETE FROM seeks WHERE player_id = ANY($1)", [rival[0], player.id])
-    return dict.fromkeys((rival[0], player.id), race.id)
+    await drop_seeks(connection, [rival[0], player.id])
+    return race
+
+
+async def drop_seeks(connection: Connection, player_ids: list[str]) -> None:
+    """For players who are being given a race. The lock keeps a seek from slipping in before that is committed."""
+    await connection.execute(_LOCK)
+    await connection.execute("DELETE FROM seeks WHERE player_id = ANY($1)", player_ids)

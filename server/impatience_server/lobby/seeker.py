@@ -1,5 +1,6 @@
 """A player's conversation on `/ws/lobby`."""
 
+from collections import deque
 from collections.abc import Awaitable, Mapping
 from typing import Final
 
@@ -16,6 +17,7 @@ from ..races.rooms import read_variant
 from .queue import Match
 
 _READER: Final[Reader[FromSeeker]] = Reader(FromSeeker)
+_MATCHES_REMEMBERED: Final = 64
 
 
 class Seeker:
@@ -26,7 +28,7 @@ class Seeker:
         self._seek_id = new_id(14)
         self._has_sought = False
         self._is_queued = False
-        self._told: str | None = None
+        self._told: deque[str] = deque(maxlen=_MATCHES_REMEMBERED)
 
     async def open(self, headers: Mapping[str, str]) -> None:
         self._player = await self._node.identity.require(headers)
@@ -50,25 +52,30 @@ class Seeker:
                 await self._cancel()
 
     def matched(self, match: Match) -> None:
-        if match.race_id != self._told and (match.is_before_start or self._is_queued):
-            self._told, self._is_queued = match.race_id, False
-            self._line.send(Matched(match.race_id))
+        is_wanted = match.ready_within is not None or match.tournament_id or self._is_queued
+        if is_wanted and match.race_id not in self._told:
+            self._call_to(match)
+
+    def _call_to(self, match: Match) -> None:
+        self._told.append(match.race_id)
+        self._is_queued = False
+        within_ms = None if match.ready_within is None else int(match.ready_within.total_seconds() * 1000)
+        self._line.send(Matched(match.race_id, match.tournament_id, within_ms))
 
     async def _seek(self, request: Seek) -> None:
         assert self._player
         variant = read_variant(request.variant)
         if request.rated:
             raise Refusal(Code.UNRATED_ONLY, "guests play unrated races: seek with rated false")
-        self._has_sought, told = True, self._told
+        self._has_sought, told = True, list(self._told)
         match = await self._node.queue.seek(self._seek_id, self._player, variant, self._node.heartbeat.node_id)
-        if self._told != told:
+        if list(self._told) != told:
             return
         if match is None:
             self._is_queued = True
             self._line.send(Seeking(variant.name))
-        elif match.is_before_start:
-            self._told = match.race_id
-            self._line.send(Matched(match.race_id))
+        elif match.ready_within is not None:
+            self._call_to(match)
         else:
             message = f"you are playing in race {match.race_id}: finish it or resign first"
             self._line.send(Error(Code.ALREADY_RACING.text, message, match.race_id))

@@ -10,6 +10,7 @@ from ..races.ghosts import recorded_seat
 from ..races.listings import races_under_way
 from ..races.public import describe
 from ..races.rows import read_race
+from ..tournaments.public import list_tournaments
 from .assets import static_file
 from .rendering import page
 
@@ -46,6 +47,21 @@ async def player_page(request: Request) -> Response:
     return page(request, "player", await reader(request), {"player": player})
 
 
+async def tournaments_page(request: Request) -> Response:
+    me = await reader(request)
+    lists = await list_tournaments(node_of(request).pool, me.id if me else None)
+    return page(request, "tournaments", me, {"lists": lists})
+
+
+async def organise_page(request: Request) -> Response:
+    return page(request, "organise", await reader(request))
+
+
+async def tournament_page(request: Request) -> Response:
+    tournament = await node_of(request).tournaments.read(path_id(request, "tournament"))
+    return page(request, "tournament", await reader(request), {"tournament": tournament})
+
+
 async def guide(request: Request) -> Response:
     name = request.path_params["variant"].lower()
     if name not in VARIANTS:
@@ -62,6 +78,9 @@ ROUTES = [
     Route("/replay", replay_file_page),
     Route("/challenge/{race}", challenge_page),
     Route("/player/{player}", player_page),
+    Route("/tournaments", tournaments_page),
+    Route("/tournaments/new", organise_page),
+    Route("/tournament/{tournament}", tournament_page),
     Route("/rules", RedirectResponse("/rules/klondike-1"), methods=["GET"]),
     Route("/rules/{variant}", guide),
     Route("/static/{version}/{path:path}", static_file),

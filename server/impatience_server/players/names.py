@@ -29,14 +29,14 @@ def friendly_name(language: str = "en") -> str:
     return " ".join(secrets.choice(words.split()) for words in _WORDS[language])
 
 
-def clean_name(typed: str) -> str:
+def clean_name(typed: str, longest: int = MAX_NAME_LENGTH) -> str:
     name = unicodedata.normalize("NFC", typed.strip(PADDING))
     categories = [unicodedata.category(character) for character in name if character not in _BLANK_LETTERS]
     if {"Cc", "Cs", "Zl", "Zp"} & set(categories) or set(name) & set(_DIRECTION_CONTROLS):
         raise Refusal(Code.BAD_NAME, "a name is one line of text, with no control characters")
     name = " ".join(name.split())
     if not any(category[0] in "LNPS" for category in categories):
-        raise Refusal(Code.BAD_NAME, "a name needs a visible character; leave it out to be given one")
-    if len(name) > MAX_NAME_LENGTH:
-        raise Refusal(Code.BAD_NAME, f"a name has at most {MAX_NAME_LENGTH} characters, but this one has {len(name)}")
+        raise Refusal(Code.BAD_NAME, "a name needs a visible character")
+    if len(name) > longest:
+        raise Refusal(Code.BAD_NAME, f"a name has at most {longest} characters, but this one has {len(name)}")
     return name

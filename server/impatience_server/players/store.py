@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from impatience_protocol.documents import Credentials, Player
 
-from ..database import Pool
+from ..database import Connection, Pool
 from ..ids import new_id, no_such
 from ..limits import UNUSED_TOKEN_LIFE
 
@@ -52,9 +52,16 @@ class Players:
                    ) RETURNING player_id
                )
                DELETE FROM players USING expired
-               WHERE id = player_id AND NOT EXISTS (SELECT FROM seats WHERE seats.player_id = players.id)""",
+               WHERE id = player_id AND NOT EXISTS (SELECT FROM seats WHERE seats.player_id = players.id)
+                 AND NOT EXISTS (SELECT FROM entrants WHERE entrants.player_id = players.id)
+                 AND NOT EXISTS (SELECT FROM tournaments WHERE organiser_id = players.id)""",
             UNUSED_TOKEN_LIFE,
         )
+
+
+async def read_players(database: Pool | Connection, player_ids: list[str]) -> dict[str, Player]:
+    rows = await database.fetch("SELECT id, name, bot FROM players WHERE id = ANY($1)", player_ids)
+    return {row["id"]: Player(*row) for row in rows}
 
 
 def _hashed(token: str) -> bytes:

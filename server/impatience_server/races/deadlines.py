@@ -1,4 +1,4 @@
-"""Acting on the `deadlines` table. Every node does, so a deadline outlives the node that set it."""
+"""Acting on a table of deadlines. Every node does, so a deadline outlives the node that set it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -16,7 +16,10 @@ _WORKERS: Final = 4
 
 
 class Deadlines:
-    def __init__(self, pool: Pool, clock: Clock) -> None:
+    def __init__(self, pool: Pool, clock: Clock, table: str, subject: str) -> None:
+        """`subject` is the column that says what each deadline is for."""
+        self._nearly_due = f"""SELECT {subject} AS id, due_at, due_at <= now() AS is_due FROM {table}
+                               WHERE due_at < now() + interval '1 s' ORDER BY due_at LIMIT 200"""
         self._pool = pool
         self._clock = clock
         self._next_ms = 0
@@ -37,16 +40,13 @@ class Deadlines:
             await self._sleep_until_next()
 
     async def _act_on_those_due(self, advance: Callable[[str], Awaitable[None]]) -> None:
-        rows = await self._pool.fetch(
-            """SELECT race_id, due_at, due_at <= now() AS is_due FROM deadlines
-               WHERE due_at < now() + interval '1 s' ORDER BY due_at LIMIT 200"""
-        )
-        due = iter(dict.fromkeys(row["race_id"] for row in rows if row["is_due"]))
+        rows = await self._pool.fetch(self._nearly_due)
+        due = iter(dict.fromkeys(row["id"] for row in rows if row["is_due"]))
 
         async def work() -> None:
-            for race_id in due:
+            for subject_id in due:
                 with logging_failure("deadlines"):
-                    await advance(race_id)
+                    await advance(subject_id)
                     self.expect()
 
         await asyncio.gather(*(work() for _ in range(_WORKERS)))

@@ -29,6 +29,8 @@ def describe(race: RaceRecord) -> Race:
         capacity=race.capacity,
         countdown_s=race.countdown_s,
         origin=race.origin,
+        tournament=race.tournament_id,
+        absent=race.absent,
         host=race.host_id,
         started_at=msgspec.to_builtins(race.started_at),
     )
@@ -72,6 +74,7 @@ def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
         seed=race.seed,
         commitment=commitment(race.variant, race.seed),
         time_limit_s=race.time_limit_s,
+        aborted=race.status is RaceStatus.ABORTED,
         seats=[
             ReplaySeat(
                 player=seat.player.id,

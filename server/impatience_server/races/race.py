@@ -1,6 +1,7 @@
 """A race's life as a state machine, with no I/O. `store.py` loads one, changes it and saves it."""
 
 import math
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Final
@@ -27,6 +28,7 @@ class Origin(StrEnum):
     ROOM = "room"
     QUEUE = "queue"
     GHOST = "ghost"
+    TOURNAMENT = "tournament"
 
 
 class RaceRecord(Struct, kw_only=True):
@@ -51,6 +53,9 @@ class RaceRecord(Struct, kw_only=True):
     waits_until: datetime
     started_at: datetime | None = None
     ended_at: datetime | None = None
+    tournament_id: str | None = None
+    absent: list[str] = []
+    """Whose fault it is that the race was aborted."""
     rematch_id: str | None = None
     rematch_by: str | None = None
     seats: list[SeatRecord] = []
@@ -105,7 +110,7 @@ class RaceRecord(Struct, kw_only=True):
     def leave(self, seat: SeatRecord) -> None:
         self._require_before_start()
         if self.origin is not Origin.ROOM:
-            self._end(RaceStatus.ABORTED)
+            self.abort([seat])
             return
         self.seats.remove(seat)
         self.status = RaceStatus.WAITING
@@ -130,6 +135,13 @@ class RaceRecord(Struct, kw_only=True):
 
     def call_off(self, host: Player) -> None:
         self._require_host(host)
+        self.abort()
+
+    def abort(self, absent: Iterable[SeatRecord] = ()) -> None:
+        self.absent = [seat.player.id for seat in absent]
+        for seat in self.seats:
+            if seat.status is SeatStatus.PLAYING:
+                seat.status, seat.done_ms = SeatStatus.UNFINISHED, seat.last_move_ms
         self._end(RaceStatus.ABORTED)
 
     def _require_host(self, player: Player) -> None:
@@ -177,7 +189,7 @@ class RaceRecord(Struct, kw_only=True):
             if when <= self.now:
                 self.leave(seat)
         if self.now >= self.waits_until:
-            self._end(RaceStatus.ABORTED)
+            self.abort(seat for seat in self.seats if seat.status is not SeatStatus.READY)
         elif len(self.seats) == self.capacity and all(seat.status is SeatStatus.READY for seat in self.seats):
             self.status, self.waits_until = RaceStatus.COUNTDOWN, self.now + timedelta(seconds=self.countdown_s)
 

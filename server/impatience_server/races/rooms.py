@@ -1,20 +1,24 @@
 """From what a player asks for to a new race."""
 
 import secrets
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
+from typing import Final
 
 import msgspec
 
 from impatience_engine import BadSeed, UnknownVariant
-from impatience_engine.errors import quoted
 from impatience_engine.seeds import clean_seed
 from impatience_engine.variants import Variant, find_variant
 from impatience_protocol.documents import NewRace, Player
+from impatience_protocol.tournaments import Terms
 
+from ..choices import read_choice
 from ..errors import Code, Refusal
 from ..ids import new_id
 from ..limits import EMPTY_ROOM_LIFE, MATCH_READY_WITHIN
 from .race import Origin, RaceRecord
+
+SPECTATING: Final = ("sealed", "open")
 
 
 def read_variant(typed: str) -> Variant:
@@ -24,12 +28,8 @@ def read_variant(typed: str) -> Variant:
         raise Refusal(Code.UNKNOWN_VARIANT, str(error)) from None
 
 
-def new_room(wanted: NewRace, host: Player, now_ms: int) -> RaceRecord:
+def new_room(wanted: NewRace, host: Player, now: datetime) -> RaceRecord:
     variant, seed = read_variant(wanted.variant), _chosen_seed(bytes(wanted.seed))
-    spectate = wanted.spectate.strip().lower()
-    if spectate not in ("sealed", "open"):
-        raise Refusal(Code.MALFORMED, f"expected spectate to be sealed or open, but got {quoted(wanted.spectate)}")
-    now = datetime.fromtimestamp(now_ms / 1000, UTC)
     return RaceRecord(
         now=now,
         id=new_id(),
@@ -40,7 +40,7 @@ def new_room(wanted: NewRace, host: Player, now_ms: int) -> RaceRecord:
         custom_seed=seed is not None,
         time_limit_s=wanted.time_limit_s or variant.default_time_limit_s,
         countdown_s=wanted.countdown_s,
-        spectate=spectate,
+        spectate=read_choice("spectate", wanted.spectate, SPECTATING),
         delay_s=wanted.delay_s,
         capacity=wanted.seats,
         waits_until=now + EMPTY_ROOM_LIFE,
@@ -52,7 +52,7 @@ def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
     wanted = NewRace(
         race.variant, len(race.seats), race.time_limit_s, race.countdown_s, spectate=race.spectate, delay_s=race.delay_s
     )
-    return new_room(wanted, host, int(race.now.timestamp() * 1000))
+    return new_room(wanted, host, race.now)
 
 
 def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRecord:
@@ -67,6 +67,30 @@ def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRec
         capacity=len(players),
         waits_until=now + MATCH_READY_WITHIN,
     )
+    return _reserved_for(race, players)
+
+
+def new_tournament_race(tournament_id: str, terms: Terms, players: list[Player], now: datetime) -> RaceRecord:
+    assert terms.time_limit_s
+    race = RaceRecord(
+        now=now,
+        id=new_id(),
+        origin=Origin.TOURNAMENT,
+        tournament_id=tournament_id,
+        listed=not terms.private,
+        variant=terms.variant,
+        seed=_secret_seed(),
+        time_limit_s=terms.time_limit_s,
+        countdown_s=terms.countdown_s or 0,
+        spectate=terms.spectate,
+        delay_s=terms.delay_s,
+        capacity=len(players),
+        waits_until=now + timedelta(seconds=terms.no_show_s),
+    )
+    return _reserved_for(race, players)
+
+
+def _reserved_for(race: RaceRecord, players: list[Player]) -> RaceRecord:
     for player in players:
         race.add_seat(player)
     race.advance()

@@ -5,7 +5,7 @@ from starlette.routing import Route
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import NewGhostRace, NewRace
 
-from ..api import answer, caller, node_of, path_id, query_number, read_body, reader
+from ..api import answer, as_download, caller, node_of, path_id, query_number, read_body, reader
 from ..limits import MAX_RACES_A_PAGE
 from .ghosts import new_ghost_race, recorded_seat
 from .listings import history, showcase
@@ -20,7 +20,7 @@ _LAST_KEY = 2**63 - 1
 
 async def open_room(request: Request) -> Response:
     node, host = node_of(request), await caller(request)
-    room = new_room(await read_body(request, _NEW_RACE), host, node.clock.now_ms())
+    room = new_room(await read_body(request, _NEW_RACE), host, node.clock.now())
     await node.races.open_room(room, is_capped=node.throttle.is_on)
     return answer(describe(room), 201)
 
@@ -33,8 +33,7 @@ async def download_replay(request: Request) -> Response:
     pool = node_of(request).pool
     race = await read_race(pool, path_id(request, "race"))
     response = answer(replay_of(race, await read_moves(pool, race.seats) if race.is_seed_public else {}))
-    response.headers["content-disposition"] = f'attachment; filename="impatience-{race.id}.json"'
-    return response
+    return as_download(response, f"impatience-{race.id}.json")
 
 
 async def start_early(request: Request) -> Response:

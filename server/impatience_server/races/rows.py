@@ -112,6 +112,10 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
             await _insert_seat(connection, race, seat)
     if race.status.is_final and not before.status.is_final:
         await connection.execute(_FOLD_JOURNAL, [seat.id for seat in race.seats])
+        if race.tournament_id:
+            await connection.execute(
+                "INSERT INTO tournament_deadlines VALUES ($1, now(), $2)", race.tournament_id, race.id
+            )
         for seat in race.seats:
             if seat.ghost:
                 await _save_ghost(connection, race, seat, seat.ghost.seat_id)

@@ -20,10 +20,11 @@ _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
 
 
 class Races:
-    def __init__(self, pool: Pool, feeds: Feeds, deadlines: Deadlines) -> None:
+    def __init__(self, pool: Pool, feeds: Feeds, deadlines: Deadlines, tournament_deadlines: Deadlines) -> None:
         self._pool = pool
         self._feeds = feeds
         self._deadlines = deadlines
+        self._tournament_deadlines = tournament_deadlines
 
     async def open_room(self, room: RaceRecord, is_capped: bool) -> None:
         async with self._pool.acquire() as connection, connection.transaction():
@@ -69,13 +70,22 @@ class Races:
             race, before = await read_locking_seats(connection, race_id)
             race.advance()
             await save_race(connection, race, before)
-        self._announce(race, before)
+        self.announce(race, race.version > before.version)
+
+    async def abort(self, connection: Connection, race_id: str) -> RaceRecord:
+        """As part of the caller's transaction, after which it must `announce` the race."""
+        await connection.execute(_LOCK, race_id)
+        race, before = await read_locking_seats(connection, race_id)
+        if not race.status.is_final:
+            race.abort()
+        await save_race(connection, race, before)
+        return race
 
     async def delete_unplayed(self) -> None:
         await self._pool.execute(
             """DELETE FROM races WHERE id IN (
-                   SELECT id FROM races WHERE started_at IS NULL AND ended_at < now() - $1::interval
-                   LIMIT 5000 FOR UPDATE SKIP LOCKED)""",
+                   SELECT id FROM races WHERE started_at IS NULL AND tournament_id IS NULL
+                   AND ended_at < now() - $1::interval LIMIT 5000 FOR UPDATE SKIP LOCKED)""",
             UNPLAYED_RACE_LIFE,
         )
 
@@ -89,12 +99,14 @@ class Races:
             yield race, connection
             race.advance()
             await save_race(connection, race, before)
-        self._announce(race, before)
+        self.announce(race, race.version > before.version)
 
-    def _announce(self, race: RaceRecord, before: RaceRecord) -> None:
+    def announce(self, race: RaceRecord, is_news: bool = True) -> None:
+        if race.tournament_id and race.status.is_final and is_news:
+            self._tournament_deadlines.expect()
         if deadline := race.next_deadline():
             self._deadlines.expect(int(deadline.timestamp() * 1000))
-        self._feeds.announce(race, is_news=race.version > before.version)
+        self._feeds.announce(race, is_news)
 
 
 async def _insert_room(connection: Connection, room: RaceRecord, is_capped: bool) -> None:

@@ -22,6 +22,8 @@
  * @property {string} id
  * @property {string} variant
  * @property {string} origin
+ * @property {string | null} tournament
+ * @property {string[]} absent
  * @property {"waiting" | "countdown" | "running" | "over" | "aborted"} status
  * @property {boolean} custom_seed
  * @property {number} time_limit_s
@@ -54,7 +56,7 @@
  */
 /**
  * @typedef {{ race: string, variant: string, seed: string, commitment: string, time_limit_s: number,
- *             seats: ReplaySeat[] }} Replay
+ *             aborted?: boolean, seats: ReplaySeat[] }} Replay
  */
 
 /**
@@ -67,7 +69,7 @@
  * @typedef {{ t: "rematch", race: string, by: string }} Rematch
  * @typedef {State | Ok | Refusal | Progress | End | Rematch | { t: "start", race: Race, view: View }
  *           | { t: "hint", m: string | null } | { t: "done", status: SeatStatus }} ToRacer
- * @typedef {Refusal | { t: "matched", race: string } | { t: "seeking" }} ToSeeker
+ * @typedef {Refusal | { t: "matched", race: string, tournament?: string, ready_within_ms?: number } | { t: "seeking" }} ToSeeker
  * @typedef {{ t: "state" | "room" | "start", race: Race, views?: View[] | null, clock_ms?: number, watching?: number }
  *           | { t: "move", seat: number, m: string, up: string[], view?: View } | { t: "watching", count: number }
  *           | Progress | End | Refusal} ToWatcher

@@ -1,5 +1,5 @@
 import { looseCard } from "../board/card.js";
-import { openRoom, practise } from "../race/going.js";
+import { openRoom, practise, spectatingChosen } from "../race/going.js";
 import { seekRival } from "../race/queue.js";
 import { byId } from "../site/dom.js";
 import { attempt, showRefusal } from "../site/notices.js";
@@ -20,10 +20,8 @@ byId("race").onclick = attempt(() => seekRival(variant()));
 byId("practice").onclick = attempt(() => practise(variant()));
 invitation.onsubmit = attempt(() => {
   const fields = new FormData(invitation);
-  const [spectate, delay = 0] = String(fields.get("watched")).split(" ");
   const settings = {
-    spectate,
-    delay_s: Number(delay),
+    ...spectatingChosen(fields),
     variant: variant(),
     seats: Number(fields.get("seats")),
     time_limit_s: Number(fields.get("time_limit_s")) || null,

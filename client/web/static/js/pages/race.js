@@ -17,6 +17,7 @@ import { attempt, toast } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { sound } from "../site/sound.js";
 import { explain, t } from "../site/text.js";
+import { backToEvent } from "../tournament/call.js";
 
 /** @import { Recording } from "../engine/recording.js" */
 /** @import { Race } from "../net/protocol.js" */
@@ -79,7 +80,8 @@ function render() {
   } else if (race.status === "aborted") {
     const isMatch = race.origin === "queue";
     showMessage(
-      t(isMatch ? "room.no_show" : "error.aborted"),
+      t(race.origin !== "room" && race.absent.length ? "room.no_show" : "error.aborted"),
+      backToEvent(race),
       isMatch && mainButton(t("result.new_rival"), () => seekRival(race.variant)),
     );
   } else if (race.status === "over") {
@@ -98,7 +100,7 @@ function render() {
 
 /** Asking twice would start the page's loading over. */
 function goHome() {
-  if (!isGoingHome) location.assign("/");
+  if (!isGoingHome) location.assign(race.tournament ? `/tournament/${race.tournament}` : "/");
   isGoingHome = true;
 }
 
@@ -158,8 +160,11 @@ async function lookAgain() {
 
 byId("to-result").onclick = leaveTable;
 const arrival = takeArrival(race.id);
+// In an open tournament, the room's warning comes first.
+const isReadyOnArrival =
+  race.origin === "queue" || (arrival === "ready" && !(race.tournament && race.spectate === "open"));
 if (race.seats.some((seat) => seat.player.id === me?.id && !seat.ghost) || (arrival && isBeforeStart(race))) {
-  join().then(() => (arrival === "ready" || race.origin === "queue") && own?.say("ready"));
+  join().then(() => isReadyOnArrival && own?.say("ready"));
 } else {
   setTimeout(lookAgain, LOOK_AGAIN_MS);
 }

@@ -39,3 +39,9 @@ export async function raceGhost(raceId, seat) {
   await ensurePlayer();
   goToRace((await request("POST", `/api/races/${raceId}/ghost`, { seat })).id, "ready");
 }
+
+/** What a form's choice of spectating asks for. @param {FormData} fields */
+export function spectatingChosen(fields) {
+  const [spectate, delay = 0] = String(fields.get("watched")).split(" ");
+  return { spectate, delay_s: Number(delay) };
+}

@@ -8,6 +8,7 @@ import { me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
 import { thisTab } from "../site/storage.js";
 import { t } from "../site/text.js";
+import { backToEvent } from "../tournament/call.js";
 import { progressChart } from "./chart.js";
 import { goToRace, practise, RESULT_SEEN, raceGhost } from "./going.js";
 import { seekRival } from "./queue.js";
@@ -119,6 +120,7 @@ export class Result {
     const { id, variant, origin, seats } = this.#race;
     const button = (/** @type {string} */ text, /** @type {() => Promise<unknown>} */ act, kind = "primary") =>
       h("button", { class: `large ${kind}`, onclick: attempt(act) }, text);
+    if (this.#race.tournament) return backToEvent(this.#race);
     if (number < 0) return null;
     if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
     if (seats.length === 1) return button(t("result.new_deal"), () => practise(variant));

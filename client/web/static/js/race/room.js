@@ -46,12 +46,15 @@ export function roomView(race, own, join) {
   ];
 }
 
+/** @param {number} delayS */
+export const peekingWarning = (delayS) =>
+  delayS ? t("watch.warn_delayed", { delay: durationText(delayS) }) : t("watch.warn_open");
+
 /** What a racer should know before getting ready. @param {Race} race */
 function warningsFor({ custom_seed, origin, spectate, delay_s }) {
-  const peeking = delay_s ? t("watch.warn_delayed", { delay: durationText(delay_s) }) : t("watch.warn_open");
   return [
     ...(custom_seed && origin === "room" ? [t("room.custom_seed")] : []),
-    ...(spectate === "open" ? [peeking] : []),
+    ...(spectate === "open" ? [peekingWarning(delay_s)] : []),
   ];
 }
 
@@ -83,6 +86,11 @@ const joinButton = (free, join) =>
 
 /** @param {OwnSeat} own */
 function ownControls(own) {
+  const leave = async () => {
+    const isSure =
+      !own.race.tournament || (await confirmed(t("event.forfeit"), t("event.forfeit_means"), t("room.leave")));
+    if (isSure) own.say("leave");
+  };
   const isReady = own.seat.status === "ready";
   return [
     h(
@@ -90,7 +98,7 @@ function ownControls(own) {
       { class: "primary large", "aria-disabled": String(isReady), onclick: () => own.say("ready") },
       t(isReady ? "room.waiting_for_others" : "room.ready"),
     ),
-    h("button", { class: "large", onclick: () => own.say("leave") }, t("room.leave")),
+    h("button", { class: "large", onclick: leave }, t("room.leave")),
   ];
 }
 

@@ -1,5 +1,6 @@
 /** What every page has: the settings, the language switch and the player's name. */
 
+import { listenForCalls } from "../tournament/call.js";
 import { byId } from "./dom.js";
 import { attempt } from "./notices.js";
 import { askForName } from "./player.js";
@@ -32,6 +33,8 @@ onPress("[data-opens]", (_, button) => /** @type {HTMLDialogElement} */ (byId(bu
 onPress("[data-closes]", (_, button) => button.closest("dialog")?.close());
 onPress("button[data-language]", (_, button) => choose("language", button.dataset.language ?? ""));
 onPress("[data-renames]", attempt(askForName));
+
+listenForCalls();
 
 // A page that comes back from the browser's cache has closed sockets and old news.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -38,3 +38,15 @@ export function exactTimeText(ms, digits = 1) {
 /** @param {number} seconds */
 export const durationText = (seconds) =>
   seconds % 60 || !seconds ? t("site.seconds", { n: seconds }) : t("site.minutes", { n: seconds / 60 });
+
+const DATES = new Intl.DateTimeFormat(language, {
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+});
+
+/** In the reader's time zone, which it names. @param {string | number} moment */
+export const dateText = (moment) => DATES.format(new Date(moment));

@@ -30,7 +30,7 @@ export async function openReplay(file) {
   for (const seat of replay.seats) verifyPlay(replay, seat);
   for (const seat of replay.seats) {
     const place = 1 + replay.seats.filter((other) => isAhead(other, seat)).length;
-    demand(seat.place === place, "file.figure", { name: seat.name, field: "place" });
+    demand(seat.place === (replay.aborted === true ? null : place), "file.figure", { name: seat.name, field: "place" });
   }
   return replay;
 }

@@ -3,12 +3,11 @@
 import { request } from "../net/api.js";
 import { nameOf } from "../race/names.js";
 import { fill, h } from "../site/dom.js";
-import { exactTimeText, language, t } from "../site/text.js";
+import { dateText, exactTimeText, t } from "../site/text.js";
 
 /** @import { Race, Seat } from "../net/protocol.js" */
 
 const REFRESH_MS = 10_000;
-const DATES = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {Race[]} races */
 export const raceList = (races) => h("ul", { class: "races" }, races.map(raceEntry));
@@ -22,7 +21,7 @@ function raceEntry({ id, variant, status, started_at, seats }) {
     const place = isOver && seats.length > 1 && ` · ${t("history.place", { n: seat.place })}`;
     return h("span", { class: "line" }, nameOf(seat.player, seat.ghost), h("span", {}, outcome, place));
   };
-  const about = [t(`variant.${variant}`), DATES.format(new Date(started_at ?? 0))].map((text) => h("span", {}, text));
+  const about = [t(`variant.${variant}`), dateText(started_at ?? 0)].map((text) => h("span", {}, text));
   const ranked = [...seats].sort((one, other) => one.place - other.place);
   return h(
     "li",

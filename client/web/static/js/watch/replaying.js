@@ -31,7 +31,12 @@ export class ReplayView {
     byId("transport").hidden = false;
     fill(byId("billing"), t(`variant.${replay.variant}`));
     this.stage = new Stage(byId("stage"), replay.variant, replay.seats.length, true);
-    this.stage.choose(replay.seats.findIndex((seat) => seat.place === 1));
+    this.stage.choose(
+      Math.max(
+        replay.seats.findIndex((seat) => seat.place === 1),
+        0,
+      ),
+    );
     this.#slider = h("input", { type: "range", max: this.playback.lengthMs, "aria-label": t("watch.moment") });
     this.#slider.oninput = () => this.playback.seek(this.#slider.valueAsNumber);
     const chart = progressChart(this.recordings, VARIANTS[replay.variant].cards);

@@ -1,0 +1,21 @@
+import "../site/shell.js";
+import { boot } from "../site/boot.js";
+import { byId, fill, h } from "../site/dom.js";
+import { t } from "../site/text.js";
+import { kindText, statusText } from "../tournament/wording.js";
+
+/** @param {import("../tournament/shapes.js").Summary} event */
+function entry(event) {
+  const about = [`${kindText(event)} · ${t("room.seats", { n: event.entrant_count })}`, statusText(event)];
+  const details = h(
+    "span",
+    { class: "about" },
+    about.map((text) => h("span", {}, text)),
+  );
+  return h("li", {}, h("a", { href: `/tournament/${event.id}` }, h("strong", {}, event.name), details));
+}
+
+const lists = ["mine", "running", "open", "over"]
+  .filter((kind) => boot.lists[kind].length > 0)
+  .map((kind) => [h("h2", {}, t(`event.list_${kind}`)), h("ul", { class: "races" }, boot.lists[kind].map(entry))]);
+fill(byId("lists"), lists.length ? lists : h("p", { class: "muted" }, t("event.none_yet")));

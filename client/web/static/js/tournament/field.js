@@ -1,0 +1,113 @@
+/** The players: entrants before the start, standings after it, and the podium. */
+
+import { linkedName, tag } from "../race/names.js";
+import { h, icon } from "../site/dom.js";
+import { attempt, confirmed } from "../site/notices.js";
+import { me } from "../site/player.js";
+import { sheet } from "../site/sheet.js";
+import { language, t } from "../site/text.js";
+
+/** @import { Entrant, Scene, Standing, Tournament } from "./shapes.js" */
+
+/** @param {string} label @param {string} picture @param {() => Promise<unknown>} act */
+const smallButton = (label, picture, act) =>
+  h("button", { class: "plain", "aria-label": label, title: label, onclick: attempt(act) }, icon(picture));
+
+/** @param {Scene} scene @param {Entrant | undefined} entrant */
+function removal({ event, isOrganiser, send }, entrant) {
+  if (!entrant || !isOrganiser || entrant.withdrawn || event.status === "over") return null;
+  const question = t("room.remove_who", { name: event.players[entrant.player].name });
+  return smallButton(t("room.remove"), "cross", async () => {
+    if (await confirmed(question, t("event.remove_means"), t("room.remove")))
+      await send(`entrants/${entrant.player}`, undefined, "DELETE");
+  });
+}
+
+/** @param {Scene} scene */
+export function entrantsView(scene) {
+  const { event, isOrganiser, send } = scene;
+  const order = event.entrants.map(({ player }) => player);
+  const seedInput = (/** @type {string} */ player, /** @type {number} */ index) => {
+    const onchange = attempt(async ({ target }) => {
+      const seed = Math.max(/** @type {HTMLInputElement} */ (target).valueAsNumber || 1, 1);
+      await send("seeds", { players: order.toSpliced(index, 1).toSpliced(seed - 1, 0, player) }, "PUT");
+    });
+    const label = t("event.seed_of", { name: event.players[player].name });
+    // Keyed by the order, so that what was typed gives way to the new number.
+    return h("input", {
+      type: "number",
+      class: "seed",
+      min: 1,
+      max: order.length,
+      value: index + 1,
+      "aria-label": label,
+      "data-key": event.version,
+      onchange,
+    });
+  };
+  const rows = event.entrants.map((entrant, index) => ({
+    key: entrant.player,
+    isMine: entrant.player === me?.id,
+    cells: [
+      isOrganiser && event.seeding === "organiser" && event.status === "open"
+        ? seedInput(entrant.player, index)
+        : index + 1,
+      linkedName(event.players[entrant.player]),
+      h("div", {}, event.check_in && entrant.checked_in && tag(t("event.checked_in")), removal(scene, entrant)),
+    ],
+  }));
+  return rows.length
+    ? sheet(t("event.entrants"), ["#", t("event.player"), ""], rows)
+    : h("p", { class: "muted" }, t("event.nobody_yet"));
+}
+
+/** @param {Scene} scene */
+export function standingsView(scene) {
+  const { event } = scene;
+  const entrants = new Map(event.entrants.map((entrant) => [entrant.player, entrant]));
+  const hasTieBreak = event.format === "swiss" || event.format === "round_robin";
+  const row = (/** @type {Standing} */ standing) => {
+    const { player, place, points, tie_break, wins, ties, losses, on_streak } = standing;
+    const entrant = entrants.get(player);
+    const state = entrant?.withdrawn
+      ? "withdrawn"
+      : event.status === "over"
+        ? null
+        : entrant?.paused
+          ? "resting"
+          : on_streak
+            ? "streak"
+            : null;
+    const cells = [
+      place,
+      h("span", { class: "name" }, linkedName(event.players[player]), state && tag(t(`event.${state}`))),
+      h("strong", {}, points.toLocaleString(language)),
+      ...(hasTieBreak ? [tie_break.toLocaleString(language)] : []),
+      `${wins}–${ties}–${losses}`,
+      removal(scene, entrant),
+    ];
+    return { key: player, isMine: player === me?.id, cells };
+  };
+  const tieBreak = hasTieBreak ? [t(`event.tie_break_${event.format}`)] : [];
+  return sheet(
+    t("event.standings"),
+    ["#", t("event.player"), t("event.points"), ...tieBreak, t("event.record"), ""],
+    event.standings.map(row),
+  );
+}
+
+/** @param {Tournament} event */
+export function podium({ standings, players }) {
+  const step = (/** @type {number} */ place) => {
+    const sharing = standings.filter((standing) => standing.place === place);
+    const names = sharing.slice(0, 4).map(({ player }) => linkedName(players[player]));
+    return h(
+      "li",
+      { hidden: !sharing.length },
+      names,
+      sharing.length > 4 && "…",
+      h("span", { class: `step step-${place}` }, place),
+    );
+  };
+  return h("ol", { class: "podium", "aria-label": t("event.podium") }, [1, 2, 3].map(step));
+}

@@ -1,0 +1,52 @@
+/** A tournament in words. */
+
+import { dateText, durationText, t } from "../site/text.js";
+
+/** @import { LogEntry, Match, Summary, Tournament } from "./shapes.js" */
+
+/** @param {Summary} event */
+export const kindText = (event) => `${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}`;
+
+/** @param {Summary} event */
+export function statusText({ status, cancelled, paused, starts_at, started_at, duration_s }) {
+  if (cancelled) return t("event.is_cancelled");
+  if (status === "open") return starts_at ? t("event.starts", { when: dateText(starts_at) }) : t("event.is_open");
+  if (paused) return t("event.is_paused");
+  if (status === "over" || !duration_s || !started_at)
+    return t(status === "over" ? "event.is_over" : "event.is_running");
+  return t("event.runs_until", { when: dateText(Date.parse(started_at) + duration_s * 1000) });
+}
+
+/** How it is played and decided. @param {Tournament} event */
+export const termsOf = (event) => [
+  t(`event.terms_${event.format}`),
+  t(event.best_of > 1 ? "event.terms_series" : "event.terms_one_race", {
+    n: event.best_of,
+    time: durationText(event.time_limit_s),
+  }),
+  t("event.terms_no_show", { time: durationText(event.no_show_s) }),
+  t(`event.terms_seeding_${event.seeding}`),
+];
+
+/** @param {Tournament} event @param {Pick<Match, "section" | "round">} match */
+export function roundName(event, { section, round }) {
+  if (section === "third") return t("event.third_place");
+  if (section === "final") return t(round === 1 ? "event.grand_final" : "event.second_final");
+  const last = event.format === "single" ? Math.ceil(Math.log2(event.entrants.length)) : Infinity;
+  return t(["event.final", "event.semi_finals", "event.quarter_finals"][last - round] ?? "event.round", { n: round });
+}
+
+/** @param {Tournament} event @param {Match} match */
+export const matchName = (event, match) =>
+  match.players.map((player) => (player ? event.players[player].name : "…")).join(" – ");
+
+/** @param {Tournament} event @param {LogEntry} entry */
+export function logText(event, { act, player, match, count = 0 }) {
+  const about = event.matches.find(({ id }) => id === match);
+  const values = {
+    name: event.players[player ?? ""]?.name ?? "",
+    match: about ? matchName(event, about) : "…",
+    n: count,
+  };
+  return t(`event.log_${act}`, values);
+}

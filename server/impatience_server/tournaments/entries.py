@@ -1,0 +1,66 @@
+"""What a player can do about their own place in a tournament."""
+
+from impatience_engine import tournaments as formats
+from impatience_protocol.tournaments import TournamentStatus
+
+from ..errors import Code, Refusal
+from .sitting import Sitting
+
+_ONE = "tournament_id = $1 AND player_id = $2"
+
+
+async def enter(sitting: Sitting, player_id: str) -> None:
+    """Entering again changes nothing."""
+    tournament, connection = sitting.tournament, sitting.connection
+    is_late = tournament.status is TournamentStatus.RUNNING and sitting.now < (tournament.closes_at or sitting.now)
+    if not is_late:
+        sitting.require_open()
+    is_removed = await connection.fetchval(f"SELECT removed FROM entrants WHERE {_ONE}", tournament.id, player_id)
+    if is_removed:
+        raise Refusal(Code.REMOVED_FROM_EVENT, "the organiser has removed you from this tournament")
+    if is_removed is None:
+        counted = "true" if is_late else "NOT removed"
+        count = await connection.fetchval(
+            f"SELECT count(*) FROM entrants WHERE tournament_id = $1 AND {counted}", tournament.id
+        )
+        if count >= tournament.terms.max_entrants:
+            raise Refusal(Code.FULL, f"this tournament is full: it takes {tournament.terms.max_entrants} entrants")
+        await connection.execute(
+            "INSERT INTO entrants (tournament_id, player_id, checked_in) VALUES ($1, $2, $3)",
+            *(tournament.id, player_id, is_late),
+        )
+    if is_late and (player_id not in sitting.event.entrants or player_id in sitting.event.withdrawn):
+        formats.join(sitting.event, player_id)
+
+
+async def withdraw(sitting: Sitting, player_id: str) -> None:
+    sitting.require_unfinished()
+    await require_entrant(sitting, player_id)
+    if sitting.tournament.event:
+        formats.withdraw(sitting.event, player_id)
+    else:
+        await sitting.connection.execute(f"DELETE FROM entrants WHERE {_ONE}", sitting.tournament.id, player_id)
+
+
+async def check_in(sitting: Sitting, player_id: str) -> None:
+    sitting.require_open()
+    await require_entrant(sitting, player_id)
+    if (opens := sitting.tournament.check_in_from) and sitting.now < opens:
+        raise Refusal(Code.CHECK_IN_CLOSED, f"check-in opens at {opens:%Y-%m-%d %H:%M} UTC")
+    await sitting.connection.execute(
+        f"UPDATE entrants SET checked_in = true WHERE {_ONE}", sitting.tournament.id, player_id
+    )
+
+
+async def sit_out(sitting: Sitting, player_id: str, is_paused: bool) -> None:
+    sitting.require_unfinished()
+    await require_entrant(sitting, player_id)
+    if not sitting.tournament.is_arena:
+        raise Refusal(Code.NOT_RUNNING, "an entrant can pause only in an arena")
+    formats.set_paused(sitting.event, player_id, is_paused)
+
+
+async def require_entrant(sitting: Sitting, player_id: str) -> None:
+    statement = f"SELECT NOT removed FROM entrants WHERE {_ONE}"
+    if not await sitting.connection.fetchval(statement, sitting.tournament.id, player_id):
+        raise Refusal(Code.NOT_ENTERED, "that player is not entered in this tournament")

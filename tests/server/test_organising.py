@@ -1,0 +1,128 @@
+"""Entries, the organiser's acts, and exports."""
+
+import csv
+import io
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from impatience_engine import read_replay, verify_replay
+from tests.rig.events import organise, reaches
+from tests.rig.wire import assert_refused
+
+from .test_tournaments import ids, live, order
+
+
+def acts(event):
+    return [entry["act"] for entry in event["log"]]
+
+
+async def test_entries_have_a_cap_a_check_in_and_seeds(wire, node):
+    path, organiser, [ann, ben, cy] = await organise(wire, node, 3, max_entrants=3, check_in=True, private=True)
+    di = await wire.guest(node)
+    assert_refused(await wire.request(node, "POST", f"{path}/entrants", di), 409, "full")
+    await wire.post(node, f"{path}/entrants", ann)
+    await wire.post(node, f"{path}/withdraw", ben)
+    await wire.post(node, f"{path}/entrants", di)
+    await wire.post(node, f"{path}/check-in", ann)
+    assert_refused(await wire.request(node, "POST", f"{path}/check-in", ben), 409, "not_entered")
+    assert_refused(await wire.request(node, "POST", f"{path}/start", organiser), 409, "too_few_entrants")
+    await wire.post(node, f"{path}/check-in", di)
+    await wire.request(node, "PUT", f"{path}/seeds", organiser, json={"players": [di["id"].upper()]})
+    event = await wire.post(node, f"{path}/start", organiser)
+    assert (event["matches"][0]["players"], acts(event)) == (ids([di, ann]), ["seeded", "started", "not_checked_in"])
+    assert cy["id"] not in order(event)
+    assert event["id"] not in str(await wire.get(node, "/api/tournaments", ben))
+    assert event["id"] in ids((await wire.get(node, "/api/tournaments", ann))["mine"])
+
+
+@pytest.mark.parametrize(("count", "act"), [(2, "started"), (1, "too_few")])
+async def test_a_scheduled_event_starts_or_is_cancelled_by_itself(wire, node, count, act):
+    start = datetime.now(UTC) + timedelta(hours=2)
+    path, _, _ = await organise(wire, node, count, starts_at=start.isoformat())
+    await node.sql(
+        """WITH aged AS (UPDATE tournaments SET terms = terms || jsonb_build_object('starts_at', now()) WHERE id = $1)
+           UPDATE tournament_deadlines SET due_at = due_at - interval '2 h' WHERE tournament_id = $1""",
+        path.rpartition("/")[2],
+    )
+    assert acts(await reaches(wire, node, path, lambda event: event["log"])) == [act]
+
+
+async def test_the_organiser_corrects_pauses_removes_and_cancels(wire, node, other_node):
+    path, organiser, entrants = await organise(wire, node, 4)
+    first, second = live(await wire.post(node, f"{path}/start", organiser))
+    racers = [await wire.seat(other_node, first["live_race"], entrants[number]) for number in (0, 3)]
+    for racer in racers:
+        await racer.send("ready")
+    await racers[0].until("start")
+    await racers[0].send("move", n=1, m="draw")
+    await racers[0].until("ok")
+
+    await wire.post(node, f"{path}/matches/{first['id']}/replay", organiser)
+    assert (await racers[0].until("end"))["race"]["status"] == "aborted"
+    replay = read_replay((await wire.request(node, "GET", f"/api/races/{first['live_race']}/replay")).content)
+    verify_replay(replay)
+    assert (replay.seats[0].place, len(replay.seats[0].moves)) == (None, 1)
+    await wire.post(node, f"{path}/pause", organiser)
+    await wire.post(node, f"{path}/matches/{first['id']}/award", organiser, winner=entrants[3]["id"])
+    event = (await wire.request(node, "DELETE", f"{path}/entrants/{entrants[1]['id']}", organiser)).json()
+    assert not live(event)
+    [final] = live(await wire.post(node, f"{path}/pause", organiser, paused=False))
+    assert final["players"] == ids([entrants[3], entrants[2]])
+
+    assert_refused(
+        await wire.request(node, "POST", f"{path}/matches/{first['id']}/replay", organiser), 409, "depended_on"
+    )
+    assert_refused(await wire.request(node, "POST", f"{path}/matches/²/replay", organiser), 404, "not_found")
+    event = await wire.post(node, f"{path}/cancel", organiser)
+    assert (event["status"], event["cancelled"]) == ("over", True)
+    assert acts(event) == ["started", "replayed", "paused", "awarded", "removed", "resumed", "cancelled"]
+    for race_id in (second["live_race"], final["live_race"]):
+        assert (await wire.get(node, f"/api/races/{race_id}"))["status"] == "aborted"
+
+
+async def test_nobody_else_can(wire, node):
+    path, _, [ann, ben] = await organise(wire, node, 2)
+    body = {"winner": ann["id"], "players": []}
+    for method, act in [
+        *(("POST", act) for act in ("start", "pause", "cancel", "matches/0/award", "matches/0/replay")),
+        ("PUT", "seeds"),
+        ("DELETE", f"entrants/{ben['id']}"),
+    ]:
+        assert_refused(await wire.request(node, method, f"{path}/{act}", ann, json=body), 403, "not_organiser")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        *(
+            {"format": "ladder"},
+            {"best_of": 2},
+            {"name": " "},
+            {"name": "x" * 81},
+            {"name": "a\0"},
+            {"seeding": "luck"},
+        ),
+        *({"starts_at": when} for when in ("2001-01-01T00:00:00Z", "9999-12-31T23:59:59-23:00", "2030-01-01T00:00:00")),
+        {"format": "round_robin", "max_entrants": 33},
+    ],
+    ids=str,
+)
+async def test_wrong_terms_are_refused(wire, node, wrong):
+    terms = {"name": "Cup", "format": "single", "variant": "vegas"} | wrong
+    assert (await wire.request(node, "POST", "/api/tournaments", await wire.guest(node), json=terms)).status_code == 400
+
+
+@pytest.mark.parametrize(("language", "separator"), [("en", ","), ("ru", ";")])
+async def test_exports_keep_names_whole_and_as_text(wire, node, language, separator):
+    names = ['Аня; "Ё", 1', "=1+1", "007", "@x"]
+    path, organiser, entrants = await organise(wire, node, 4, format="round_robin")
+    for entrant, name in zip(entrants, names, strict=True):
+        await wire.request(node, "PUT", "/api/me/name", entrant, json={"name": name})
+    await wire.post(node, f"{path}/start", organiser)
+    assert {row["name"] for row in await wire.get(node, f"{path}/standings.json")} == set(names)
+    for table, columns in (("standings", ["name"]), ("matches", ["name_1", "name_2"])):
+        data = (await wire.request(node, "GET", f"{path}/{table}.csv", headers={"accept-language": language})).content
+        assert data.startswith(b"\xef\xbb\xbf")
+        rows = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig")), delimiter=separator))
+        assert {row[column] for row in rows for column in columns} == {names[0], "'=1+1", "'007", "'@x"}
