@@ -1,14 +1,16 @@
 """Entries, the organiser's acts, and exports."""
 
+import asyncio
 import csv
 import io
 from datetime import UTC, datetime, timedelta
 
+import asyncpg
 import pytest
 
 from impatience_engine import read_replay, verify_replay
 from tests.rig.events import organise, reaches
-from tests.rig.wire import assert_refused
+from tests.rig.wire import assert_refused, eventually
 
 from .test_tournaments import ids, live, order
 
@@ -79,6 +81,25 @@ async def test_the_organiser_corrects_pauses_removes_and_cancels(wire, node, oth
     assert acts(event) == ["started", "replayed", "paused", "awarded", "removed", "resumed", "cancelled"]
     for race_id in (second["live_race"], final["live_race"]):
         assert (await wire.get(node, f"/api/races/{race_id}"))["status"] == "aborted"
+
+
+async def test_a_cancel_locks_seats_in_the_same_order_as_a_batch_of_moves(wire, node):
+    path, organiser, _ = await organise(wire, node, 16)
+    races = [match["live_race"] for match in live(await wire.post(node, f"{path}/start", organiser))]
+    # Seats are numbered in the order of the matches, so going by race id would pass this one by.
+    late_race = max(races[:-1])
+    seats = "SELECT id FROM seats WHERE race_id = ANY($1) ORDER BY id FOR NO KEY UPDATE"
+    batch = await asyncpg.connect(node.database_url)
+    try:
+        await batch.execute("BEGIN")
+        await batch.execute(seats, [late_race])
+        cancel = asyncio.create_task(wire.post(node, f"{path}/cancel", organiser))
+        blocked = "SELECT FROM pg_stat_activity WHERE $1 = ANY(pg_blocking_pids(pid))"
+        await eventually(lambda: node.sql(blocked, batch.get_server_pid()))
+        await batch.execute(f"{seats} NOWAIT", races[races.index(late_race) :])
+    finally:
+        await batch.close()
+    assert (await cancel)["cancelled"]
 
 
 async def test_nobody_else_can(wire, node):

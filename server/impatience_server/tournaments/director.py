@@ -70,7 +70,7 @@ class Director:
             await _catch_up(sitting)
             yield sitting
             field = _pair_if_small(sitting)
-            aborted = [await self._races.abort(connection, race_id) for race_id in _set_aside(sitting)]
+            aborted = [await self._races.abort(connection, race_id) for race_id in await _set_aside(sitting)]
             dealt = await _deal(sitting)
             due_at = await _save(sitting, is_pairing=field is not None)
         for race in aborted:
@@ -138,8 +138,14 @@ def _pair_if_small(sitting: Sitting) -> SwissField | None:
     return field
 
 
-def _set_aside(sitting: Sitting) -> list[str]:
-    return sorted(sitting.live_at_first.keys() - sitting.live_races().keys())
+async def _set_aside(sitting: Sitting) -> list[str]:
+    """Lock the races that no longer count."""
+    race_ids = sorted(sitting.live_at_first.keys() - sitting.live_races().keys())
+    if len(race_ids) > 1:
+        # The journal locks the seats of many races in key order. Going race by race would deadlock with it.
+        for rows in ("races WHERE id", "seats WHERE race_id"):
+            await sitting.connection.execute(f"SELECT FROM {rows} = ANY($1) ORDER BY id FOR NO KEY UPDATE", race_ids)
+    return race_ids
 
 
 async def _deal(sitting: Sitting) -> list[RaceRecord]:
