@@ -102,6 +102,17 @@ async def test_a_cancel_locks_seats_in_the_same_order_as_a_batch_of_moves(wire, 
     assert (await cancel)["cancelled"]
 
 
+async def test_a_paused_arena_pairs_nobody_so_a_match_can_be_replayed(wire, node):
+    path, organiser, [ann, ben] = await organise(wire, node, 2, format="arena")
+    await wire.post(node, f"{path}/start", organiser)
+    await wire.post(node, f"{path}/pause", organiser)
+    await wire.post(node, f"{path}/matches/0/award", organiser, winner=ann["id"])
+    await wire.post(node, f"{path}/matches/0/replay", organiser)
+    await wire.post(node, f"{path}/matches/0/award", organiser, winner=ann["id"])
+    event = await wire.post(node, f"{path}/withdraw", ben)
+    assert (len(event["matches"]), event["standings"][0]["points"]) == (1, 2)
+
+
 async def test_nobody_else_can(wire, node):
     path, _, [ann, ben] = await organise(wire, node, 2)
     body = {"winner": ann["id"], "players": []}

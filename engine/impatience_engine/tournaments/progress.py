@@ -26,12 +26,12 @@ def start(rules: Rules, entrants: list[str]) -> Event:
     return event
 
 
-def advance(event: Event) -> list[Match]:
+def advance(event: Event, is_paused: bool = False) -> list[Match]:
     """Settle byes and walkovers, pair an arena, end the event, and return the matches that need a race now."""
     if event.is_over:
         return []
     _settle_walkovers(event)
-    if event.rules.format is Format.ARENA:
+    if event.rules.format is Format.ARENA and not is_paused:
         pair_arena(event)
     elif event.rules.format is Format.SWISS:
         cut_rounds(event)

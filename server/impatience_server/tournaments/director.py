@@ -118,7 +118,7 @@ def _move_on(sitting: Sitting) -> list[Match]:
         return []
     if tournament.closes_at and sitting.now >= tournament.closes_at and not tournament.event.is_over:
         formats.close(tournament.event)
-    due = formats.advance(tournament.event)
+    due = formats.advance(tournament.event, tournament.paused)
     tournament.status = TournamentStatus.OVER if tournament.event.is_over else TournamentStatus.RUNNING
     tournament.ended_at = (tournament.ended_at or sitting.now) if tournament.event.is_over else None
     tournament.paused = tournament.paused and not tournament.event.is_over
