@@ -113,6 +113,16 @@ async def test_a_paused_arena_pairs_nobody_so_a_match_can_be_replayed(wire, node
     assert (len(event["matches"]), event["standings"][0]["points"]) == (1, 2)
 
 
+async def test_a_removal_frees_a_place_in_an_arena(wire, node):
+    path, organiser, [ann, ben] = await organise(wire, node, 2, format="arena", max_entrants=2)
+    await wire.request(node, "DELETE", f"{path}/entrants/{ann['id']}", organiser)
+    await wire.post(node, f"{path}/start", organiser)
+    await wire.request(node, "DELETE", f"{path}/entrants/{ben['id']}", organiser)
+    for _ in range(2):
+        await wire.post(node, f"{path}/entrants", await wire.guest(node))
+    assert_refused(await wire.request(node, "POST", f"{path}/entrants", organiser), 409, "full")
+
+
 async def test_nobody_else_can(wire, node):
     path, _, [ann, ben] = await organise(wire, node, 2)
     body = {"winner": ann["id"], "players": []}

@@ -19,11 +19,12 @@ async def enter(sitting: Sitting, player_id: str) -> None:
     if is_removed:
         raise Refusal(Code.REMOVED_FROM_EVENT, "the organiser has removed you from this tournament")
     if is_removed is None:
-        counted = "true" if is_late else "NOT removed"
         count = await connection.fetchval(
-            f"SELECT count(*) FROM entrants WHERE tournament_id = $1 AND {counted}", tournament.id
+            "SELECT count(*) FROM entrants WHERE tournament_id = $1 AND NOT removed", tournament.id
         )
-        if count >= tournament.terms.max_entrants:
+        # Those removed after the start free their places, but stay in the standings.
+        is_at_limit = is_late and len(sitting.event.entrants) >= formats.MAX_FIELD[formats.Format.ARENA]
+        if count >= tournament.terms.max_entrants or is_at_limit:
             raise Refusal(Code.FULL, f"this tournament is full: it takes {tournament.terms.max_entrants} entrants")
         await connection.execute(
             "INSERT INTO entrants (tournament_id, player_id, checked_in) VALUES ($1, $2, $3)",
