@@ -168,3 +168,13 @@ async def test_exports_keep_names_whole_and_as_text(wire, node, language, separa
         assert data.startswith(b"\xef\xbb\xbf")
         rows = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig")), delimiter=separator))
         assert {row[column] for row in rows for column in columns} == {names[0], "'=1+1", "'007", "'@x"}
+
+
+@pytest.mark.parametrize(("separator", "other"), [("comma", ";"), ("semicolon", ",")])
+async def test_an_export_split_by_the_other_separator_holds_no_formula(wire, node, separator, other):
+    path, _, _ = await organise(wire, node, 0)
+    await wire.post(node, f"{path}/entrants", await wire.guest(node, name='a;=1+1;,=1+1,;"@x;, -1+1,'))
+    text = (await wire.request(node, "GET", f"{path}/standings.csv?separator={separator}")).content.decode("utf-8-sig")
+    cells = [cell for row in csv.reader(io.StringIO(text), delimiter=other) for cell in row]
+    assert "'=1+1" in cells
+    assert not [cell for cell in cells if cell.lstrip(' "').startswith(("=", "+", "-", "@"))]

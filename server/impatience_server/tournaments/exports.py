@@ -19,6 +19,8 @@ COLUMNS: Final = {
 
 _NOT_READ_AS_TEXT: Final = re.compile(r"[=+\-@＝＋－＠]|[\d\s.,:/%eE-]+$")
 """What a spreadsheet would run as a formula, or turn into a number or a date."""
+_FORMULA_INSIDE: Final = re.compile(r'(?<=[,;])(?=[\s"]*[=+\-@＝＋－＠])')
+"""Quotes don't hold a cell together for a reader that splits by the other separator."""
 
 
 def rows_of(tournament: Tournament, table: str) -> list[Row]:
@@ -44,10 +46,10 @@ def as_csv(table: str, rows: list[Row], has_decimal_comma: bool) -> bytes:
     def cell(value: str | float | None) -> str | None:
         if isinstance(value, int | float):
             return f"{value:.10g}".replace(".", "," if has_decimal_comma else ".")
+        value = value and _FORMULA_INSIDE.sub("'", value)
         return f"'{value}" if value and _NOT_READ_AS_TEXT.match(value) else value
 
     text = io.StringIO()
-    # A cell is quoted for either separator, in case the reader splits by the other.
     writer = csv.writer(text, delimiter=";" if has_decimal_comma else ",", quoting=csv.QUOTE_ALL)
     writer.writerows([COLUMNS[table], *([cell(value) for value in row.values()] for row in rows)])
     return text.getvalue().encode("utf-8-sig")
