@@ -1,0 +1,52 @@
+"""Klondike's cards as bits, laid out so that one shift finds where all of them can go.
+
+A rank has four bits. Twins (same rank, same colour) are neighbours, and the colours swap places at every rank, so the
+two cards that a card builds on are four bits above it. The same layout holds a two-bit count for each pair of twins.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Final
+
+from ..cards import KING, NAMES, Card, is_red, rank, suit
+
+_CARDS: Final = range(len(NAMES))
+
+BIT: Final = tuple(1 << rank(card) * 4 + (is_red(card) ^ rank(card) % 2) * 2 + suit(card) // 2 for card in _CARDS)
+CARD: Final = {bit: card for card, bit in enumerate(BIT)}
+
+FIRST_TWINS: Final = int("01" * 26, 2)
+KINGS: Final = 0b1111 << KING * 4
+GAP: Final = 1 << len(NAMES)
+"""Empty columns are counted above the kings."""
+
+OWN_PLACE: Final = tuple(bit if bit & FIRST_TWINS else bit >> 1 for bit in BIT)
+"""The unit that counts a card, or its twin, as uncovered."""
+PLACE_TAKEN: Final = tuple(GAP if rank(card) == KING else OWN_PLACE[card] << 4 for card in _CARDS)
+"""The unit that counts what a card can lie on."""
+SUCCESSOR: Final = tuple(0 if rank(card) == KING else BIT[card + 1] for card in _CARDS)
+
+
+def mask_of(cards: Iterable[Card]) -> int:
+    return sum(map(BIT.__getitem__, cards))
+
+
+def with_twins(mask: int) -> int:
+    return ((mask | mask >> 1) & FIRST_TWINS) * 3
+
+
+@cache
+def safe_among(due: int) -> int:
+    """Of the cards that the foundations take next, those that no win needs on the tableau.
+
+    Whatever could be built on such a card, and on that in turn, can go to a foundation instead.
+    """
+    heights = [next((rank(card) for card in _CARDS if suit(card) == own and BIT[card] & due), 13) for own in range(4)]
+    safe = 0
+    for card in _CARDS:
+        if BIT[card] & due:
+            opposite = min(heights[other] for other in range(4) if is_red(other * 13) != is_red(card))
+            twin = heights[3 - suit(card)]
+            if rank(card) <= max(opposite, 1) or (rank(card) <= opposite + 1 and rank(card) <= twin + 2):
+                safe |= BIT[card]
+    return safe
