@@ -1,0 +1,61 @@
+"""A beam search over known cards, for any variant. Its work is bounded by a count, since it has no clock."""
+
+from collections.abc import Callable, Hashable, Iterable
+from operator import itemgetter
+from typing import Final, NamedTuple, TypeAlias, TypeVar
+
+from ..moves import Move
+from .chance import Chance
+from .levels import Skill
+
+Position = TypeVar("Position", bound=Hashable)
+
+Step: TypeAlias = tuple[float, bool, tuple[Move, ...], Position]
+"""Its worth, whether it turns up a card, its moves, and where they lead. A plain tuple: a search makes thousands.
+
+No series of steps leads back to where it began, which is why a bot never loops.
+"""
+
+_AFTER_A_STEP: Final = 0.95
+_AFTER_A_REVEAL: Final = 0.6
+"""The new card may change everything, so what was to follow it counts for less."""
+
+
+class Plan(NamedTuple):
+    worth: float
+    moves: tuple[Move, ...]
+    """They end at the first card turned up."""
+
+
+def best_plan(
+    start: Position, steps_from: Callable[[Position], Iterable[Step[Position]]], skill: Skill, chance: Chance
+) -> Plan | None:
+    """The best line found, even if it is worth less than doing nothing. None if there is no step at all."""
+    best: Plan | None = None
+    seen = {start}
+    least_bias, bias_range = skill.haste - skill.noise, 2 * skill.noise
+    beam: list[tuple[float, float, bool, tuple[Move, ...], Position]] = [(0.0, 1.0, False, (), start)]
+    for _ in range(skill.depth):
+        lines = [
+            (
+                worth + weight * (step_worth + least_bias + bias_range * chance()),
+                weight * (_AFTER_A_REVEAL if reveals else _AFTER_A_STEP),
+                has_revealed or reveals,
+                moves if has_revealed else moves + step_moves,
+                after,
+            )
+            for worth, weight, has_revealed, moves, position in beam
+            for step_worth, reveals, step_moves, after in steps_from(position)
+        ]
+        lines.sort(key=itemgetter(0), reverse=True)
+        beam = []
+        for line in lines:
+            worth, _, _, moves, position = line
+            if best is None or worth > best.worth:
+                best = Plan(worth, moves)
+            if position not in seen:
+                seen.add(position)
+                beam.append(line)
+                if len(beam) == skill.width:
+                    break
+    return best
