@@ -11,6 +11,7 @@ from typing import Final
 import msgspec
 
 from impatience_client import Client, ClientError, Racer, RaceStatus
+from impatience_engine.bots import Level
 
 from .display import console, play_and_show, result_table
 from .interrupts import interrupt_once
@@ -18,7 +19,9 @@ from .interrupts import interrupt_once
 _LINK: Final = re.compile(r"(?P<server>(\w+://)?[^/]+)/([^?#]*/)?(?P<id>[^/?#]+)/*([?#]|$)")
 
 
-async def run_bot(url: str, variant: str, room: str | None, name: str | None, pace_s: float, save: Path | None) -> None:
+async def run_bot(
+    url: str, variant: str, room: str | None, name: str | None, pace_s: float, level: Level, save: Path | None
+) -> None:
     interrupt_once()
     if room and (link := _LINK.match(room.strip())):
         url, room = link["server"], link["id"]
@@ -32,7 +35,7 @@ async def run_bot(url: str, variant: str, room: str | None, name: str | None, pa
             async with client.join(room if room is not None else await client.seek(variant)) as racer:
                 console.print(f"{guest.name} has a seat in race {racer.race.id}.")
                 try:
-                    race = await play_and_show([racer], pace_s)
+                    race = await play_and_show([racer], pace_s, level)
                 except asyncio.CancelledError:
                     await _bow_out(racer)
                     raise

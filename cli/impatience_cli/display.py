@@ -10,16 +10,17 @@ from rich.text import Text
 
 from impatience_client import Race, Racer
 from impatience_client.bot import play_race
+from impatience_engine.bots import Level
 from impatience_engine.variants import find_variant
 
 console = Console(highlight=False, markup=False, soft_wrap=True)
 
 
-async def play_and_show(racers: list[Racer], pace_s: float) -> Race:
+async def play_and_show(racers: list[Racer], pace_s: float, level: Level = Level.HARD) -> Race:
     """Let bots play these seats of one race, with live progress."""
     showing = asyncio.create_task(_show_progress(racers[0]))
     try:
-        results = await asyncio.gather(*(play_race(racer, pace_s) for racer in racers))
+        results = await asyncio.gather(*(play_race(racer, pace_s, level) for racer in racers))
     finally:
         showing.cancel()
         await asyncio.gather(showing, return_exceptions=True)

@@ -13,6 +13,7 @@ import typer
 from typer import Argument, Option
 
 from impatience_engine import BadReplay, EngineError, Replay, read_replay, verify_replay
+from impatience_engine.bots import Level
 from impatience_engine.replay import MAX_REPLAY_BYTES
 from impatience_engine.variants import VARIANTS, find_variant
 
@@ -98,6 +99,7 @@ def bot(
     race: Annotated[str | None, Option(help="A room's id or link to join, in place of the queue.")] = None,
     name: Annotated[str | None, Option(help="What the bot is called.")] = None,
     pace: Pace = 0.3,
+    level: Annotated[Level, Option(case_sensitive=False, help="How well it plays.")] = Level.HARD,
     save: Annotated[Path | None, Option(help="A file to save the replay in.")] = None,
 ) -> None:
     """Play one race from the view alone."""
@@ -106,7 +108,7 @@ def bot(
     from .bot import run_bot
 
     with _one_line_for(ClientError, EngineError, OSError):
-        asyncio.run(run_bot(url, find_variant(variant).name, race, name, pace, save))
+        asyncio.run(run_bot(url, find_variant(variant).name, race, name, pace, level, save))
 
 
 @app.command()

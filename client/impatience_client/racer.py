@@ -3,6 +3,7 @@ from collections.abc import AsyncIterator, Awaitable
 from impatience_engine import View
 from impatience_engine.hints import hint
 from impatience_engine.moves import AUTO, DRAW
+from impatience_engine.table import Table
 from impatience_engine.view import view_of
 from impatience_protocol.documents import Race
 from impatience_protocol.messages import AskHint, Leave, Ready, Resign, Stop
@@ -97,3 +98,8 @@ class Racer:
         """Wait for the race to be over or aborted."""
         await self._seating.wait_until(lambda: self.race.status.is_final)
         return self.race
+
+
+def known_table(racer: Racer) -> Table | None:
+    """What a racer knows of its table, while it is playing. A function, so that `Table` stays out of the public API."""
+    return racer._seating.table if racer.is_playing else None

@@ -44,7 +44,7 @@ class Weights:
 WEIGHTS: Final = {
     KLONDIKE_1: Weights(),
     KLONDIKE_3: Weights(from_talon=1),
-    VEGAS: Weights(from_talon=8),
+    VEGAS: Weights(from_talon=12),
 }
 
 
