@@ -9,7 +9,7 @@ import { me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
 import { dateText, t } from "../site/text.js";
 import { nextForMe, organiserControls } from "../tournament/acts.js";
-import { matchesView } from "../tournament/bracket.js";
+import { matchesView, reveal } from "../tournament/bracket.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
 import { isKnockOut } from "../tournament/shapes.js";
 import { kindText, logText, statusText, termsOf } from "../tournament/wording.js";
@@ -60,6 +60,16 @@ function redraw() {
     event.spectate === "open" && event.status !== "over" && peekingWarning(event.delay_s),
     planned_rounds && rounds && planned_rounds < rounds && t("event.rounds_cut", { n: planned_rounds, asked: rounds }),
   ];
+  const round = event.matches.reduce((last, match) => Math.max(last, match.round), 0);
+  const about = [
+    kindText(event),
+    statusText(event),
+    event.format === "swiss" &&
+      event.status === "running" &&
+      `${t("event.round", { n: round })}/${planned_rounds}`.replace(" ", "\u00a0"),
+    t("room.seats", { n: event.entrant_count }).replace(" ", "\u00a0"),
+  ];
+  const hasWinner = event.status === "over" && !event.cancelled && event.matches.length > 0;
   const play = [
     panel("event.standings", standingsView(scene)),
     event.matches.length > 0 && panel("event.matches", matchesView(scene)),
@@ -68,14 +78,14 @@ function redraw() {
     byId("event"),
     h("div", {}, nextForMe(scene)),
     h("h1", {}, event.name),
-    h("p", { class: "muted" }, `${kindText(event)} · ${statusText(event)}`),
-    h("div", { class: "row" }, organiserControls(scene)),
+    h("p", { class: "muted" }, about.filter(Boolean).join(" · ")),
+    h("div", { class: "row organising" }, organiserControls(scene)),
     h(
       "div",
       { class: "stack" },
       notices.map((text) => text && h("p", { class: "notice" }, text)),
     ),
-    h("div", {}, event.status === "over" && !event.cancelled && event.standings.length > 0 && podium(event)),
+    h("div", {}, hasWinner && podium(event)),
     h("div", {}, event.status === "open" && shareBox(`/tournament/${event.id}`, t("event.link"))),
     h(
       "div",
@@ -102,6 +112,7 @@ function redraw() {
         ),
       ),
   );
+  reveal(byId("event"));
 }
 
 const exportLinks = () =>

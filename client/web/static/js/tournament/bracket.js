@@ -9,7 +9,7 @@ import { roundName } from "./wording.js";
 /** @import { Match, Scene } from "./shapes.js" */
 
 const BOX = { width: 216, height: 58 };
-const STEP = { x: 244, y: 66 };
+const STEP = { x: 240, y: 66 };
 const HEADING_PX = 26;
 const LATEST_IN_AN_ARENA = 60;
 
@@ -75,7 +75,7 @@ function roundPicker(scene, matches, chosen) {
       roundName(scene.event, { section, round }),
     );
   };
-  return h("div", { class: "row rounds" }, roundsOf(matches).map(button));
+  return h("div", { class: "row rounds", "data-chosen": chosen }, roundsOf(matches).map(button));
 }
 
 /** From the chosen round on, so that a large bracket shrinks as it is played. @param {Scene} scene @param {Match[]} all */
@@ -102,15 +102,37 @@ function bracket(scene, all) {
     "div",
     { class: "bracket", style: size },
     svg("svg", { width: 1, height: 1, "aria-hidden": "true" }, svg("path", { d: lines.join("") })),
-    rounds.map((round) => h("h4", { style: `left: ${x(round)}px` }, roundName(scene.event, { section, round }))),
+    h(
+      "header",
+      {},
+      rounds.map((round) => h("h4", { style: `left: ${x(round)}px` }, roundName(scene.event, { section, round }))),
+    ),
     matches.map((match) => matchBox(scene, match, `left: ${x(match.round) + 1}px; top: ${y(match)}px`)),
   );
   const scroller = h(
     "div",
-    { class: "scroller", tabindex: 0, role: "group", "aria-label": t("event.bracket") },
+    // Keyed, so that another first round starts at its beginning.
+    { class: "scroller", "data-key": first, tabindex: 0, role: "group", "aria-label": t("event.bracket") },
     drawing,
   );
   return [every.length > 2 && roundPicker(scene, all, first), scroller];
+}
+
+/** @type {WeakMap<Element, string | null>} */
+const revealed = new WeakMap();
+
+/** Scroll to the chosen round and to the reader's place, once each: after that the scrolling is theirs. @param {Element} page */
+export function reveal(page) {
+  for (const frame of page.querySelectorAll(".rounds, .scroller")) {
+    const chosen = frame.getAttribute("data-chosen");
+    if (revealed.get(frame) === chosen) continue;
+    revealed.set(frame, chosen);
+    const box = frame.querySelector('[aria-pressed="true"], .mine')?.getBoundingClientRect();
+    if (!box) continue;
+    const { left, top, width, height } = frame.getBoundingClientRect();
+    if (chosen) frame.scrollLeft += box.left - left - (width - box.width) / 2;
+    else frame.scrollTop += box.top - top - height / 2;
+  }
 }
 
 /** A match is level with the middle of those that feed it. @param {Match[]} matches */

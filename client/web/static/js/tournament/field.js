@@ -6,6 +6,7 @@ import { attempt, confirmed } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { sheet } from "../site/sheet.js";
 import { language, t } from "../site/text.js";
+import { isKnockOut } from "./shapes.js";
 
 /** @import { Entrant, Scene, Standing, Tournament } from "./shapes.js" */
 
@@ -29,11 +30,14 @@ export function entrantsView(scene) {
   const order = event.entrants.map(({ player }) => player);
   const seedInput = (/** @type {string} */ player, /** @type {number} */ index) => {
     const onchange = attempt(async ({ target }) => {
-      const seed = Math.max(/** @type {HTMLInputElement} */ (target).valueAsNumber || 1, 1);
+      const input = /** @type {HTMLInputElement} */ (target);
+      const seed = Math.max(input.valueAsNumber, 1);
+      // What was typed gives way, even if the player stays where they are.
+      input.value = input.defaultValue;
+      if (Number.isNaN(seed)) return;
       await send("seeds", { players: order.toSpliced(index, 1).toSpliced(seed - 1, 0, player) }, "PUT");
     });
     const label = t("event.seed_of", { name: event.players[player].name });
-    // Keyed by the order, so that what was typed gives way to the new number.
     return h("input", {
       type: "number",
       class: "seed",
@@ -41,7 +45,6 @@ export function entrantsView(scene) {
       max: order.length,
       value: index + 1,
       "aria-label": label,
-      "data-key": event.version,
       onchange,
     });
   };
@@ -66,8 +69,10 @@ export function standingsView(scene) {
   const { event } = scene;
   const entrants = new Map(event.entrants.map((entrant) => [entrant.player, entrant]));
   const hasTieBreak = event.format === "swiss" || event.format === "round_robin";
+  // A knock-out is ranked by the round reached, so points would mislead.
+  const hasPoints = !isKnockOut(event);
   const row = (/** @type {Standing} */ standing) => {
-    const { player, place, points, tie_break, wins, ties, losses, on_streak } = standing;
+    const { player, place, points, tie_break, wins, ties, losses, on_streak, is_out } = standing;
     const entrant = entrants.get(player);
     const state = entrant?.withdrawn
       ? "withdrawn"
@@ -80,18 +85,23 @@ export function standingsView(scene) {
             : null;
     const cells = [
       place,
-      h("span", { class: "name" }, linkedName(event.players[player]), state && tag(t(`event.${state}`))),
-      h("strong", {}, points.toLocaleString(language)),
+      h(
+        "span",
+        { class: `name ${is_out && event.status !== "over" ? "out" : ""}` },
+        linkedName(event.players[player]),
+        state && tag(t(`event.${state}`)),
+      ),
+      ...(hasPoints ? [h("strong", {}, points.toLocaleString(language))] : []),
       ...(hasTieBreak ? [tie_break.toLocaleString(language)] : []),
       `${wins}–${ties}–${losses}`,
-      removal(scene, entrant),
+      !is_out && removal(scene, entrant),
     ];
     return { key: player, isMine: player === me?.id, cells };
   };
   const tieBreak = hasTieBreak ? [t(`event.tie_break_${event.format}`)] : [];
   return sheet(
     t("event.standings"),
-    ["#", t("event.player"), t("event.points"), ...tieBreak, t("event.record"), ""],
+    ["#", t("event.player"), ...(hasPoints ? [t("event.points")] : []), ...tieBreak, t("event.record"), ""],
     event.standings.map(row),
   );
 }

@@ -25,13 +25,18 @@ export const termsOf = (event) => [
     time: durationText(event.time_limit_s),
   }),
   t("event.terms_no_show", { time: durationText(event.no_show_s) }),
-  t(`event.terms_seeding_${event.seeding}`),
+  ...(event.format === "arena" ? [] : [t(`event.terms_seeding_${event.seeding}`)]),
 ];
 
 /** @param {Tournament} event @param {Pick<Match, "section" | "round">} match */
 export function roundName(event, { section, round }) {
   if (section === "third") return t("event.third_place");
   if (section === "final") return t(round === 1 ? "event.grand_final" : "event.second_final");
+  if (section === "losers") {
+    // Byes can empty the first round, which is then not shown.
+    const first = event.matches.find((match) => match.section === section && match.round === 1) ? 1 : 2;
+    return t("event.round", { n: round - first + 1 });
+  }
   const last = event.format === "single" ? Math.ceil(Math.log2(event.entrants.length)) : Infinity;
   return t(["event.final", "event.semi_finals", "event.quarter_finals"][last - round] ?? "event.round", { n: round });
 }
