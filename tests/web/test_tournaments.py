@@ -57,6 +57,40 @@ async def test_a_bracket_of_128_is_readable_on_a_phone_and_the_organiser_can_cor
     await organiser.page.get_by_role("button", name="Award it to").last.click()
     await organiser.press("Confirm")
     await organiser.sees("The organiser awarded")
+    assert (await organiser.page.get_by_role("group", name="Bracket").bounding_box())["height"] < 740
     await organiser.press("Round 2")
     await expect(organiser.page.locator(".match").first).to_contain_text(entrants[-1]["name"])
+    await wire.post(node, f"{path}/cancel", who)
+
+
+async def test_a_call_counts_down_and_goes_when_its_race_is_called_off(chromium, wire, node):
+    path, who, entrants = await organise(wire, node, 2, no_show_s=600)
+    await wire.post(node, f"{path}/start", who)
+    entrant = await chromium.person(node, PHONE)
+    await entrant.become(entrants[0])
+    await entrant.visit("/tournaments")
+    await expect(entrant.page.locator("#call").get_by_role("timer")).to_contain_text("9:")
+    await expect(entrant.page.locator(f'a[href$="{path.rpartition("/")[2]}"]')).to_have_count(1)
+    await wire.post(node, f"{path}/cancel", who)
+    await expect(entrant.page.locator("#call")).to_be_empty()
+    assert "●" not in await entrant.page.title()
+
+
+async def test_a_seed_being_typed_survives_updates_and_starting_warns_of_those_left_out(chromium, wire, node):
+    path, who, entrants = await organise(wire, node, 5, format="swiss", check_in=True, private=True)
+    organiser = await chromium.person(node, PHONE)
+    await organiser.become(who)
+    await organiser.visit(path.replace("api/tournaments", "tournament"))
+    await organiser.page.locator(".seed").last.fill("1")
+    for entrant in entrants[1:]:
+        await wire.post(node, f"{path}/check-in", entrant)
+    await expect(organiser.page.get_by_text("checked in")).to_have_count(4)
+    await organiser.page.keyboard.press("Enter")
+    await expect(organiser.page.locator(".sheet tbody tr").first).to_contain_text(entrants[-1]["name"])
+    await organiser.press("Start now")
+    await organiser.sees("1 entrant didn't check in")
+    await organiser.press("Start now")
+    await organiser.sees("Round 1/2")
+    table = organiser.page.get_by_role("group", name="Standings")
+    assert await table.evaluate("(table) => table.scrollWidth <= table.clientWidth")
     await wire.post(node, f"{path}/cancel", who)

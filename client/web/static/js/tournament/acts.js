@@ -16,12 +16,16 @@ const button = (key, act, kind = "") => h("button", { class: kind, "data-key": k
 const carefulButton = (key, act) =>
   button(key, async () => (await confirmed(t(key), t(`${key}_means`), t(key))) && act());
 
+/** An arena plays its last matches out after its time is up. @param {Scene["event"]} event */
+const isPairing = ({ format, started_at, duration_s }) =>
+  format === "arena" && Date.now() < Date.parse(started_at ?? "") + (duration_s ?? 0) * 1000;
+
 /** "Your next match", or whatever else is next for the reader. @param {Scene} scene */
 export function nextForMe(scene) {
   const { event, send } = scene;
   const entrant = event.entrants.find(({ player }) => player === me?.id);
   const isIn = entrant && !entrant.withdrawn;
-  const takesEntries = event.status === "open" || (event.status === "running" && event.format === "arena");
+  const takesEntries = event.status === "open" || isPairing(event);
   if (event.status === "over" || !(isIn || takesEntries)) return null;
   const enter = async () => {
     await ensurePlayer();
@@ -54,13 +58,14 @@ function whileRunning({ event, send }, entrant) {
   const race = match?.live_race;
   const waiting = entrant.paused
     ? "event.you_rest"
-    : event.format === "arena"
+    : isPairing(event) && !event.paused
       ? "event.pairing_you"
       : "event.awaiting_rival";
+  const next = rival ? t("event.next_match", { name: rival.name }) : t(waiting);
   return [
-    rival ? t("event.next_match", { name: rival.name }) : t(waiting),
+    event.paused && !race ? t("event.log_paused") : next,
     race && button("event.play", async () => goToRace(race, "ready"), "gold large"),
-    event.format === "arena" &&
+    isPairing(event) &&
       button(entrant.paused ? "event.come_back" : "event.rest", () => send("sit-out", { paused: !entrant.paused })),
     carefulButton("event.withdraw", () => send("withdraw")),
   ];
@@ -69,9 +74,14 @@ function whileRunning({ event, send }, entrant) {
 /** @param {Scene} scene */
 export function organiserControls({ event, isOrganiser, send }) {
   if (!isOrganiser || event.status === "over") return null;
+  async function start() {
+    const absent = event.check_in ? event.entrants.filter(({ checked_in }) => !checked_in).length : 0;
+    const warning = t("event.log_not_checked_in", { n: absent });
+    if (!absent || (await confirmed(t("event.start"), warning, t("event.start")))) await send("start");
+  }
   return [
     event.status === "open"
-      ? button("event.start", () => send("start"), "primary")
+      ? button("event.start", start, "primary")
       : button(event.paused ? "event.resume" : "event.pause", () => send("pause", { paused: !event.paused })),
     carefulButton("event.cancel", () => send("cancel")),
   ];

@@ -74,22 +74,29 @@ function showMatch({ event, isOrganiser, send }, match) {
       icon(race === match.live_race ? "eye" : "play"),
       t("event.race_n", { n: index + 1 }),
     );
+  const half =
+    event.format === "double" &&
+    match.section !== "final" &&
+    t(match.section === "main" ? "event.winners" : "event.losers");
+  const present = match.players.filter(
+    (id) => !event.entrants.some(({ player, withdrawn }) => player === id && withdrawn),
+  );
   showDialog(
     matchName(event, match),
     h(
       "p",
       { class: "muted" },
-      [event.format !== "arena" && roundName(event, match), match.outcome && t(`event.outcome_${match.outcome}`)]
+      [half, event.format !== "arena" && roundName(event, match), match.outcome && t(`event.outcome_${match.outcome}`)]
         .filter(Boolean)
         .join(" · "),
     ),
     h("div", { class: "row" }, match.races.map(raceLink)),
     isOrganiser &&
       !event.cancelled && [
-        ...match.players.map((winner) =>
+        ...present.map((winner) =>
           correction(t("event.award", { name: event.players[winner ?? ""].name }), "award", { winner }),
         ),
-        match.status !== "pending" && correction(t("event.replay"), "replay", {}),
+        match.status !== "pending" && present.length === 2 && correction(t("event.replay"), "replay", {}),
       ],
     closeButton(),
   );
