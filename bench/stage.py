@@ -41,6 +41,8 @@ def stage() -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="impatience-bench-") as home, private_postgres(Path(home)) as database_url:
         postmaster = psutil.Process(int(Path(home, "postgres", "postmaster.pid").read_text().split()[0]))
         settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "IMPATIENCE_RATE_LIMITS": "off"}
+        # Filling a new pool would take one of the cores.
+        settings["IMPATIENCE_WORKER"] = "off"
         command = [sys.executable, "-m", "impatience_cli", "serve", "--port", "0"]
         with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
             try:

@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -89,3 +90,10 @@ async def wire():
 async def chromium():
     async with running_chromium() as chromium:
         yield chromium
+
+
+@pytest.fixture
+def not_near_midnight():
+    """The daily deal closes a minute before it, in UTC."""
+    if (left_s := 86_400 - time.time() % 86_400) < 100:
+        time.sleep(left_s + 1)

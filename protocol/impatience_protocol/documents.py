@@ -1,5 +1,6 @@
 """The bodies of HTTP requests and answers, some of which also travel inside messages."""
 
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Annotated
 
@@ -24,13 +25,15 @@ class RaceStatus(StrEnum):
         return self is RaceStatus.OVER or self is RaceStatus.ABORTED
 
 
-class Player(Struct, frozen=True):
+class Player(Struct, frozen=True, omit_defaults=True):
     id: str
     name: str
     bot: bool
+    level: str | None = None
+    """Set for the house's bots."""
 
 
-class Profile(Player, frozen=True):
+class Profile(Player, frozen=True, kw_only=True):
     ratings: dict[str, dict[str, float]]
 
 
@@ -74,6 +77,7 @@ class Race(Struct, frozen=True, kw_only=True):
     commitment: str | None
     seed: str | None
     winnable: bool | None
+    grade: str | None
     seats: list[Seat]
     capacity: int
     countdown_s: int
@@ -118,6 +122,37 @@ class NewRace(Struct, frozen=True):
     """Left as JSON, so that a number keeps its digits."""
     spectate: str = "sealed"
     delay_s: Annotated[int, Meta(ge=0, le=MAX_TIME_LIMIT_S)] = 0
+    deal: str = "winnable"
+    bots: Annotated[list[str], Meta(max_length=MAX_SEATS)] = []
+
+
+class NewBot(Struct, frozen=True):
+    level: str = "medium"
+
+
+class DailyEntry(Struct, frozen=True):
+    place: int
+    player: Player
+    race: str
+    peak: int
+    time_ms: int
+
+
+class Daily(Struct, frozen=True, kw_only=True):
+    day: date
+    variant: str
+    ends_at: datetime
+    seed: str | None
+    winnable: bool | None
+    attempt: str | None
+    """The reader's race."""
+    ranked: int
+    board: list[DailyEntry]
+
+
+class RaceAnalysis(Struct, frozen=True):
+    status: str
+    seats: Raw
 
 
 class Problem(Struct, frozen=True):

@@ -27,7 +27,7 @@ class Terms(Struct, frozen=True, kw_only=True):
     time_limit_s: Annotated[int, Meta(ge=1, le=MAX_TIME_LIMIT_S)] | None = None
     countdown_s: Annotated[int, Meta(ge=0, le=30)] | None = None
     no_show_s: Annotated[int, Meta(ge=1, le=3600)] = 60
-    rounds: Annotated[int, Meta(ge=1, le=100)] | None = None
+    rounds: Annotated[int, Meta(ge=1, le=1023)] | None = None
     duration_s: Annotated[int, Meta(ge=1, le=24 * 3600)] | None = None
     third_place: bool = False
     max_entrants: Annotated[int, Meta(ge=2, le=1024)] | None = None
@@ -35,6 +35,7 @@ class Terms(Struct, frozen=True, kw_only=True):
     check_in: bool = False
     starts_at: Annotated[datetime, Meta(tz=True)] | None = None
     seeding: str = "random"
+    deal: str = "winnable"
     spectate: str = "sealed"
     delay_s: Annotated[int, Meta(ge=0, le=MAX_TIME_LIMIT_S)] = 0
 

@@ -12,8 +12,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from impatience_engine.errors import quoted
 
 from .api import address, answer, node_of, problem
+from .coach import routes as coach
 from .conversation import Conversation, Line
 from .database import OUTAGE
+from .deals import routes as deals
 from .errors import Code, Refusal, unavailable
 from .ids import read_id
 from .lobby.seeker import Seeker
@@ -30,7 +32,15 @@ from .tournaments.follower import Follower
 
 def create_app(node: Node) -> Starlette:
     app = Starlette(
-        routes=[Route("/healthz", _health), *players.ROUTES, *races.ROUTES, *tournaments.ROUTES, *pages.ROUTES],
+        routes=[
+            Route("/healthz", _health),
+            *players.ROUTES,
+            *races.ROUTES,
+            *tournaments.ROUTES,
+            *deals.ROUTES,
+            *coach.ROUTES,
+            *pages.ROUTES,
+        ],
         middleware=[Middleware(_throttled), Middleware(GZipMiddleware, minimum_size=1400, compresslevel=3)],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception, *OUTAGE), _explain),
     )

@@ -41,6 +41,8 @@ class Code(Enum):
     NOT_RUNNING = "not_running", 409
     DEPENDED_ON = "depended_on", 409
     CANNOT_CORRECT = "cannot_correct", 409
+    DAY_IS_ENDING = "day_is_ending", 409
+    NO_WORKER = "no_worker", 409
     ILLEGAL_MOVE = "illegal_move", 409
     OUT_OF_ORDER = "out_of_order", 409
     NOT_PLAYING = "not_playing", 409
@@ -49,6 +51,7 @@ class Code(Enum):
     TOO_FAST = "too_fast", 429, CloseCode.TOO_FAST
     TOO_MANY_ROOMS = "too_many_rooms", 429
     TOO_MANY_ACTS = "too_many_acts", 429
+    COACH_BUSY = "coach_busy", 429
     SERVER_FAULT = "server_fault", 500, CloseCode.SERVER_FAULT
     UNAVAILABLE = "unavailable", 503, CloseCode.RECONNECT
 

@@ -20,14 +20,17 @@ INSERT INTO deadlines SELECT DISTINCT race_id, now() FROM seats WHERE node_id IN
 
 
 class Heartbeat:
-    def __init__(self, pool: Pool, clock: Clock) -> None:
+    def __init__(self, pool: Pool, clock: Clock, has_worker: bool) -> None:
         self.node_id = new_id()
         self.on_presumed_dead: Callable[[], None] = lambda: None
         self._pool = pool
         self._clock = clock
+        self._has_worker = has_worker
 
     async def register(self) -> None:
-        await self._pool.execute("INSERT INTO nodes VALUES ($1, now()) ON CONFLICT DO NOTHING", self.node_id)
+        await self._pool.execute(
+            "INSERT INTO nodes VALUES ($1, now(), $2) ON CONFLICT DO NOTHING", self.node_id, self._has_worker
+        )
         await self._clock.anchor(self._pool)
 
     async def beat(self) -> None:

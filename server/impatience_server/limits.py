@@ -13,6 +13,7 @@ MAX_BODY_BYTES: Final = 16 * 1024
 MAX_SEEDS_BODY_BYTES: Final = 32 * 1024
 MAX_TITLE_LENGTH: Final = 80
 MAX_ORGANISER_ACTS: Final = 2000
+MAX_QUEUED_ANALYSES: Final = 100
 MAX_NAME_LENGTH: Final = 40
 MAX_MOVES_A_SEAT: Final = 10_000
 MAX_RACES_A_PAGE: Final = 100
@@ -25,10 +26,12 @@ GUESTS_AN_ADDRESS: Final = Rate(burst=500, per_second=500 / 3600)
 WORK_MS_A_PLAYER: Final = Rate(burst=2000, per_second=50)
 """For hints, and for rebuilding a table on each connection."""
 MAX_SOCKETS_AN_ADDRESS: Final = 1000
-TOURNAMENT_ACTS_A_PLAYER: Final = Rate(burst=200, per_second=1)
+ACTS_A_PLAYER: Final = Rate(burst=200, per_second=1)
+ANALYSES_A_PLAYER: Final = Rate(burst=10, per_second=1 / 30)
 MAX_OPEN_TOURNAMENTS: Final = 20
 MAX_OPEN_ROOMS: Final = 50
 
+DEAL_WAIT: Final = timedelta(seconds=3)
 AWAY_SEAT_LIFE: Final = timedelta(seconds=30)
 MATCH_READY_WITHIN: Final = timedelta(seconds=30)
 GHOST_READY_WITHIN: Final = timedelta(minutes=5)

@@ -34,7 +34,7 @@ class Node:
         self.pool = pool
         self.background = Background()
         self.clock = Clock()
-        self.heartbeat = Heartbeat(reserved, self.clock)
+        self.heartbeat = Heartbeat(reserved, self.clock, settings.worker)
         self.throttle = Throttle(pool, settings.rate_limits)
         self.players = Players(pool)
         self.identity = Identity(self.players, settings.extra_origins)
@@ -67,6 +67,7 @@ class Node:
     async def _tidy(self) -> None:
         await self.throttle.forget_the_idle()
         await self.races.delete_unplayed()
+        await self.director.delete_unplayed()
         await self.players.expire_guests()
 
     async def stop(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import resource
 import signal
 import socket
@@ -15,6 +16,7 @@ import uvicorn
 import uvloop
 
 from .app import create_app, route_socket
+from .child import keep_running
 from .errors import CannotStart
 from .logs import configure_logs
 from .node import running_node
@@ -110,5 +112,13 @@ async def _run(settings: Settings, database_url: str, listener: socket.socket, a
             listener.listen(_BACKLOG)
         # A full collection stalls every race, and the loaded code is most of what it would walk.
         gc.freeze()
-        announce(f"http://{f'[{host}]' if ':' in host else host}:{port}")
+        announce(_url(host, port))
+        if settings.worker:
+            own_url = _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+            environment = {**os.environ, "DATABASE_URL": database_url, "no_proxy": "*"}
+            node.background.start(keep_running("worker", ["-m", "impatience_worker", own_url], environment))
         await _Server(config).serve([listener])
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -13,6 +13,8 @@ class Settings(BaseSettings):
     redis_url: str = Field(default="", validation_alias="REDIS_URL", repr=False)
     rate_limits: bool = True
     origins: str = ""
+    worker: bool = True
+    deal_pool: int = Field(default=20, ge=0, le=10_000)
 
     @field_validator("*", mode="before")
     @classmethod

@@ -10,10 +10,11 @@ from datetime import timedelta
 from .database import Pool
 from .errors import Code, Refusal
 from .limits import (
+    ACTS_A_PLAYER,
+    ANALYSES_A_PLAYER,
     GUESTS_AN_ADDRESS,
     MAX_SOCKETS_AN_ADDRESS,
     REQUESTS_AN_ADDRESS,
-    TOURNAMENT_ACTS_A_PLAYER,
     WORK_MS_A_PLAYER,
     Rate,
 )
@@ -57,15 +58,13 @@ class Throttle:
     def __init__(self, pool: Pool, is_on: bool) -> None:
         self.is_on = is_on
         self._pool = pool
-        self._requests: dict[str, Bucket] = {}
+        self._buckets: dict[str, Bucket] = {}
         self._work: dict[str, Bucket] = {}
-        self._acts: dict[str, Bucket] = {}
         self._sockets: Counter[str] = Counter()
 
     def admit_request(self, address: str) -> None:
-        if self.is_on and not self._requests.setdefault(address, Bucket(REQUESTS_AN_ADDRESS)).take(time.monotonic()):
-            limit = REQUESTS_AN_ADDRESS.per_second
-            raise Refusal(Code.TOO_FAST, f"too many requests from your address: keep to {limit} a second")
+        advice = f"too many requests from your address: keep to {REQUESTS_AN_ADDRESS.per_second} a second"
+        self._admit(f"requests:{address}", REQUESTS_AN_ADDRESS, advice)
 
     def admit_socket(self, address: str) -> None:
         self.admit_request(address)
@@ -79,9 +78,15 @@ class Throttle:
             del self._sockets[address]
 
     def admit_act(self, player_id: str) -> None:
-        """Each takes a tournament's lock, and has its readers fetch it again."""
-        if self.is_on and not self._acts.setdefault(player_id, Bucket(TOURNAMENT_ACTS_A_PLAYER)).take(time.monotonic()):
-            raise Refusal(Code.TOO_FAST, "too many changes to tournaments in a row: keep to one a second")
+        """For a change that takes a shared lock, or that others then fetch."""
+        self._admit(f"acts:{player_id}", ACTS_A_PLAYER, "too many changes in a row: keep to one a second")
+
+    def admit_analysis(self, player_id: str) -> None:
+        self._admit(f"analyses:{player_id}", ANALYSES_A_PLAYER, "you have asked the coach a lot: wait half a minute")
+
+    def _admit(self, key: str, rate: Rate, advice: str) -> None:
+        if self.is_on and not self._buckets.setdefault(key, Bucket(rate)).take(time.monotonic()):
+            raise Refusal(Code.TOO_FAST, advice)
 
     def admit_work(self, player_id: str) -> None:
         if player_id in self._work and not self._work[player_id].take(time.monotonic(), 0):
@@ -116,7 +121,7 @@ class Throttle:
 
     async def forget_the_idle(self) -> None:
         now = time.monotonic()
-        for buckets in (self._requests, self._work, self._acts):
+        for buckets in (self._buckets, self._work):
             for key in [key for key, bucket in buckets.items() if bucket.is_full(now)]:
                 del buckets[key]
         await self._pool.execute("DELETE FROM allowances WHERE full_at < now()")

@@ -58,7 +58,7 @@ class Node:
         self.url = f"http://127.0.0.1:{self.port}"
         self.database_url = settings.get("DATABASE_URL")
         self._command = [*IMPATIENCE, "serve", "--port", str(self.port), *map(str, flags)]
-        self._environment = environment(**{"IMPATIENCE_RATE_LIMITS": "off"} | settings)
+        self._environment = environment(**{"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"} | settings)
         self._log = log_dir / f"node-{self.port}.log"
         self.process = None
 

@@ -123,6 +123,16 @@ async def test_a_removal_frees_a_place_in_an_arena(wire, node):
     assert_refused(await wire.request(node, "POST", f"{path}/entrants", organiser), 409, "full")
 
 
+async def test_a_removed_leader_comes_last(wire, node):
+    path, organiser, entrants = await organise(wire, node, 4, format="round_robin")
+    match = live(await wire.post(node, f"{path}/start", organiser))[0]
+    leader = match["players"][0]
+    assert order(await wire.post(node, f"{path}/matches/{match['id']}/award", organiser, winner=leader))[0] == leader
+    event = (await wire.request(node, "DELETE", f"{path}/entrants/{leader}", organiser)).json()
+    assert (order(event)[-1], event["standings"][-1]["place"], event["standings"][0]["place"]) == (leader, 4, 1)
+    assert sorted(order(event)) == sorted(ids(entrants))
+
+
 async def test_nobody_else_can(wire, node):
     path, _, [ann, ben] = await organise(wire, node, 2)
     body = {"winner": ann["id"], "players": []}

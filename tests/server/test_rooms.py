@@ -133,7 +133,7 @@ async def test_unused_rooms_and_guests_expire(wire, own_node):
     node.start()
 
     async def is_tidy():
-        [counts] = await node.sql("SELECT (SELECT count(*) FROM races), (SELECT count(*) FROM players)")
+        [counts] = await node.sql("SELECT (SELECT count(*) FROM races), (SELECT count(*) FROM players WHERE NOT bot)")
         return tuple(counts) == (1, 2)
 
     await eventually(is_tidy)

@@ -105,6 +105,9 @@ def _next_probe(tables: list[Table], won: int, lost: int, undecided: list[int]) 
     ]
     if doubts := [index for index in undecided if won < index < lost]:
         first, last = min(doubts), max(doubts)
-        before, after = [index for index in candidates if index < first], [index for index in candidates if index > last]
+        before, after = (
+            [index for index in candidates if index < first],
+            [index for index in candidates if index > last],
+        )
         candidates = max(before, after, key=len)
     return candidates[len(candidates) // 2] if candidates else None

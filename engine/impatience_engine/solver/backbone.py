@@ -2,7 +2,7 @@
 
 from typing import Final, TypeAlias
 
-from ..cards import KING, NAMES, Cards, rank, suit
+from ..cards import NAMES, Cards, rank, suit
 from ..moves import COCCYX, FOUNDATION, LEFT_SPINE, MAX_COLUMNS, RIGHT_SPINE, STOCK, WASTE, Move
 from ..table import Table
 from .backbone_line import GAP, ONE_MORE, Step, moves_for, run_of
@@ -104,14 +104,18 @@ class Backbone:
                 for host in runs:
                     if host >> 4 == card + 1:
                         crossed = _changed(_changed(runs, run, run - ONE_MORE), host, host + ONE_MORE)
-                        children.append((0, 1, (crossed, ahead, behind, reserve, waste, stock, can_recycle), (run, host, 1)))
+                        children.append(
+                            (0, 1, (crossed, ahead, behind, reserve, waste, stock, can_recycle), (run, host, 1))
+                        )
             # A whole pile moves in one step, where there are gaps enough to carry it.
             if _BIT[card + length - 1] & fitting and length <= 1 << gaps:
                 for host in runs:
                     if host >> 4 == card + length:
                         joined = _changed(_changed(runs, run, 0), host, host + ONE_MORE * length)
                         child = (joined, ahead, behind, reserve, waste, stock, can_recycle)
-                        children.append((0, -self.pile[len(runs)] - self.base[card + length - 1], child, (run, host, length)))
+                        children.append(
+                            (0, -self.pile[len(runs)] - self.base[card + length - 1], child, (run, host, length))
+                        )
 
         # A draw can wait until the card that it leads to is playable.
         for drawn, card in enumerate(stock, 1):

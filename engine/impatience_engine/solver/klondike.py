@@ -4,7 +4,7 @@ A state doesn't say which of two twins a card lies on: while one twin is uncover
 and while neither is, it makes no difference. So no step only shuffles runs, and no step can be reversed.
 """
 
-from typing import Final, TypeAlias
+from typing import TypeAlias
 
 from ..cards import KING, NAMES, Cards, rank
 from ..moves import STOCK, WASTE, Move

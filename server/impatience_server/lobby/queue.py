@@ -9,6 +9,7 @@ from impatience_protocol.documents import Player
 from ..background import Background, logging_failure
 from ..bus import Bus
 from ..database import Connection, Pool
+from ..players.store import PLAYER
 from ..races.race import RaceRecord
 from ..races.rooms import new_match
 from ..races.rows import insert_race
@@ -21,8 +22,8 @@ FROM seats JOIN races ON races.id = race_id
 WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
   AND origin IN ('queue', 'tournament')
 """
-_RIVAL: Final = """
-SELECT players.id, name, bot, clock_timestamp() FROM seeks JOIN players ON players.id = player_id
+_RIVAL: Final = f"""
+SELECT {PLAYER}, clock_timestamp() FROM seeks JOIN players ON players.id = player_id
 WHERE variant = $1 AND player_id <> $2 ORDER BY seeks.created_at LIMIT 1 FOR UPDATE OF seeks
 """
 
@@ -114,7 +115,7 @@ async def _pair_or_queue(
             *(seek_id, player.id, node_id, variant.name),
         )
         return None
-    race = new_match(variant, [Player(*rival[:3]), player], now=rival[3])
+    race = new_match(variant, [Player(*rival[:-1]), player], now=rival[-1])
     await insert_race(connection, race)
     await drop_seeks(connection, [rival[0], player.id])
     return race

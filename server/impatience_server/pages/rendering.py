@@ -32,6 +32,7 @@ _CHOICES: Final = {
     "theme": ("auto", "light", "dark"),
     "deck": ("two", "four"),
     "sound": ("on", "off"),
+    "level": ("medium", "easy", "hard"),
     "variant": tuple(VARIANTS),
 }
 """What the page's script keeps in cookies, with the default first."""

@@ -5,6 +5,7 @@ from starlette.routing import Route
 from impatience_engine.variants import VARIANTS
 
 from ..api import node_of, path_id, reader
+from ..deals.routes import daily_asked_for
 from ..ids import no_such
 from ..races.ghosts import recorded_seat
 from ..races.listings import races_under_way
@@ -62,6 +63,12 @@ async def tournament_page(request: Request) -> Response:
     return page(request, "tournament", await reader(request), {"tournament": tournament})
 
 
+async def daily_page(request: Request) -> Response:
+    me = await reader(request)
+    daily = await daily_asked_for(request, me)
+    return page(request, "daily", me, {"daily": daily, "is_today": node_of(request).clock.now() < daily.ends_at})
+
+
 async def guide(request: Request) -> Response:
     name = request.path_params["variant"].lower()
     if name not in VARIANTS:
@@ -81,6 +88,7 @@ ROUTES = [
     Route("/tournaments", tournaments_page),
     Route("/tournaments/new", organise_page),
     Route("/tournament/{tournament}", tournament_page),
+    Route("/daily/{variant}", daily_page),
     Route("/rules", RedirectResponse("/rules/klondike-1"), methods=["GET"]),
     Route("/rules/{variant}", guide),
     Route("/static/{version}/{path:path}", static_file),

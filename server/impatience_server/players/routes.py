@@ -1,5 +1,6 @@
 from typing import Final
 
+from msgspec.structs import astuple
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -43,7 +44,7 @@ async def rename(request: Request) -> Response:
 
 async def show_player(request: Request) -> Response:
     player = await node_of(request).players.by_id(path_id(request, "player"))
-    return answer(Profile(player.id, player.name, player.bot, ratings={}))
+    return answer(Profile(*astuple(player), ratings={}))
 
 
 async def _new_guest(request: Request, wanted: NewGuest) -> Credentials:

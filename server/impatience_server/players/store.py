@@ -2,12 +2,17 @@
 
 import secrets
 from hashlib import sha256
+from typing import Final
 
 from impatience_protocol.documents import Credentials, Player
 
 from ..database import Connection, Pool
+from ..errors import Code, Refusal
 from ..ids import new_id, no_such
 from ..limits import UNUSED_TOKEN_LIFE
+
+PLAYER: Final = "players.id, name, bot, level"
+"""The columns of a `Player`."""
 
 
 class Players:
@@ -15,7 +20,7 @@ class Players:
         self._pool = pool
 
     async def add_guest(self, name: str, is_bot: bool) -> Credentials:
-        guest = Credentials(new_id(14), name, secrets.token_hex(24))
+        guest = Credentials(new_id(14), name, _new_token())
         await self._pool.execute(
             """WITH guest AS (INSERT INTO players (id, name, bot) VALUES ($1, $2, $3))
                INSERT INTO tokens (hash, player_id) VALUES ($4, $1)""",
@@ -30,15 +35,23 @@ class Players:
         await self._pool.execute("UPDATE players SET name = $2 WHERE id = $1", player_id, name)
 
     async def by_id(self, player_id: str) -> Player:
-        row = await self._pool.fetchrow("SELECT id, name, bot FROM players WHERE id = $1", player_id)
+        row = await self._pool.fetchrow(f"SELECT {PLAYER} FROM players WHERE id = $1", player_id)
         if row is None:
             raise no_such("player", player_id)
         return Player(*row)
 
+    async def house_bots(self) -> list[Player]:
+        if not await self._pool.fetchval("SELECT EXISTS (SELECT FROM nodes WHERE has_worker)"):
+            raise Refusal(Code.NO_WORKER, "this server runs no worker, and so has no bots")
+        return [
+            Player(*row)
+            for row in await self._pool.fetch(f"SELECT {PLAYER} FROM players WHERE level IS NOT NULL ORDER BY id")
+        ]
+
     async def by_token(self, token: str) -> Player | None:
         row = await self._pool.fetchrow(
-            """WITH used AS (UPDATE tokens SET used_at = now() WHERE hash = $1 AND used_at < now() - interval '1 day')
-               SELECT id, name, bot FROM tokens JOIN players ON id = player_id WHERE hash = $1""",
+            f"""WITH used AS (UPDATE tokens SET used_at = now() WHERE hash = $1 AND used_at < now() - interval '1 day')
+               SELECT {PLAYER} FROM tokens JOIN players ON id = player_id WHERE hash = $1""",
             _hashed(token),
         )
         return Player(*row) if row else None
@@ -52,7 +65,8 @@ class Players:
                    ) RETURNING player_id
                )
                DELETE FROM players USING expired
-               WHERE id = player_id AND NOT EXISTS (SELECT FROM seats WHERE seats.player_id = players.id)
+               WHERE id = player_id AND level IS NULL
+                 AND NOT EXISTS (SELECT FROM seats WHERE seats.player_id = players.id)
                  AND NOT EXISTS (SELECT FROM entrants WHERE entrants.player_id = players.id)
                  AND NOT EXISTS (SELECT FROM tournaments WHERE organiser_id = players.id)""",
             UNUSED_TOKEN_LIFE,
@@ -60,8 +74,18 @@ class Players:
 
 
 async def read_players(database: Pool | Connection, player_ids: list[str]) -> dict[str, Player]:
-    rows = await database.fetch("SELECT id, name, bot FROM players WHERE id = ANY($1)", player_ids)
+    rows = await database.fetch(f"SELECT {PLAYER} FROM players WHERE id = ANY($1)", player_ids)
     return {row["id"]: Player(*row) for row in rows}
+
+
+async def issue_token(database: Pool | Connection, player_id: str) -> str:
+    token = _new_token()
+    await database.execute("INSERT INTO tokens (hash, player_id) VALUES ($1, $2)", _hashed(token), player_id)
+    return token
+
+
+def _new_token() -> str:
+    return secrets.token_hex(24)
 
 
 def _hashed(token: str) -> bytes:

@@ -36,6 +36,7 @@ def new_ghost_race(
         variant=source.variant,
         seed=source.seed,
         custom_seed=True,
+        grade=source.grade,
         time_limit_s=source.time_limit_s,
         capacity=2,
         waits_until=now + GHOST_READY_WITHIN,

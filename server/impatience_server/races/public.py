@@ -24,7 +24,8 @@ def describe(race: RaceRecord) -> Race:
         delay_s=race.delay_s,
         commitment=commitment(race.variant, race.seed) if race.started_at else None,
         seed=race.seed if race.is_seed_public else None,
-        winnable=None,
+        winnable=True if race.grade else None,
+        grade=race.grade,
         seats=[_describe_seat(seat, race.status is RaceStatus.OVER) for seat in race.seats],
         capacity=race.capacity,
         countdown_s=race.countdown_s,
@@ -62,11 +63,18 @@ def _describe_seat(seat: SeatRecord, is_over: bool) -> Seat:
     )
 
 
+def require_public_seed(race: RaceRecord) -> None:
+    if race.is_seed_public:
+        return
+    if race.status.is_final and race.started_at is None:
+        raise Refusal(Code.NO_REPLAY, "this race was called off before the deal, so it has no replay")
+    when = "its UTC day is over" if race.sealed_until else "the race is over"
+    raise Refusal(Code.NO_REPLAY, f"that would give the deal away, so it opens when {when}")
+
+
 def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
-    if not race.is_seed_public or race.started_at is None:
-        if race.status.is_final:
-            raise Refusal(Code.NO_REPLAY, "this race was called off before the deal, so it has no replay")
-        raise Refusal(Code.NO_REPLAY, "the replay holds the seed, so it opens when the race is over")
+    require_public_seed(race)
+    assert race.started_at
     return Replay(
         race=race.id,
         started_at=race.started_at,

@@ -14,13 +14,12 @@ from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player, RaceStatus
 
 from ..errors import Code, Refusal
-from ..limits import AWAY_SEAT_LIFE, EMPTY_ROOM_LIFE, OCCUPIED_ROOM_LIFE
+from ..limits import AWAY_SEAT_LIFE, DEAL_WAIT, EMPTY_ROOM_LIFE, OCCUPIED_ROOM_LIFE
 from .seat import SeatRecord
 
 GRACE_MS: Final = 250
 """An ending waits this long for a move that reached another node in time."""
 
-_MAX_REMOVED: Final = 100
 _GHOSTS_AT_MOST_EVERY: Final = timedelta(milliseconds=100)
 
 
@@ -29,6 +28,7 @@ class Origin(StrEnum):
     QUEUE = "queue"
     GHOST = "ghost"
     TOURNAMENT = "tournament"
+    DAILY = "daily"
 
 
 class RaceRecord(Struct, kw_only=True):
@@ -41,6 +41,11 @@ class RaceRecord(Struct, kw_only=True):
     variant: str
     seed: str
     custom_seed: bool = False
+    deal: str = "any"
+    wants_deal: bool = False
+    """The seed is a stand-in, until the pool has a deal."""
+    grade: str | None = None
+    sealed_until: datetime | None = None
     listed: bool = False
     time_limit_s: int
     countdown_s: int = 3
@@ -65,7 +70,17 @@ class RaceRecord(Struct, kw_only=True):
 
     @property
     def is_seed_public(self) -> bool:
-        return self.status.is_final and self.started_at is not None
+        return self.status.is_final and self.started_at is not None and self.now >= (self.sealed_until or self.now)
+
+    @property
+    def is_dealing_overdue(self) -> bool:
+        return self.status is RaceStatus.COUNTDOWN and self.now >= self._deals_at
+
+    @property
+    def _deals_at(self) -> datetime:
+        """The countdown is part of the wait for a proved deal."""
+        extra = DEAL_WAIT - timedelta(seconds=self.countdown_s) if self.wants_deal else timedelta()
+        return self.waits_until + max(extra, timedelta())
 
     @property
     def is_open(self) -> bool:
@@ -99,43 +114,22 @@ class RaceRecord(Struct, kw_only=True):
             raise Refusal(Code.REMOVED, "the room's maker has removed you")
         if len(self.seats) >= self.capacity and not self.status.is_final:
             raise Refusal(Code.FULL, "every seat in this race is taken")
-        self._require_before_start()
+        self.require_before_start()
         self.waits_until = self.now + OCCUPIED_ROOM_LIFE
         return self.add_seat(player)
 
     def ready(self, seat: SeatRecord) -> None:
-        self._require_before_start()
+        self.require_before_start()
         seat.status = SeatStatus.READY
 
     def leave(self, seat: SeatRecord) -> None:
-        self._require_before_start()
+        self.require_before_start()
         if self.origin is not Origin.ROOM:
             self.abort([seat])
             return
         self.seats.remove(seat)
         self.status = RaceStatus.WAITING
         self.waits_until = self.now + (OCCUPIED_ROOM_LIFE if self.seats else EMPTY_ROOM_LIFE)
-
-    def remove(self, host: Player, player_id: str) -> None:
-        self._require_host(host)
-        seat = self.seat_of(player_id)
-        if seat is None:
-            raise Refusal(Code.NOT_FOUND, "that player has no seat in this room")
-        self.leave(seat)
-        if player_id != host.id:
-            self.removed = [*self.removed, player_id][-_MAX_REMOVED:]
-
-    def start_with_those_present(self, host: Player) -> None:
-        self._require_host(host)
-        if not self.seats:
-            raise Refusal(Code.NOT_READY, "nobody has taken a seat yet")
-        if any(seat.status is not SeatStatus.READY for seat in self.seats):
-            raise Refusal(Code.NOT_READY, "someone in the room isn't ready: wait for them, or remove them")
-        self.capacity = len(self.seats)
-
-    def call_off(self, host: Player) -> None:
-        self._require_host(host)
-        self.abort()
 
     def abort(self, absent: Iterable[SeatRecord] = ()) -> None:
         self.absent = [seat.player.id for seat in absent]
@@ -144,12 +138,7 @@ class RaceRecord(Struct, kw_only=True):
                 seat.status, seat.done_ms = SeatStatus.UNFINISHED, seat.last_move_ms
         self._end(RaceStatus.ABORTED)
 
-    def _require_host(self, player: Player) -> None:
-        if player.id != self.host_id or self.origin is not Origin.ROOM:
-            raise Refusal(Code.NOT_YOUR_RACE, "only the room's maker can do that")
-        self._require_before_start()
-
-    def _require_before_start(self) -> None:
+    def require_before_start(self) -> None:
         if self.status is RaceStatus.ABORTED:
             raise Refusal(Code.ABORTED, "this race was called off")
         if not self.status.is_before_start:
@@ -159,12 +148,12 @@ class RaceRecord(Struct, kw_only=True):
         """Do all that is due by `now`."""
         if self.status.is_before_start:
             for seat in self.seats:
-                if seat.node_id is None and seat.away_since is None and not seat.ghost:
+                if seat.node_id is None and seat.away_since is None and not (seat.ghost or seat.player.level):
                     seat.away_since = self.now
         if self.status is RaceStatus.WAITING:
             self._advance_waiting()
-        if self.status is RaceStatus.COUNTDOWN and self.now >= self.waits_until:
-            self.status, self.started_at = RaceStatus.RUNNING, self.now
+        if self.is_dealing_overdue:
+            self.status, self.started_at, self.wants_deal = RaceStatus.RUNNING, self.now, False
             for seat in self.seats:
                 seat.status, seat.node_id, seat.away_since = SeatStatus.PLAYING, None, None
         if self.status is RaceStatus.RUNNING:
@@ -178,7 +167,7 @@ class RaceRecord(Struct, kw_only=True):
             return min([self._at(self._next_event()[0] + GRACE_MS), *(max(self._at(ms), soonest) for ms in hauntings)])
         if self.status is RaceStatus.WAITING:
             return min([self.waits_until, *(when for when, _ in self._lapses())])
-        return self.waits_until if self.status is RaceStatus.COUNTDOWN else None
+        return self._deals_at if self.status is RaceStatus.COUNTDOWN else None
 
     def _lapses(self) -> list[tuple[datetime, SeatRecord]]:
         seats = self.seats if self.origin is Origin.ROOM else []
@@ -228,6 +217,6 @@ class RaceRecord(Struct, kw_only=True):
         self._end(RaceStatus.OVER)
 
     def _end(self, status: RaceStatus) -> None:
-        self.status, self.ended_at = status, self.now
+        self.status, self.ended_at, self.wants_deal = status, self.now, False
         for seat in self.seats:
             seat.node_id = seat.away_since = None

@@ -1,6 +1,5 @@
 """From what a player asks for to a new race."""
 
-import secrets
 from datetime import datetime, timedelta
 from typing import Final
 
@@ -13,9 +12,11 @@ from impatience_protocol.documents import NewRace, Player
 from impatience_protocol.tournaments import Terms
 
 from ..choices import read_choice
+from ..deals.pool import DEAL_KINDS, secret_seed
 from ..errors import Code, Refusal
 from ..ids import new_id
 from ..limits import EMPTY_ROOM_LIFE, MATCH_READY_WITHIN
+from .hosting import seat_a_bot
 from .race import Origin, RaceRecord
 
 SPECTATING: Final = ("sealed", "open")
@@ -28,16 +29,23 @@ def read_variant(typed: str) -> Variant:
         raise Refusal(Code.UNKNOWN_VARIANT, str(error)) from None
 
 
-def new_room(wanted: NewRace, host: Player, now: datetime) -> RaceRecord:
+def read_level(typed: str) -> str:
+    return read_choice("level", typed, ("easy", "medium", "hard"))
+
+
+def new_room(wanted: NewRace, host: Player, now: datetime, house: list[Player]) -> RaceRecord:
     variant, seed = read_variant(wanted.variant), _chosen_seed(bytes(wanted.seed))
-    return RaceRecord(
+    deal = read_choice("deal", wanted.deal, DEAL_KINDS)
+    room = RaceRecord(
         now=now,
         id=new_id(),
         origin=Origin.ROOM,
         host_id=host.id,
         variant=variant.name,
-        seed=seed or _secret_seed(),
+        seed=seed or secret_seed(),
         custom_seed=seed is not None,
+        deal=deal,
+        wants_deal=seed is None and deal != "any",
         time_limit_s=wanted.time_limit_s or variant.default_time_limit_s,
         countdown_s=wanted.countdown_s,
         spectate=read_choice("spectate", wanted.spectate, SPECTATING),
@@ -45,14 +53,25 @@ def new_room(wanted: NewRace, host: Player, now: datetime) -> RaceRecord:
         capacity=wanted.seats,
         waits_until=now + EMPTY_ROOM_LIFE,
     )
+    for level in wanted.bots:
+        seat_a_bot(room, read_level(level), house)
+    return room
 
 
 def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
     """A room like the one that was raced in, with a new deal."""
+    bots = [seat.player for seat in race.seats if seat.player.level]
     wanted = NewRace(
-        race.variant, len(race.seats), race.time_limit_s, race.countdown_s, spectate=race.spectate, delay_s=race.delay_s
+        race.variant,
+        len(race.seats),
+        race.time_limit_s,
+        race.countdown_s,
+        spectate=race.spectate,
+        delay_s=race.delay_s,
+        deal=race.deal,
+        bots=[bot.level for bot in bots if bot.level],
     )
-    return new_room(wanted, host, race.now)
+    return new_room(wanted, host, race.now, bots)
 
 
 def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRecord:
@@ -61,13 +80,15 @@ def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRec
         id=new_id(),
         origin=Origin.QUEUE,
         listed=True,
+        deal="winnable",
+        wants_deal=True,
         variant=variant.name,
-        seed=_secret_seed(),
+        seed=secret_seed(),
         time_limit_s=variant.default_time_limit_s,
         capacity=len(players),
         waits_until=now + MATCH_READY_WITHIN,
     )
-    return _reserved_for(race, players)
+    return reserved_for(race, players)
 
 
 def new_tournament_race(tournament_id: str, terms: Terms, players: list[Player], now: datetime) -> RaceRecord:
@@ -78,8 +99,10 @@ def new_tournament_race(tournament_id: str, terms: Terms, players: list[Player],
         origin=Origin.TOURNAMENT,
         tournament_id=tournament_id,
         listed=not terms.private,
+        deal=terms.deal,
+        wants_deal=terms.deal != "any",
         variant=terms.variant,
-        seed=_secret_seed(),
+        seed=secret_seed(),
         time_limit_s=terms.time_limit_s,
         countdown_s=terms.countdown_s or 0,
         spectate=terms.spectate,
@@ -87,18 +110,14 @@ def new_tournament_race(tournament_id: str, terms: Terms, players: list[Player],
         capacity=len(players),
         waits_until=now + timedelta(seconds=terms.no_show_s),
     )
-    return _reserved_for(race, players)
+    return reserved_for(race, players)
 
 
-def _reserved_for(race: RaceRecord, players: list[Player]) -> RaceRecord:
+def reserved_for(race: RaceRecord, players: list[Player]) -> RaceRecord:
     for player in players:
         race.add_seat(player)
     race.advance()
     return race
-
-
-def _secret_seed() -> str:
-    return secrets.token_hex(16)
 
 
 def _chosen_seed(json: bytes) -> str | None:

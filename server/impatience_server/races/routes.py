@@ -1,26 +1,32 @@
+from collections.abc import Callable
+
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from impatience_protocol.codec import Reader
-from impatience_protocol.documents import NewGhostRace, NewRace
+from impatience_protocol.documents import NewBot, NewGhostRace, NewRace
 
 from ..api import answer, as_download, caller, node_of, path_id, query_number, read_body, reader
 from ..limits import MAX_RACES_A_PAGE
+from . import hosting
 from .ghosts import new_ghost_race, recorded_seat
 from .listings import history, showcase
 from .public import describe, replay_of
-from .rooms import new_room
+from .race import RaceRecord
+from .rooms import new_room, read_level
 from .rows import read_moves, read_race
 
 _NEW_RACE: Reader[NewRace] = Reader(NewRace)
 _NEW_GHOST_RACE: Reader[NewGhostRace] = Reader(NewGhostRace)
+_NEW_BOT: Reader[NewBot] = Reader(NewBot)
 _LAST_KEY = 2**63 - 1
 
 
 async def open_room(request: Request) -> Response:
     node, host = node_of(request), await caller(request)
-    room = new_room(await read_body(request, _NEW_RACE), host, node.clock.now())
+    wanted = await read_body(request, _NEW_RACE)
+    room = new_room(wanted, host, node.clock.now(), await node.players.house_bots() if wanted.bots else [])
     await node.races.open_room(room, is_capped=node.throttle.is_on)
     return answer(describe(room), 201)
 
@@ -36,25 +42,29 @@ async def download_replay(request: Request) -> Response:
     return as_download(response, f"impatience-{race.id}.json")
 
 
-async def start_early(request: Request) -> Response:
+async def _as_host(request: Request, act: Callable[[RaceRecord], None]) -> Response:
     host = await caller(request)
     async with node_of(request).races.changing(path_id(request, "race")) as race:
-        race.start_with_those_present(host)
+        hosting.require_host(race, host)
+        act(race)
     return answer(describe(race))
+
+
+async def start_early(request: Request) -> Response:
+    return await _as_host(request, hosting.start_with_those_present)
 
 
 async def remove_player(request: Request) -> Response:
-    host, player_id = await caller(request), path_id(request, "player")
-    async with node_of(request).races.changing(path_id(request, "race")) as race:
-        race.remove(host, player_id)
-    return answer(describe(race))
+    return await _as_host(request, lambda race: hosting.remove(race, path_id(request, "player")))
+
+
+async def add_bot(request: Request) -> Response:
+    level, house = read_level((await read_body(request, _NEW_BOT)).level), await node_of(request).players.house_bots()
+    return await _as_host(request, lambda race: hosting.seat_a_bot(race, level, house))
 
 
 async def call_off(request: Request) -> Response:
-    host = await caller(request)
-    async with node_of(request).races.changing(path_id(request, "race")) as race:
-        race.call_off(host)
-    return answer(describe(race))
+    return await _as_host(request, RaceRecord.abort)
 
 
 async def rematch(request: Request) -> Response:
@@ -96,6 +106,7 @@ ROUTES = [
     Route("/api/races/{race}/replay", download_replay),
     Route("/api/races/{race}/start", start_early, methods=["POST"]),
     Route("/api/races/{race}/rematch", rematch, methods=["POST"]),
+    Route("/api/races/{race}/bots", add_bot, methods=["POST"]),
     Route("/api/races/{race}/abort", call_off, methods=["POST"]),
     Route("/api/races/{race}/seats/{player}", remove_player, methods=["DELETE"]),
 ]

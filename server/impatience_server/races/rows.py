@@ -4,8 +4,11 @@ from typing import Final
 
 import msgspec
 
+from ..chores import Chore, wake_workers
 from ..database import Connection, Pool
+from ..deals.pool import supply_deal
 from ..ids import no_such
+from ..players.store import PLAYER
 from .ghosts import lay_to_rest
 from .race import RaceRecord
 from .seat import SeatRecord
@@ -14,7 +17,7 @@ from .seat import SeatRecord
 _LOAD: Final = """
 SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
     SELECT coalesce(jsonb_agg(to_jsonb(seat) || jsonb_build_object(
-        'player', (SELECT to_jsonb(p) FROM (SELECT id, name, bot FROM players WHERE id = seat.player_id) p),
+        'player', (SELECT to_jsonb(p) FROM (SELECT {player} FROM players WHERE id = seat.player_id) p),
         'node_id', (SELECT id FROM nodes WHERE id = seat.node_id)
     ) ORDER BY seat.id), '[]')
     FROM (
@@ -26,11 +29,11 @@ SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
 """
 _BY_ID: Final = "races race WHERE id = $1"
 _IN_ORDER: Final = "unnest($1::text[]) WITH ORDINALITY asked (id, turn) JOIN races race USING (id) ORDER BY turn"
-_READ_MANY: Final = _LOAD.format(lock="", races=_IN_ORDER)
-_READ: Final = _LOAD.format(lock="", races=_BY_ID)
+_READ_MANY: Final = _LOAD.format(player=PLAYER, lock="", races=_IN_ORDER)
+_READ: Final = _LOAD.format(player=PLAYER, lock="", races=_BY_ID)
 # Deadlines are dropped under the read's own snapshot, so one that is set for something it didn't see survives.
 _DROP_DEADLINES: Final = "WITH passed AS (DELETE FROM deadlines WHERE race_id = $1)"
-_READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD.format(lock="FOR NO KEY UPDATE", races=_BY_ID)
+_READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD.format(player=PLAYER, lock="FOR NO KEY UPDATE", races=_BY_ID)
 
 _COLUMNS: Final = ", ".join(field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "seats"))
 _GIVEN: Final = f"{_COLUMNS} FROM jsonb_populate_record(null::races, $1)"
@@ -71,10 +74,12 @@ async def read_races(database: Pool | Connection, race_ids: list[str]) -> list[R
 async def read_locking_seats(connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
     """Two copies of a race whose own row is already locked: one to change, and one to compare with.
 
-    This drops the race's deadlines, and `save_race` sets the next.
+    This drops the race's deadlines, and may take a deal for it: `save_race` must follow.
     """
     document = await connection.fetchval(_READ_AND_LOCK_SEATS, race_id)
-    return _DECODER.decode(document), _DECODER.decode(document)
+    race = _DECODER.decode(document)
+    await supply_deal(connection, race)
+    return race, _DECODER.decode(document)
 
 
 async def read_moves(database: Pool | Connection, seats: list[SeatRecord]) -> dict[int, bytes]:
@@ -83,6 +88,7 @@ async def read_moves(database: Pool | Connection, seats: list[SeatRecord]) -> di
 
 
 async def insert_race(connection: Connection, race: RaceRecord) -> None:
+    await supply_deal(connection, race)
     await connection.execute(_INSERT, _row(race), race.next_deadline())
     for seat in race.seats:
         await _insert_seat(connection, race, seat)
@@ -110,6 +116,8 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
     for seat in race.seats:
         if not seat.id:
             await _insert_seat(connection, race, seat)
+    if race.status is not before.status and any(seat.player.level for seat in race.seats):
+        await wake_workers(connection, Chore.BOTS)
     if race.status.is_final and not before.status.is_final:
         await connection.execute(_FOLD_JOURNAL, [seat.id for seat in race.seats])
         if race.tournament_id:

@@ -16,7 +16,7 @@ from ..background import Background, logging_failure
 from ..database import Connection, Pool
 from ..errors import Code, Refusal
 from ..ids import new_id, no_such
-from ..limits import MAX_OPEN_TOURNAMENTS
+from ..limits import MAX_OPEN_TOURNAMENTS, TOURNAMENT_LIFE
 from ..lobby.queue import Queue, drop_seeks
 from ..players.store import read_players
 from ..races.deadlines import Deadlines
@@ -87,6 +87,11 @@ class Director:
     async def advance(self, tournament_id: str) -> None:
         async with self.changing(tournament_id):
             pass
+
+    async def delete_unplayed(self) -> None:
+        await self._pool.execute(
+            "DELETE FROM tournaments WHERE started_at IS NULL AND ended_at < now() - $1::interval", TOURNAMENT_LIFE
+        )
 
     async def _pair(self, tournament_id: str, field: SwissField) -> None:
         with logging_failure("pairing"):

@@ -3,6 +3,7 @@
 from impatience_engine import tournaments as formats
 from impatience_protocol.tournaments import TournamentStatus
 
+from ..chores import Chore, wake_workers
 from ..errors import Code, Refusal
 from .sitting import Sitting
 
@@ -30,6 +31,7 @@ async def enter(sitting: Sitting, player_id: str) -> None:
             "INSERT INTO entrants (tournament_id, player_id, checked_in) VALUES ($1, $2, $3)",
             *(tournament.id, player_id, is_late),
         )
+        await wake_workers(connection, Chore.DEALS)
     if is_late and (player_id not in sitting.event.entrants or player_id in sitting.event.withdrawn):
         formats.join(sitting.event, player_id)
 

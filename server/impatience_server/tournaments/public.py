@@ -1,10 +1,12 @@
 """What the world may know of tournaments."""
 
 import time
+from bisect import bisect_left
+from collections.abc import Container
 from typing import Any, Final
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from impatience_engine import tournaments as formats
 from impatience_engine.tournaments import Event
@@ -79,18 +81,25 @@ async def _describe(pool: Pool, tournament_id: str) -> Tournament:
     withdrawn, paused = (set(event.withdrawn), set(event.paused)) if event else (set(), set())
     field = event.entrants if event else list(checked_in)
     return Tournament(
-        **_summary(tournament, len(field)),
+        **_summary(tournament, len(checked_in)),
         version=tournament.version,
         planned_rounds=event.rounds if event else None,
         check_in_from=tournament.check_in_from,
         players=players,
         entrants=[Entrant(each, checked_in.get(each, False), each in withdrawn, each in paused) for each in field],
-        standings=[Standing(**asdict(row)) for row in formats.standings(event)]
-        if event
-        else [Standing(each, 1) for each in field],
+        standings=_standings(event, checked_in.keys()) if event else [Standing(each, 1) for each in field],
         matches=_matches(event) if event else [],
         log=[msgspec.json.decode(entry, type=LogEntry) for (entry,) in log],
     )
+
+
+def _standings(event: Event, not_removed: Container[str]) -> list[Standing]:
+    """Whoever the organiser removed comes last, whatever they had won."""
+    rows = [Standing(**asdict(row)) for row in formats.standings(event)]
+    kept = [row for row in rows if row.player in not_removed]
+    places = [row.place for row in kept]
+    removed = [replace(row, place=len(kept) + 1) for row in rows if row.player not in not_removed]
+    return [replace(row, place=bisect_left(places, row.place) + 1) for row in kept] + removed
 
 
 def _matches(event: Event) -> list[Match]:

@@ -10,6 +10,7 @@ from impatience_engine.tournaments import MAX_FIELD, Format
 from impatience_protocol.tournaments import Terms
 
 from ..choices import read_choice
+from ..deals.pool import DEAL_KINDS
 from ..errors import Code, Refusal
 from ..limits import FURTHEST_START, MAX_TITLE_LENGTH
 from ..players.names import clean_name
@@ -38,5 +39,6 @@ def settle_terms(asked: Terms, now: datetime) -> Terms:
         max_entrants=asked.max_entrants or MAX_FIELD[kind],
         starts_at=asked.starts_at and asked.starts_at.astimezone(UTC),
         seeding=read_choice("seeding", asked.seeding, _SEEDINGS),
+        deal=read_choice("deal", asked.deal, DEAL_KINDS),
         spectate=read_choice("spectate", asked.spectate, SPECTATING),
     )

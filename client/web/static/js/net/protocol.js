@@ -1,6 +1,6 @@
 /** The shapes of docs/protocol.md that the pages use. */
 
-/** @typedef {{ id: string, name: string, bot: boolean }} Player */
+/** @typedef {{ id: string, name: string, bot: boolean, level?: string }} Player */
 /** @typedef {"waiting" | "ready" | "playing" | "cleared" | "stopped" | "resigned" | "unfinished"} SeatStatus */
 /**
  * @typedef {object} Seat The figures from `place` on are for a race that is over.
@@ -26,6 +26,8 @@
  * @property {string[]} absent
  * @property {"waiting" | "countdown" | "running" | "over" | "aborted"} status
  * @property {boolean} custom_seed
+ * @property {true | null} winnable
+ * @property {string | null} grade
  * @property {number} time_limit_s
  * @property {number} countdown_s
  * @property {number} capacity

@@ -1,5 +1,5 @@
 import { looseCard } from "../board/card.js";
-import { openRoom, practise, spectatingChosen } from "../race/going.js";
+import { openRoom, practise, raceABot, spectatingChosen } from "../race/going.js";
 import { seekRival } from "../race/queue.js";
 import { byId } from "../site/dom.js";
 import { attempt, showRefusal } from "../site/notices.js";
@@ -18,11 +18,14 @@ for (const fan of document.querySelectorAll("[data-cards]")) {
 variants.onchange = () => choose("variant", variant());
 byId("race").onclick = attempt(() => seekRival(variant()));
 byId("practice").onclick = attempt(() => practise(variant()));
+byId("race-bot").onclick = attempt(() => raceABot(variant()));
+byId("level").onchange = ({ target }) => choose("level", /** @type {HTMLSelectElement} */ (target).value);
 invitation.onsubmit = attempt(() => {
   const fields = new FormData(invitation);
   const settings = {
     ...spectatingChosen(fields),
     variant: variant(),
+    deal: fields.get("deal"),
     seats: Number(fields.get("seats")),
     time_limit_s: Number(fields.get("time_limit_s")) || null,
     countdown_s: Number(fields.get("countdown_s")),

@@ -27,7 +27,7 @@ form.onsubmit = attempt(async () => {
   const start = String(fields.get("starts_at"));
   await ensurePlayer();
   const { id } = await request("POST", "/api/tournaments", {
-    ...Object.fromEntries(["name", "variant", "format", "seeding"].map((name) => [name, fields.get(name)])),
+    ...Object.fromEntries(["name", "variant", "format", "seeding", "deal"].map((name) => [name, fields.get(name)])),
     ...Object.fromEntries(["best_of", "rounds", "no_show_s", "max_entrants"].map((name) => [name, number(name)])),
     ...Object.fromEntries(["third_place", "check_in", "private"].map((name) => [name, fields.has(name)])),
     ...spectatingChosen(fields),

@@ -9,6 +9,7 @@ import { explain, t } from "../site/text.js";
 import { BadFile, openReplay } from "../watch/file.js";
 import { LiveRace } from "../watch/live.js";
 import { ReplayView } from "../watch/replaying.js";
+import { showWinningLine } from "../watch/winning.js";
 
 /** @import { Race } from "../net/protocol.js" */
 
@@ -21,11 +22,12 @@ async function showReplay(race, wasWatched) {
     replay = await request("GET", `/api/races/${race.id}/replay`);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    fill(byId("caption"), explain(error.code));
+    fill(byId("caption"), race.origin === "daily" ? t("deal.sealed") : explain(error.code));
     if (error.code !== "no_replay") setTimeout(showReplay, RETRY_MS, race, wasWatched);
     return;
   }
   const asked = new URLSearchParams(location.search);
+  if (asked.has("line") && (await showWinningLine(replay, Number(asked.get("line"))))) return;
   const { playback, stage } = new ReplayView(replay, race);
   history.replaceState(null, "", `/replay/${race.id}${location.search}`);
   const unseenMs = wasWatched && race.spectate === "open" ? race.delay_s * 1000 : 0;

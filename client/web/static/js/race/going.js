@@ -45,3 +45,6 @@ export function spectatingChosen(fields) {
   const [spectate, delay = 0] = String(fields.get("watched")).split(" ");
   return { spectate, delay_s: Number(delay) };
 }
+
+/** At the level that was last chosen. @param {string} variant */
+export const raceABot = (variant) => openRoom({ variant, bots: [document.documentElement.dataset.level] }, "ready");

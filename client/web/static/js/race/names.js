@@ -13,7 +13,7 @@ export const nameOf = (player, isGhost = false) =>
     "span",
     { class: "name" },
     h("bdi", {}, player.name),
-    player.bot && tag(t("site.bot")),
+    player.bot && tag(player.level ? t(`bot.${player.level}_tag`) : t("site.bot")),
     isGhost ? tag(t("watch.ghost")) : player.id === me?.id && tag(t("site.you")),
   );
 
@@ -23,3 +23,7 @@ export const linkedName = (player, isGhost = false) =>
 
 /** The colour that stands for a seat in bars and charts. @param {number} number */
 export const seatColour = (number) => `--seat: var(--seat-${number})`;
+
+/** What is known of a deal. @param {import("../net/protocol.js").Race} race */
+export const dealText = ({ grade }) =>
+  grade ? t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() }) : t("deal.unproved");

@@ -1,12 +1,14 @@
 import { Socket } from "../net/socket.js";
 import { h } from "../site/dom.js";
-import { showDialog, toast } from "../site/notices.js";
+import { attempt, showDialog, toast } from "../site/notices.js";
 import { ensurePlayer } from "../site/player.js";
 import { sound } from "../site/sound.js";
 import { clockText, explain, t } from "../site/text.js";
-import { goToRace } from "./going.js";
+import { goToRace, raceABot } from "./going.js";
 
 /** @import { ToSeeker } from "../net/protocol.js" */
+
+const OFFER_A_BOT_AFTER_MS = 10_000;
 
 /** Wait for a rival, in a dialog that is the way out. @param {string} variant */
 export async function seekRival(variant) {
@@ -14,7 +16,15 @@ export async function seekRival(variant) {
   const began = Date.now();
   const waited = h("p", { class: "big-clock", role: "timer" }, clockText(0));
   const status = h("p", { role: "status" }, t(`variant.${variant}`));
-  const ticking = setInterval(() => waited.replaceChildren(clockText(Date.now() - began)), 250);
+  const instead = attempt(() => {
+    lobby.close();
+    return raceABot(variant);
+  });
+  const offer = h("button", { type: "button", class: "primary", hidden: true, onclick: instead }, t("bot.instead"));
+  const ticking = setInterval(() => {
+    waited.replaceChildren(clockText(Date.now() - began));
+    offer.hidden = Date.now() - began < OFFER_A_BOT_AFTER_MS;
+  }, 250);
   const giveUp = (/** @type {string | null} */ code) => {
     waited.closest("dialog")?.close();
     toast(explain(code ?? "offline"));
@@ -44,7 +54,7 @@ export async function seekRival(variant) {
   );
   await showDialog(
     t("home.seeking"),
-    h("div", { class: "seeking stack" }, shuffling, waited, status, h("button", {}, t("site.cancel"))),
+    h("div", { class: "seeking stack" }, shuffling, waited, status, offer, h("button", {}, t("site.cancel"))),
   );
   clearInterval(ticking);
   lobby.close();

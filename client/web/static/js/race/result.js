@@ -9,8 +9,10 @@ import { shareBox } from "../site/sharing.js";
 import { thisTab } from "../site/storage.js";
 import { t } from "../site/text.js";
 import { backToEvent } from "../tournament/call.js";
+import { Coach } from "../watch/coach.js";
 import { progressChart } from "./chart.js";
 import { goToRace, practise, RESULT_SEEN, raceGhost } from "./going.js";
+import { dealText } from "./names.js";
 import { seekRival } from "./queue.js";
 import { headline, reason, standings } from "./standings.js";
 
@@ -27,6 +29,7 @@ export class Result {
   #rematch = null;
   #secondsToRematch = 0;
   #following = 0;
+  #coach;
   #element;
   #race;
   #promised;
@@ -42,8 +45,15 @@ export class Result {
     this.#race = race;
     this.#promised = promised;
     this.#finishTable = finishTable;
+    this.#coach = new Coach(race.id, () => this.#render());
     this.#render();
+    if (race.seed === null) return;
     this.#fetchReplay();
+    if (this.#number >= 0 && race.seats[this.#number].status !== "cleared") this.#coach.ask();
+  }
+
+  get #number() {
+    return this.#race.seats.findIndex((seat) => seat.player.id === me?.id && !seat.ghost);
   }
 
   /** @param {Rematch | null} rematch */
@@ -84,21 +94,37 @@ export class Result {
 
   #render() {
     const race = this.#race;
-    const number = race.seats.findIndex((seat) => seat.player.id === me?.id && !seat.ghost);
+    const number = this.#number;
     fill(
       this.#element,
-      h("p", { class: "muted" }, t(`variant.${race.variant}`)),
+      h("p", { class: "muted" }, `${t(`variant.${race.variant}`)} · ${dealText(race)}`),
       h("h1", { tabindex: -1 }, headline(race, race.seats[number])),
       h("p", { class: "lead" }, reason(race)),
       h("div", { role: "status" }, this.#rematchOffer()),
       h("div", { class: "row" }, this.#nextRace(number)),
       standings(race),
+      race.seed === null ? h("p", { class: "notice" }, t("deal.sealed")) : this.#whatTheSeedOpens(number),
+    );
+  }
+
+  /** @param {number} number */
+  #whatTheSeedOpens(number) {
+    const race = this.#race;
+    const recordings = this.#recordings;
+    const chart = recordings && progressChart(recordings, VARIANTS[race.variant].cards);
+    if (recordings) chart?.querySelector(".plot")?.append(...this.#coach.marks(recordings));
+    return [
+      h(
+        "div",
+        { class: "coach row", role: "status" },
+        recordings?.[number] && this.#coach.verdict(recordings[number], number),
+      ),
       h("h2", {}, t("result.chart")),
-      this.#recordings ? progressChart(this.#recordings, VARIANTS[race.variant].cards) : h("div", { class: "chart" }),
+      chart ?? h("div", { class: "chart" }),
       h("div", { class: "row" }, this.#thisDeal(number)),
       h("div", { class: "stack" }, race.seats.length === 1 && number === 0 && challenge(race)),
       this.#seedCheck(),
-    );
+    ];
   }
 
   #rematchOffer() {
@@ -122,6 +148,13 @@ export class Result {
       h("button", { class: `large ${kind}`, onclick: attempt(act) }, text);
     if (this.#race.tournament) return backToEvent(this.#race);
     if (number < 0) return null;
+    if (origin === "daily") {
+      return h(
+        "a",
+        { class: "button primary large", href: `/daily/${variant}?day=${this.#race.started_at?.slice(0, 10)}` },
+        t("deal.board"),
+      );
+    }
     if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
     if (seats.length === 1) return button(t("result.new_deal"), () => practise(variant));
     return [

@@ -2,11 +2,11 @@
 
 import { request } from "../net/api.js";
 import { h, icon } from "../site/dom.js";
-import { attempt, confirmed } from "../site/notices.js";
+import { attempt, closeButton, confirmed, showDialog } from "../site/notices.js";
 import { askForName, me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
 import { durationText, t } from "../site/text.js";
-import { nameOf, seatColour, tag } from "./names.js";
+import { dealText, nameOf, seatColour, tag } from "./names.js";
 
 /** @import { Race, Seat } from "../net/protocol.js" */
 /** @import { OwnSeat } from "./seat.js" */
@@ -21,7 +21,7 @@ export function roomView(race, own, join) {
       "p",
       { class: "muted" },
       t("room.terms", { seats: t("room.seats", { n: race.capacity }), time: durationText(race.time_limit_s) }),
-      " · ",
+      ` · ${dealText(race)} · `,
       h("a", { href: `/rules/${race.variant}`, target: "_blank" }, t("site.how_to_play")),
     ),
     h(
@@ -105,6 +105,11 @@ function ownControls(own) {
 /** @param {Race} race @param {number} free */
 function hostControls(race, free) {
   const canStart = race.seats.length > 0 && race.seats.every((seat) => seat.status === "ready");
+  const addBot = async () => {
+    const levels = ["easy", "medium", "hard"].map((value) => h("button", { value }, t(`bot.${value}`)));
+    const level = await showDialog(t("bot.level"), levels, closeButton());
+    if (level) await request("POST", `/api/races/${race.id}/bots`, { level });
+  };
   const start = attempt(() => request("POST", `/api/races/${race.id}/start`));
   const close = attempt(async () => {
     if (await confirmed(t("room.close"), t("room.close_means"), t("room.close"))) {
@@ -115,6 +120,7 @@ function hostControls(race, free) {
     "div",
     { class: "row host" },
     free > 0 && h("button", { disabled: !canStart, onclick: start }, t("room.start_now")),
+    free > 0 && h("button", { "data-key": "bot", onclick: attempt(addBot) }, icon("robot"), t("bot.add")),
     h("button", { "data-key": "close", onclick: close }, t("room.close")),
   );
 }

@@ -29,8 +29,13 @@ export class Playback {
 
   /** Pause, one move of this seat's later or earlier. @param {number} number @param {1 | -1} direction */
   step(number, direction) {
+    this.showMove(number, this.counts[number] + direction);
+  }
+
+  /** Pause, with so many of this seat's moves made. @param {number} number @param {number} wanted */
+  showMove(number, wanted) {
     const { moves } = this.#recordings[number].seat;
-    const count = Math.max(0, Math.min(this.counts[number] + direction, moves.length));
+    const count = Math.max(0, Math.min(wanted, moves.length));
     this.#moveTo(moves[count - 1]?.[0] ?? 0);
     this.counts[number] = count;
     this.play(false);

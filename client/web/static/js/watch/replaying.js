@@ -7,6 +7,7 @@ import { byId, fill, h, icon } from "../site/dom.js";
 import { attempt, closeButton, showDialog } from "../site/notices.js";
 import { shareBox } from "../site/sharing.js";
 import { clockText, t } from "../site/text.js";
+import { Coach } from "./coach.js";
 import { Playback } from "./playback.js";
 import { Stage } from "./stage.js";
 
@@ -18,6 +19,9 @@ const JUMP_MS = 5000;
 export class ReplayView {
   /** What each seat was last drawn with, since most frames change nothing. @type {string[]} */
   #drawn = [];
+  /** @type {Coach | null} */
+  #coach = null;
+  #coached = -1;
   #slider;
   #replay;
   #race;
@@ -43,6 +47,30 @@ export class ReplayView {
     chart.querySelector(".plot")?.append(this.#slider);
     byId("timeline").replaceChildren(chart);
     this.#wireControls();
+    if (race) this.#offerCoach(race, chart);
+  }
+
+  /** @param {Race} race @param {HTMLElement} chart */
+  #offerCoach(race, chart) {
+    const marks = h("div");
+    const coach = new Coach(race.id, () => {
+      const { chosen } = this.stage;
+      const ask = h("button", { onclick: () => coach.ask() }, icon("bulb"), t("coach.ask"));
+      fill(
+        marks,
+        coach.marks(this.recordings, (number, count) => this.#showMove(number, count)),
+      );
+      fill(byId("coach"), coach.verdict(this.recordings[chosen], chosen) ?? ask);
+    });
+    chart.querySelector(".plot")?.append(marks);
+    this.#coach = coach;
+    coach.look();
+  }
+
+  /** @param {number} number @param {number} count */
+  #showMove(number, count) {
+    this.stage.choose(number);
+    this.playback.showMove(number, count);
   }
 
   #wireControls() {
@@ -105,6 +133,8 @@ export class ReplayView {
       this.stage.show(number, { player, ghost: seat.ghost === true, ...figures }, table);
     });
     this.#showMoveCount();
+    if (this.#coached !== this.stage.chosen) this.#coach?.changed();
+    this.#coached = this.stage.chosen;
     this.#slider.valueAsNumber = ms;
     this.#slider.setAttribute("aria-valuetext", clockText(ms));
     fill(byId("watch-clock"), clockText(ms));

@@ -1,0 +1,62 @@
+import "../site/shell.js";
+import { VARIANTS } from "../engine/variants.js";
+import { request } from "../net/api.js";
+import { goToRace, practise } from "../race/going.js";
+import { linkedName } from "../race/names.js";
+import { boot } from "../site/boot.js";
+import { byId, fill, h } from "../site/dom.js";
+import { attempt } from "../site/notices.js";
+import { ensurePlayer, me } from "../site/player.js";
+import { sheet } from "../site/sheet.js";
+import { dateText, exactTimeText, language, t } from "../site/text.js";
+
+/** @typedef {{ place: number, player: import("../net/protocol.js").Player, race: string, peak: number, time_ms: number }} Entry */
+
+const DAY_MS = 24 * 3600 * 1000;
+const { daily, is_today: isToday } = boot;
+
+async function play() {
+  await ensurePlayer();
+  goToRace((await request("POST", `/api/daily/${daily.variant}`)).id, "ready");
+}
+
+/** @param {number} days @param {string} text */
+function otherDay(days, text) {
+  const day = new Date(Date.parse(daily.day) + days * DAY_MS).toISOString().slice(0, 10);
+  return h("a", { href: `/daily/${daily.variant}?day=${day}` }, text);
+}
+
+/** @param {Entry} entry */
+function row({ place, player, race, peak, time_ms }) {
+  const time = exactTimeText(time_ms);
+  const cards = `${peak}/${VARIANTS[daily.variant].cards}`;
+  const cells = [place, linkedName(player), cards, daily.seed ? h("a", { href: `/replay/${race}` }, time) : time];
+  return { key: race, isMine: player.id === me?.id, cells };
+}
+
+const day = new Date(daily.day).toLocaleDateString(language, { dateStyle: "long", timeZone: "UTC" });
+const headings = ["#", t("event.player"), t("figure.cards"), t("figure.time")];
+fill(
+  byId("daily"),
+  h("h1", {}, t("deal.daily")),
+  h("p", { class: "muted" }, `${t(`variant.${daily.variant}`)} · ${day}`),
+  isToday && h("p", {}, t("deal.daily_terms", { when: dateText(daily.ends_at) })),
+  h(
+    "div",
+    { class: "row" },
+    daily.attempt
+      ? h("a", { class: "button large", href: `/race/${daily.attempt}` }, t("deal.your_attempt"))
+      : isToday && h("button", { class: "primary large", onclick: attempt(play) }, t("deal.play_daily")),
+    daily.seed &&
+      h(
+        "button",
+        { class: "large", onclick: attempt(() => practise(daily.variant, daily.seed)) },
+        t("result.play_again"),
+      ),
+  ),
+  h("h2", {}, t("deal.board")),
+  daily.board.length
+    ? sheet(t("deal.board"), headings, daily.board.map(row))
+    : h("p", { class: "muted" }, t("deal.nobody")),
+  h("div", { class: "row apart" }, otherDay(-1, t("deal.day_before")), !isToday && otherDay(1, t("deal.day_after"))),
+);

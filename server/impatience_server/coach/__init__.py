@@ -1,0 +1,1 @@
+"""Asking the worker where a race was lost."""

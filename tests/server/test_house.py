@@ -1,0 +1,87 @@
+"""The house's bots and the coach."""
+
+import asyncio
+
+from impatience_engine import Game
+from tests.engine.tables import winning_game
+from tests.rig.replays import verified_replay
+from tests.rig.wire import assert_refused, eventually
+
+WITH_A_WORKER = {"IMPATIENCE_WORKER": "on", "IMPATIENCE_DEAL_POOL": "0"}
+
+
+async def test_a_host_fills_seats_with_labelled_bots_whose_race_survives_a_kill(wire, own_node):
+    node = own_node(**WITH_A_WORKER).start()
+    host = await wire.guest(node)
+    race_id = await wire.room(node, host, seats=3, variant="vegas", seed="house", bots=["hard"])
+    path = f"/api/races/{race_id}"
+    assert_refused(await wire.request(node, "POST", f"{path}/bots", await wire.guest(node)), 403, "not_your_race")
+    await wire.post(node, f"{path}/bots", host, level="Hard")
+    assert_refused(await wire.request(node, "POST", f"{path}/bots", host), 409, "full")
+    racer = await wire.seat(node, race_id, host)
+    await racer.send("ready")
+    seats = (await racer.until("start"))["race"]["seats"]
+    assert [(seat["player"]["bot"], seat["player"].get("level")) for seat in seats] == [(True, "hard")] * 2 + [
+        (False, None)
+    ]
+
+    await eventually(lambda: node.sql("SELECT FROM seats WHERE n > 0"))
+    node.kill()
+    await asyncio.to_thread(node.start)
+    racer = await wire.seat(node, race_id, host)
+    await racer.send("stop")
+    await racer.until("end")
+    replay = await verified_replay(wire, node, race_id)
+    assert all(len(seat["moves"]) >= 24 for seat in replay["seats"][:2])
+    assert len((await wire.post(node, f"{path}/rematch", host))["seats"]) == 2
+
+
+async def test_the_coach_answers_after_the_end_once_and_from_a_bounded_queue(wire, own_node):
+    node = own_node(**WITH_A_WORKER).start()
+    race_id, racer = await lost_game(wire, node)
+    path = f"/api/races/{race_id}/analysis"
+    assert_refused(await wire.request(node, "POST", path, racer.who), 409, "no_replay")
+    await racer.send("stop")
+    await racer.until("end")
+    assert (await wire.get(node, path))["status"] == "none"
+    await wire.post(node, path, racer.who)
+
+    async def is_done():
+        return (await wire.post(node, path, racer.who))["seats"]
+
+    [analysis] = await eventually(is_done)
+    assert (analysis["verdict"], analysis["winnable_after"]) == ("lost", analysis["lost_by"] - 1)
+    game = Game("vegas", racer.seed)
+    for move in ["draw"] * analysis["winnable_after"] + analysis["line"]:
+        game.play(move)
+    assert game.is_cleared
+
+
+async def test_the_coachs_queue_is_bounded(wire, own_node):
+    node = own_node().start()
+    await node.sql("UPDATE nodes SET has_worker = true")
+    race_id, racer = await wire.race(node)
+    await racer.send("stop")
+    await racer.until("end")
+    await node.sql(
+        """WITH copies AS (
+               INSERT INTO races SELECT (jsonb_populate_record(races, jsonb_build_object('id', 'copy' || number))).*
+               FROM races, generate_series(1, 100) number RETURNING id)
+           INSERT INTO analyses SELECT id FROM copies"""
+    )
+    assert_refused(await wire.request(node, "POST", f"/api/races/{race_id}/analysis", racer.who), 429, "coach_busy")
+
+
+async def test_with_no_worker_there_are_no_bots(wire, node):
+    room = {"variant": "vegas", "bots": ["easy"]}
+    assert_refused(await wire.request(node, "POST", "/api/races", await wire.guest(node), json=room), 409, "no_worker")
+
+
+async def lost_game(wire, node):
+    """A winnable Vegas deal whose whole stock is drawn and none of it played."""
+    seed, _ = winning_game("vegas")
+    race_id, racer = await wire.race(node, variant="vegas", seed=seed)
+    await racer.send_moves(["draw"] * 24)
+    await racer.until("ok", n=24)
+    racer.seed = seed
+    return race_id, racer

@@ -1,0 +1,58 @@
+"""Playing the house's seats, through the same sockets as anyone else."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Final
+
+from impatience_client import Client, ClientError
+from impatience_client.bot import play_race
+from impatience_engine.bots import Level
+from impatience_server.chores import Chore
+from impatience_server.logs import log
+from impatience_server.players.store import issue_token
+
+from .desk import Desk
+
+_MOST_AT_ONCE: Final = 400
+_LOOK_FOR_ORPHANS_S: Final = 2
+
+_SEATS: Final = """
+SELECT race_id, player_id, level FROM players JOIN seats ON player_id = players.id JOIN races ON races.id = race_id
+WHERE level IS NOT NULL AND seats.status IN ('waiting', 'ready', 'playing') AND ghost IS NULL
+  AND races.status IN ('countdown', 'running')
+"""
+
+
+async def play_bots(database_url: str, url: str) -> None:
+    desk = await Desk.open(database_url, Chore.BOTS)
+    clients: dict[str, Client] = {}
+    playing: dict[str, asyncio.Task[None]] = {}
+
+    def start(claim: str, play: Coroutine[None, None, None]) -> None:
+        playing[claim] = asyncio.create_task(play)
+        playing[claim].add_done_callback(desk.wake)
+
+    while True:
+        seats = {f"seat:{row['race_id']}:{row['player_id']}": row for row in await desk.database.fetch(_SEATS)}
+        for claim in [claim for claim, task in playing.items() if task.done() or claim not in seats]:
+            playing.pop(claim).cancel()
+            await desk.release(claim)
+        for claim, (race_id, player_id, level) in seats.items():
+            if claim not in playing and len(playing) < _MOST_AT_ONCE and await desk.claim(claim):
+                if player_id not in clients:
+                    clients[player_id] = Client(url, token=await issue_token(desk.database, player_id))
+                start(claim, _play(clients[player_id], race_id, Level(level)))
+        # Another worker's death frees its seats without a word.
+        await desk.sleep(_LOOK_FOR_ORPHANS_S if seats.keys() - playing.keys() else None)
+
+
+async def _play(client: Client, race_id: str, level: Level) -> None:
+    try:
+        async with client.join(race_id) as racer:
+            await play_race(racer, None, level)
+    except ClientError as error:
+        log.warning("a bot lost its seat", race=race_id, cause=str(error))
+        await asyncio.sleep(_LOOK_FOR_ORPHANS_S)
+    except Exception:
+        log.exception("a bot failed", race=race_id)
+        await asyncio.sleep(_LOOK_FOR_ORPHANS_S)
