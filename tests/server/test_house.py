@@ -1,9 +1,11 @@
 """The house's bots and the coach."""
 
 import asyncio
+from functools import partial
 
 from impatience_engine import Game
 from tests.engine.tables import winning_game
+from tests.rig.processes import Node
 from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused, eventually
 
@@ -36,6 +38,17 @@ async def test_a_host_fills_seats_with_labelled_bots_whose_race_survives_a_kill(
     assert len((await wire.post(node, f"{path}/rematch", host))["seats"]) == 2
 
 
+async def test_a_bot_whose_token_has_expired_gets_another(wire, own_node):
+    node = own_node(**WITH_A_WORKER).start()
+    host = await wire.guest(node)
+    for _ in range(2):
+        await node.sql("DELETE FROM tokens WHERE player_id <> $1", host["id"])
+        race_id = await wire.room(node, host, variant="vegas", deal="any", bots=["hard"])
+        racer = await wire.seat(node, race_id, host)
+        await racer.send("ready")
+        await eventually(partial(node.sql, "SELECT FROM seats WHERE race_id = $1 AND n > 0", race_id))
+
+
 async def test_the_coach_answers_after_the_end_once_and_from_a_bounded_queue(wire, own_node):
     node = own_node(**WITH_A_WORKER).start()
     race_id, racer = await lost_game(wire, node)
@@ -55,6 +68,26 @@ async def test_the_coach_answers_after_the_end_once_and_from_a_bounded_queue(wir
     for move in ["draw"] * analysis["winnable_after"] + analysis["line"]:
         game.play(move)
     assert game.is_cleared
+
+
+async def test_a_seat_that_cant_be_analysed_is_unknown_and_doesnt_stop_the_worker(wire, own_node, tmp_path):
+    plain = own_node().start()
+    race_id, racer = await lost_game(wire, plain)
+    await racer.send("stop")
+    await racer.until("end")
+    # Vegas has one pass through the stock, so the second half of these moves is illegal.
+    await plain.sql("UPDATE seats SET moves = moves || moves")
+    await plain.sql("INSERT INTO analyses VALUES ($1)", race_id)
+    # Not `own_node`, which allows no error in the log.
+    node = Node(tmp_path, DATABASE_URL=plain.database_url, **WITH_A_WORKER).start()
+    try:
+        await eventually(lambda: node.sql("SELECT FROM analyses WHERE seats IS NOT NULL"))
+        [analysis] = (await wire.get(node, f"/api/races/{race_id}/analysis"))["seats"]
+    finally:
+        node.stop()
+    assert analysis["verdict"] == "unknown"
+    assert "an analysis failed" in node.log
+    assert "started again" not in node.log
 
 
 async def test_the_coachs_queue_is_bounded(wire, own_node):

@@ -1,13 +1,15 @@
 """Playing the house's seats, through the same sockets as anyone else."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Final
 
-from impatience_client import Client, ClientError
+from impatience_client import Client, ClientError, Refused
 from impatience_client.bot import play_race
 from impatience_engine.bots import Level
 from impatience_server.chores import Chore
+from impatience_server.errors import Code
 from impatience_server.logs import log
 from impatience_server.players.store import issue_token
 
@@ -41,17 +43,21 @@ async def play_bots(database_url: str, url: str) -> None:
             if claim not in playing and len(playing) < _MOST_AT_ONCE and await desk.claim(claim):
                 if player_id not in clients:
                     clients[player_id] = Client(url, token=await issue_token(desk.database, player_id))
-                start(claim, _play(clients[player_id], race_id, Level(level)))
+                forget_token = partial(clients.pop, player_id, None)
+                start(claim, _play(clients[player_id], race_id, Level(level), forget_token))
         # Another worker's death frees its seats without a word.
         await desk.sleep(_LOOK_FOR_ORPHANS_S if seats.keys() - playing.keys() else None)
 
 
-async def _play(client: Client, race_id: str, level: Level) -> None:
+async def _play(client: Client, race_id: str, level: Level, forget_token: Callable[[], object]) -> None:
     try:
         async with client.join(race_id) as racer:
             await play_race(racer, None, level)
     except ClientError as error:
         log.warning("a bot lost its seat", race=race_id, cause=str(error))
+        # The token of a bot that is seldom asked for expires like anyone's.
+        if isinstance(error, Refused) and error.code == Code.UNAUTHORIZED.text:
+            forget_token()
         await asyncio.sleep(_LOOK_FOR_ORPHANS_S)
     except Exception:
         log.exception("a bot failed", race=race_id)

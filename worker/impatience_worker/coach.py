@@ -6,9 +6,11 @@ from typing import Final
 import msgspec
 
 from impatience_engine.packing import unpack_moves
-from impatience_engine.solver import analyse
+from impatience_engine.solver import Analysis, analyse
 from impatience_server.chores import Chore
 from impatience_server.database import Connection
+from impatience_server.logs import log
+from impatience_server.races.race import RaceRecord
 from impatience_server.races.rows import read_moves, read_race
 
 from .desk import Desk, timer
@@ -35,10 +37,16 @@ async def _analyse(database: Connection, race_id: str) -> None:
         return
     race = await read_race(database, race_id)
     packed = await read_moves(database, race.seats)
-    played = [[move for _, move in unpack_moves(packed[seat.id])] for seat in race.seats]
-    seats = [
-        await asyncio.to_thread(analyse, race.variant, race.seed, moves, lambda: timer(_SEARCH_S)) for moves in played
-    ]
+    seats = [await asyncio.to_thread(_analyse_seat, race, packed[seat.id]) for seat in race.seats]
     await database.execute(
         "UPDATE analyses SET seats = $2 WHERE race_id = $1", race_id, msgspec.json.encode(seats).decode()
     )
+
+
+def _analyse_seat(race: RaceRecord, packed: bytes) -> Analysis:
+    try:
+        return analyse(race.variant, race.seed, [move for _, move in unpack_moves(packed)], lambda: timer(_SEARCH_S))
+    except Exception:
+        # The race would stay first in the queue, and end every worker that took it.
+        log.exception("an analysis failed", race=race.id)
+        return Analysis("unknown")
