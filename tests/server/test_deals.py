@@ -1,6 +1,8 @@
 """The pool, the daily deal, and the worker that serves them."""
 
 import asyncio
+import os
+import sys
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -70,11 +72,13 @@ async def test_the_worker_proves_deals_for_an_event_sleeps_when_done_and_dies_wi
         assert solve(Table.deal(VARIANTS["klondike-1"], seed), lambda: False).verdict is Verdict("winnable")
     worker = await worker_of(node)
     assert worker.nice() > psutil.Process(node.process.pid).nice()
+    assert (os.getsid(worker.pid), os.getpgid(worker.pid)) == (os.getsid(node.process.pid), worker.pid)
 
     async def sleeps():
-        before = worker.num_ctx_switches()
+        # Switches are counted for the main thread only, and searches run in others.
+        before = worker.num_ctx_switches(), worker.cpu_times()
         await asyncio.sleep(1)
-        return worker.num_ctx_switches() == before
+        return (worker.num_ctx_switches(), worker.cpu_times()) == before
 
     await eventually(sleeps)
     [match] = (await wire.post(node, f"{path}/start", organiser))["matches"]
@@ -85,6 +89,24 @@ async def test_the_worker_proves_deals_for_an_event_sleeps_when_done_and_dies_wi
         return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
 
     await eventually(is_gone)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change another process's limits")
+async def test_a_worker_that_cant_be_started_is_tried_again(own_node):
+    node = own_node(IMPATIENCE_WORKER="on", IMPATIENCE_DEAL_POOL="0").start()
+    first, server = await worker_of(node), psutil.Process(node.process.pid)
+    usual = server.rlimit(psutil.RLIMIT_NOFILE)
+    server.rlimit(psutil.RLIMIT_NOFILE, (3, usual[1]))
+    first.kill()
+
+    async def has_failed():
+        return "couldn't start" in node.log
+
+    try:
+        await eventually(has_failed)
+    finally:
+        server.rlimit(psutil.RLIMIT_NOFILE, usual)
+    assert await worker_of(node) != first
 
 
 async def test_the_daily_deal_is_one_attempt_each_and_sealed_until_its_day_ends(wire, own_node, not_near_midnight):
