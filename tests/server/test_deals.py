@@ -14,6 +14,7 @@ from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player
 from impatience_server.deals.daily import _new_race
 from impatience_server.errors import Refusal
+from impatience_worker.stock import _Needs
 from tests.rig.events import organise
 from tests.rig.wire import assert_refused, eventually
 
@@ -89,6 +90,18 @@ async def test_the_worker_proves_deals_for_an_event_sleeps_when_done_and_dies_wi
         return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
 
     await eventually(is_gone)
+
+
+def test_the_hunt_for_a_rare_grade_doesnt_keep_a_tournament_from_stocking_up():
+    needs = _Needs(1)
+    for variant in VARIANTS:
+        needs.stock.update(
+            {(variant, "easy"): 1, (variant, "medium"): 1, (variant, "hard"): 1, (variant, "winnable"): 3}
+        )
+    needs.stock.subtract([("vegas", "easy"), ("vegas", "winnable")])
+    needs.booked["backbone", "winnable"] = 8
+    assert needs.grades_wanted("vegas") == {"easy"}
+    assert {needs.next_variant() for _ in range(100)} == {"vegas", "backbone"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change another process's limits")

@@ -1,6 +1,7 @@
 """Keeping the pool of proved deals full."""
 
 import asyncio
+import random
 from collections import Counter
 from typing import Final
 
@@ -19,7 +20,8 @@ _SEARCH_S: Final = 0.5
 _MOST_FOR_TOURNAMENTS: Final = 2000
 
 _WAITING: Final = """
-SELECT variant, deal, count(*) FROM races WHERE wants_deal GROUP BY 1, 2 ORDER BY bool_or(status = 'countdown') DESC
+SELECT variant, deal, count(*) FROM races WHERE wants_deal GROUP BY 1, 2
+ORDER BY bool_or(status = 'countdown') DESC, deal <> 'winnable'
 """
 _FOR_TOURNAMENTS: Final = """
 SELECT terms->>'variant', terms->>'deal', sum(
@@ -58,11 +60,18 @@ class _Needs:
         usual = self.size * (len(Grade) if kind == "winnable" and self.booked[variant, kind] else kind != "winnable")
         return self.stock[variant, kind] < usual + self.booked[variant, kind] + self.waiting.get((variant, kind), 0)
 
+    def grades_wanted(self, variant: str) -> set[Grade]:
+        return {each for each in Grade if self.lacks(variant, each) or self.lacks(variant, "winnable")}
+
     def next_variant(self) -> str | None:
-        """One that a race is waiting for, or else the shortest of those that lack something."""
+        """One that a race is waiting for, or else one that is running out, or else any that lacks something."""
         urgent = (variant for (variant, kind), count in self.waiting.items() if self.stock[variant, kind] < count)
-        short = [variant for variant in VARIANTS if any(self.lacks(variant, kind) for kind in (*Grade, "winnable"))]
-        return next(urgent, None) or min(short, key=lambda variant: self.stock[variant, "winnable"], default=None)
+        short = [variant for variant in VARIANTS if self.grades_wanted(variant)]
+        # The hunt for a rare grade can take minutes, so variants that have some stock take turns.
+        random.shuffle(short)
+        return next(urgent, None) or min(
+            short, key=lambda variant: min(self.stock[variant, "winnable"], self.size), default=None
+        )
 
 
 async def stock_deals(database_url: str, size: int) -> None:
@@ -73,11 +82,13 @@ async def stock_deals(database_url: str, size: int) -> None:
             await desk.sleep()
             continue
         seed = secret_seed()
-        proved = await asyncio.to_thread(_prove, variant, seed)
-        if proved and (needs.lacks(variant, proved) or needs.lacks(variant, "winnable")):
+        if proved := await asyncio.to_thread(_prove, variant, seed, needs.grades_wanted(variant)):
             await desk.database.execute(_ADD, variant, proved, seed)
 
 
-def _prove(variant: str, seed: str) -> Grade | None:
+def _prove(variant: str, seed: str, wanted: set[Grade]) -> Grade | None:
+    # Grading first spares most searches: only about one Vegas seed in a thousand is easy.
+    if (graded := grade(variant, seed)) not in wanted:
+        return None
     solution = solve(Table.deal(VARIANTS[variant], seed), timer(_SEARCH_S))
-    return grade(variant, seed) if solution.verdict is Verdict("winnable") else None
+    return graded if solution.verdict is Verdict("winnable") else None
