@@ -111,14 +111,12 @@ export class Result {
   #whatTheSeedOpens(number) {
     const race = this.#race;
     const recordings = this.#recordings;
+    const own = recordings?.[number];
+    const [words, ...ways] = (own && this.#coach.verdict(own, number)) ?? [];
     const chart = recordings && progressChart(recordings, VARIANTS[race.variant].cards);
     if (recordings) chart?.querySelector(".plot")?.append(...this.#coach.marks(recordings));
     return [
-      h(
-        "div",
-        { class: "coach row", role: "status" },
-        recordings?.[number] && this.#coach.verdict(recordings[number], number),
-      ),
+      h("div", { class: "coach row", role: "status" }, words, own && this.#coach.linkToLoss(own, number), ways),
       h("h2", {}, t("result.chart")),
       chart ?? h("div", { class: "chart" }),
       h("div", { class: "row" }, this.#thisDeal(number)),
@@ -169,8 +167,15 @@ export class Result {
   #thisDeal(number) {
     const { id, variant, seed, seats } = this.#race;
     const recording = this.#recordings?.[number];
+    // The replay opens on the winner, and the coach speaks of the seat that is shown.
+    const isOwnLoss = number >= 0 && seats[number].place !== 1;
     return [
-      h("a", { class: "button", href: `/replay/${id}` }, icon("play"), t("watch.see_replay")),
+      h(
+        "a",
+        { class: "button", href: `/replay/${id}${isOwnLoss ? `?seat=${number}` : ""}` },
+        icon("play"),
+        t("watch.see_replay"),
+      ),
       recording &&
         seats[number].status !== "cleared" &&
         h("button", { "data-key": "finish", onclick: () => this.#finishTable(recording) }, t("result.finish_table")),

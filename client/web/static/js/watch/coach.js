@@ -1,10 +1,12 @@
-import { onFoundations } from "../engine/table.js";
+import { cardName } from "../board/card.js";
+import { pileName } from "../board/piles.js";
+import { faceAt, onFoundations } from "../engine/table.js";
 import { Refused, request } from "../net/api.js";
 import { lengthOf } from "../race/chart.js";
 import { seatColour } from "../race/names.js";
 import { h, icon } from "../site/dom.js";
 import { ensurePlayer } from "../site/player.js";
-import { clockText, explain, t } from "../site/text.js";
+import { explain, t } from "../site/text.js";
 
 /** @import { Recording } from "../engine/recording.js" */
 
@@ -45,47 +47,45 @@ export class Coach {
   }
 
   /** In words, with the way to the winning line. Null until someone asks. @param {Recording} recording @param {number} number */
-  verdict({ seat }, number) {
+  verdict(recording, number) {
     const analysis = this.#answer.seats?.[number];
-    if (!analysis) {
-      const text = this.#refusal
-        ? explain(this.#refusal)
-        : { queued: t("coach.thinking"), off: t("error.no_worker") }[this.#answer.status];
-      return text ? [h("span", {}, text)] : null;
+    if (analysis) {
+      const href = `/replay/${this.#raceId}?line=${number}`;
+      return [
+        h("span", {}, inWords(analysis, recording)),
+        analysis.line.length > 0 && h("a", { class: "button", href }, icon("bulb"), t("coach.show_line")),
+      ];
     }
-    const { verdict, lost_by, winnable_after, line } = analysis;
-    const values = {
-      n: lost_by ?? 0,
-      time: clockText(seat.moves[(lost_by ?? 0) - 1]?.[0] ?? 0),
-      before: winnable_after ?? 0,
-    };
-    const bounds = [
-      winnable_after !== null && t("coach.winnable_after", values),
-      lost_by !== null && t("coach.lost_by", values),
-    ];
-    return [
-      h(
-        "span",
-        {},
-        [t(`coach.${verdict}`, values), ...(verdict === "unknown" ? bounds : [])].filter(Boolean).join(" "),
-      ),
-      line.length > 0 &&
-        h("a", { class: "button", href: `/replay/${this.#raceId}?line=${number}` }, icon("play"), t("coach.show_line")),
-    ];
+    if (this.#answer.status === "queued") return [h("span", {}, t("coach.thinking"))];
+    if (this.#answer.status === "off") return [h("span", {}, t("error.no_worker"))];
+    if (!this.#refusal) return null;
+    return [h("span", {}, explain(this.#refusal)), h("button", { onclick: () => this.ask() }, t("coach.ask_again"))];
+  }
+
+  /** The replay, paused at the move that is proved to have lost. @param {Recording} recording @param {number} number */
+  linkToLoss({ seat }, number) {
+    const analysis = this.#answer.seats?.[number];
+    if (analysis?.verdict !== "lost" || !analysis.lost_by) return null;
+    const href = `/replay/${this.#raceId}?seat=${number}&t=${seat.moves[analysis.lost_by - 1][0] / 1000}`;
+    return h("a", { class: "button", href }, icon("eye"), t("coach.show_move"));
   }
 
   /**
-   * For the chart: a mark at each move that is proved to have lost the deal.
+   * For the chart: a mark at each move that is proved to have lost the deal, or a band over the moves of which one did.
    * @param {Recording[]} recordings @param {(number: number, count: number) => void} [show]
    */
   marks(recordings, show) {
     return recordings.flatMap(({ seat, positions }, number) => {
-      const analysis = this.#answer.seats?.[number];
-      const n = analysis?.verdict === "lost" && analysis.lost_by;
-      if (!n) return [];
+      const { verdict, lost_by: n, winnable_after: before = null } = this.#answer.seats?.[number] ?? {};
+      if (!n || before === null) return [];
+      const across = (/** @type {number} */ move) => (100 * seat.moves[move - 1][0]) / lengthOf(recordings);
+      if (verdict !== "lost") {
+        const style = `${seatColour(number)}; left: ${across(before + 1)}%; right: ${100 - across(n)}%`;
+        const label = t("coach.band", { name: seat.name, from: before + 1, n });
+        return h("span", { class: "band", style, role: "img", title: label, "aria-label": label });
+      }
       const { table } = positions[n];
-      const left = (100 * seat.moves[n - 1][0]) / lengthOf(recordings);
-      const style = `${seatColour(number)}; left: ${left}%; bottom: ${(100 * onFoundations(table)) / table.variant.cards}%`;
+      const style = `${seatColour(number)}; left: ${across(n)}%; bottom: ${(100 * onFoundations(table)) / table.variant.cards}%`;
       const label = t("coach.mark", { name: seat.name, n });
       const attributes = { class: "mark", style, title: label, "aria-label": label };
       return show
@@ -93,4 +93,26 @@ export class Coach {
         : h("span", { ...attributes, role: "img" }, icon("cross"));
     });
   }
+}
+
+/** @param {Analysis} analysis @param {Recording} recording */
+function inWords({ verdict, lost_by: n, winnable_after: before }, recording) {
+  if (verdict === "lost" && n) return t("coach.lost", { n, move: moveText(recording, n) });
+  if (verdict !== "unknown") return t(`coach.${verdict}`);
+  if (n) return before === null ? t("coach.lost_by", { n }) : t("coach.lost_between", { from: before + 1, n });
+  if (before === null) return t("coach.unknown");
+  return before ? t("coach.winnable_after", { before }) : t("coach.winnable_at_first");
+}
+
+/** @param {Recording} recording @param {number} n From 1. */
+function moveText({ seat, positions }, n) {
+  const [source, target] = seat.moves[n - 1][1].split(">");
+  if (!target) return t(source === "draw" ? "coach.draw" : "coach.auto");
+  const [before, after] = [positions[n - 1].table, positions[n].table];
+  // A run goes by its first card.
+  const face =
+    target === "f"
+      ? faceAt(before, source)
+      : faceAt(after, target, after.piles[target].length - before.piles[target].length);
+  return t("coach.move", { card: cardName(face ?? ""), pile: pileName(target).toLowerCase() });
 }

@@ -3,6 +3,7 @@ import { onFoundations } from "../engine/table.js";
 import { VARIANTS } from "../engine/variants.js";
 import { progressChart } from "../race/chart.js";
 import { practise, raceGhost } from "../race/going.js";
+import { seatColour } from "../race/names.js";
 import { byId, fill, h, icon } from "../site/dom.js";
 import { attempt, closeButton, showDialog } from "../site/notices.js";
 import { shareBox } from "../site/sharing.js";
@@ -60,7 +61,9 @@ export class ReplayView {
         marks,
         coach.marks(this.recordings, (number, count) => this.#showMove(number, count)),
       );
-      fill(byId("coach"), coach.verdict(this.recordings[chosen], chosen) ?? ask);
+      const [words, ...ways] = coach.verdict(this.recordings[chosen], chosen) ?? [];
+      const whose = race.seats.length > 1 && h("bdi", { style: seatColour(chosen) }, race.seats[chosen].player.name);
+      fill(byId("coach"), words ? [h("p", {}, whose, " ", words), ...ways] : ask);
     });
     chart.querySelector(".plot")?.append(marks);
     this.#coach = coach;
@@ -101,7 +104,7 @@ export class ReplayView {
     })) {
       byId(id).onclick = () => keys[code]();
     }
-    byId("stage").onclick = () => this.#showMoveCount();
+    byId("stage").onclick = () => this.#showChosen();
     speed.onchange = () => changeSpeed(0);
     byId("more").onclick = () => this.#showMore();
     addEventListener("keydown", (event) => {
@@ -110,7 +113,7 @@ export class ReplayView {
       if (!(event.code in keys) || isForAButton || isForTheBrowser || document.querySelector("dialog[open]")) return;
       event.preventDefault();
       keys[event.code](event);
-      this.#showMoveCount();
+      this.#showChosen();
     });
   }
 
@@ -132,9 +135,7 @@ export class ReplayView {
       const figures = { status, foundation: onFoundations(table), peak: peaks[count] };
       this.stage.show(number, { player, ghost: seat.ghost === true, ...figures }, table);
     });
-    this.#showMoveCount();
-    if (this.#coached !== this.stage.chosen) this.#coach?.changed();
-    this.#coached = this.stage.chosen;
+    this.#showChosen();
     this.#slider.valueAsNumber = ms;
     this.#slider.setAttribute("aria-valuetext", clockText(ms));
     fill(byId("watch-clock"), clockText(ms));
@@ -146,10 +147,12 @@ export class ReplayView {
     byId("x-ray").setAttribute("aria-pressed", String(this.stage.boards[0].showsHidden));
   }
 
-  #showMoveCount() {
+  #showChosen() {
     const { chosen } = this.stage;
     const all = this.recordings[chosen].seat.moves.length;
     fill(byId("move-count"), t("watch.move_count", { n: this.playback.counts[chosen], all }));
+    if (this.#coached !== chosen) this.#coach?.changed();
+    this.#coached = chosen;
   }
 
   #showMore() {

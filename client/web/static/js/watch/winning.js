@@ -27,7 +27,15 @@ export async function showWinningLine(replay, number) {
     ms += move === "draw" ? MS_A_DRAW : MS_A_MOVE;
     moves.push([ms, move]);
   }
-  const seat = { ...replay.seats[number], moves, done_ms: ms, place: 1, status: /** @type {const} */ ("cleared") };
+  const seat = {
+    ...replay.seats[number],
+    name: t("coach.name"),
+    ghost: false,
+    moves,
+    done_ms: ms,
+    place: 1,
+    status: /** @type {const} */ ("cleared"),
+  };
   const { playback } = new ReplayView({ ...replay, seats: [seat] }, null);
   const played = replay.seats[number].moves[count];
   const back = h(
