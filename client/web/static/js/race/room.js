@@ -33,7 +33,9 @@ export function roomView(race, own, join) {
       "ul",
       { class: "seats" },
       race.seats.map((seat, number) => seatRow(race, seat, number, isHost)),
-      Array.from({ length: free }, () => h("li", { class: "free" }, t("room.free_seat"))),
+      Array.from({ length: free }, (_, index) =>
+        h("li", { class: "free" }, isHost && index === 0 ? botButton(race) : t("room.free_seat")),
+      ),
     ),
     h("div", { class: "row" }, own?.seat ? ownControls(own) : joinButton(free, join)),
     h(
@@ -73,9 +75,24 @@ function seatRow(race, { player, ghost, status, away }, number, isHost) {
     nameOf(player, ghost),
     race.origin === "room" && player.id === race.host && tag(t("room.host")),
     player.id === me?.id && !ghost && small(t("site.change_name"), "pencil", attempt(askForName)),
-    h("span", { class: `state ${away ? "away" : status}` }, t(away ? "status.away" : `status.${status}`)),
+    // The house's bots are always ready, and their label needs the room.
+    h(
+      "span",
+      { class: `state ${away ? "away" : status}` },
+      !player.level && t(away ? "status.away" : `status.${status}`),
+    ),
     isHost && player.id !== me?.id && small(t("room.remove"), "cross", remove),
   );
+}
+
+/** @param {Race} race */
+function botButton(race) {
+  const add = attempt(async () => {
+    const levels = ["easy", "medium", "hard"].map((value) => h("button", { value }, t(`bot.${value}`)));
+    const level = await showDialog(t("bot.level"), levels, closeButton());
+    if (level) await request("POST", `/api/races/${race.id}/bots`, { level });
+  });
+  return h("button", { class: "plain add-bot", "data-key": "bot", onclick: add }, icon("robot"), t("bot.add"));
 }
 
 /** @param {number} free @param {() => Promise<void>} join */
@@ -105,11 +122,6 @@ function ownControls(own) {
 /** @param {Race} race @param {number} free */
 function hostControls(race, free) {
   const canStart = race.seats.length > 0 && race.seats.every((seat) => seat.status === "ready");
-  const addBot = async () => {
-    const levels = ["easy", "medium", "hard"].map((value) => h("button", { value }, t(`bot.${value}`)));
-    const level = await showDialog(t("bot.level"), levels, closeButton());
-    if (level) await request("POST", `/api/races/${race.id}/bots`, { level });
-  };
   const start = attempt(() => request("POST", `/api/races/${race.id}/start`));
   const close = attempt(async () => {
     if (await confirmed(t("room.close"), t("room.close_means"), t("room.close"))) {
@@ -120,7 +132,6 @@ function hostControls(race, free) {
     "div",
     { class: "row host" },
     free > 0 && h("button", { disabled: !canStart, onclick: start }, t("room.start_now")),
-    free > 0 && h("button", { "data-key": "bot", onclick: attempt(addBot) }, icon("robot"), t("bot.add")),
     h("button", { "data-key": "close", onclick: close }, t("room.close")),
   );
 }
