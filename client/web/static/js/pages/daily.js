@@ -8,7 +8,7 @@ import { byId, fill, h } from "../site/dom.js";
 import { attempt } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { sheet } from "../site/sheet.js";
-import { dateText, exactTimeText, language, t } from "../site/text.js";
+import { exactTimeText, language, t } from "../site/text.js";
 
 /** @typedef {{ place: number, player: import("../net/protocol.js").Player, race: string, peak: number, time_ms: number }} Entry */
 
@@ -35,12 +35,13 @@ function row({ place, player, race, peak, time_ms }) {
 }
 
 const day = new Date(daily.day).toLocaleDateString(language, { dateStyle: "long", timeZone: "UTC" });
+const nextAt = new Date(daily.ends_at).toLocaleTimeString(language, { timeStyle: "short" });
 const headings = ["#", t("event.player"), t("figure.cards"), t("figure.time")];
 fill(
   byId("daily"),
   h("h1", {}, t("deal.daily")),
   h("p", { class: "muted" }, `${t(`variant.${daily.variant}`)} · ${day}`),
-  isToday && h("p", {}, t("deal.daily_terms", { when: dateText(daily.ends_at) })),
+  isToday && h("p", {}, t("deal.daily_terms", { when: nextAt })),
   h(
     "div",
     { class: "row" },
@@ -55,8 +56,9 @@ fill(
       ),
   ),
   h("h2", {}, t("deal.board")),
+  daily.board.length > 0 && h("p", { class: "muted" }, t(daily.seed ? "deal.board_open" : "deal.board_sealed")),
   daily.board.length
     ? sheet(t("deal.board"), headings, daily.board.map(row))
-    : h("p", { class: "muted" }, t("deal.nobody")),
+    : h("p", { class: "muted" }, t(isToday ? "deal.nobody" : "deal.nobody_played")),
   h("div", { class: "row apart" }, otherDay(-1, t("deal.day_before")), !isToday && otherDay(1, t("deal.day_after"))),
 );
