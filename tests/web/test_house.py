@@ -1,10 +1,12 @@
 """Bots, the coach and the daily deal."""
 
+import json
+
 from playwright.async_api import expect
 
 from impatience_engine import Game
 from tests.engine.tables import winning_game
-from tests.rig.browser import PHONE
+from tests.rig.browser import PHONE, PHONE_ON_ITS_SIDE
 from tests.server.test_house import WITH_A_WORKER
 
 from .steps import invite
@@ -28,13 +30,40 @@ async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_wher
     await person.sees("The deal was lost at move")
     await person.assert_accessible()
 
-    await person.page.get_by_role("link", name="Watch the replay").click()
+    await person.page.get_by_role("link", name="Show the move").click()
+    await person.sees("a draw from the stock")
     await person.page.get_by_role("button", name="lost the deal at move").last.click()
     await person.assert_accessible()
     await person.page.get_by_role("link", name="Show a winning line").click()
-    await person.sees("these are the solver's moves")
+    await person.sees("these are the coach's moves")
     await person.page.keyboard.press("End")
     await expect(person.page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "52")
+
+
+async def test_the_coach_says_what_is_proved_of_the_chosen_seat(chromium, node, wire):
+    seed, moves = winning_game("vegas")
+    race_id, *racers = await wire.race(*[node] * 4, variant="vegas", seed=seed)
+    for racer in racers[1:]:
+        await racer.send_moves(moves[:20])
+        await racer.send("stop")
+    await racers[0].send_moves(moves)
+    await racers[0].until("end")
+    home = next(n for n, move in enumerate(moves, 1) if move.endswith(">f"))
+    said = {
+        ("cleared", None, len(moves)): "Cleared",
+        ("lost", home, home - 1): f"lost at move {home}: ace of",
+        ("unknown", 13, 5): "lost at one of moves 6 to 13",
+        ("unknown", None, 5): "could still be won after move 5",
+    }
+    seats = [dict(zip(("verdict", "lost_by", "winnable_after"), each, strict=True), line=[]) for each in said]
+    await node.sql("INSERT INTO analyses (race_id, seats) VALUES ($1, $2::text::jsonb)", race_id, json.dumps(seats))
+    person = await chromium.person(node, PHONE_ON_ITS_SIDE)
+    await person.visit(f"/replay/{race_id}?t=0")
+    for number, words in enumerate(said.values()):
+        await person.page.locator(".runner").nth(number).click()
+        await person.sees(words)
+        await expect(person.page.locator("#more")).to_be_in_viewport(ratio=1)
+    await expect(person.page.get_by_role("img", name="one of moves 6 to 13")).to_be_visible()
 
 
 async def test_a_bot_is_offered_in_an_empty_queue_and_a_host_can_add_one(chromium, own_node):
@@ -66,3 +95,6 @@ async def test_the_daily_deal_is_played_once(chromium, node, not_near_midnight):
     await person.page.get_by_role("link", name="Leaderboard").click()
     await person.sees("Your attempt")
     await person.assert_accessible()
+    await person.page.get_by_role("link", name="The day before").click()
+    await person.page.get_by_role("link", name="Vegas").click()
+    await person.sees("no results that day")
