@@ -5,6 +5,7 @@ import typer
 import uvloop
 
 from . import archive, races, spectators, tournaments
+from .bots import grades, skill
 from .stage import stage
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -53,6 +54,14 @@ def events() -> None:
         uvloop.run(tournaments.double_elimination(ready, 256))
     with stage() as ready:
         uvloop.run(tournaments.swiss(ready, 1024, rounds=4))
+
+
+@app.command()
+def bots(deals: Annotated[int, typer.Option(min=10, max=100_000)] = 1000) -> None:
+    """Each level's wins and pace in each variant, and each grade's share of the winnable deals."""
+    skill(deals)
+    print()
+    grades()
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

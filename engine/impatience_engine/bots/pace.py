@@ -15,7 +15,7 @@ _THINKS_OTHERWISE: Final = 0.01
 
 
 def pause_beats(move: Move, after_new_card: bool, chance: Chance) -> float:
-    """The pause before a move, in a level's beats. It is under 12, far from the time after which a seat is idle."""
+    """The pause before a move, in a level's beats. It is under 13, far from the time after which a seat is idle."""
     beats = _DRAW_BEATS if move is DRAW else _FOUNDATION_BEATS if move.target == FOUNDATION else _TABLEAU_BEATS
     if after_new_card:
         beats += _LOOK_BEATS

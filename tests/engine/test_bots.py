@@ -1,0 +1,180 @@
+import random
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from statistics import mean, median
+
+import pytest
+
+from impatience_engine import Game
+from impatience_engine.bots import Bot, Grade, Level, grade, play_out
+from impatience_engine.bots.chance import seeded_chance
+from impatience_engine.bots.games import turns
+from impatience_engine.cards import UNKNOWN
+from impatience_engine.game import table_of
+from impatience_engine.moves import DRAW, RESTART, STOCK, UNDO
+from impatience_engine.seeds import shuffle
+from impatience_engine.variants import VARIANTS
+
+from .tables import table, wander
+
+every_variant = pytest.mark.parametrize("variant", VARIANTS)
+every_level = pytest.mark.parametrize("level", Level)
+
+
+def bot(level=Level.HARD, luck="luck"):
+    return Bot(level, seeded_chance(luck))
+
+
+class Enough(Exception):
+    pass
+
+
+def first_moves(monkeypatch, variant, level, order, count):
+    """The first moves that `play_out` makes on cards dealt in this order."""
+    moves, play = [], Game.play
+
+    def record(game, move):
+        moves.append(move)
+        if len(moves) == count:
+            raise Enough
+        return play(game, move)
+
+    with monkeypatch.context() as patch, suppress(Enough):
+        patch.setattr("impatience_engine.table.shuffle", lambda *_: order)
+        patch.setattr(Game, "play", record)
+        play_out(variant, "any", level, seeded_chance("luck"))
+    return moves
+
+
+def with_unseen_cards_mixed(variant, seed, moves):
+    """The order of a deal that looks the same as this one until after these moves."""
+    game, order = Game(variant, seed), shuffle(seed, VARIANTS[variant].decks)
+    places, _ = VARIANTS[variant].lay_out(bytes(range(len(order))))
+    for move in moves:
+        game.play(move)
+    now = table_of(game)
+    unseen = [place for column, hidden in enumerate(now.face_down) for place in places[column][:hidden]]
+    unseen += [] if now.recycles else places[STOCK][: len(now.piles[STOCK])]
+    swaps = dict(zip(unseen, random.Random(seed).sample(unseen, len(unseen)), strict=True))
+    return bytes(order[swaps.get(place, place)] for place in range(len(order)))
+
+
+def unseen_cards_matter(monkeypatch, variant, level):
+    for count in range(0, 40, 4):
+        seed = f"peek {count}"
+        moves = first_moves(monkeypatch, variant, level, shuffle(seed, VARIANTS[variant].decks), count + 1)
+        mixed = with_unseen_cards_mixed(variant, seed, moves[:count])
+        if first_moves(monkeypatch, variant, level, mixed, count + 1) != moves:
+            return True
+    return False
+
+
+@every_variant
+@every_level
+def test_moves_do_not_depend_on_unseen_cards(monkeypatch, variant, level):
+    assert not unseen_cards_matter(monkeypatch, variant, level)
+
+
+@every_variant
+def test_a_bot_that_peeked_would_be_caught(monkeypatch, variant):
+    def turns_with_every_card_shown(game, player):
+        while move := player.choose(table_of(game)):
+            yield table_of(game), move
+            game.play(move.text)
+
+    monkeypatch.setattr("impatience_engine.bots.games.turns", turns_with_every_card_shown)
+    assert unseen_cards_matter(monkeypatch, variant, Level.HARD)
+
+
+@every_variant
+@every_level
+def test_a_bot_takes_over_any_game_and_ends_it_without_repeating_a_position(variant, level):
+    for number in range(3):
+        *_, game = wander(variant, f"taken over {number}", steps=40 * number)
+        positions = Counter()
+        for known, move in islice(turns(game, bot(level)), 1500):
+            assert move not in (UNDO, RESTART)
+            positions[known.piles, known.recycles if known.variant.max_recycles else None] += 1
+        assert max(positions.values(), default=1) == 1
+        assert positions.total() < 1500
+
+
+@every_variant
+@every_level
+def test_a_bot_plays_on_through_reconnects_that_hide_the_stock_again(variant, level):
+    game, player = Game(variant, "reconnects"), bot(level)
+    for _ in range(15):
+        for _ in islice(turns(game, player), 8):
+            pass
+    assert sum(1 for _ in islice(turns(game, player), 1500)) < 1500
+
+
+def test_a_plan_that_no_longer_fits_is_dropped():
+    player = bot()
+    assert player.choose(table("klondike-1", t1="2C | 9S", s="AH 5D 5H")) is DRAW
+    assert player.choose(table("klondike-1", t1="2C | AS", s="9H 5D", w="5H")).text == "t1>f"
+
+
+def test_a_stock_card_is_fetched_to_turn_up_a_card():
+    position, player, moves = table("klondike-1", t1="2C | 9S", t2="JC", w="TH 5D", s="5H"), bot(), []
+    while position.face_down[0]:
+        moves.append(player.choose(position))
+        position = position.play(moves[-1])[0]
+    assert [move.text for move in moves] == ["draw", "draw", "draw", "w>t2", "t1>t2"]
+
+
+@every_level
+def test_a_bot_is_stuck_only_once_it_has_seen_the_whole_stock(level):
+    stuck = table("klondike-3", t1="2C | 9S", s="5D 5H 7C 7S")
+    assert bot(level).choose(stuck) is None
+    unseen = stuck._replace(piles=(*stuck.piles[:STOCK], bytes([UNKNOWN]) * 4))
+    assert bot(level).choose(unseen) is DRAW
+    assert bot(level).choose(table("klondike-3", foundations=[13] * 4)) is None
+
+
+@cache
+def sample(variant, level):
+    deals = 8 if variant == "backbone" else 24
+    return [play_out(variant, f"level {number}", level, seeded_chance(f"{number}")) for number in range(deals)]
+
+
+@every_variant
+def test_a_higher_level_gets_further(variant):
+    easy, medium, hard = (sum(game.peak for game in sample(variant, level)) for level in Level)
+    assert easy < medium < hard
+
+
+@pytest.mark.parametrize(("variant", "target"), [("klondike-1", 0.45), ("klondike-3", 0.25)])
+def test_the_hard_bot_meets_its_target(variant, target):
+    assert mean(game.is_cleared for game in sample(variant, Level.HARD)) >= target
+
+
+@pytest.mark.parametrize(("level", "minutes"), [(Level.EASY, 7), (Level.MEDIUM, 4), (Level.HARD, 2.5)])
+def test_pauses_are_uneven_and_add_up_to_a_persons_time(level, minutes):
+    totals, draws, plays = [], [], []
+    for number in range(10):
+        game, player = Game("klondike-1", f"pace {number}"), bot(level, f"{number}")
+        pauses = [(move, player.pause_s(known, move)) for known, move in turns(game, player)]
+        for move, pause_s in pauses:
+            (draws if move is DRAW else plays).append(pause_s)
+        if game.is_cleared:
+            totals.append(sum(pause_s for _, pause_s in pauses))
+    assert mean(totals) / 60 == pytest.approx(minutes, rel=0.25)
+    assert 0 < median(draws) < median(plays) < max(plays) / 3
+    assert max(draws + plays) < 45
+
+
+@every_variant
+def test_every_grade_is_given_and_given_again(variant):
+    lines = (Path(__file__).parents[2] / "bench" / "winnable.txt").read_text().splitlines()
+    numbers = next(line.split()[1:] for line in lines if line.startswith(variant))
+    examples = {}
+    for seed in (f"graded-{number}" for number in numbers[:15]):
+        examples[grade(variant, seed)] = seed
+        if len(examples) == len(Grade):
+            break
+    assert set(examples) == set(Grade)
+    assert grade(variant, examples[Grade.MEDIUM]) is Grade.MEDIUM
