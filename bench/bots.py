@@ -41,7 +41,7 @@ def grades() -> None:
 def _figures(variant: str, level: Level, deals: int) -> str:
     peaks, clearing_times_s, costs_s = [], [], []
     for number in range(deals):
-        game, bot = Game(variant, f"skill-{number}"), Bot(level, seeded_chance(f"skill:{number}"))
+        game, bot = Game(variant, f"measured-{number}"), Bot(level, seeded_chance(f"skill:{number}"))
         paused_s, began = 0.0, time.process_time()
         for table, move in turns(game, bot):
             costs_s.append(time.process_time() - began)

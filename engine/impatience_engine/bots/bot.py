@@ -1,7 +1,5 @@
 """A player of one table."""
 
-from collections import deque
-
 from ..cards import UNKNOWN
 from ..moves import AUTO, DRAW, STOCK, Move
 from ..table import Table
@@ -19,21 +17,16 @@ class Bot:
     def __init__(self, level: Level, chance: Chance) -> None:
         self._skill = SKILLS[level]
         self._chance = chance
-        self._planned: deque[Move] = deque()
-        self._expected: Table | None = None
+        self._planned: dict[Table, Move] = {}
         self._unseen_at_last_pause: int | None = None
 
     def choose(self, table: Table) -> Move | None:
         """The next move, or None if it is stuck or the table is cleared."""
         if table.can_auto:
             return AUTO
-        if not self._planned or table != self._expected:
-            self._planned = deque(self._next_moves(table))
-        if not self._planned:
-            return None
-        move = self._planned.popleft()
-        self._expected = table.play(move)[0] if self._planned else None
-        return move
+        if table not in self._planned:
+            self._planned = _by_position(table, self._next_moves(table))
+        return self._planned.pop(table, None)
 
     def pause_s(self, table: Table, move: Move) -> float:
         """How long a person of this level might take before making this move on this table."""
@@ -59,3 +52,12 @@ class Bot:
             return best_plan(klondike.start, klondike, self._skill, self._chance)
         backbone = BackboneSteps(table)
         return best_plan(backbone.start, backbone, self._skill, self._chance)
+
+
+def _by_position(table: Table, moves: tuple[Move, ...]) -> dict[Table, Move]:
+    """The move for each position on the way. One that comes twice keeps its later move, which skips the detour."""
+    planned = {}
+    for move in moves:
+        planned[table] = move
+        table = table.play(move)[0]
+    return planned

@@ -31,6 +31,6 @@ class Skill:
 
 SKILLS: Final = {
     Level.EASY: Skill(depth=1, width=1, haste=30, noise=30, oversight=0.25, scouts=False, beat_s=3.0),
-    Level.MEDIUM: Skill(depth=3, width=3, haste=1.5, noise=4, oversight=0.12, scouts=True, beat_s=1.8),
+    Level.MEDIUM: Skill(depth=4, width=4, haste=1.5, noise=2.5, oversight=0.15, scouts=True, beat_s=1.75),
     Level.HARD: Skill(depth=8, width=14, haste=0, noise=0.05, oversight=0, scouts=True, beat_s=1.2),
 }
