@@ -22,6 +22,7 @@ from .klondike_cards import (
     safe_among,
     with_twins,
 )
+from .klondike_deadlock import is_deadlocked
 from .klondike_line import BUILD, HOME, PASS, Step, moves_for
 
 State: TypeAlias = tuple[int, int, int, int, int, Cards, int]
@@ -36,7 +37,7 @@ State: TypeAlias = tuple[int, int, int, int, int, Cards, int]
 """
 Child: TypeAlias = tuple[int, int, State, Step]
 
-W = dict(reveal=20, depth=3, gap=5, home=2, unsafe=3, talon=4, bury=0, low=0, inv=0, adv=1)
+W = dict(reveal=20, depth=3, gap=5, home=2, unsafe=3, talon=4, bury=0, low=0, inv=0, dead=1)
 
 
 class Klondike:
@@ -85,6 +86,9 @@ class Klondike:
         safe = safe_among(due)
         if forced := going_home & safe:
             return [self._from_tableau(state, forced & -forced, HOME, -W["home"])]
+
+        if W["dead"] and self._is_deadlocked(state):
+            return []
 
         # A column is emptied only when a king is waiting and has nowhere else to go.
         wanting_to_move = bases if (bases | in_talon) & KINGS else bases & self._on_hidden
@@ -135,6 +139,12 @@ class Klondike:
             moving ^= bit
             children.append(self._from_tableau(state, bit, BUILD, 0))
         return children
+
+    def _is_deadlocked(self, state: State) -> bool:
+        up, bases, places, due, in_talon, talon, cursor = state
+        buried = talon[:cursor] if self._is_one_pass else b""
+        at_hand = in_talon ^ mask_of(buried)
+        return is_deadlocked(up, bases, places, due, at_hand, buried, self._beneath, self._on_hidden)
 
     def _from_tableau(self, state: State, bit: int, action: int, cost: int) -> Child:
         up, bases, places, due, in_talon, talon, cursor = state
