@@ -3,7 +3,7 @@
 from typing import Final, TypeAlias
 
 from ..cards import Cards
-from ..moves import DRAW, MAX_COLUMNS, PLAYS, STOCK, Move, Pile
+from ..moves import DRAW, PLAYS, STOCK, Move, Pile
 from ..table import Table
 
 Run: TypeAlias = int
@@ -27,7 +27,7 @@ def moves_for(table: Table, steps: list[Step]) -> list[Move]:
         if source == -STOCK:
             moves = [DRAW] * count
         else:
-            runs = [run_of(cards) for cards in table.piles[:MAX_COLUMNS]]
+            runs = [run_of(cards) for cards in table.piles[: table.variant.columns]]
             gaps = [column for column, run in enumerate(runs) if run == GAP]
             start, end = (-place if place < 0 else runs.index(place) for place in (source, target))
             moves = _carry(count, start, end, gaps)

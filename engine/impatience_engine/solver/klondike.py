@@ -4,7 +4,7 @@ A state doesn't say which of two twins a card lies on: while one twin is uncover
 and while neither is, it makes no difference. So no step only shuffles runs, and no step can be reversed.
 """
 
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from ..cards import KING, NAMES, Cards, rank
 from ..moves import STOCK, WASTE, Move
@@ -12,7 +12,6 @@ from ..table import Table
 from .klondike_cards import (
     BIT,
     CARD,
-    FIRST_TWINS,
     GAP,
     KINGS,
     OWN_PLACE,
@@ -37,7 +36,15 @@ State: TypeAlias = tuple[int, int, int, int, int, Cards, int]
 """
 Child: TypeAlias = tuple[int, int, State, Step]
 
-W = dict(reveal=20, depth=3, gap=5, home=2, unsafe=3, talon=4, bury=0, low=0, inv=0, dead=1)
+# What a step gains, found by trial. These order the search, and have no bearing on a verdict.
+_TURNING_UP: Final = 20
+_EACH_CARD_BENEATH: Final = 3
+_EMPTYING_A_COLUMN: Final = 10
+_SAFE_HOME: Final = 2
+_LEAVING_THE_TALON: Final = (1,) * len(NAMES)
+_LEAVING_A_ONE_PASS_TALON: Final = tuple(40 + 2 * (KING - rank(card)) for card in range(len(NAMES)))
+
+_MAX_FOUND_ALIVE: Final = 100_000
 
 
 class Klondike:
@@ -48,10 +55,12 @@ class Klondike:
         self._is_open = not self._is_one_pass and variant.cards_a_draw == 1
         """Any talon card can be had at any time."""
         self._advance = 0 if self._is_one_pass else 1
+        """A stage is a step, or with one pass a card drawn."""
         self._beneath = [0] * len(NAMES)
-        self._uncovering_gain = [W["gap"]] * len(NAMES)
+        self._uncovering_gain = [_EMPTYING_A_COLUMN] * len(NAMES)
         self._on_hidden = self._floor_kings = 0
-        self._talon_gain = [W["talon"] + W["low"] * (KING - rank(card)) // 4 for card in range(52)]
+        self._talon_gain = _LEAVING_A_ONE_PASS_TALON if self._is_one_pass else _LEAVING_THE_TALON
+        self._found_alive: set[tuple[int, int, int]] = set()
 
         up = bases = places = 0
         for column, hidden in zip(table.piles, table.face_down, strict=False):
@@ -60,7 +69,7 @@ class Klondike:
                 continue
             for depth in range(1, hidden + 1):
                 self._beneath[column[depth]] = BIT[column[depth - 1]]
-                self._uncovering_gain[column[depth]] = W["reveal"] + W["depth"] * depth
+                self._uncovering_gain[column[depth]] = _TURNING_UP + _EACH_CARD_BENEATH * depth
                 self._on_hidden |= BIT[column[depth]]
             self._floor_kings |= BIT[column[0]] & KINGS
             up |= mask_of(column[hidden:])
@@ -73,80 +82,83 @@ class Klondike:
         self.stages = len(talon) + 1 if self._is_one_pass else 2 * len(NAMES) + 1
 
     def is_won(self, state: State) -> bool:
-        return not state[1] & self._on_hidden and (self._is_open or not state[5])
+        _, bases, _, _, in_talon, _, _ = state
+        return not bases & self._on_hidden and (self._is_open or not in_talon)
 
     def moves_for(self, steps: list[Step]) -> list[Move]:
-        return moves_for(self._table, steps)
+        return moves_for(self._table, steps, self._is_open)
 
     def children(self, state: State) -> list[Child]:
         up, bases, places, due, in_talon, talon, cursor = state
-        uncovered = ((places | places >> 1) & FIRST_TWINS) * 3
+        uncovered = with_twins(places)
         fitting = uncovered >> 4 | KINGS if places >= GAP else uncovered >> 4
         going_home = up & due & uncovered
         safe = safe_among(due)
         if forced := going_home & safe:
-            return [self._from_tableau(state, forced & -forced, HOME, -W["home"])]
-
-        if W["dead"] and self._is_deadlocked(state):
+            return [self._from_tableau(state, forced & -forced, HOME, _SAFE_HOME)]
+        reach = in_talon if self._is_open else self._reach(talon, cursor)
+        # In draw three, even a safe card may be better left, since taking it shifts the cards behind it.
+        if (forced := reach & safe) and (self._is_open or self._is_one_pass):
+            return [self._from_talon(state, forced & -forced, HOME, _SAFE_HOME)]
+        if self._is_deadlocked(state):
             return []
 
         # A column is emptied only when a king is waiting and has nowhere else to go.
         wanting_to_move = bases if (bases | in_talon) & KINGS else bases & self._on_hidden
         moving = fitting & (bases & self._on_hidden if places >= GAP else wanting_to_move)
-
-        children = []
+        talon_home, talon_building = reach & due, reach & fitting & ~safe
         if self._is_open:
-            if forced := in_talon & safe:
-                return [self._from_talon(state, forced & -forced, HOME, -W["home"])]
-            talon_home = in_talon & due
-            talon_building = fitting & _worth_building(in_talon & ~uncovered, wanting_to_move << 4 | up & due)
+            talon_building &= _worth_building(in_talon & ~uncovered, wanting_to_move << 4 | up & due)
             if cursor:
                 going_home &= cursor
                 moving &= cursor >> 4
                 talon_building &= cursor >> 4
                 talon_home = 0
-        else:
-            if self._is_one_pass:
-                reach = BIT[talon[cursor - 1]] if cursor else 0
-                if reach & safe:
-                    return [self._from_talon(state, reach, HOME, -W["home"])]
-                playable = due | fitting
-                for index in range(cursor, len(talon)):
-                    if BIT[talon[index]] & playable:
-                        drawn = (up, bases, places, due, in_talon, talon, index + 1)
-                        children.append((index + 1 - cursor, 0, drawn, (talon[index], PASS)))
-                        break
-            else:
-                reach = mask_of(talon[2::3]) | mask_of(talon[-1:])
-                if cursor % 3:
-                    reach |= mask_of(talon[cursor - 1 :: 3])
-            talon_home, talon_building = reach & due, reach & fitting & ~safe
 
-        while talon_building:
-            bit = talon_building & -talon_building
-            talon_building ^= bit
-            children.append(self._from_talon(state, bit, BUILD, 0))
-        while talon_home:
-            bit = talon_home & -talon_home
-            talon_home ^= bit
-            children.append(self._from_talon(state, bit, HOME, -W["home"] if bit & safe else W["unsafe"]))
-        while going_home:
-            bit = going_home & -going_home
-            going_home ^= bit
-            children.append(self._from_tableau(state, bit, HOME, W["unsafe"]))
-        while moving:
-            bit = moving & -moving
-            moving ^= bit
-            children.append(self._from_tableau(state, bit, BUILD, 0))
+        # Of equal children the last is tried first.
+        children = self._drawn_to(state, due | fitting) if self._is_one_pass else []
+        for cards, play, action in (
+            (talon_building, self._from_talon, BUILD),
+            (talon_home, self._from_talon, HOME),
+            (going_home, self._from_tableau, HOME),
+            (moving, self._from_tableau, BUILD),
+        ):
+            while cards:
+                bit = cards & -cards
+                cards ^= bit
+                children.append(play(state, bit, action, _SAFE_HOME if bit & safe else 0))
         return children
+
+    def _reach(self, talon: Cards, cursor: int) -> int:
+        """The talon cards that one step can play."""
+        if self._is_one_pass:
+            return BIT[talon[cursor - 1]] if cursor else 0
+        reach = mask_of(talon[2::3]) | mask_of(talon[-1:])
+        return reach | mask_of(talon[cursor - 1 :: 3]) if cursor % 3 else reach
+
+    def _drawn_to(self, state: State, playable: int) -> list[Child]:
+        """A draw can wait until the card that it leads to is playable."""
+        up, bases, places, due, in_talon, talon, cursor = state
+        for drawn, card in enumerate(talon[cursor:], 1):
+            if BIT[card] & playable:
+                return [(drawn, 0, (up, bases, places, due, in_talon, talon, cursor + drawn), (card, PASS))]
+        return []
 
     def _is_deadlocked(self, state: State) -> bool:
         up, bases, places, due, in_talon, talon, cursor = state
+        # The test costs several steps' time. States this alike mostly agree, and missing a deadlock is harmless.
+        likeness = (in_talon, cursor, due)
+        if likeness in self._found_alive:
+            return False
         buried = talon[:cursor] if self._is_one_pass else b""
-        at_hand = in_talon ^ mask_of(buried)
-        return is_deadlocked(up, bases, places, due, at_hand, buried, self._beneath, self._on_hidden)
+        if is_deadlocked(up, bases, places, due, in_talon ^ mask_of(buried), buried, self._beneath, self._on_hidden):
+            return True
+        if len(self._found_alive) >= _MAX_FOUND_ALIVE:
+            self._found_alive.clear()
+        self._found_alive.add(likeness)
+        return False
 
-    def _from_tableau(self, state: State, bit: int, action: int, cost: int) -> Child:
+    def _from_tableau(self, state: State, bit: int, action: int, gain: int) -> Child:
         up, bases, places, due, in_talon, talon, cursor = state
         card = CARD[bit]
         if action == HOME:
@@ -159,7 +171,7 @@ class Klondike:
             places += PLACE_TAKEN[card]
         else:
             bases ^= bit
-            cost -= self._uncovering_gain[card]
+            gain += self._uncovering_gain[card]
             if turned := self._beneath[card]:
                 up |= turned
                 bases |= turned & ~self._floor_kings
@@ -167,9 +179,9 @@ class Klondike:
             else:
                 places += GAP
         child = (up, bases, places, due, in_talon, talon, 0 if self._is_open else cursor)
-        return self._advance, cost, child, (card, action)
+        return self._advance, -gain, child, (card, action)
 
-    def _from_talon(self, state: State, bit: int, action: int, cost: int) -> Child:
+    def _from_talon(self, state: State, bit: int, action: int, gain: int) -> Child:
         up, bases, places, due, in_talon, talon, _ = state
         card = CARD[bit]
         if action == HOME:
@@ -184,7 +196,7 @@ class Klondike:
         elif not self._is_one_pass and (cursor % 3 == 0 or cursor == len(talon)):
             cursor = 0  # Drawing on comes back to the same place.
         child = (up, bases, places, due, in_talon ^ bit, talon, cursor)
-        return self._advance, cost - self._talon_gain[card], child, (card, action)
+        return self._advance, -gain - self._talon_gain[card], child, (card, action)
 
 
 def _worth_building(candidates: int, needed: int) -> int:

@@ -1,11 +1,13 @@
 """A quick proof that a Klondike position is lost, from a game so generous that no move in it can be a mistake."""
 
+from typing import Final
+
 from ..cards import Cards
 from .klondike_cards import BIT, CARD, FIRST_TWINS, GAP, KINGS
 
-_DECK = GAP - 1
-_LOW_PAIRS = int("0011" * 13, 2)
-_ANY_GAP = KINGS << 4
+_DECK: Final = GAP - 1
+_LOW_PAIRS: Final = int("0011" * 13, 2)
+_ANY_GAP: Final = KINGS << 4
 
 
 def is_deadlocked(
@@ -14,6 +16,7 @@ def is_deadlocked(
     """Whether some card stays covered even if a place, once open, takes any number of cards and never closes.
 
     The talon cards in `at_hand` can be had at any time, and those in `buried` only from the last to the first.
+    `beneath` is the face-down card under each of `on_hidden`; the rest is as in the puzzle's state.
     """
     sitting = up & ~bases
     opening = places
@@ -29,6 +32,7 @@ def is_deadlocked(
         going = due & (at_hand | up & opened)
         if going:
             home |= going
+            # The next card of a suit is a rank up, in the other pair.
             due ^= going | ((going & _LOW_PAIRS) << 6 | (going & ~_LOW_PAIRS) << 2) & _DECK
         fitting = opened >> 4
         free = fitting | home

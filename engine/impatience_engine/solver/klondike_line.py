@@ -3,7 +3,7 @@
 from typing import Final, TypeAlias
 
 from ..cards import Card
-from ..moves import DRAW, FOUNDATION, PLAYS, STOCK, WASTE, Move, Pile
+from ..moves import DRAW, FOUNDATION, PLAYS, WASTE, Move, Pile
 from ..table import Table
 
 Step: TypeAlias = tuple[Card, int]
@@ -15,9 +15,10 @@ PASS: Final = 2
 """Draw as far as the card."""
 
 
-def moves_for(table: Table, steps: list[Step]) -> list[Move]:
+def moves_for(table: Table, steps: list[Step], can_postpone: bool) -> list[Move]:
+    """With `can_postpone`, a talon card goes home when it next turns up or is needed, which saves passes."""
     moves = []
-    columns = range(table.variant.columns)
+    postponed: set[Card] = set()
 
     def play(move: Move) -> None:
         nonlocal table
@@ -25,12 +26,16 @@ def moves_for(table: Table, steps: list[Step]) -> list[Move]:
         moves.append(move)
 
     for number, (card, action) in enumerate(steps):
-        if card in table.piles[STOCK] or card in table.piles[WASTE]:
-            source = WASTE
-            while not table.piles[WASTE] or table.piles[WASTE][-1] != card:
-                play(DRAW)
-        else:
-            source = next(column for column in columns if card in table.piles[column])
+        source = next((column for column in range(table.variant.columns) if card in table.piles[column]), WASTE)
+        if source == WASTE and action == HOME and can_postpone:
+            postponed.add(card)
+            continue
+        while (source == WASTE and table.piles[WASTE][-1:] != bytes([card])) or (
+            action == HOME and table.foundation_for(card) is None
+        ):
+            waste = table.piles[WASTE]
+            goes_home = waste and waste[-1] in postponed and table.foundation_for(waste[-1]) is not None
+            play(PLAYS[WASTE, FOUNDATION] if goes_home else DRAW)
         if action == BUILD:
             play(PLAYS[source, _best_column(table, source, card, steps[number:])])
         elif action == HOME:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from heapq import heappop, heappush
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Final, Protocol, TypeVar
 
 from ..moves import Move
@@ -45,17 +45,20 @@ class Puzzle(Protocol[State, Step]):
 
 def search(puzzle: Puzzle[State, Step], is_time_up: Callable[[], bool]) -> list[Move] | None:
     """The moves to a won state, or None once every state has been tried. Raises `OutOfTime`."""
-    for attempt in count():
+    attempt = 0
+    while True:
         try:
-            path = _sweep(puzzle, is_time_up, jitter=min(attempt * 4, 24) + 1, noise=attempt)
+            path = _attempt(puzzle, is_time_up, jitter=min(attempt * 4, 24) + 1, noise=attempt)
         except _OutOfRoom:
+            attempt += 1
             continue
         return None if path is None else puzzle.moves_for([_step_between(puzzle, *pair) for pair in pairwise(path)])
-    raise AssertionError
 
 
-def _sweep(puzzle: Puzzle[State, Step], is_time_up: Callable[[], bool], jitter: int, noise: int) -> list[State] | None:
-    """One attempt. A `jitter` above 1 blurs the costs, so that a fresh attempt goes another way."""
+def _attempt(
+    puzzle: Puzzle[State, Step], is_time_up: Callable[[], bool], jitter: int, noise: int
+) -> list[State] | None:
+    """A `jitter` above 1 blurs the costs, so that a fresh attempt goes another way."""
     children, is_won = puzzle.children, puzzle.is_won
     parents = {puzzle.start: puzzle.start}
     queues: list[list[tuple[int, int, int, State]]] = [[] for _ in range(puzzle.stages)]

@@ -26,7 +26,7 @@ class Solution(NamedTuple):
 def solve(table: Table, is_time_up: Callable[[], bool]) -> Solution:
     """Decide a position with every card known, without `undo` or `restart`.
 
-    `is_time_up` is asked every millisecond or two. The same position and the same answers give the same solution.
+    `is_time_up` is asked every few milliseconds. The same position and the same answers give the same solution.
     """
     if table.is_cleared or table.can_auto:
         return Solution(Verdict.winnable, _replayed(table, []))
