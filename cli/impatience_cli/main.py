@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -90,6 +91,24 @@ def replay(
     if seat is not None and seat >= len(recorded.seats):
         raise typer.BadParameter(f"this replay's seats are 0 to {len(recorded.seats) - 1}", param_hint="--seat")
     show_replay(recorded, speed, at, seat)
+
+
+@app.command()
+def solve(
+    seeds: Annotated[list[str], Argument(metavar="SEED...", help="The deals.")],
+    variant: VariantName = "klondike-1",
+    seconds: Annotated[float, Option(help="The time limit for each seed.")] = 10,
+    moves: Annotated[str, Option(help='Start from the position after these, such as "draw w>t3 t2>f".')] = "",
+    as_json: Annotated[bool, Option("--json", help="Print {seed, verdict, moves}, one line a seed.")] = False,
+) -> None:
+    """Find a win with every card known, or prove that there is none."""
+    from .solve import position_after, print_for_people, print_json
+
+    if not 0 < seconds < math.inf:
+        raise typer.BadParameter(f"expected a number above 0, but got {seconds:g}", param_hint="--seconds")
+    with _one_line_for(EngineError):
+        positions = [(seed, position_after(variant, seed, moves)) for seed in seeds]
+    (print_json if as_json else print_for_people)(positions, seconds)
 
 
 @app.command()
