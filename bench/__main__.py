@@ -1,11 +1,15 @@
 import resource
+import secrets
 from typing import Annotated
 
 import typer
 import uvloop
 
+from impatience_engine.variants import VARIANTS, find_variant
+
 from . import archive, races, spectators, tournaments
 from .bots import grades, skill
+from .solver import measure_solver
 from .stage import stage
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -62,6 +66,17 @@ def bots(deals: Annotated[int, typer.Option(min=10, max=100_000)] = 1000) -> Non
     skill(deals)
     print()
     grades()
+
+
+@app.command()
+def solver(
+    variant: Annotated[list[str] | None, typer.Option(help="All four, unless some are named.")] = None,
+    deals: Annotated[int, typer.Option(min=1, max=100_000)] = 200,
+    seconds: Annotated[float, typer.Option(min=0.01, max=3600, help="CPU time for each deal.")] = 1,
+    batch: Annotated[str | None, typer.Option(help="Repeat the seeds of an earlier run.")] = None,
+) -> None:
+    """The shares of fresh deals that the solver decides, and its memory."""
+    measure_solver([find_variant(name) for name in variant or VARIANTS], deals, seconds, batch or secrets.token_hex(4))
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
