@@ -145,7 +145,9 @@ def _shuffles(runs: Runs, fitting: int, gaps: int) -> Iterator[tuple[int, Runs, 
             for host in runs:
                 if host >> 4 == bottom + 1:
                     joined = _changed(_changed(runs, run, GAP), host, host + ONE_MORE * length)
-                    yield -_PILE_COST[len(runs) - 1][bottom], joined, (run, host, length)
+                    # Carrying a long pile is tedious, and the more gaps there are, the less one more is worth.
+                    tedium = _SHUFFLING * length * gaps * gaps
+                    yield tedium - _PILE_COST[len(runs) - 1][bottom], joined, (run, host, length)
 
 
 def _home_from_tableau(state: State, run: Run) -> Child:
