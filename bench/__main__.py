@@ -10,6 +10,7 @@ from impatience_engine.variants import VARIANTS, find_variant
 from . import archive, races, spectators, tournaments
 from .bots import grades, skill
 from .solver import measure_solver
+from . import archive, ladder, races, spectators, tournaments
 from .stage import stage
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -77,6 +78,12 @@ def solver(
 ) -> None:
     """The shares of fresh deals that the solver decides, and its memory."""
     measure_solver([find_variant(name) for name in variant or VARIANTS], deals, seconds, batch or secrets.token_hex(4))
+
+
+@app.command()
+def ratings(players: Annotated[int, typer.Option(min=10, max=10_000)] = 1000) -> None:
+    """Waits, rating gaps and how soon ratings find the true order, simulated."""
+    ladder.simulate(players)
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

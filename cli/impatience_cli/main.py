@@ -4,12 +4,9 @@ import asyncio
 import io
 import math
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-import platformdirs
 import typer
 from typer import Argument, Option
 
@@ -17,6 +14,9 @@ from impatience_engine import BadReplay, EngineError, Replay, read_replay, verif
 from impatience_engine.bots import Level
 from impatience_engine.replay import MAX_REPLAY_BYTES
 from impatience_engine.variants import VARIANTS, find_variant
+
+from . import operating
+from .options import USUAL_DATA_DIR, DataDir, one_line_for
 
 app = typer.Typer(
     help="Race solitaire on the same deal, with a referee.",
@@ -26,45 +26,28 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_DATA_DIR = platformdirs.user_data_path("impatience")
 
 VariantName = Annotated[str, Option(help=f"One of {', '.join(VARIANTS)}.")]
 ReplayFile = Annotated[Path, Argument(help="A downloaded replay.", readable=False)]
 Pace = Annotated[float, Option(min=0, max=60, help="Seconds a move, on average.")]
 
 
-@contextmanager
-def _one_line_for(*errors: type[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except errors as error:
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        typer.echo(f"impatience: {cause}", err=True)
-        raise typer.Exit(1) from None
-    except asyncio.CancelledError:
-        raise typer.Exit(130) from None
-
-
 @app.command()
 def serve(
     host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for the whole network.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
-    data_dir: Annotated[Path, Option(help="Where the private Postgres is, without DATABASE_URL.")] = _DATA_DIR,
+    data_dir: DataDir = USUAL_DATA_DIR,
 ) -> None:
     """Run a node."""
     from impatience_server import serving
     from impatience_server.errors import CannotStart
 
-    try:
-        data_dir = data_dir.expanduser()
-    except RuntimeError:
-        raise typer.BadParameter(f"{data_dir.parts[0]} is nobody's home", param_hint="--data-dir") from None
-    with _one_line_for(CannotStart):
+    with one_line_for(CannotStart):
         serving.serve(host.strip(), port, data_dir, lambda url: typer.echo(f"Impatience is at {url}"))
 
 
 def _verified(file: Path) -> Replay:
-    with _one_line_for(BadReplay, OSError), file.open("rb") as opened:
+    with one_line_for(BadReplay, OSError), file.open("rb") as opened:
         replay = read_replay(opened.read(MAX_REPLAY_BYTES + 1))
         verify_replay(replay)
     return replay
@@ -126,7 +109,7 @@ def bot(
 
     from .bot import run_bot
 
-    with _one_line_for(ClientError, EngineError, OSError):
+    with one_line_for(ClientError, EngineError, OSError):
         asyncio.run(run_bot(url, find_variant(variant).name, race, name, pace, level, save))
 
 
@@ -137,8 +120,11 @@ def demo(variant: VariantName = "klondike-1", pace: Pace = 0.05) -> None:
 
     from .demo import run_demo
 
-    with _one_line_for(ClientError, EngineError):
+    with one_line_for(ClientError, EngineError):
         asyncio.run(run_demo(find_variant(variant).name, pace))
+
+
+app.add_typer(operating.app)
 
 
 def main() -> None:

@@ -45,6 +45,12 @@ class Client:
         self._server.token = guest.token
         return guest
 
+    async def log_in(self, name: str, password: str) -> Credentials:
+        """Play as this account from now on. A bot account has no password: give its token to `Client`."""
+        account = await self._server.request("POST", "/api/login", Credentials, {"name": name, "password": password})
+        self._server.token = account.token
+        return account
+
     async def create_race(
         self,
         variant: str,
@@ -64,13 +70,13 @@ class Client:
     async def replay(self, race_id: str) -> Replay:
         return await self._server.request("GET", f"/api/races/{_in_path(race_id)}/replay", Replay)
 
-    async def seek(self, variant: str) -> str:
+    async def seek(self, variant: str, *, rated: bool = False) -> str:
         """Wait in the queue, and return the matched race's id. Cancelling the call leaves the queue."""
 
         async def wait_for_match(lobby: Conversation) -> str:
             # If the server has closed already, its reason is still to be read.
             with suppress(ConnectionClosed):
-                await lobby.send(Seek(variant))
+                await lobby.send(Seek(variant, rated))
             while not isinstance(message := await lobby.receive(_FROM_LOBBY), Matched):
                 if isinstance(message, Error) and message.code not in _PASSING_ERRORS:
                     raise Refused(message.code, message.message)

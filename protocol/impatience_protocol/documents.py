@@ -31,10 +31,7 @@ class Player(Struct, frozen=True, omit_defaults=True):
     bot: bool
     level: str | None = None
     """Set for the house's bots."""
-
-
-class Profile(Player, frozen=True, kw_only=True):
-    ratings: dict[str, dict[str, float]]
+    account: bool = False
 
 
 class Credentials(Struct, frozen=True):
@@ -61,6 +58,8 @@ class Seat(Struct, frozen=True, kw_only=True):
     score: int | None = None
     hints: int | None = None
     undos: int | None = None
+    rating: int | None = None
+    rating_change: int | None = None
 
 
 class Race(Struct, frozen=True, kw_only=True):

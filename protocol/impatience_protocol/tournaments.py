@@ -31,6 +31,7 @@ class Terms(Struct, frozen=True, kw_only=True):
     duration_s: Annotated[int, Meta(ge=1, le=24 * 3600)] | None = None
     third_place: bool = False
     max_entrants: Annotated[int, Meta(ge=2, le=1024)] | None = None
+    rated: bool = False
     private: bool = False
     check_in: bool = False
     starts_at: Annotated[datetime, Meta(tz=True)] | None = None

@@ -1,6 +1,8 @@
 """What every HTTP route does with its request and its answer."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import TypeVar, cast
 
 import msgspec
@@ -11,11 +13,11 @@ from impatience_engine.errors import quoted
 from impatience_protocol.codec import Malformed, Reader
 from impatience_protocol.documents import Player, Problem
 
+from .database import Connection
 from .errors import Code, Refusal
 from .ids import read_id
 from .limits import MAX_BODY_BYTES
 from .node import Node
-from .throttle import address_of
 
 T = TypeVar("T")
 
@@ -27,7 +29,14 @@ def node_of(request: Request) -> Node:
 
 
 def address(request: Request) -> str:
-    return address_of(request.client.host if request.client else "")
+    peer = request.client.host if request.client else ""
+    return node_of(request).throttle.address(peer, request.headers.getlist("x-forwarded-for"))
+
+
+@asynccontextmanager
+async def transaction(request: Request) -> AsyncIterator[Connection]:
+    async with node_of(request).pool.acquire() as connection, connection.transaction():
+        yield connection
 
 
 def path_id(request: Request, kind: str) -> str:
@@ -78,6 +87,6 @@ def as_download(response: Response, filename: str) -> Response:
 
 def problem(refusal: Refusal) -> Response:
     response = answer(Problem(refusal.code.text, refusal.message), refusal.code.status)
-    if refusal.code is Code.UNAUTHORIZED:
+    if refusal.code.status == 401:
         response.headers["www-authenticate"] = "Bearer"
     return response

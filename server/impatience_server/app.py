@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from impatience_engine.errors import quoted
 
+from .accounts import routes as accounts
 from .api import address, answer, node_of, problem
 from .coach import routes as coach
 from .conversation import Conversation, Line
@@ -19,12 +20,14 @@ from .deals import routes as deals
 from .errors import Code, Refusal, unavailable
 from .ids import read_id
 from .lobby.seeker import Seeker
+from .moderation import routes as moderation
 from .node import Node
 from .pages import routes as pages
 from .pages.rendering import problem_page
 from .players import routes as players
 from .races import routes as races
 from .races.racer import Racer
+from .ratings import routes as ratings
 from .spectating.watcher import Watcher
 from .tournaments import routes as tournaments
 from .tournaments.follower import Follower
@@ -32,15 +35,7 @@ from .tournaments.follower import Follower
 
 def create_app(node: Node) -> Starlette:
     app = Starlette(
-        routes=[
-            Route("/healthz", _health),
-            *players.ROUTES,
-            *races.ROUTES,
-            *tournaments.ROUTES,
-            *deals.ROUTES,
-            *coach.ROUTES,
-            *pages.ROUTES,
-        ],
+        routes=ROUTES,
         middleware=[Middleware(_throttled), Middleware(GZipMiddleware, minimum_size=1400, compresslevel=3)],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception, *OUTAGE), _explain),
     )
@@ -100,3 +95,7 @@ def _as_refusal(request: Request, error: Exception) -> Refusal:
     if allowed := (error.headers or {}).get("Allow"):
         return Refusal(Code.WRONG_METHOD, f"this path takes {allowed}, not {request.method}")
     return Refusal(Code.NOT_FOUND, f"there is nothing at {quoted(request.scope['path'])}")
+
+
+_FEATURES = (players, accounts, ratings, moderation, races, tournaments, deals, coach, pages)
+ROUTES = [Route("/healthz", _health), *(route for feature in _FEATURES for route in feature.ROUTES)]

@@ -39,7 +39,7 @@ _SESSION: Final = {
 }
 
 
-async def open_pool(url: str, size: int) -> Pool:
+async def open_pool(url: str, size: int, patience_s: float = 15) -> Pool:
     if not url.startswith(("postgres://", "postgresql://")):
         raise CannotStart("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
     try:
@@ -49,7 +49,7 @@ async def open_pool(url: str, size: int) -> Pool:
             min_size=0,
             max_size=size,
             timeout=5,
-            command_timeout=15,
+            command_timeout=patience_s,
             server_settings=_SESSION,
             init=_insist_on_durability,
             reset=_leave_as_is,

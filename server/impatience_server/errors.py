@@ -18,12 +18,17 @@ class Code(Enum):
     UNKNOWN_VARIANT = "unknown_variant", 400
     UNRATED_ONLY = "unrated_only", 400
     BAD_START = "bad_start", 400
+    BAD_PASSWORD = "bad_password", 400
+    WRONG_PASSWORD = "wrong_password", 401
     UNAUTHORIZED = "unauthorized", 401, CloseCode.UNAUTHORIZED
     FOREIGN_ORIGIN = "foreign_origin", 403, CloseCode.FORBIDDEN
     NOT_YOUR_RACE = "not_your_race", 403, CloseCode.FORBIDDEN
     REMOVED = "removed", 403, CloseCode.FORBIDDEN
     NOT_ORGANISER = "not_organiser", 403
     REMOVED_FROM_EVENT = "removed_from_event", 403
+    NEEDS_ACCOUNT = "needs_account", 403
+    NOT_MODERATOR = "not_moderator", 403
+    BANNED = "banned", 403
     NOT_FOUND = "not_found", 404, CloseCode.NOT_FOUND
     WRONG_METHOD = "wrong_method", 405
     FULL = "full", 409, CloseCode.FULL
@@ -43,6 +48,9 @@ class Code(Enum):
     CANNOT_CORRECT = "cannot_correct", 409
     DAY_IS_ENDING = "day_is_ending", 409
     NO_WORKER = "no_worker", 409
+    NAME_TAKEN = "name_taken", 409
+    HAS_ACCOUNT = "has_account", 409
+    NO_HINTS = "no_hints", 409
     ILLEGAL_MOVE = "illegal_move", 409
     OUT_OF_ORDER = "out_of_order", 409
     NOT_PLAYING = "not_playing", 409
@@ -52,6 +60,8 @@ class Code(Enum):
     TOO_MANY_ROOMS = "too_many_rooms", 429
     TOO_MANY_ACTS = "too_many_acts", 429
     COACH_BUSY = "coach_busy", 429
+    TOO_MANY = "too_many", 429
+    DODGED = "dodged", 429
     SERVER_FAULT = "server_fault", 500, CloseCode.SERVER_FAULT
     UNAVAILABLE = "unavailable", 503, CloseCode.RECONNECT
 

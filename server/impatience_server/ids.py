@@ -27,3 +27,11 @@ def read_id(typed: str, kind: str) -> str:
 
 def no_such(kind: str, typed: str) -> Refusal:
     return Refusal(Code.NOT_FOUND, f"there is no {kind} {quoted(typed)}: check the id")
+
+
+def read_number(typed: str, kind: str) -> int:
+    """An id that counts up."""
+    digits = typed.strip()
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 18):
+        raise no_such(kind, typed)
+    return int(digits)

@@ -14,6 +14,12 @@ MAX_SEEDS_BODY_BYTES: Final = 32 * 1024
 MAX_TITLE_LENGTH: Final = 80
 MAX_ORGANISER_ACTS: Final = 2000
 MAX_QUEUED_ANALYSES: Final = 100
+PASSWORD_LENGTHS: Final = range(8, 257)
+MAX_WAITING_PASSWORDS: Final = 200
+MAX_LOGINS: Final = 20
+MAX_BOTS_AN_ACCOUNT: Final = 5
+MAX_TOKENS_A_BOT: Final = 5
+MAX_BLOCKS: Final = 200
 MAX_NAME_LENGTH: Final = 40
 MAX_MOVES_A_SEAT: Final = 10_000
 MAX_RACES_A_PAGE: Final = 100
@@ -27,7 +33,11 @@ WORK_MS_A_PLAYER: Final = Rate(burst=2000, per_second=50)
 """For hints, and for rebuilding a table on each connection."""
 MAX_SOCKETS_AN_ADDRESS: Final = 1000
 ACTS_A_PLAYER: Final = Rate(burst=200, per_second=1)
-ANALYSES_A_PLAYER: Final = Rate(burst=10, per_second=1 / 30)
+HEAVY_WORK_A_PLAYER: Final = Rate(burst=10, per_second=1 / 30)
+"""Analyses and exports."""
+WRONG_PASSWORDS_A_NAME: Final = Rate(burst=10, per_second=1 / 60)
+WRONG_PASSWORDS_AN_ADDRESS: Final = Rate(burst=100, per_second=1 / 10)
+REPORTS_A_PLAYER: Final = Rate(burst=10, per_second=1 / 3600)
 MAX_OPEN_TOURNAMENTS: Final = 20
 MAX_OPEN_ROOMS: Final = 50
 

@@ -3,11 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from .accounts.passwords import Passwords
 from .background import Background, logging_failure
 from .bus import Bus, ValkeyBus
 from .clock import Clock
 from .database import Pool, open_pool
 from .heartbeat import BEAT_S, Heartbeat
+from .lobby.dodging import forget_old_dodges
 from .lobby.queue import Queue
 from .migrations import migrate
 from .players.identity import Identity
@@ -25,6 +27,7 @@ from .tournaments.public import Documents
 
 _POLL_S = 2
 """How late news can be when the bus loses it."""
+_WIDEN_S = 1
 _TIDY_S = 60
 
 
@@ -35,9 +38,10 @@ class Node:
         self.background = Background()
         self.clock = Clock()
         self.heartbeat = Heartbeat(reserved, self.clock, settings.worker)
-        self.throttle = Throttle(pool, settings.rate_limits)
+        self.throttle = Throttle(pool, settings.rate_limits, settings.proxies)
+        self.passwords = Passwords()
         self.players = Players(pool)
-        self.identity = Identity(self.players, settings.extra_origins)
+        self.identity = Identity(self.players, settings.extra_origins, bus, self.background)
         self.feeds = Feeds(pool, bus, self.background)
         self.deadlines = Deadlines(pool, self.clock, "deadlines", "race_id")
         self._tournament_deadlines = Deadlines(pool, self.clock, "tournament_deadlines", "tournament_id")
@@ -62,16 +66,20 @@ class Node:
         self.background.every(_POLL_S, self.feeds.poll)
         self.background.every(_POLL_S, self.queue.poll)
         self.background.every(_POLL_S, self.broadcasts.count)
+        self.background.every(_POLL_S, self.identity.close_revoked)
+        self.background.every(_WIDEN_S, self.queue.widen)
         self.background.every(_TIDY_S, self._tidy)
 
     async def _tidy(self) -> None:
         await self.throttle.forget_the_idle()
         await self.races.delete_unplayed()
         await self.director.delete_unplayed()
+        await forget_old_dodges(self.pool)
         await self.players.expire_guests()
 
     async def stop(self) -> None:
         await self.background.stop()
+        self.passwords.close()
         with logging_failure("resign"):
             await self.heartbeat.resign()
 

@@ -1,8 +1,11 @@
 """What the operator sets in the environment."""
 
+from ipaddress import ip_network
+
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from .addresses import Network
 from .errors import CannotStart
 
 
@@ -13,6 +16,7 @@ class Settings(BaseSettings):
     redis_url: str = Field(default="", validation_alias="REDIS_URL", repr=False)
     rate_limits: bool = True
     origins: str = ""
+    trusted_proxies: str = ""
     worker: bool = True
     deal_pool: int = Field(default=20, ge=0, le=10_000)
 
@@ -23,7 +27,25 @@ class Settings(BaseSettings):
 
     @property
     def extra_origins(self) -> list[str]:
-        return [origin.rstrip("/") for origin in self.origins.lower().replace(",", " ").replace(";", " ").split()]
+        return [origin.rstrip("/") for origin in _words(self.origins)]
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _are_networks(cls, value: str) -> str:
+        _networks(value)
+        return value
+
+    @property
+    def proxies(self) -> list[Network]:
+        return _networks(self.trusted_proxies)
+
+
+def _words(text: str) -> list[str]:
+    return text.lower().replace(",", " ").replace(";", " ").split()
+
+
+def _networks(text: str) -> list[Network]:
+    return [ip_network(word, strict=False) for word in _words(text)]
 
 
 def read_settings() -> Settings:

@@ -25,7 +25,7 @@ from .database import OUTAGE
 from .errors import Code, Refusal, unavailable
 from .limits import MAX_UNSENT_BYTES, MESSAGES_A_SOCKET
 from .logs import log
-from .throttle import Bucket, Throttle, address_of
+from .throttle import Bucket, Throttle
 
 PING_AFTER_S: Final = 20
 _DROP_AFTER_S: Final = 60
@@ -169,7 +169,8 @@ class Socket(asyncio.Protocol):
         if self._wire.state is not State.OPEN:
             return
         self.encoding = ENCODINGS.get(self._wire.subprotocol or "", JSON)
-        address = address_of((self._transport.get_extra_info("peername") or [""])[0])
+        peer = (self._transport.get_extra_info("peername") or [""])[0]
+        address = self._switchboard.throttle.address(peer, request.headers.get_all("x-forwarded-for"))
         try:
             self._switchboard.throttle.admit_socket(address)
             self._address = address

@@ -1,21 +1,25 @@
 """Rate limits, by socket, by player and by address."""
 
-import ipaddress
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from datetime import timedelta
+from hashlib import sha256
 
+from .addresses import Network, address_of
 from .database import Pool
 from .errors import Code, Refusal
 from .limits import (
     ACTS_A_PLAYER,
-    ANALYSES_A_PLAYER,
     GUESTS_AN_ADDRESS,
+    HEAVY_WORK_A_PLAYER,
     MAX_SOCKETS_AN_ADDRESS,
+    REPORTS_A_PLAYER,
     REQUESTS_AN_ADDRESS,
     WORK_MS_A_PLAYER,
+    WRONG_PASSWORDS_A_NAME,
+    WRONG_PASSWORDS_AN_ADDRESS,
     Rate,
 )
 
@@ -44,23 +48,19 @@ class Bucket:
         return self._full_at <= now
 
 
-def address_of(host: str) -> str:
-    """The address that limits count by. One IPv6 subscriber has a whole /64."""
-    if ":" not in host:
-        return host
-    address = ipaddress.IPv6Address(host.partition("%")[0])
-    return str(address.ipv4_mapped or ipaddress.IPv6Network((address, 64), strict=False))
-
-
 class Throttle:
-    """Requests and sockets are counted on each node; new guests across all of them."""
+    """Requests and sockets are counted on each node; new players, logins and reports across all of them."""
 
-    def __init__(self, pool: Pool, is_on: bool) -> None:
+    def __init__(self, pool: Pool, is_on: bool, proxies: Sequence[Network]) -> None:
+        self._proxies = proxies
         self.is_on = is_on
         self._pool = pool
         self._buckets: dict[str, Bucket] = {}
         self._work: dict[str, Bucket] = {}
         self._sockets: Counter[str] = Counter()
+
+    def address(self, peer: str, forwarded_for: Iterable[str]) -> str:
+        return address_of(peer, forwarded_for, self._proxies)
 
     def admit_request(self, address: str) -> None:
         advice = f"too many requests from your address: keep to {REQUESTS_AN_ADDRESS.per_second} a second"
@@ -81,8 +81,8 @@ class Throttle:
         """For a change that takes a shared lock, or that others then fetch."""
         self._admit(f"acts:{player_id}", ACTS_A_PLAYER, "too many changes in a row: keep to one a second")
 
-    def admit_analysis(self, player_id: str) -> None:
-        self._admit(f"analyses:{player_id}", ANALYSES_A_PLAYER, "you have asked the coach a lot: wait half a minute")
+    def admit_heavy_work(self, player_id: str) -> None:
+        self._admit(f"heavy:{player_id}", HEAVY_WORK_A_PLAYER, "you have asked for a lot just now: wait half a minute")
 
     def _admit(self, key: str, rate: Rate, advice: str) -> None:
         if self.is_on and not self._buckets.setdefault(key, Bucket(rate)).take(time.monotonic()):
@@ -102,22 +102,36 @@ class Throttle:
             self._work.setdefault(player_id, Bucket(WORK_MS_A_PLAYER)).owe(time.monotonic(), spent_ms)
 
     async def admit_guest(self, address: str) -> None:
-        if self.is_on and not await self._take_shared(f"guests:{address}", GUESTS_AN_ADDRESS):
-            raise Refusal(
-                Code.TOO_FAST,
-                f"your address has made {GUESTS_AN_ADDRESS.burst} guests within an hour: keep a token, or wait",
+        advice = f"your address has made {GUESTS_AN_ADDRESS.burst} players within an hour: keep a token, or wait"
+        await self._admit_on_all_nodes(f"guests:{address}", GUESTS_AN_ADDRESS, advice)
+
+    async def admit_report(self, player_id: str) -> None:
+        await self._admit_on_all_nodes(
+            f"reports:{player_id}", REPORTS_A_PLAYER, "you have made many reports: wait an hour"
+        )
+
+    @asynccontextmanager
+    async def attempting_login(self, name: str, address: str) -> AsyncIterator[None]:
+        """Paid for first, so that many at once can't pass, and given back unless the block raises."""
+        counters = {
+            f"logins from:{address}": WRONG_PASSWORDS_AN_ADDRESS,
+            f"logins as:{sha256(name.encode()).hexdigest()}": WRONG_PASSWORDS_A_NAME,
+        }
+        for key, rate in counters.items():
+            await self._admit_on_all_nodes(key, rate, "too many wrong passwords: wait a minute")
+        yield
+        for key, rate in counters.items() if self.is_on else ():
+            await self._pool.execute(
+                "UPDATE allowances SET full_at = full_at - $2::interval WHERE key = $1", key, _cost(rate)
             )
 
-    async def _take_shared(self, key: str, rate: Rate) -> bool:
-        cost = timedelta(seconds=1 / rate.per_second)
-        taken = await self._pool.fetchval(
+    async def _admit_on_all_nodes(self, key: str, rate: Rate, advice: str) -> None:
+        if self.is_on and not await self._pool.fetchval(
             """INSERT INTO allowances AS a VALUES ($1, now() + $2) ON CONFLICT (key) DO UPDATE
                SET full_at = greatest(a.full_at, now()) + $2 WHERE a.full_at + $2 <= now() + $3 RETURNING true""",
-            key,
-            cost,
-            cost * rate.burst,
-        )
-        return bool(taken)
+            *(key, _cost(rate), _cost(rate) * rate.burst),
+        ):
+            raise Refusal(Code.TOO_FAST, advice)
 
     async def forget_the_idle(self) -> None:
         now = time.monotonic()
@@ -125,3 +139,7 @@ class Throttle:
             for key in [key for key, bucket in buckets.items() if bucket.is_full(now)]:
                 del buckets[key]
         await self._pool.execute("DELETE FROM allowances WHERE full_at < now()")
+
+
+def _cost(rate: Rate) -> timedelta:
+    return timedelta(seconds=1 / rate.per_second)

@@ -1,12 +1,14 @@
 import asyncio
 import json
 import time
+import uuid
 
 import httpx
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
 PATIENCE_S = 30
+PASSWORD = "пароль with spaces"
 
 
 async def eventually(probe, pause_s=0.05):
@@ -92,6 +94,9 @@ class Wire:
 
     async def guest(self, node, **body):
         return await self.post(node, "/api/guests", **body)
+
+    async def account(self, node):
+        return await self.post(node, "/api/accounts", name=f"Player {uuid.uuid4().hex[:12]}", password=PASSWORD)
 
     async def room(self, node, who, **settings):
         race = await self.post(node, "/api/races", who, **{"variant": "klondike-1", "countdown_s": 0} | settings)

@@ -126,7 +126,7 @@ async def test_the_daily_deal_is_one_attempt_each_and_sealed_until_its_day_ends(
     node, path = own_node().start(), "/api/daily/vegas"
     await stock(node, "easy", "easy")
     racers = []
-    for guest in [await wire.guest(node) for _ in range(2)]:
+    for guest in [await wire.guest(node), await wire.account(node), await wire.account(node)]:
         [race_id] = {race["id"] for race in await asyncio.gather(*(wire.post(node, path, guest) for _ in range(3)))}
         racers.append(await wire.seat(node, race_id, guest))
         await racers[-1].send("ready")
@@ -134,7 +134,7 @@ async def test_the_daily_deal_is_one_attempt_each_and_sealed_until_its_day_ends(
         await node.pass_time(race_id, 3)
     starts = [await racer.until("start") for racer in racers]
     assert starts[0]["view"] == starts[1]["view"]
-    for racer, last_word in zip(racers, ("resign", "stop"), strict=True):
+    for racer, last_word in zip(racers, ("stop", "resign", "stop"), strict=True):
         await racer.send(last_word)
         await racer.until("end")
 

@@ -6,8 +6,9 @@ from websockets.exceptions import ConnectionClosed
 
 from impatience_engine.moves import parse_move
 from impatience_engine.packing import pack_move
+from impatience_server.addresses import address_of
 from impatience_server.limits import Rate
-from impatience_server.throttle import Bucket, address_of
+from impatience_server.throttle import Bucket
 from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused, eventually
 

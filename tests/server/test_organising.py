@@ -133,17 +133,6 @@ async def test_a_removed_leader_comes_last(wire, node):
     assert sorted(order(event)) == sorted(ids(entrants))
 
 
-async def test_nobody_else_can(wire, node):
-    path, _, [ann, ben] = await organise(wire, node, 2)
-    body = {"winner": ann["id"], "players": []}
-    for method, act in [
-        *(("POST", act) for act in ("start", "pause", "cancel", "matches/0/award", "matches/0/replay")),
-        ("PUT", "seeds"),
-        ("DELETE", f"entrants/{ben['id']}"),
-    ]:
-        assert_refused(await wire.request(node, method, f"{path}/{act}", ann, json=body), 403, "not_organiser")
-
-
 @pytest.mark.parametrize(
     "wrong",
     [

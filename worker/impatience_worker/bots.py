@@ -11,7 +11,7 @@ from impatience_engine.bots import Level
 from impatience_server.chores import Chore
 from impatience_server.errors import Code
 from impatience_server.logs import log
-from impatience_server.players.store import issue_token
+from impatience_server.players.tokens import issue_token
 
 from .desk import Desk
 

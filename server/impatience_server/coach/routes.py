@@ -28,7 +28,7 @@ async def ask(request: Request) -> Response:
                 raise Refusal(
                     Code.COACH_BUSY, f"{MAX_QUEUED_ANALYSES} races are waiting for the coach: ask again later"
                 )
-            node.throttle.admit_analysis(player.id)
+            node.throttle.admit_heavy_work(player.id)
             await connection.execute("INSERT INTO analyses (race_id) VALUES ($1)", race_id)
             await wake_workers(connection, Chore.ANALYSES)
         return answer(await _analysis(connection, race_id))

@@ -27,8 +27,8 @@ _BOARD: Final = f"""
 SELECT * FROM (
     SELECT attempt.player_id, attempt.race_id, peak, time_ms, rank() OVER (ORDER BY peak DESC, time_ms) AS place,
            count(*) OVER () AS ranked
-    FROM daily_attempts attempt JOIN seats USING (race_id)
-    WHERE day = $1 AND variant = $2 AND seats.place IS NOT NULL AND status <> 'resigned'
+    FROM daily_attempts attempt JOIN seats USING (race_id) JOIN players ON players.id = attempt.player_id
+    WHERE players.ranked AND day = $1 AND variant = $2 AND seats.place IS NOT NULL AND status <> 'resigned'
 ) board ORDER BY player_id = $3 DESC, place LIMIT {_BOARD_SIZE + 1}
 """
 

@@ -1,18 +1,21 @@
-"""Seeks in Postgres, and pairing them in order of arrival."""
+"""Seeks in Postgres, and the races that come of them."""
 
 from datetime import timedelta
 from typing import Final, NamedTuple, Protocol
 
-from impatience_engine.variants import Variant
+from impatience_engine.variants import VARIANTS, Variant
 from impatience_protocol.documents import Player
 
 from ..background import Background, logging_failure
 from ..bus import Bus
 from ..database import Connection, Pool
-from ..players.store import PLAYER
+from ..players.store import read_players
 from ..races.race import RaceRecord
 from ..races.rooms import new_match
 from ..races.rows import insert_race
+from ..ratings.boards import mean_ratings
+from .dodging import refuse_a_dodger
+from .matching import Seeking, pair_up
 
 # One lock for every variant, since one player may seek two of them from two tabs.
 _LOCK: Final = "SELECT pg_advisory_xact_lock(hashtext('queue'))"
@@ -22,9 +25,20 @@ FROM seats JOIN races ON races.id = race_id
 WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
   AND origin IN ('queue', 'tournament')
 """
-_RIVAL: Final = f"""
-SELECT {PLAYER}, clock_timestamp() FROM seeks JOIN players ON players.id = player_id
-WHERE variant = $1 AND player_id <> $2 ORDER BY seeks.created_at LIMIT 1 FOR UPDATE OF seeks
+_SEEK: Final = """
+INSERT INTO seeks (id, player_id, node_id, variant, rating, last_rival_id)
+SELECT $1, $2, id, $4, $5, (
+    SELECT player_id FROM seats WHERE player_id <> $2 AND race_id = (
+        SELECT race_id FROM seats WHERE player_id = $2 AND listed AND place IS NOT NULL AND ghost IS NULL
+        ORDER BY id DESC LIMIT 1
+    ) LIMIT 1
+) FROM nodes WHERE id = $3
+ON CONFLICT (id) DO UPDATE SET variant = $4, rating = $5, created_at = now()
+"""
+_SEEKING: Final = """
+SELECT player_id, variant, rating, bot, extract(epoch FROM clock_timestamp() - seeks.created_at)::float8, last_rival_id,
+       array(SELECT blocked_id FROM blocks WHERE player_id = seeks.player_id)
+FROM seeks JOIN players ON players.id = player_id FOR UPDATE OF seeks
 """
 
 
@@ -61,16 +75,31 @@ class Queue:
             del self._waiters[player_id]
             self._bus.unsubscribe(f"player:{player_id}")
 
-    async def seek(self, seek_id: str, player: Player, variant: Variant, node_id: str) -> Match | None:
+    async def seek(self, seek_id: str, player: Player, variant: Variant, is_rated: bool, node_id: str) -> Match | None:
         """Pair the player or queue them. If they already have a match, do neither, and return it."""
         async with self._pool.acquire() as connection, connection.transaction():
             await connection.execute(_LOCK)
             if row := await connection.fetchrow(_MATCHES, [player.id]):
                 return Match(*row[1:])
-            race = await _pair_or_queue(connection, seek_id, player, variant, node_id)
-        if race:
+            rating = None
+            if is_rated:
+                await refuse_a_dodger(connection, player.id)
+                rating = (await mean_ratings(connection, [player.id], variant.name))[player.id]
+            await connection.execute(_SEEK, seek_id, player.id, node_id, variant.name, rating)
+            races = await _pair(connection)
+        for race in races:
             self.call_to(race)
         return None
+
+    async def widen(self) -> None:
+        """Pair those whose windows have grown to meet."""
+        if not (self._waiters and await self._pool.fetchval("SELECT count(*) > 1 FROM seeks")):
+            return
+        async with self._pool.acquire() as connection, connection.transaction():
+            await connection.execute(_LOCK)
+            races = await _pair(connection)
+        for race in races:
+            self.call_to(race)
 
     def call_to(self, race: RaceRecord) -> None:
         """Tell the players of a race that has just been committed."""
@@ -104,21 +133,23 @@ class Queue:
             waiter.matched(match)
 
 
-async def _pair_or_queue(
-    connection: Connection, seek_id: str, player: Player, variant: Variant, node_id: str
-) -> RaceRecord | None:
-    rival = await connection.fetchrow(_RIVAL, variant.name, player.id)
-    if rival is None:
-        await connection.execute(
-            """INSERT INTO seeks (id, player_id, node_id, variant) SELECT $1, $2, id, $4 FROM nodes WHERE id = $3
-               ON CONFLICT (id) DO UPDATE SET variant = $4""",
-            *(seek_id, player.id, node_id, variant.name),
+async def _pair(connection: Connection) -> list[RaceRecord]:
+    """Under the queue's lock."""
+    pairs = pair_up([Seeking(*row) for row in await connection.fetch(_SEEKING)])
+    if not pairs:
+        return []
+    players = await read_players(connection, [seek.player_id for pair in pairs for seek in pair])
+    now = await connection.fetchval("SELECT clock_timestamp()")
+    races = [
+        new_match(
+            VARIANTS[one.variant], [players[one.player_id], players[other.player_id]], now, one.rating is not None
         )
-        return None
-    race = new_match(variant, [Player(*rival[:-1]), player], now=rival[-1])
-    await insert_race(connection, race)
-    await drop_seeks(connection, [rival[0], player.id])
-    return race
+        for one, other in pairs
+    ]
+    for race in races:
+        await insert_race(connection, race)
+    await drop_seeks(connection, list(players))
+    return races
 
 
 async def drop_seeks(connection: Connection, player_ids: list[str]) -> None:

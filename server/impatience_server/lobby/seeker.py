@@ -31,7 +31,7 @@ class Seeker:
         self._told: deque[str] = deque(maxlen=_MATCHES_REMEMBERED)
 
     async def open(self, headers: Mapping[str, str]) -> None:
-        self._player = await self._node.identity.require(headers)
+        self._player = await self._node.identity.admit(self._line, headers)
         self._node.queue.enter(self._player.id, self)
         await self._node.queue.tell_of_matches([self._player.id])
 
@@ -46,6 +46,7 @@ class Seeker:
         self._line.send(Error(refusal.code.text, refusal.message))
 
     async def closed(self) -> None:
+        self._node.identity.release(self._line)
         if self._player:
             self._node.queue.exit(self._player.id, self)
             with logging_failure("withdraw"):
@@ -64,11 +65,16 @@ class Seeker:
 
     async def _seek(self, request: Seek) -> None:
         assert self._player
-        variant = read_variant(request.variant)
         if request.rated:
-            raise Refusal(Code.UNRATED_ONLY, "guests play unrated races: seek with rated false")
+            # They may have signed up since this socket opened.
+            self._player = await self._node.players.by_id(self._player.id)
+        variant = read_variant(request.variant)
+        if request.rated and not self._player.account:
+            raise Refusal(Code.UNRATED_ONLY, "guests play unrated races: sign up, or seek with rated false")
         self._has_sought, told = True, list(self._told)
-        match = await self._node.queue.seek(self._seek_id, self._player, variant, self._node.heartbeat.node_id)
+        match = await self._node.queue.seek(
+            self._seek_id, self._player, variant, request.rated, self._node.heartbeat.node_id
+        )
         if list(self._told) != told:
             return
         if match is None:

@@ -33,6 +33,7 @@ _CHOICES: Final = {
     "deck": ("two", "four"),
     "sound": ("on", "off"),
     "level": ("medium", "easy", "hard"),
+    "rated": ("on", "off"),
     "variant": tuple(VARIANTS),
 }
 """What the page's script keeps in cookies, with the default first."""

@@ -4,13 +4,18 @@ from starlette.routing import Route
 
 from impatience_engine.variants import VARIANTS
 
+from ..accounts.own_data import describe_me
 from ..api import node_of, path_id, reader
 from ..deals.routes import daily_asked_for
 from ..ids import no_such
+from ..moderation.routes import require_moderator
 from ..races.ghosts import recorded_seat
 from ..races.listings import races_under_way
 from ..races.public import describe
+from ..races.rooms import read_variant
 from ..races.rows import read_race
+from ..ratings.boards import leaderboard, statistics_of
+from ..ratings.routes import profile_asked_for
 from ..tournaments.public import list_tournaments
 from .assets import static_file
 from .rendering import page
@@ -44,8 +49,27 @@ async def challenge_page(request: Request) -> Response:
 
 
 async def player_page(request: Request) -> Response:
-    player = await node_of(request).players.by_id(path_id(request, "player"))
-    return page(request, "player", await reader(request), {"player": player})
+    pool, me, profile = node_of(request).pool, await reader(request), await profile_asked_for(request)
+    statistics = await statistics_of(pool, profile.id, me.id if me else None)
+    is_blocked = me is not None and profile.id in [player.id for player in (await describe_me(pool, me)).blocked]
+    return page(request, "player", me, {"player": profile, "statistics": statistics, "is_blocked": is_blocked})
+
+
+async def account_page(request: Request) -> Response:
+    me = await reader(request)
+    return page(request, "account", me, {"own": await describe_me(node_of(request).pool, me) if me else None})
+
+
+async def leaderboard_page(request: Request) -> Response:
+    board = await leaderboard(node_of(request).pool, read_variant(request.path_params["variant"]).name)
+    return page(request, "leaderboard", await reader(request), {"board": board})
+
+
+async def moderation_page(request: Request) -> Response:
+    if (me := await reader(request)) is None:
+        return RedirectResponse("/account", 303)
+    await require_moderator(request, me)
+    return page(request, "moderation", me)
 
 
 async def tournaments_page(request: Request) -> Response:
@@ -89,6 +113,9 @@ ROUTES = [
     Route("/tournaments/new", organise_page),
     Route("/tournament/{tournament}", tournament_page),
     Route("/daily/{variant}", daily_page),
+    Route("/account", account_page),
+    Route("/leaderboard/{variant}", leaderboard_page),
+    Route("/moderation", moderation_page),
     Route("/rules", RedirectResponse("/rules/klondike-1"), methods=["GET"]),
     Route("/rules/{variant}", guide),
     Route("/static/{version}/{path:path}", static_file),

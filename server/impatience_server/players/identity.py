@@ -8,14 +8,22 @@ from starlette.requests import cookie_parser
 from impatience_engine.errors import quoted
 from impatience_protocol.documents import Player
 
+from ..background import Background, logging_failure
+from ..bus import Bus
+from ..conversation import Line
 from ..errors import Code, Refusal
 from .store import Players
+from .tokens import hashed
 
 COOKIE: Final = "impatience_token"
+_CHANNEL: Final = "revocations"
 
 
 class Identity:
-    def __init__(self, players: Players, extra_origins: list[str]) -> None:
+    def __init__(self, players: Players, extra_origins: list[str], bus: Bus, background: Background) -> None:
+        self._bus = bus
+        self._lines: dict[Line, bytes] = {}
+        bus.subscribe(_CHANNEL, lambda _: background.start(self._hear()))
         self._players = players
         self._extra_origins = extra_origins
 
@@ -36,6 +44,27 @@ class Identity:
         token = _bearer(headers) or ("" if self.is_foreign(headers) else _cookie(headers))
         return await self._players.by_token(token) if token else None
 
+    async def admit(self, line: Line, headers: Mapping[str, str]) -> Player:
+        """The player on a socket, which is closed if their token is revoked. `release` must follow."""
+        self._lines[line] = token_hash(headers)
+        return await self.require(headers)
+
+    def release(self, line: Line) -> None:
+        self._lines.pop(line, None)
+
+    async def announce_revocations(self) -> None:
+        self._bus.publish(_CHANNEL)
+        await self.close_revoked()
+
+    async def close_revoked(self) -> None:
+        if self._lines and (revoked := await self._players.just_revoked()):
+            for line in [line for line, digest in self._lines.items() if digest in revoked]:
+                line.close(Refusal(Code.UNAUTHORIZED, "this login has ended: log in again"))
+
+    async def _hear(self) -> None:
+        with logging_failure("revocations"):
+            await self.close_revoked()
+
     async def require(self, headers: Mapping[str, str]) -> Player:
         """The player behind an act. A cookie counts only with this site's `Origin`, which browsers always send."""
         token = _bearer(headers)
@@ -46,6 +75,10 @@ class Identity:
         if player := await self._players.by_token(token):
             return player
         raise Refusal(Code.UNAUTHORIZED, "the token is unknown or has expired; POST /api/guests gives a new one")
+
+
+def token_hash(headers: Mapping[str, str]) -> bytes:
+    return hashed(_bearer(headers) or _cookie(headers))
 
 
 def _bearer(headers: Mapping[str, str]) -> str:

@@ -1,14 +1,16 @@
+import secrets
 from typing import Final
 
-from msgspec.structs import astuple
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from impatience_protocol.codec import Reader
-from impatience_protocol.documents import Credentials, NewGuest, NewName, Player, Profile
+from impatience_protocol.documents import Credentials, NewGuest, NewName, Player
 
-from ..api import address, answer, caller, node_of, path_id, read_body, reader
+from ..accounts.names import is_taken, refuse_if_taken
+from ..api import address, answer, caller, node_of, read_body, reader
+from ..errors import Code, Refusal
 from ..languages import language_of
 from ..races.listings import races_under_way
 from .identity import COOKIE
@@ -36,20 +38,21 @@ async def be_someone(request: Request) -> Response:
 async def rename(request: Request) -> Response:
     node, player = node_of(request), await caller(request)
     name = clean_name((await read_body(request, _NEW_NAME)).name)
+    if player.account:
+        raise Refusal(Code.HAS_ACCOUNT, "an account keeps its name")
+    await refuse_if_taken(node.pool, name)
     await node.players.rename(player.id, name)
     for under_way in await races_under_way(node.pool, player.id):
         await node.races.touch(under_way.id)
     return answer(await node.players.by_id(player.id))
 
 
-async def show_player(request: Request) -> Response:
-    player = await node_of(request).players.by_id(path_id(request, "player"))
-    return answer(Profile(*astuple(player), ratings={}))
-
-
 async def _new_guest(request: Request, wanted: NewGuest) -> Credentials:
     node = node_of(request)
     name = friendly_name(language_of(request)) if wanted.name is None else clean_name(wanted.name)
+    if wanted.name is None and await is_taken(node.pool, name):
+        name = f"{name} {secrets.randbelow(10**6)}"
+    await refuse_if_taken(node.pool, name)
     await node.throttle.admit_guest(address(request))
     return await node.players.add_guest(name, wanted.bot)
 
@@ -66,5 +69,4 @@ ROUTES = [
     Route("/api/guests", add_guest, methods=["POST"]),
     Route("/api/me", be_someone, methods=["POST"]),
     Route("/api/me/name", rename, methods=["PUT"]),
-    Route("/api/players/{player}", show_player),
 ]

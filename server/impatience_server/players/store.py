@@ -1,7 +1,5 @@
 """Players and their tokens in Postgres."""
 
-import secrets
-from hashlib import sha256
 from typing import Final
 
 from impatience_protocol.documents import Credentials, Player
@@ -10,8 +8,9 @@ from ..database import Connection, Pool
 from ..errors import Code, Refusal
 from ..ids import new_id, no_such
 from ..limits import UNUSED_TOKEN_LIFE
+from .tokens import hashed, new_token
 
-PLAYER: Final = "players.id, name, bot, level"
+PLAYER: Final = "players.id, name, bot, level, account"
 """The columns of a `Player`."""
 
 
@@ -20,14 +19,14 @@ class Players:
         self._pool = pool
 
     async def add_guest(self, name: str, is_bot: bool) -> Credentials:
-        guest = Credentials(new_id(14), name, _new_token())
+        guest = Credentials(new_id(14), name, new_token())
         await self._pool.execute(
             """WITH guest AS (INSERT INTO players (id, name, bot) VALUES ($1, $2, $3))
                INSERT INTO tokens (hash, player_id) VALUES ($4, $1)""",
             guest.id,
             name,
             is_bot,
-            _hashed(guest.token),
+            hashed(guest.token),
         )
         return guest
 
@@ -52,12 +51,22 @@ class Players:
         row = await self._pool.fetchrow(
             f"""WITH used AS (UPDATE tokens SET used_at = now() WHERE hash = $1 AND used_at < now() - interval '1 day')
                SELECT {PLAYER} FROM tokens JOIN players ON id = player_id WHERE hash = $1""",
-            _hashed(token),
+            hashed(token),
         )
         return Player(*row) if row else None
 
+    async def just_revoked(self) -> set[bytes]:
+        """A node that has missed these for so long has been taken for dead, and has closed its sockets."""
+        return {
+            row[0]
+            for row in await self._pool.fetch(
+                "SELECT hash FROM revocations WHERE revoked_at > now() - interval '1 min'"
+            )
+        }
+
     async def expire_guests(self) -> None:
         """A guest who has raced stays in the results, without a token."""
+        await self._pool.execute("DELETE FROM revocations WHERE revoked_at < now() - interval '1 min'")
         await self._pool.execute(
             """WITH expired AS (
                    DELETE FROM tokens WHERE hash IN (
@@ -65,7 +74,8 @@ class Players:
                    ) RETURNING player_id
                )
                DELETE FROM players USING expired
-               WHERE id = player_id AND level IS NULL
+               WHERE id = player_id AND level IS NULL AND NOT account
+                 AND NOT EXISTS (SELECT FROM moderation_log WHERE moderator_id = players.id)
                  AND NOT EXISTS (SELECT FROM seats WHERE seats.player_id = players.id)
                  AND NOT EXISTS (SELECT FROM entrants WHERE entrants.player_id = players.id)
                  AND NOT EXISTS (SELECT FROM tournaments WHERE organiser_id = players.id)""",
@@ -76,18 +86,3 @@ class Players:
 async def read_players(database: Pool | Connection, player_ids: list[str]) -> dict[str, Player]:
     rows = await database.fetch(f"SELECT {PLAYER} FROM players WHERE id = ANY($1)", player_ids)
     return {row["id"]: Player(*row) for row in rows}
-
-
-async def issue_token(database: Pool | Connection, player_id: str) -> str:
-    token = _new_token()
-    await database.execute("INSERT INTO tokens (hash, player_id) VALUES ($1, $2)", _hashed(token), player_id)
-    return token
-
-
-def _new_token() -> str:
-    return secrets.token_hex(24)
-
-
-def _hashed(token: str) -> bytes:
-    """A token is 192 random bits, so a fast hash is enough."""
-    return sha256(token.encode(errors="replace")).digest()

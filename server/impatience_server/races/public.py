@@ -17,7 +17,7 @@ def describe(race: RaceRecord) -> Race:
         id=race.id,
         variant=race.variant,
         status=race.status,
-        rated=False,
+        rated=race.rated,
         custom_seed=race.custom_seed,
         time_limit_s=race.time_limit_s,
         spectate=race.spectate,
@@ -60,6 +60,8 @@ def _describe_seat(seat: SeatRecord, is_over: bool) -> Seat:
         score=seat.score if is_over else None,
         hints=seat.hints if is_over else None,
         undos=seat.undos if is_over else None,
+        rating=seat.rating,
+        rating_change=seat.rating_change,
     )
 
 

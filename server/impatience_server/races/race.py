@@ -20,6 +20,8 @@ from .seat import SeatRecord
 GRACE_MS: Final = 250
 """An ending waits this long for a move that reached another node in time."""
 
+_FIRST_MOVE_WITHIN_MS: Final = 15_000
+"""Or a rated race is aborted."""
 _GHOSTS_AT_MOST_EVERY: Final = timedelta(milliseconds=100)
 
 
@@ -46,6 +48,7 @@ class RaceRecord(Struct, kw_only=True):
     """The seed is a stand-in, until the pool has a deal."""
     grade: str | None = None
     sealed_until: datetime | None = None
+    rated: bool = False
     listed: bool = False
     time_limit_s: int
     countdown_s: int = 3
@@ -164,7 +167,8 @@ class RaceRecord(Struct, kw_only=True):
         if self.status is RaceStatus.RUNNING:
             hauntings = [ms for seat in self.seats if (ms := seat.next_haunting_ms()) is not None]
             soonest = self.now + _GHOSTS_AT_MOST_EVERY
-            return min([self._at(self._next_event()[0] + GRACE_MS), *(max(self._at(ms), soonest) for ms in hauntings)])
+            next_ms = min(self._next_event()[0], _FIRST_MOVE_WITHIN_MS if self._dodgers() else math.inf)
+            return min([self._at(next_ms + GRACE_MS), *(max(self._at(ms), soonest) for ms in hauntings)])
         if self.status is RaceStatus.WAITING:
             return min([self.waits_until, *(when for when, _ in self._lapses())])
         return self._deals_at if self.status is RaceStatus.COUNTDOWN else None
@@ -182,7 +186,11 @@ class RaceRecord(Struct, kw_only=True):
         elif len(self.seats) == self.capacity and all(seat.status is SeatStatus.READY for seat in self.seats):
             self.status, self.waits_until = RaceStatus.COUNTDOWN, self.now + timedelta(seconds=self.countdown_s)
 
-    def _at(self, ms: int) -> datetime:
+    def _dodgers(self) -> list[SeatRecord]:
+        has_resigned = any(seat.status is SeatStatus.RESIGNED for seat in self.seats)
+        return [seat for seat in self.seats if seat.n == 0] if self.rated and not has_resigned else []
+
+    def _at(self, ms: float) -> datetime:
         assert self.started_at
         return self.started_at + timedelta(milliseconds=ms)
 
@@ -198,6 +206,9 @@ class RaceRecord(Struct, kw_only=True):
             # Nobody is kept waiting for a ghost.
             is_live = any(seat.done_ms is None and not seat.ghost for seat in self.seats)
             now_ms = (self.now - self._at(0)).total_seconds() * 1000 if is_live else math.inf
+            if ms > _FIRST_MOVE_WITHIN_MS and now_ms >= _FIRST_MOVE_WITHIN_MS + GRACE_MS and self._dodgers():
+                self.abort(self._dodgers())
+                return
             if any(seat.haunt_until(min(ms, now_ms)) for seat in self.seats):
                 continue
             if now_ms < ms + GRACE_MS:

@@ -61,7 +61,7 @@ class Racer:
         self._announced = (0, 0, SeatStatus.PLAYING)
 
     async def open(self, headers: Mapping[str, str]) -> None:
-        player = await self._node.identity.require(headers)
+        player = await self._node.identity.admit(self._line, headers)
         self._player_id = player.id
         self._node.throttle.admit_work(player.id)
         seat, packed = await self._node.races.connect(self._race_id, player, self._node.heartbeat.node_id)
@@ -91,6 +91,8 @@ class Racer:
         if isinstance(request, Move):
             referee.move(request, at_ms)
         elif isinstance(request, AskHint):
+            if self._feed.race and self._feed.race.rated:
+                raise Refusal(Code.NO_HINTS, "a rated race has no hints")
             self._node.throttle.admit_work(self._player_id)
             with self._node.throttle.charging(self._player_id):
                 referee.hint(at_ms)
@@ -108,6 +110,7 @@ class Racer:
             self._line.send(SeatError(refusal.code.text, refusal.message, 0, None, request))
 
     async def closed(self) -> None:
+        self._node.identity.release(self._line)
         self._node.feeds.unfollow(self._race_id, self)
         # Nothing else would tell that the seat is away, so this outlasts an outage.
         while self._seat_id and self._feed.race and self._feed.race.status.is_before_start:

@@ -74,9 +74,10 @@ def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
     return new_room(wanted, host, race.now, bots)
 
 
-def new_match(variant: Variant, players: list[Player], now: datetime) -> RaceRecord:
+def new_match(variant: Variant, players: list[Player], now: datetime, is_rated: bool) -> RaceRecord:
     race = RaceRecord(
         now=now,
+        rated=is_rated,
         id=new_id(),
         origin=Origin.QUEUE,
         listed=True,
@@ -99,6 +100,7 @@ def new_tournament_race(tournament_id: str, terms: Terms, players: list[Player],
         origin=Origin.TOURNAMENT,
         tournament_id=tournament_id,
         listed=not terms.private,
+        rated=terms.rated,
         deal=terms.deal,
         wants_deal=terms.deal != "any",
         variant=terms.variant,

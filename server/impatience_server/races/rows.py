@@ -9,7 +9,7 @@ from ..database import Connection, Pool
 from ..deals.pool import supply_deal
 from ..ids import no_such
 from ..players.store import PLAYER
-from .ghosts import lay_to_rest
+from .ending import wind_up
 from .race import RaceRecord
 from .seat import SeatRecord
 
@@ -22,7 +22,7 @@ SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
     ) ORDER BY seat.id), '[]')
     FROM (
         SELECT id, player_id, status, epoch, node_id, away_since, n, last_move_ms, foundation, peak, time_ms, score,
-               hints, undos, done_ms, place, ghost
+               hints, undos, done_ms, place, ghost, rating, rating_change
         FROM seats WHERE race_id = race.id ORDER BY id {lock}
     ) seat
 )) FROM {races}
@@ -46,11 +46,6 @@ _UPDATE_SEAT: Final = """
 UPDATE seats SET status = $2, epoch = $3, node_id = $4, away_since = $5, done_ms = $6, place = $7, n = $8,
                  last_move_ms = $9, foundation = $10, peak = $11, time_ms = $12
 WHERE id = $1
-"""
-_FOLD_JOURNAL: Final = """
-WITH folded AS (DELETE FROM journal WHERE seat_id = ANY($1) RETURNING *)
-UPDATE seats SET moves = (SELECT coalesce(string_agg(moves, '' ORDER BY n), '') FROM folded WHERE seat_id = seats.id)
-WHERE id = ANY($1)
 """
 _MOVES: Final = """
 SELECT id, coalesce(moves, (SELECT string_agg(moves, '' ORDER BY n) FROM journal WHERE seat_id = seats.id), '')
@@ -119,22 +114,7 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
     if race.status is not before.status and any(seat.player.level for seat in race.seats):
         await wake_workers(connection, Chore.BOTS)
     if race.status.is_final and not before.status.is_final:
-        await connection.execute(_FOLD_JOURNAL, [seat.id for seat in race.seats])
-        if race.tournament_id:
-            await connection.execute(
-                "INSERT INTO tournament_deadlines VALUES ($1, now(), $2)", race.tournament_id, race.id
-            )
-        for seat in race.seats:
-            if seat.ghost:
-                await _save_ghost(connection, race, seat, seat.ghost.seat_id)
-
-
-async def _save_ghost(connection: Connection, race: RaceRecord, seat: SeatRecord, recorded_id: int) -> None:
-    packed = lay_to_rest(race, seat, await connection.fetchval("SELECT moves FROM seats WHERE id = $1", recorded_id))
-    await connection.execute(
-        "UPDATE seats SET moves = $2, score = $3, undos = $4, ghost = $5 WHERE id = $1",
-        *(seat.id, packed, seat.score, seat.undos, _json(seat.ghost)),
-    )
+        await wind_up(connection, race)
 
 
 def _row(race: RaceRecord) -> str | None:

@@ -38,6 +38,8 @@ class SeatRecord(Struct, kw_only=True):
     undos: int = 0
     done_ms: int | None = None
     place: int | None = None
+    rating: int | None = None
+    rating_change: int | None = None
 
     def haunt_until(self, ms: float) -> bool:
         """Make a ghost's moves up to this time. Returns whether there was anything to do."""

@@ -16,6 +16,8 @@ async def enter(sitting: Sitting, player_id: str) -> None:
     is_late = tournament.status is TournamentStatus.RUNNING and sitting.now < (tournament.closes_at or sitting.now)
     if not is_late:
         sitting.require_open()
+    if tournament.terms.rated and not await connection.fetchval("SELECT ranked FROM players WHERE id = $1", player_id):
+        raise Refusal(Code.NEEDS_ACCOUNT, "a rated tournament is for people with accounts: sign up first")
     is_removed = await connection.fetchval(f"SELECT removed FROM entrants WHERE {_ONE}", tournament.id, player_id)
     if is_removed:
         raise Refusal(Code.REMOVED_FROM_EVENT, "the organiser has removed you from this tournament")

@@ -5,7 +5,7 @@ from impatience_engine.tournaments import CannotCorrect, Dependent
 from impatience_protocol.tournaments import TournamentStatus
 
 from ..errors import Code, Refusal
-from ..ids import no_such
+from ..ids import no_such, read_number
 from ..limits import MAX_ORGANISER_ACTS
 from .entries import require_entrant
 from .sitting import Sitting
@@ -63,8 +63,7 @@ async def pause(sitting: Sitting, is_paused: bool) -> None:
 
 async def correct(sitting: Sitting, typed_match: str, winner: str | None) -> None:
     """Award a match, or with no winner, have it played again."""
-    event, typed = sitting.event, typed_match.strip()
-    match_id = int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 9 else len(event.matches)
+    event, match_id = sitting.event, read_number(typed_match, "match")
     if match_id >= len(event.matches) or event.matches[match_id].is_hidden:
         raise no_such("match", typed_match)
     if sitting.now >= sitting.tournament.expires_at:

@@ -13,6 +13,7 @@ from impatience_protocol.tournaments import LogEntry, TournamentStatus
 from ..database import Connection
 from ..errors import Code, Refusal
 from ..races.race import RaceRecord
+from ..ratings.boards import mean_ratings
 from .record import TournamentRecord
 
 
@@ -80,8 +81,10 @@ class Sitting:
         if len(field) < 2 and not tournament.is_arena:
             who = "who have checked in" if terms.check_in else "entrants"
             raise Refusal(Code.TOO_FEW_ENTRANTS, f"a tournament needs two {who}, but this one has {len(field)}")
-        if terms.seeding == "random":
+        if terms.seeding != "organiser":
             random.SystemRandom().shuffle(field)
+        if terms.seeding == "rating":
+            field.sort(key=(await mean_ratings(self.connection, field, terms.variant)).__getitem__, reverse=True)
         rules = Rules(
             format=Format(terms.format), best_of=terms.best_of, third_place=terms.third_place, rounds=terms.rounds
         )

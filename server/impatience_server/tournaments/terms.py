@@ -16,7 +16,7 @@ from ..limits import FURTHEST_START, MAX_TITLE_LENGTH
 from ..players.names import clean_name
 from ..races.rooms import SPECTATING, read_variant
 
-_SEEDINGS: Final[Iterable[str]] = ("random", "organiser")
+_SEEDINGS: Final[Iterable[str]] = ("random", "organiser", "rating")
 _USUAL_ARENA_S: Final = 1800
 
 
@@ -26,6 +26,9 @@ def settle_terms(asked: Terms, now: datetime) -> Terms:
         raise Refusal(Code.MALFORMED, f"a {kind} tournament has at most {MAX_FIELD[kind]} entrants")
     if asked.starts_at and not now < asked.starts_at <= now + FURTHEST_START:
         raise Refusal(Code.BAD_START, f"starts_at must be in the future, and within {FURTHEST_START.days} days")
+    spectate = read_choice("spectate", asked.spectate, SPECTATING)
+    if asked.rated and spectate != "sealed":
+        raise Refusal(Code.MALFORMED, "a rated tournament is sealed, since an open race can be peeked at")
     return replace(
         asked,
         name=clean_name(asked.name, MAX_TITLE_LENGTH),
@@ -40,5 +43,5 @@ def settle_terms(asked: Terms, now: datetime) -> Terms:
         starts_at=asked.starts_at and asked.starts_at.astimezone(UTC),
         seeding=read_choice("seeding", asked.seeding, _SEEDINGS),
         deal=read_choice("deal", asked.deal, DEAL_KINDS),
-        spectate=read_choice("spectate", asked.spectate, SPECTATING),
+        spectate=spectate,
     )

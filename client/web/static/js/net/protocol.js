@@ -1,6 +1,6 @@
 /** The shapes of docs/protocol.md that the pages use. */
 
-/** @typedef {{ id: string, name: string, bot: boolean, level?: string }} Player */
+/** @typedef {{ id: string, name: string, bot: boolean, level?: string, account?: boolean }} Player */
 /** @typedef {"waiting" | "ready" | "playing" | "cleared" | "stopped" | "resigned" | "unfinished"} SeatStatus */
 /**
  * @typedef {object} Seat The figures from `place` on are for a race that is over.
@@ -16,6 +16,8 @@
  * @property {number} score
  * @property {number} hints
  * @property {number} undos
+ * @property {number | null} rating
+ * @property {number | null} rating_change
  */
 /**
  * @typedef {object} Race
@@ -25,6 +27,7 @@
  * @property {string | null} tournament
  * @property {string[]} absent
  * @property {"waiting" | "countdown" | "running" | "over" | "aborted"} status
+ * @property {boolean} rated
  * @property {boolean} custom_seed
  * @property {true | null} winnable
  * @property {string | null} grade

@@ -20,6 +20,11 @@ byId("race").onclick = attempt(() => seekRival(variant()));
 byId("practice").onclick = attempt(() => practise(variant()));
 byId("race-bot").onclick = attempt(() => raceABot(variant()));
 byId("level").onchange = ({ target }) => choose("level", /** @type {HTMLSelectElement} */ (target).value);
+document
+  .querySelector("#rated")
+  ?.addEventListener("change", ({ target }) =>
+    choose("rated", /** @type {HTMLInputElement} */ (target).checked ? "on" : "off"),
+  );
 invitation.onsubmit = attempt(() => {
   const fields = new FormData(invitation);
   const settings = {

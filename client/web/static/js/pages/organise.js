@@ -16,6 +16,11 @@ function showFieldsOfFormat() {
     label.toggleAttribute("hidden", isOff);
     label.querySelector("input")?.toggleAttribute("disabled", isOff);
   }
+  const isRated = new FormData(form).has("rated");
+  for (const input of form.querySelectorAll("input")) {
+    if (input.name === "watched" && isRated) input.checked = input.value === "sealed";
+    if (input.name === "watched") input.disabled = isRated && !input.checked;
+  }
   const most = format === "round_robin" ? "32" : "1024";
   Object.assign(form.elements.namedItem("max_entrants") ?? {}, { max: most, placeholder: most });
 }
@@ -29,7 +34,7 @@ form.onsubmit = attempt(async () => {
   const { id } = await request("POST", "/api/tournaments", {
     ...Object.fromEntries(["name", "variant", "format", "seeding", "deal"].map((name) => [name, fields.get(name)])),
     ...Object.fromEntries(["best_of", "rounds", "no_show_s", "max_entrants"].map((name) => [name, number(name)])),
-    ...Object.fromEntries(["third_place", "check_in", "private"].map((name) => [name, fields.has(name)])),
+    ...Object.fromEntries(["third_place", "check_in", "private", "rated"].map((name) => [name, fields.has(name)])),
     ...spectatingChosen(fields),
     duration_s: number("duration", 60),
     time_limit_s: number("time_limit", 60),

@@ -1,4 +1,5 @@
 import "../site/shell.js";
+import { showProfile } from "../ladder/profile.js";
 import { request } from "../net/api.js";
 import { nameOf } from "../race/names.js";
 import { boot } from "../site/boot.js";
@@ -24,4 +25,5 @@ async function showMore(before) {
 }
 
 fill(byId("who"), nameOf(boot.player));
+showProfile(byId("statistics"), boot.player, boot.statistics, boot.is_blocked);
 showMore("").catch(showRefusal);

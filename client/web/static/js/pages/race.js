@@ -80,7 +80,13 @@ function render() {
   } else if (race.status === "aborted") {
     const isMatch = race.origin === "queue";
     showMessage(
-      t(race.origin !== "room" && race.absent.length ? "room.no_show" : "error.aborted"),
+      t(
+        race.origin !== "room" && race.absent.length
+          ? race.started_at
+            ? "account.no_first_move"
+            : "room.no_show"
+          : "error.aborted",
+      ),
       backToEvent(race),
       isMatch && mainButton(t("result.new_rival"), () => seekRival(race.variant)),
     );

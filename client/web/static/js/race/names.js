@@ -1,4 +1,4 @@
-import { h } from "../site/dom.js";
+import { h, icon } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { t } from "../site/text.js";
 
@@ -13,6 +13,13 @@ export const nameOf = (player, isGhost = false) =>
     "span",
     { class: "name" },
     h("bdi", {}, player.name),
+    player.account &&
+      !player.bot &&
+      h(
+        "span",
+        { class: "seal", role: "img", "aria-label": t("account.seal"), title: t("account.seal") },
+        icon("tick"),
+      ),
     player.bot && tag(player.level ? t(`bot.${player.level}_tag`) : t("site.bot")),
     isGhost ? tag(t("watch.ghost")) : player.id === me?.id && tag(t("site.you")),
   );
@@ -25,5 +32,6 @@ export const linkedName = (player, isGhost = false) =>
 export const seatColour = (number) => `--seat: var(--seat-${number})`;
 
 /** What is known of a deal. @param {import("../net/protocol.js").Race} race */
-export const dealText = ({ grade }) =>
-  grade ? t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() }) : t("deal.unproved");
+export const dealText = ({ grade, rated }) =>
+  (rated ? `${t("account.rated")} · ` : "") +
+  (grade ? t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() }) : t("deal.unproved"));

@@ -73,7 +73,7 @@ export class PlayingView {
     const canUndo = game.isPlaying && canGoBack(game.position);
     this.#control("undo", variant.allowsUndo, canUndo);
     this.#control("restart-game", variant.allowsUndo, canUndo);
-    this.#control("hint", own !== null, game.isPlaying);
+    this.#control("hint", own !== null && !this.#race.rated, game.isPlaying);
     this.#control("stop", own !== null, game.isPlaying);
     this.#control("resign", own !== null && this.#race.seats.length > 1, game.isPlaying);
     this.#control("waste", true, table.piles.w.length > 0);

@@ -12,7 +12,7 @@ const OFFER_A_BOT_AFTER_MS = 10_000;
 
 /** Wait for a rival, in a dialog that is the way out. @param {string} variant */
 export async function seekRival(variant) {
-  await ensurePlayer();
+  const rated = (await ensurePlayer()).account === true && document.documentElement.dataset.rated === "on";
   const began = Date.now();
   const waited = h("p", { class: "big-clock", role: "timer" }, clockText(0));
   const status = h("p", { role: "status" }, t(`variant.${variant}`));
@@ -33,7 +33,7 @@ export async function seekRival(variant) {
   const lobby = new Socket("/ws/lobby", {
     opened() {
       status.textContent = t(`variant.${variant}`);
-      lobby.send({ t: "seek", variant });
+      lobby.send({ t: "seek", variant, rated });
     },
     lost: () => status.replaceChildren(t("site.reconnecting")),
     closed: giveUp,

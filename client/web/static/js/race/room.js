@@ -74,7 +74,7 @@ function seatRow(race, { player, ghost, status, away }, number, isHost) {
     { style: seatColour(number), "data-key": `${player.id} ${ghost}` },
     nameOf(player, ghost),
     race.origin === "room" && player.id === race.host && tag(t("room.host")),
-    player.id === me?.id && !ghost && small(t("site.change_name"), "pencil", attempt(askForName)),
+    player.id === me?.id && !ghost && !player.account && small(t("site.change_name"), "pencil", attempt(askForName)),
     // The house's bots are always ready, and their label needs the room.
     h(
       "span",

@@ -1,7 +1,9 @@
 /** Who came where, and why. */
 
 import { VARIANTS } from "../engine/variants.js";
+import { reportButton } from "../ladder/reporting.js";
 import { h } from "../site/dom.js";
+import { me } from "../site/player.js";
 import { exactTimeText, t } from "../site/text.js";
 import { linkedName, seatColour } from "./names.js";
 
@@ -75,7 +77,13 @@ export function standings(race) {
         "div",
         { class: "who" },
         linkedName(seat.player, seat.ghost),
-        h("span", { class: "muted" }, t(`status.${seat.status}`)),
+        h(
+          "div",
+          { class: "row" },
+          h("span", { class: "muted" }, t(`status.${seat.status}`)),
+          ratingChange(seat),
+          isReportable(seat) && reportButton(seat.player.id, race.id),
+        ),
       ),
       h(
         "dl",
@@ -87,4 +95,18 @@ export function standings(race) {
     );
   });
   return h("ul", { class: "standings" }, rows);
+}
+
+/** @param {Seat} seat */
+const isReportable = ({ player, ghost }) => player.id !== me?.id && !player.level && !ghost;
+
+/** @param {Seat} seat */
+function ratingChange({ rating, rating_change: change }) {
+  if (rating === null || change === null) return null;
+  const sign = change < 0 ? "−" : "+";
+  return h(
+    "span",
+    { class: `change ${change < 0 ? "bad" : "good"}`, title: t("ladder.rating") },
+    `${rating} (${sign}${Math.abs(change)})`,
+  );
 }

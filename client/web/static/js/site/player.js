@@ -1,9 +1,8 @@
 /** Who is playing in this browser. */
 
 import { request } from "../net/api.js";
+import { askFor } from "./asking.js";
 import { boot } from "./boot.js";
-import { h } from "./dom.js";
-import { attempt, showDialog } from "./notices.js";
 import { t } from "./text.js";
 
 /** @import { Player } from "../net/protocol.js" */
@@ -31,23 +30,7 @@ function adopt(player) {
 }
 
 export async function askForName() {
-  const field = h("input", {
-    value: (await ensurePlayer()).name,
-    maxlength: 40,
-    required: true,
-    autocomplete: "nickname",
-  });
-  const save = attempt(async () => {
-    adopt(await request("PUT", "/api/me/name", { name: field.value }));
-    field.closest("dialog")?.close();
-  });
-  const cancel = h("button", { type: "button", onclick: () => field.closest("dialog")?.close() }, t("site.cancel"));
-  const buttons = h(
-    "div",
-    { class: "row end" },
-    cancel,
-    h("button", { class: "primary", onclick: save }, t("site.save")),
-  );
-  showDialog(t("site.change_name"), h("label", {}, t("site.name"), field), buttons);
-  field.select();
+  const field = { value: (await ensurePlayer()).name, maxlength: 40, required: true, autocomplete: "nickname" };
+  const save = async (/** @type {string} */ name) => adopt(await request("PUT", "/api/me/name", { name }));
+  askFor(t("site.change_name"), t("site.name"), field, t("site.save"), save);
 }

@@ -19,6 +19,7 @@
  * @property {number | null} duration_s
  * @property {number} max_entrants
  * @property {number} entrant_count
+ * @property {boolean} rated
  * @property {boolean} check_in
  * @property {string} seeding
  * @property {string} spectate

@@ -5,7 +5,8 @@ import { dateText, durationText, t } from "../site/text.js";
 /** @import { LogEntry, Match, Summary, Tournament } from "./shapes.js" */
 
 /** @param {Summary} event */
-export const kindText = (event) => `${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}`;
+export const kindText = (event) =>
+  `${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}${event.rated ? ` · ${t("account.rated")}` : ""}`;
 
 /** @param {Summary} event */
 export function statusText({ status, cancelled, paused, starts_at, started_at, duration_s }) {

@@ -1,0 +1,96 @@
+/** A player's ratings, best times and records. */
+
+import { VARIANTS } from "../engine/variants.js";
+import { request } from "../net/api.js";
+import { fill, h, svg } from "../site/dom.js";
+import { attempt } from "../site/notices.js";
+import { ensurePlayer, me } from "../site/player.js";
+import { exactTimeText, t } from "../site/text.js";
+import { reportButton } from "./reporting.js";
+
+/** @typedef {{ rating: number, races: number, provisional: boolean }} Rating */
+/** @typedef {{ wins: number, ties: number, losses: number }} Score */
+/** @typedef {{ time_ms: number, race: string | null }} BestTime */
+/** @typedef {import("../net/protocol.js").Player & { ratings: Record<string, Rating> }} Profile */
+/**
+ * @typedef {{ rating_history: Record<string, number[]>, best_times: Record<string, BestTime>, record: Score,
+ *             head_to_head: Score | null }} Statistics
+ */
+
+const FIRST_RATING = 1500;
+
+/** @param {Rating} rating */
+export const ratingText = ({ rating, provisional }) => `${rating}${provisional ? "?" : ""}`;
+
+/** @param {BestTime} best */
+export const bestTime = ({ time_ms, race }) =>
+  race ? h("a", { href: `/replay/${race}` }, exactTimeText(time_ms)) : exactTimeText(time_ms);
+
+/** @param {HTMLElement} element @param {Profile} player @param {Statistics} statistics @param {boolean} isBlocked */
+export function showProfile(element, player, statistics, isBlocked) {
+  const { record, head_to_head, rating_history, best_times } = statistics;
+  const variantTile = (/** @type {string} */ variant) => {
+    const [rating, best] = [player.ratings[variant], best_times[variant]];
+    if (!rating && !best) return null;
+    return tile(
+      t(`variant.${variant}`),
+      rating && [h("strong", {}, ratingText(rating)), h("span", {}, t("ladder.rated_races", { n: rating.races }))],
+      best && [h("span", {}, t("ladder.best_time"), " ", bestTime(best))],
+      rating && [ratingChart(rating_history[variant] ?? [], rating)],
+    );
+  };
+  const toggleBlock = attempt(async () => {
+    await ensurePlayer();
+    await request(isBlocked ? "DELETE" : "PUT", `/api/me/blocks/${player.id}`);
+    showProfile(element, player, statistics, !isBlocked);
+  });
+  const block = h(
+    "button",
+    { onclick: toggleBlock, title: t("ladder.block_means") },
+    t(isBlocked ? "ladder.unblock" : "ladder.block"),
+  );
+  fill(
+    element,
+    !player.account && !player.bot && h("p", { class: "muted" }, t("ladder.is_guest")),
+    h(
+      "div",
+      { class: "tiles" },
+      recordTile(t("ladder.win_rate"), record),
+      head_to_head && recordTile(t("ladder.against_you"), head_to_head),
+      Object.keys(VARIANTS).map(variantTile),
+    ),
+    player.id !== me?.id && !player.level && h("div", { class: "row" }, block, reportButton(player.id, null)),
+  );
+}
+
+/** @param {string} title @param {import("../site/dom.js").Child[]} content */
+const tile = (title, ...content) => h("section", { class: "tile" }, h("h2", {}, title), ...content);
+
+/** @param {string} title @param {Score} record */
+function recordTile(title, { wins, ties, losses }) {
+  const races = wins + ties + losses;
+  return (
+    races > 0 &&
+    tile(title, h("strong", {}, `${Math.round((100 * wins) / races)}%`), t("ladder.record", { wins, ties, losses }))
+  );
+}
+
+/** @param {number[]} history @param {Rating} rating */
+function ratingChart(history, rating) {
+  const points = history.length < rating.races ? history : [FIRST_RATING, ...history];
+  if (points.length < 2) return null;
+  const [low, high] = [Math.min(...points), Math.max(...points)];
+  const line = points.map((point, index) => `${index} ${high - point}`).join("L");
+  const picture = {
+    viewBox: `0 0 ${points.length - 1} ${high - low || 1}`,
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": t("ladder.chart"),
+  };
+  return h(
+    "div",
+    { class: "chart" },
+    h("div", { class: "scale cards", "aria-hidden": "true" }, h("span", {}, high), h("span", {}, low)),
+    h("div", { class: "plot" }, svg("svg", picture, svg("path", { d: `M${line}`, style: "--seat: var(--accent)" }))),
+  );
+}

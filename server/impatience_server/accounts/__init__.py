@@ -1,0 +1,1 @@
+"""Names that are owned, passwords, bot accounts and block lists."""

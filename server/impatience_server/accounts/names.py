@@ -1,0 +1,86 @@
+"""When two names are the same name."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Final
+
+from impatience_engine.seeds import PADDING
+
+from ..database import Connection, Pool
+from ..errors import Code, Refusal
+from ..players.names import clean_name
+
+# Unicode's default-ignorable characters that aren't in a category of controls, and the blank Braille cell.
+_IGNORABLE: Final = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+
+
+def clean_account_name(typed: str) -> str:
+    name = clean_name(typed)
+    if invisible := next(filter(_is_invisible, name), None):
+        raise Refusal(Code.BAD_NAME, f"a name can't hold invisible characters, such as U+{ord(invisible):04X}")
+    return name
+
+
+def login_key(typed: str) -> str:
+    return "is:" + " ".join(_folded(typed.strip(PADDING)).split())
+
+
+def keys_of(name: str) -> list[str]:
+    """Case is folded both before and after look-alikes are, since `I` looks like `l` and yet `i` doesn't."""
+    visible = " ".join("".join(character for character in name if not _is_invisible(character)).split())
+    shapes = {_shape(_folded(visible)), _folded(_shape(visible))}
+    return sorted({login_key(name), *(f"like:{shape}" for shape in shapes)})
+
+
+async def is_taken(database: Pool | Connection, name: str) -> bool:
+    return bool(await database.fetchval("SELECT true FROM name_keys WHERE key = ANY($1) LIMIT 1", keys_of(name)))
+
+
+async def refuse_if_taken(database: Pool | Connection, name: str) -> None:
+    if await is_taken(database, name):
+        raise _taken()
+
+
+async def reserve_name(connection: Connection, player_id: str, name: str) -> None:
+    """In a transaction, which a refusal undoes."""
+    owners = await connection.fetch(
+        """INSERT INTO name_keys SELECT unnest($2::text[]), $1
+           ON CONFLICT (key) DO UPDATE SET key = excluded.key RETURNING player_id""",
+        *(player_id, keys_of(name)),
+    )
+    if any(owner != player_id for (owner,) in owners):
+        raise _taken()
+
+
+def _is_invisible(character: str) -> bool:
+    return unicodedata.category(character)[0] == "C" or bool(_IGNORABLE.match(character))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+
+
+def _shape(text: str) -> str:
+    # Russians write е for ё.
+    letters = unicodedata.normalize("NFKD", text.replace("ё", "е").replace("Ё", "Е"))
+    return unicodedata.normalize("NFKC", "".join(map(_prototype, letters)))
+
+
+@lru_cache(maxsize=4096)
+def _prototype(character: str) -> str:
+    """Unicode's confusables list has each group's members under one of them, and only that one under each member."""
+    from confusable_homoglyphs.confusables import confusables_data  # Large, and a node may never need it.
+
+    alike = confusables_data.get(character) or confusables_data.get(f"\u200e{character}\u200e") or []
+    if len(alike) != 1:
+        return character
+    other: str = alike[0]["c"]
+    is_prototype = len(confusables_data.get(other, ())) > 1
+    return other.strip("\u200e") if is_prototype else min(character, other.strip("\u200e"))
+
+
+def _taken() -> Refusal:
+    return Refusal(Code.NAME_TAKEN, "an account has that name, or one that looks like it: choose another")

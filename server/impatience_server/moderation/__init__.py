@@ -1,0 +1,1 @@
+"""Flags, reports, and what moderators do about them."""

@@ -1,0 +1,1 @@
+"""Ratings, best times and the boards that rank them."""

@@ -1,0 +1,75 @@
+"""Reading ratings, best times and records."""
+
+from typing import Final
+
+from impatience_protocol.documents import Player
+from impatience_protocol.ladder import BestTime, Leaderboard, RatedEntry, Rating, Record, Statistics, TimedEntry
+
+from ..database import Connection, Pool
+from ..players.store import PLAYER
+from .model import Skill
+
+_BOARD_SIZE: Final = 100
+_RACES_COUNTED: Final = 1000
+
+_BY_RATING: Final = f"""
+SELECT round(mu)::int, races, provisional, {PLAYER} FROM ratings JOIN players ON id = player_id
+WHERE ratings.ranked AND variant = $1 ORDER BY provisional, mu DESC LIMIT {_BOARD_SIZE}
+"""
+_LISTED_RACE: Final = "(SELECT id FROM races WHERE id = race_id AND listed)"
+_BY_TIME: Final = f"""
+SELECT time_ms, {_LISTED_RACE}, {PLAYER} FROM best_times JOIN players ON players.id = player_id
+WHERE best_times.ranked AND variant = $1 ORDER BY time_ms LIMIT {_BOARD_SIZE}
+"""
+_HISTORY: Final = f"""
+SELECT variant, array_agg(rating ORDER BY seat.id) FROM (
+    SELECT id, race_id, rating FROM seats WHERE player_id = $1 AND rating IS NOT NULL
+    ORDER BY id DESC LIMIT {_RACES_COUNTED}
+) seat JOIN races ON races.id = race_id GROUP BY variant
+"""
+# Against the best placed of the other people in each race, or against one of them.
+_RECORD: Final = f"""
+SELECT count(*) FILTER (WHERE own.place < rival.place), count(*) FILTER (WHERE own.place = rival.place),
+       count(*) FILTER (WHERE own.place > rival.place)
+FROM (
+    SELECT race_id, place FROM seats WHERE player_id = $1 AND place IS NOT NULL AND ghost IS NULL
+    ORDER BY id DESC LIMIT {_RACES_COUNTED}
+) own, LATERAL (
+    SELECT min(place) AS place FROM seats
+    WHERE race_id = own.race_id AND player_id <> $1 AND ghost IS NULL AND player_id = coalesce($2, player_id)
+) rival
+"""
+
+
+async def leaderboard(pool: Pool, variant: str) -> Leaderboard:
+    by_rating = [RatedEntry(row[0], row[1], row[2], Player(*row[3:])) for row in await pool.fetch(_BY_RATING, variant)]
+    by_time = [TimedEntry(row[0], row[1], Player(*row[2:])) for row in await pool.fetch(_BY_TIME, variant)]
+    return Leaderboard(variant, by_rating, by_time)
+
+
+async def ratings_of(pool: Pool, player_id: str) -> dict[str, Rating]:
+    rows = await pool.fetch(
+        "SELECT variant, round(mu)::int, races, provisional FROM ratings WHERE player_id = $1", player_id
+    )
+    return {row[0]: Rating(*row[1:]) for row in rows}
+
+
+async def mean_ratings(connection: Connection, player_ids: list[str], variant: str) -> dict[str, float]:
+    rows = await connection.fetch(
+        "SELECT player_id, mu FROM ratings WHERE player_id = ANY($1) AND variant = $2", player_ids, variant
+    )
+    return dict.fromkeys(player_ids, Skill().mu) | {row[0]: row[1] for row in rows}
+
+
+async def statistics_of(pool: Pool, player_id: str, rival_id: str | None) -> Statistics:
+    async def record(against: str | None) -> Record:
+        [row] = await pool.fetch(_RECORD, player_id, against)
+        return Record(*row)
+
+    times = await pool.fetch(f"SELECT variant, time_ms, {_LISTED_RACE} FROM best_times WHERE player_id = $1", player_id)
+    return Statistics(
+        rating_history={row[0]: row[1] for row in await pool.fetch(_HISTORY, player_id)},
+        best_times={row[0]: BestTime(*row[1:]) for row in times},
+        record=await record(None),
+        head_to_head=await record(rival_id) if rival_id and rival_id != player_id else None,
+    )
