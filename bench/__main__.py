@@ -7,10 +7,9 @@ import uvloop
 
 from impatience_engine.variants import VARIANTS, find_variant
 
-from . import archive, races, spectators, tournaments
+from . import archive, ladder, races, spectators, tournaments
 from .bots import grades, skill
 from .solver import measure_solver
-from . import archive, ladder, races, spectators, tournaments
 from .stage import stage
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
