@@ -89,7 +89,7 @@ def solve(
 
     if not 0 < seconds < math.inf:
         raise typer.BadParameter(f"expected a number above 0, but got {seconds:g}", param_hint="--seconds")
-    with _one_line_for(EngineError):
+    with one_line_for(EngineError):
         positions = [(seed, position_after(variant, seed, moves)) for seed in seeds]
     (print_json if as_json else print_for_people)(positions, seconds)
 
