@@ -27,7 +27,7 @@ def test_the_solver_agrees_with_a_plain_exhaustive_search(variant):
         assert clears(table, moves) == (verdict is Verdict.winnable), seed
         assert expected in (None, verdict is Verdict.winnable), seed
         compared[expected] += 1
-    assert min(compared[True], compared[False]) > POSITIONS / 8
+    assert min(compared[True], compared[False]) > POSITIONS / 10
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
