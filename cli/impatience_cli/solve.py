@@ -16,7 +16,7 @@ from impatience_engine.game import table_of
 from impatience_engine.solver import Solution, Verdict, solve
 from impatience_engine.table import Table
 
-_COLOURS = {Verdict.winnable: "green", Verdict.unwinnable: "red", Verdict.unknown: "yellow"}
+_COLOURS = {Verdict.WINNABLE: "green", Verdict.UNWINNABLE: "red", Verdict.UNKNOWN: "yellow"}
 
 
 def position_after(variant: str, seed: str, moves: str) -> Table:
@@ -74,9 +74,9 @@ def _solve_within(table: Table, seconds: float, on_progress: Callable[[float], N
 def _headline(seed: str, solution: Solution, took_s: float) -> Text:
     count = len(solution.moves)
     detail = {
-        Verdict.winnable: f" in {count} move{'s' * (count != 1)}" if count else ", and already cleared",
-        Verdict.unwinnable: ": no line of play clears the table",
-        Verdict.unknown: ": out of time; more --seconds may decide it",
+        Verdict.WINNABLE: f" in {count} move{'s' * (count != 1)}" if count else ", and already cleared",
+        Verdict.UNWINNABLE: ": no line of play clears the table",
+        Verdict.UNKNOWN: ": out of time; more --seconds may decide it",
     }[solution.verdict]
     verdict = (solution.verdict.value, _COLOURS[solution.verdict])
     return Text.assemble((seed.strip(), "bold"), ": ", verdict, f"{detail} ({took_s:.2f} s)")

@@ -18,7 +18,7 @@ _NOT_DONE: Final = (SeatStatus.WAITING, SeatStatus.READY, SeatStatus.PLAYING)
 async def play_race(racer: Racer, pace_s: float | None, level: Level = Level.HARD) -> Race:
     """Play at about one move every `pace_s`, and stop when stuck.
 
-    With a pace of None it pauses as a person of its level would, for as long as a person is still racing.
+    With a pace of None it pauses as a person of its level would, for as long as anyone but the house's bots races.
     """
     bot = Bot(level, random.random)
     await racer.ready()
@@ -36,7 +36,7 @@ async def play_race(racer: Racer, pace_s: float | None, level: Level = Level.HAR
 
 
 def _has_company(race: Race) -> bool:
-    return any(not seat.player.bot and seat.status in _NOT_DONE for seat in race.seats)
+    return any(not seat.player.level and seat.status in _NOT_DONE for seat in race.seats)
 
 
 async def _pause_while_in_company(racer: Racer, pause_s: float) -> None:

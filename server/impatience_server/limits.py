@@ -39,6 +39,7 @@ WRONG_PASSWORDS_A_NAME: Final = Rate(burst=10, per_second=1 / 60)
 WRONG_PASSWORDS_AN_ADDRESS: Final = Rate(burst=100, per_second=1 / 10)
 REPORTS_A_PLAYER: Final = Rate(burst=10, per_second=1 / 3600)
 MAX_OPEN_TOURNAMENTS: Final = 20
+MAX_HOUSE_BOTS_A_HOST: Final = 14
 MAX_OPEN_ROOMS: Final = 50
 
 DEAL_WAIT: Final = timedelta(seconds=3)

@@ -21,7 +21,7 @@ def test_deals_are_won_with_little_work_by_lines_that_a_game_accepts(variant, le
         for move in moves:
             assert move == "auto" or "auto" not in game.legal_moves()
             game.play(move)
-        assert game.is_cleared == (verdict is Verdict.winnable) == bool(moves)
+        assert game.is_cleared == (verdict is Verdict.WINNABLE) == bool(moves)
         wins += game.is_cleared
     assert wins >= least
 
@@ -31,7 +31,7 @@ def test_any_position_of_a_game_can_be_the_start(variant):
     for number, game in enumerate(wander(variant, "wandering", 250)):
         if number % 13 == 0:
             verdict, moves = solve(table_of(game), polls(10))
-            assert clears(table_of(game), moves) == (verdict is Verdict.winnable)
+            assert clears(table_of(game), moves) == (verdict is Verdict.WINNABLE)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -54,18 +54,18 @@ def test_a_cleared_table_needs_no_move_and_a_certain_one_only_auto():
     game = Game("klondike-1", seed)
     for move in moves:
         game.play(move)
-    assert solve(table_of(game), polls(0)) == (Verdict.winnable, [])
-    assert solve(table("klondike-1", [13, 13, 13, 11], t1="KS", s="QS"), polls(0)) == (Verdict.winnable, ["auto"])
+    assert solve(table_of(game), polls(0)) == (Verdict.WINNABLE, [])
+    assert solve(table("klondike-1", [13, 13, 13, 11], t1="KS", s="QS"), polls(0)) == (Verdict.WINNABLE, ["auto"])
 
 
 def test_a_card_over_both_its_hosts_and_a_lower_card_of_its_suit_is_lost_at_once():
     position = table("klondike-1", [13, 11, 11, 9], t1="QD QH TS | JS", t2="KD", t3="KH", s="QS KS")
-    assert solve(position, polls(1)) == (Verdict.unwinnable, [])
+    assert solve(position, polls(1)) == (Verdict.UNWINNABLE, [])
 
 
 def test_the_search_stops_when_first_told_to():
     answers = iter([False, True])
-    assert solve(Table.deal(VARIANTS["backbone"], "0"), lambda: next(answers)) == (Verdict.unknown, [])
+    assert solve(Table.deal(VARIANTS["backbone"], "0"), lambda: next(answers)) == (Verdict.UNKNOWN, [])
 
 
 def test_the_same_work_gives_the_same_line():
@@ -78,7 +78,7 @@ def test_a_search_that_runs_out_of_room_starts_again_and_proves_nothing(monkeypa
     deal = next(
         deal
         for deal in deals
-        if (solve(deal, polls(5)).verdict, solve(deal, polls(30)).verdict) == (Verdict.unknown, Verdict.unwinnable)
+        if (solve(deal, polls(5)).verdict, solve(deal, polls(30)).verdict) == (Verdict.UNKNOWN, Verdict.UNWINNABLE)
     )
     monkeypatch.setattr(search, "MAX_STATES", 100)
-    assert solve(deal, polls(100)).verdict is Verdict.unknown
+    assert solve(deal, polls(100)).verdict is Verdict.UNKNOWN

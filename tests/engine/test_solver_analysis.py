@@ -30,7 +30,7 @@ def blunder(variant):
         for count in range(10, len(line), 3):
             for move in after(variant, seed, line[:count]).legal_moves():
                 moves = [*line[:count], move]
-                if solve(table_of(after(variant, seed, moves)), polls(2)).verdict is Verdict.unwinnable:
+                if solve(table_of(after(variant, seed, moves)), polls(2)).verdict is Verdict.UNWINNABLE:
                     return seed, moves
     raise AssertionError
 
@@ -73,7 +73,7 @@ def test_a_cleared_table_needs_no_search():
 @pytest.mark.parametrize("moves", [[], ["draw"] * 20])
 def test_an_unwinnable_deal_is_no_move_s_fault(moves):
     seeds = map(str, range(50))
-    seed = next(seed for seed in seeds if solve(table_of(Game("vegas", seed)), polls(1)).verdict is Verdict.unwinnable)
+    seed = next(seed for seed in seeds if solve(table_of(Game("vegas", seed)), polls(1)).verdict is Verdict.UNWINNABLE)
     assert analyse("vegas", seed, moves, ample) == Analysis("unwinnable")
 
 

@@ -23,9 +23,9 @@ def test_the_solver_agrees_with_a_plain_exhaustive_search(variant):
         table = endgame(VARIANTS[variant], seed)
         verdict, moves = solve(table, polls(1000))
         expected = can_be_won(table, most_positions=1500)
-        assert verdict is not Verdict.unknown, seed
-        assert clears(table, moves) == (verdict is Verdict.winnable), seed
-        assert expected in (None, verdict is Verdict.winnable), seed
+        assert verdict is not Verdict.UNKNOWN, seed
+        assert clears(table, moves) == (verdict is Verdict.WINNABLE), seed
+        assert expected in (None, verdict is Verdict.WINNABLE), seed
         compared[expected] += 1
     assert min(compared[True], compared[False]) > POSITIONS / 10
 
@@ -39,5 +39,5 @@ def test_no_position_on_the_way_to_a_known_win_is_called_unwinnable(variant):
         game = Game(variant, vector["seed"])
         for number, move in enumerate(vector["moves"].split()):
             if number % 8 == 0:
-                assert solve(table_of(game), polls(5)).verdict is not Verdict.unwinnable
+                assert solve(table_of(game), polls(5)).verdict is not Verdict.UNWINNABLE
             game.play(move)

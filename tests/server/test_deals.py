@@ -40,6 +40,7 @@ async def test_each_pooled_deal_is_used_once_and_only_where_it_is_wanted(wire, o
         return wire.post(nodes[at], "/api/races", guest, variant="vegas", **terms)
 
     assert [(await room(**terms))["winnable"] for terms in ({"deal": "any"}, {"seed": "mine"})] == [None, None]
+    await wire.post(nodes[0], f"/api/races/{(await room(deal='hard'))['id']}/abort", guest)
     assert (await room(deal=" Hard"))["grade"] == "hard"
     _, racer, _ = await wire.match(nodes[0], [guest, await wire.guest(nodes[0])])
     assert (racer.start["race"]["winnable"], racer.start["race"]["seed"]) == (True, None)
@@ -70,7 +71,7 @@ async def test_the_worker_proves_deals_for_an_event_sleeps_when_done_and_dies_wi
     path, organiser, _ = await organise(wire, node, 2, variant="klondike-1")
     deals = await eventually(lambda: node.sql("SELECT seed FROM deals WHERE (SELECT count(*) FROM deals) >= 2"))
     for (seed,) in deals:
-        assert solve(Table.deal(VARIANTS["klondike-1"], seed), lambda: False).verdict is Verdict("winnable")
+        assert solve(Table.deal(VARIANTS["klondike-1"], seed), lambda: False).verdict is Verdict.WINNABLE
     worker = await worker_of(node)
     assert worker.nice() > psutil.Process(node.process.pid).nice()
     assert (os.getsid(worker.pid), os.getpgid(worker.pid)) == (os.getsid(node.process.pid), worker.pid)

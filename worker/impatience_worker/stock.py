@@ -11,11 +11,11 @@ from impatience_engine.table import Table
 from impatience_engine.variants import VARIANTS
 from impatience_server.chores import Chore
 from impatience_server.database import Connection
-from impatience_server.deals.pool import secret_seed
+from impatience_server.deals.pool import secret_seed, take_deal
 
 from .desk import Desk, timer
 
-_SEARCH_S: Final = 0.5
+_SEARCH_S: Final = 0.2
 """A new deal is likelier to give way than a stubborn one."""
 _MOST_FOR_TOURNAMENTS: Final = 2000
 
@@ -30,6 +30,11 @@ SELECT terms->>'variant', terms->>'deal', sum(
 )::int
 FROM tournaments, LATERAL (SELECT count(*) AS entrants FROM entrants WHERE tournament_id = tournaments.id) field
 WHERE status <> 'over' AND terms->>'deal' <> 'any' GROUP BY 1, 2
+"""
+_DAILIES_TO_DRAW: Final = """
+SELECT DISTINCT (now() AT TIME ZONE 'UTC')::date + ahead, variant FROM deals, generate_series(0, 1) AS ahead
+WHERE NOT EXISTS (SELECT FROM races WHERE wants_deal AND variant = deals.variant)
+EXCEPT SELECT day, variant FROM dailies WHERE day >= current_date - 1 ORDER BY 1
 """
 _ADD: Final = """
 WITH added AS (INSERT INTO deals (variant, grade, seed) VALUES ($1, $2, $3))
@@ -67,7 +72,7 @@ class _Needs:
         """One that a race is waiting for, or else one that is running out, or else any that lacks something."""
         urgent = (variant for (variant, kind), count in self.waiting.items() if self.stock[variant, kind] < count)
         short = [variant for variant in VARIANTS if self.grades_wanted(variant)]
-        # The hunt for a rare grade can take minutes, so variants that have some stock take turns.
+        # Variants that have some stock take turns.
         random.shuffle(short)
         return next(urgent, None) or min(
             short, key=lambda variant: min(self.stock[variant, "winnable"], self.size), default=None
@@ -77,6 +82,7 @@ class _Needs:
 async def stock_deals(database_url: str, size: int) -> None:
     desk = await Desk.open(database_url, Chore.DEALS)
     while True:
+        await _draw_dailies(desk.database, size)
         needs = await _Needs(size).read(desk.database)
         if (variant := needs.next_variant()) is None:
             await desk.sleep()
@@ -86,9 +92,18 @@ async def stock_deals(database_url: str, size: int) -> None:
             await desk.database.execute(_ADD, variant, proved, seed)
 
 
+async def _draw_dailies(database: Connection, size: int) -> None:
+    """Ahead of time, so that a pool that is drained when someone first asks doesn't leave a whole day unproved."""
+    for day, variant in await database.fetch(_DAILIES_TO_DRAW) if size else ():
+        async with database.transaction():
+            seed, graded, _ = await take_deal(database, variant, "winnable")
+            if seed:
+                await database.execute(
+                    "INSERT INTO dailies VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", day, variant, seed, graded
+                )
+
+
 def _prove(variant: str, seed: str, wanted: set[Grade]) -> Grade | None:
-    # Grading first spares most searches: only about one Vegas seed in a thousand is easy.
-    if (graded := grade(variant, seed)) not in wanted:
+    if solve(Table.deal(VARIANTS[variant], seed), timer(_SEARCH_S)).verdict is not Verdict.WINNABLE:
         return None
-    solution = solve(Table.deal(VARIANTS[variant], seed), timer(_SEARCH_S))
-    return graded if solution.verdict is Verdict("winnable") else None
+    return graded if (graded := grade(variant, seed)) in wanted else None

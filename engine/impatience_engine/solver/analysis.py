@@ -42,9 +42,9 @@ def analyse(variant: str, seed: str, moves: list[str], new_timer: Callable[[], C
             break
         solution = solve(tables[probe], new_timer())
         same = _interchangeable(tables, probe)
-        if solution.verdict is Verdict.winnable:
+        if solution.verdict is Verdict.WINNABLE:
             won, line = probe, solution.moves
-        elif solution.verdict is Verdict.unwinnable:
+        elif solution.verdict is Verdict.UNWINNABLE:
             lost = same.start
         else:
             undecided += same

@@ -12,9 +12,9 @@ from .search import OutOfTime, search
 
 
 class Verdict(StrEnum):
-    winnable = "winnable"
-    unwinnable = "unwinnable"
-    unknown = "unknown"
+    WINNABLE = "winnable"
+    UNWINNABLE = "unwinnable"
+    UNKNOWN = "unknown"
 
 
 class Solution(NamedTuple):
@@ -29,14 +29,14 @@ def solve(table: Table, is_time_up: Callable[[], bool]) -> Solution:
     `is_time_up` is asked every few milliseconds. The same position and the same answers give the same solution.
     """
     if table.is_cleared or table.can_auto:
-        return Solution(Verdict.winnable, _replayed(table, []))
+        return Solution(Verdict.WINNABLE, _replayed(table, []))
     try:
         moves = search(Klondike(table), is_time_up) if table.variant.moves_runs else search(Backbone(table), is_time_up)
     except OutOfTime:
-        return Solution(Verdict.unknown, [])
+        return Solution(Verdict.UNKNOWN, [])
     if moves is None:
-        return Solution(Verdict.unwinnable, [])
-    return Solution(Verdict.winnable, _replayed(table, moves))
+        return Solution(Verdict.UNWINNABLE, [])
+    return Solution(Verdict.WINNABLE, _replayed(table, moves))
 
 
 def _replayed(table: Table, moves: list[Move]) -> list[str]:

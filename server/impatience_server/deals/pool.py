@@ -45,3 +45,14 @@ async def supply_deal(connection: Connection, race: RaceRecord) -> None:
         taken = await take_deal(connection, race.variant, "winnable")
     race.seed, race.grade = taken.seed or race.seed, taken.grade
     race.wants_deal = taken.is_worth_waiting and not taken.seed
+
+
+async def return_undealt(connection: Connection, race: RaceRecord) -> None:
+    """Nobody has seen the deal of a race that was called off before its start."""
+    if race.grade and race.started_at is None and race.deal != "any":
+        await connection.execute(
+            """WITH returned AS (INSERT INTO deals (variant, grade, seed) VALUES ($2, $3, $4))
+               UPDATE races SET seed = $5, grade = NULL WHERE id = $1""",
+            *(race.id, race.variant, race.grade, race.seed, secret_seed()),
+        )
+        race.grade = None

@@ -7,6 +7,7 @@ import msgspec
 from impatience_protocol.documents import RaceStatus
 
 from ..database import Connection
+from ..deals.pool import return_undealt
 from ..lobby.dodging import note_dodges
 from ..moderation.flags import flag_rated_race
 from ..ratings.keeping import note_best_times, rate_race
@@ -23,6 +24,7 @@ WHERE id = ANY($1) RETURNING id, moves
 
 async def wind_up(connection: Connection, race: RaceRecord) -> None:
     packed = {row[0]: row[1] for row in await connection.fetch(_FOLD_JOURNAL, [seat.id for seat in race.seats])}
+    await return_undealt(connection, race)
     if race.tournament_id:
         await connection.execute("INSERT INTO tournament_deadlines VALUES ($1, now(), $2)", race.tournament_id, race.id)
     for seat in race.seats:

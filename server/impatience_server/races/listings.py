@@ -53,3 +53,12 @@ async def history(pool: Pool, player_id: str, before: int, limit: int, with_unli
     )
     races = await read_races(pool, [row["race_id"] for row in rows[:limit]])
     return History([describe(race) for race in races], next=str(rows[limit - 1]["id"]) if len(rows) > limit else None)
+
+
+async def house_bots_of(pool: Pool, host_id: str) -> int:
+    count: int = await pool.fetchval(
+        """SELECT count(*) FROM races JOIN seats ON race_id = races.id JOIN players ON players.id = player_id
+           WHERE host_id = $1 AND ended_at IS NULL AND level IS NOT NULL""",
+        host_id,
+    )
+    return count

@@ -113,7 +113,7 @@ class RaceRecord(Struct, kw_only=True):
     def _admit(self, player: Player) -> SeatRecord:
         if self.origin is not Origin.ROOM:
             raise Refusal(Code.NOT_YOUR_RACE, "this race's seats are reserved for the players who were matched")
-        if player.id in self.removed:
+        if player.id in self.removed or player.level:
             raise Refusal(Code.REMOVED, "the room's maker has removed you")
         if len(self.seats) >= self.capacity and not self.status.is_final:
             raise Refusal(Code.FULL, "every seat in this race is taken")

@@ -68,7 +68,7 @@ def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
         race.countdown_s,
         spectate=race.spectate,
         delay_s=race.delay_s,
-        deal=race.deal,
+        deal="winnable" if race.origin in (Origin.DAILY, Origin.GHOST) else race.deal,
         bots=[bot.level for bot in bots if bot.level],
     )
     return new_room(wanted, host, race.now, bots)

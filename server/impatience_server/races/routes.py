@@ -5,13 +5,15 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from impatience_protocol.codec import Reader
-from impatience_protocol.documents import NewBot, NewGhostRace, NewRace
+from impatience_protocol.documents import NewBot, NewGhostRace, NewRace, Player
 
 from ..api import answer, as_download, caller, node_of, path_id, query_number, read_body, reader
-from ..limits import MAX_RACES_A_PAGE
+from ..errors import Code, Refusal
+from ..limits import MAX_HOUSE_BOTS_A_HOST, MAX_RACES_A_PAGE
+from ..node import Node
 from . import hosting
 from .ghosts import new_ghost_race, recorded_seat
-from .listings import history, showcase
+from .listings import history, house_bots_of, showcase
 from .public import describe, replay_of
 from .race import RaceRecord
 from .rooms import new_room, read_level
@@ -26,9 +28,15 @@ _LAST_KEY = 2**63 - 1
 async def open_room(request: Request) -> Response:
     node, host = node_of(request), await caller(request)
     wanted = await read_body(request, _NEW_RACE)
-    room = new_room(wanted, host, node.clock.now(), await node.players.house_bots() if wanted.bots else [])
+    room = new_room(wanted, host, node.clock.now(), await _house_bots(node, host, len(wanted.bots)))
     await node.races.open_room(room, is_capped=node.throttle.is_on)
     return answer(describe(room), 201)
+
+
+async def _house_bots(node: Node, host: Player, wanted: int) -> list[Player]:
+    if wanted and node.throttle.is_on and await house_bots_of(node.pool, host.id) + wanted > MAX_HOUSE_BOTS_A_HOST:
+        raise Refusal(Code.TOO_MANY, f"your rooms can have {MAX_HOUSE_BOTS_A_HOST} bots at a time: finish or close one")
+    return await node.players.house_bots() if wanted else []
 
 
 async def show_race(request: Request) -> Response:
@@ -59,7 +67,8 @@ async def remove_player(request: Request) -> Response:
 
 
 async def add_bot(request: Request) -> Response:
-    level, house = read_level((await read_body(request, _NEW_BOT)).level), await node_of(request).players.house_bots()
+    level = read_level((await read_body(request, _NEW_BOT)).level)
+    house = await _house_bots(node_of(request), await caller(request), 1)
     return await _as_host(request, lambda race: hosting.seat_a_bot(race, level, house))
 
 
