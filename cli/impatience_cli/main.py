@@ -37,13 +37,14 @@ def serve(
     host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for the whole network.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     data_dir: DataDir = USUAL_DATA_DIR,
+    workers: Annotated[int, Option(min=1, max=64, help="Nodes on this one port; one for each core to use.")] = 1,
 ) -> None:
     """Run a node."""
     from impatience_server import serving
     from impatience_server.errors import CannotStart
 
     with one_line_for(CannotStart):
-        serving.serve(host.strip(), port, data_dir, lambda url: typer.echo(f"Impatience is at {url}"))
+        serving.serve(host.strip(), port, data_dir, workers, lambda url: typer.echo(f"Impatience is at {url}"))
 
 
 def _verified(file: Path) -> Replay:

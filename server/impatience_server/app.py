@@ -1,5 +1,7 @@
 """Which code answers which path."""
 
+import asyncio
+
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -59,8 +61,9 @@ def route_socket(node: Node, path: str, line: Line) -> Conversation:
 
 
 async def _health(request: Request) -> Response:
-    await node_of(request).pool.execute("SELECT", timeout=2)
-    return answer({"status": "ok"})
+    node = node_of(request)
+    await asyncio.wait_for(node.pool.execute("SELECT"), 2)
+    return answer({"status": "ok", "unheard_nodes": len(node.peers.unheard), "saturated": node.load.is_saturated})
 
 
 def _throttled(app: ASGIApp) -> ASGIApp:

@@ -7,16 +7,19 @@ from contextlib import contextmanager
 from .database import OUTAGE
 from .logs import log
 
+PATIENT = "patient"
+"""The name of a task that is cancelled only once, as it has something to wait for on its way out."""
+
 
 @contextmanager
-def logging_failure(job: str) -> Iterator[None]:
+def logging_failure(job: str, **about: str) -> Iterator[None]:
     """For work that will be tried again, so that one failure doesn't end it."""
     try:
         yield
     except OUTAGE as error:
-        log.warning("the database is unavailable", job=job, cause=type(error).__name__)
+        log.warning("the database is unavailable", job=job, cause=type(error).__name__, **about)
     except Exception:
-        log.exception("a background job failed", job=job)
+        log.exception("a background job failed", job=job, **about)
 
 
 class Background:
@@ -42,5 +45,6 @@ class Background:
     async def stop(self) -> None:
         while self._tasks:
             for task in self._tasks:
-                task.cancel()
+                if not task.cancelling() or task.get_name() != PATIENT:
+                    task.cancel()
             await asyncio.wait(self._tasks, timeout=0.1)

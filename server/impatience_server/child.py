@@ -8,18 +8,24 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Final
 
+from .background import PATIENT
 from .logs import log
 
 _LONGEST_PAUSE_S: Final = 10
+_STOP_WITHIN_S: Final = 9
 
 
-async def keep_running(name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
-    """Run Python with these arguments, and again whenever it ends. Its stdin closes when this process is gone."""
+async def keep_running(
+    name: str, arguments: Sequence[str], environment: Mapping[str, str], shared: Sequence[int] = ()
+) -> None:
+    """Run Python with these arguments, and again whenever it ends. It must stop when its stdin closes."""
+    if task := asyncio.current_task():
+        task.set_name(PATIENT)
     pause_s = 0.25
     while True:
         began = time.monotonic()
         try:
-            status = await _run(arguments, environment)
+            status = await _run(arguments, environment, shared)
         except OSError as error:
             # A busy node can be out of descriptors or memory for a while.
             log.warning("a process couldn't start, and will be tried again", name=name, cause=str(error))
@@ -29,13 +35,23 @@ async def keep_running(name: str, arguments: Sequence[str], environment: Mapping
         await asyncio.sleep(pause_s)
 
 
-async def _run(arguments: Sequence[str], environment: Mapping[str, str]) -> int:
+async def _run(arguments: Sequence[str], environment: Mapping[str, str], shared: Sequence[int]) -> int:
     # Its own group keeps Ctrl-C away. Its own session would too, but Linux may weigh niceness only within a session.
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", *arguments, stdin=asyncio.subprocess.PIPE, env=environment, preexec_fn=os.setpgrp
+        sys.executable,
+        "-P",
+        *arguments,
+        stdin=asyncio.subprocess.PIPE,
+        env=environment,
+        pass_fds=shared,
+        preexec_fn=os.setpgrp,
     )
     try:
         return await process.wait()
     finally:
+        assert process.stdin
+        process.stdin.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), _STOP_WITHIN_S)
         with suppress(ProcessLookupError):
             process.kill()

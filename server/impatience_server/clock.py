@@ -15,7 +15,10 @@ class Clock:
         self._uncertainty_s = math.inf
 
     def now_ms(self) -> int:
-        return int((time.monotonic() + self._offset_s) * 1000)
+        return self.ms_at(time.monotonic())
+
+    def ms_at(self, monotonic: float) -> int:
+        return int((monotonic + self._offset_s) * 1000)
 
     def now(self) -> datetime:
         return datetime.fromtimestamp(self.now_ms() / 1000, UTC)

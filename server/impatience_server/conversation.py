@@ -19,7 +19,7 @@ class Line(Protocol):
     def send(self, *messages: Message) -> None: ...
 
     def send_framed(self, frames: bytes) -> None:
-        """Messages that `sockets.framed` has prepared in this line's encoding."""
+        """Messages that `frames.framed` has prepared in this line's encoding."""
 
     def close(self, reason: Refusal | None = None) -> None: ...
 

@@ -62,6 +62,7 @@ class Code(Enum):
     COACH_BUSY = "coach_busy", 429
     TOO_MANY = "too_many", 429
     DODGED = "dodged", 429
+    BUSY = "busy", 429
     SERVER_FAULT = "server_fault", 500, CloseCode.SERVER_FAULT
     UNAVAILABLE = "unavailable", 503, CloseCode.RECONNECT
 

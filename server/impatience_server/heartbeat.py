@@ -1,9 +1,11 @@
 """Knowing which nodes are alive, so that what a dead one held is let go."""
 
+import time
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Final
 
+from . import outages
 from .clock import Clock
 from .database import Pool
 from .ids import new_id
@@ -19,6 +21,17 @@ INSERT INTO deadlines SELECT DISTINCT race_id, now() FROM seats WHERE node_id IN
 """
 
 
+# The row's lock makes one node record each gap.
+_STILL_ALIVE: Final = """
+WITH before AS (
+    SELECT alive_at FROM service FOR UPDATE
+), gap AS (
+    INSERT INTO outages SELECT alive_at, now() FROM before WHERE now() - alive_at >= $1::interval
+)
+UPDATE service SET alive_at = greatest(before.alive_at, now()) FROM before
+"""
+
+
 class Heartbeat:
     def __init__(self, pool: Pool, clock: Clock, has_worker: bool) -> None:
         self.node_id = new_id()
@@ -26,6 +39,7 @@ class Heartbeat:
         self._pool = pool
         self._clock = clock
         self._has_worker = has_worker
+        self._beat_at = self._steady_since = time.monotonic()
 
     async def register(self) -> None:
         await self._pool.execute(
@@ -38,8 +52,16 @@ class Heartbeat:
             log.warning("this node was taken for dead: its clients will reconnect")
             self.on_presumed_dead()
             await self.register()
+        await self._pool.execute(_STILL_ALIVE, outages.SHORTEST)
+        if not self.was_steady_since(time.monotonic()):
+            self._steady_since = time.monotonic()
+        self._beat_at = time.monotonic()
         await self._pool.execute(_BURY, None, _DEAD_AFTER)
         await self._clock.anchor(self._pool)
+
+    def was_steady_since(self, moment: float) -> bool:
+        """If so, there has been no outage since that moment of the monotonic clock."""
+        return self._steady_since <= moment and time.monotonic() - self._beat_at < outages.SHORTEST.total_seconds()
 
     async def resign(self) -> None:
         await self._pool.execute(_BURY, self.node_id, _DEAD_AFTER)

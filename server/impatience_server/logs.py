@@ -8,15 +8,22 @@ import structlog
 log: structlog.typing.FilteringBoundLogger = structlog.get_logger()
 
 
-def configure_logs() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s [%(levelname)s] %(message)s")
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper(fmt="iso"),
-            structlog.dev.ConsoleRenderer(
-                colors=False, repr_native_str=True, exception_formatter=structlog.dev.plain_traceback
-            ),
-        ],
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+def configure_logs(log_format: str = "text") -> None:
+    renderers: list[structlog.typing.Processor] = [
+        structlog.dev.ConsoleRenderer(
+            colors=False, repr_native_str=True, exception_formatter=structlog.dev.plain_traceback
+        )
+    ]
+    if log_format == "json":
+        renderers = [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+    shared: list[structlog.typing.Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+    ]
+    structlog.configure(processors=[*shared, *renderers], logger_factory=structlog.WriteLoggerFactory(sys.stderr))
+    libraries = logging.StreamHandler()
+    formatter = structlog.stdlib.ProcessorFormatter
+    libraries.setFormatter(
+        formatter(processors=[formatter.remove_processors_meta, *renderers], foreign_pre_chain=shared)
     )
+    logging.basicConfig(level=logging.WARNING, handlers=[libraries])

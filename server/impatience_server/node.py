@@ -1,17 +1,21 @@
 """One running server's parts, wired together."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from . import metrics
 from .accounts.passwords import Passwords
 from .background import Background, logging_failure
 from .bus import Bus, ValkeyBus
 from .clock import Clock
 from .database import Pool, open_pool
 from .heartbeat import BEAT_S, Heartbeat
+from .load import Load
 from .lobby.dodging import forget_old_dodges
 from .lobby.queue import Queue
 from .migrations import migrate
+from .peers import Peers
 from .players.identity import Identity
 from .players.store import Players
 from .races.deadlines import Deadlines
@@ -29,6 +33,7 @@ _POLL_S = 2
 """How late news can be when the bus loses it."""
 _WIDEN_S = 1
 _TIDY_S = 60
+_RESIGN_WITHIN_S = 1.5
 
 
 class Node:
@@ -52,7 +57,10 @@ class Node:
         self.news = News(pool, bus, self.background)
         self.director = Director(pool, self.races, self.queue, self.news, self._tournament_deadlines, self.background)
         self.tournaments = Documents(pool)
+        self.peers = Peers(pool, bus, self.heartbeat.node_id)
+        self.load = Load(settings.rate_limits if settings.shed_load is None else settings.shed_load)
         self._bus = bus
+        self._has_metrics = bool(settings.metrics_port)
 
     async def start(self) -> None:
         await self.heartbeat.register()
@@ -68,7 +76,15 @@ class Node:
         self.background.every(_POLL_S, self.broadcasts.count)
         self.background.every(_POLL_S, self.identity.close_revoked)
         self.background.every(_WIDEN_S, self.queue.widen)
+        self.background.every(BEAT_S, self.peers.call_the_roll)
+        self.background.start(self.load.run())
+        if self._has_metrics:
+            self.background.every(_POLL_S, self._measure)
         self.background.every(_TIDY_S, self._tidy)
+
+    async def _measure(self) -> None:
+        metrics.UNHEARD_NODES.set(len(self.peers.unheard))
+        await metrics.count_deals(self.pool)
 
     async def _tidy(self) -> None:
         await self.throttle.forget_the_idle()
@@ -81,7 +97,7 @@ class Node:
         await self.background.stop()
         self.passwords.close()
         with logging_failure("resign"):
-            await self.heartbeat.resign()
+            await asyncio.wait_for(self.heartbeat.resign(), _RESIGN_WITHIN_S)
 
 
 @asynccontextmanager

@@ -1,6 +1,7 @@
 """What the operator sets in the environment."""
 
 from ipaddress import ip_network
+from typing import Literal
 
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -17,6 +18,10 @@ class Settings(BaseSettings):
     rate_limits: bool = True
     origins: str = ""
     trusted_proxies: str = ""
+    shed_load: bool | None = None
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int = Field(default=0, ge=0, le=65_000)
+    log_format: Literal["text", "json"] = "text"
     worker: bool = True
     deal_pool: int = Field(default=20, ge=0, le=10_000)
 
@@ -24,6 +29,11 @@ class Settings(BaseSettings):
     @classmethod
     def _trim(cls, value: object) -> object:
         return value.strip() if isinstance(value, str) else value
+
+    @field_validator("log_format", mode="before")
+    @classmethod
+    def _fold(cls, value: str) -> str:
+        return value.lower()
 
     @property
     def extra_origins(self) -> list[str]:

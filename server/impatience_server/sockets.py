@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Final, cast
+from typing import Final, TypeAlias, cast
 from urllib.parse import unquote
 
 from uvicorn.server import ServerState
@@ -15,7 +15,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
-from impatience_protocol.codec import ENCODINGS, JSON, Encoding, Malformed
+from impatience_protocol.codec import ENCODINGS, JSON, Malformed
 from impatience_protocol.messages import MAX_FRAME_BYTES, CloseCode, Error, Message
 
 from .background import Background
@@ -23,6 +23,7 @@ from .clock import Clock
 from .conversation import Conversation, Line
 from .database import OUTAGE
 from .errors import Code, Refusal, unavailable
+from .frames import end_of_short_frame, first_byte, framed, payload_of
 from .limits import MAX_UNSENT_BYTES, MESSAGES_A_SOCKET
 from .logs import log
 from .throttle import Bucket, Throttle
@@ -32,11 +33,8 @@ _DROP_AFTER_S: Final = 60
 _CLOSE_WITHIN_S: Final = 2
 _MAX_BACKLOG: Final = 256
 
-
-def framed(encoding: Encoding, *messages: Message) -> bytes:
-    """A server's frames are unmasked, and so the same for every client."""
-    opcode = Opcode.TEXT if encoding.is_text else Opcode.BINARY
-    return b"".join([Frame(opcode, encoding.encode(message)).serialize(mask=False) for message in messages])
+_Arrival: TypeAlias = tuple[bytes, bool, int]
+"""A message, whether it came as text, and when."""
 
 
 class Switchboard:
@@ -54,6 +52,11 @@ class Switchboard:
     def answer(self, server_state: ServerState, **_: object) -> "Socket":
         """Called by uvicorn in place of its own protocol class."""
         return Socket(self, cast("set[object]", server_state.connections))
+
+    def stop_listening(self) -> None:
+        """What clients say from now on, they will say again to the next node."""
+        for socket in self.sockets:
+            socket.is_deaf = True
 
     def send_everyone_away(self) -> None:
         for socket in list(self.sockets):
@@ -79,10 +82,13 @@ class Socket(asyncio.Protocol):
         self._address: str | None = None
         self._conversation: Conversation | None = None
         self._fragments: Frame | None = None
-        self._backlog: deque[tuple[Frame, int]] | None = None
+        self._backlog: deque[_Arrival] | None = None
         """Holds what arrives while the conversation is busy; None when it is not."""
-        self._is_refused = False
+        self.is_deaf = False
         self._is_lost = False
+        self._is_between_frames = False
+        self._message_byte = -1
+        self._path = ""
         self._closing: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -92,8 +98,21 @@ class Socket(asyncio.Protocol):
         self._switchboard.sockets.add(self)
 
     def data_received(self, data: bytes) -> None:
-        self._heard_at = time.monotonic()
-        at_ms = self._switchboard.clock.now_ms()
+        self._heard_at = now = time.monotonic()
+        at_ms, start = self._switchboard.clock.ms_at(now), 0
+        while self._is_between_frames and (end := end_of_short_frame(data, start)):
+            if data[start] == self._message_byte and self._fragments is None and self._wire.state is State.OPEN:
+                if self._admit_frame():
+                    self._take_message(payload_of(data, start, end), self.encoding.is_text, at_ms)
+            else:
+                self._parse(data[start:end], at_ms)
+            start = end
+        if start < len(data):
+            # Only the library knows where a long or cut frame ends, so from then on it reads them all.
+            self._is_between_frames = self._wire.state is State.CONNECTING and data.find(b"\r\n\r\n") + 4 == len(data)
+            self._parse(data[start:], at_ms)
+
+    def _parse(self, data: bytes, at_ms: int) -> None:
         self._wire.receive_data(data)
         for event in self._wire.events_received():
             if isinstance(event, Frame):
@@ -143,7 +162,7 @@ class Socket(asyncio.Protocol):
             self._transport.write(frames)
 
     def close(self, reason: Refusal | None = None) -> None:
-        self._is_refused = True
+        self.is_deaf = True
         if self._wire.state is State.OPEN:
             if reason:
                 self.send(Error(reason.code.text, reason.message))
@@ -169,12 +188,13 @@ class Socket(asyncio.Protocol):
         if self._wire.state is not State.OPEN:
             return
         self.encoding = ENCODINGS.get(self._wire.subprotocol or "", JSON)
+        self._message_byte, self._path = first_byte(self.encoding), unquote(request.path.partition("?")[0])
         peer = (self._transport.get_extra_info("peername") or [""])[0]
         address = self._switchboard.throttle.address(peer, request.headers.get_all("x-forwarded-for"))
         try:
             self._switchboard.throttle.admit_socket(address)
             self._address = address
-            self._conversation = self._switchboard.route(unquote(request.path.partition("?")[0]), self)
+            self._conversation = self._switchboard.route(self._path, self)
         except Refusal as refusal:
             self.close(refusal)
         else:
@@ -187,32 +207,35 @@ class Socket(asyncio.Protocol):
         except Refusal as refusal:
             self.close(refusal)
 
-    def _take_frame(self, frame: Frame, at_ms: int) -> None:
-        if frame.opcode is Opcode.CLOSE:
-            return
+    def _admit_frame(self) -> bool:
         if self._bucket and not self._bucket.take(self._heard_at):
             self.close(Refusal(Code.TOO_FAST, f"too many messages: keep to {MESSAGES_A_SOCKET.per_second} a second"))
-        if self._is_refused or frame.opcode > Opcode.CLOSE:
+        return not self.is_deaf
+
+    def _take_frame(self, frame: Frame, at_ms: int) -> None:
+        if frame.opcode is Opcode.CLOSE or not self._admit_frame() or frame.opcode > Opcode.CLOSE:
             return
         if self._fragments:
             frame = Frame(self._fragments.opcode, bytes(self._fragments.data) + frame.data, frame.fin)
         self._fragments = None if frame.fin else frame
-        if self._fragments:
-            return
+        if frame.fin:
+            self._take_message(bytes(frame.data), frame.opcode is Opcode.TEXT, at_ms)
+
+    def _take_message(self, data: bytes, is_text: bool, at_ms: int) -> None:
         if self._backlog is not None:
-            self._backlog.append((frame, at_ms))
+            self._backlog.append((data, is_text, at_ms))
             if len(self._backlog) == _MAX_BACKLOG and not self._transport.is_closing():
                 self._transport.pause_reading()
-        elif pending := self._deliver(frame, at_ms):
+        elif pending := self._deliver(data, is_text, at_ms):
             self._wait_for(pending)
 
-    def _deliver(self, frame: Frame, at_ms: int) -> Awaitable[None] | None:
+    def _deliver(self, data: bytes, is_text: bool, at_ms: int) -> Awaitable[None] | None:
         assert self._conversation
         try:
-            if (frame.opcode is Opcode.TEXT) != self.encoding.is_text:
+            if is_text != self.encoding.is_text:
                 kind = "text" if self.encoding.is_text else "binary"
                 raise Malformed(f"expected a {kind} frame, as the subprotocol is {self.encoding.subprotocol}")
-            return self._conversation.received(bytes(frame.data), at_ms)
+            return self._conversation.received(data, at_ms)
         except Exception as error:
             self._report(error)
             return None
@@ -221,14 +244,14 @@ class Socket(asyncio.Protocol):
         self._backlog = deque()
         self._switchboard.background.start(self._work_through(pending, self._backlog))
 
-    async def _work_through(self, pending: Awaitable[None] | None, backlog: deque[tuple[Frame, int]]) -> None:
+    async def _work_through(self, pending: Awaitable[None] | None, backlog: deque[_Arrival]) -> None:
         while pending:
             try:
                 await pending
             except Exception as error:
                 self._report(error)
             pending = None
-            while backlog and not pending and not self._is_refused:
+            while backlog and not pending and not self.is_deaf:
                 pending = self._deliver(*backlog.popleft())
         self._backlog = None
         if self._is_lost:
@@ -250,7 +273,7 @@ class Socket(asyncio.Protocol):
         elif isinstance(error, OUTAGE):
             self.close(unavailable())
         else:
-            log.error("a conversation failed", exc_info=error)
+            log.error("a conversation failed", path=self._path, exc_info=error)
             self.close(Refusal(Code.SERVER_FAULT, "the server made a mistake: reconnect"))
 
 

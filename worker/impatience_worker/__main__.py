@@ -43,5 +43,5 @@ def _exit_with_the_node() -> None:
 
 threading.Thread(target=_exit_with_the_node, daemon=True).start()
 os.nice(_NICENESS)
-configure_logs()
+configure_logs(read_settings().log_format)
 asyncio.run(_work(sys.argv[1]))

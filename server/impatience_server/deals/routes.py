@@ -34,6 +34,7 @@ async def show_daily(request: Request) -> Response:
 
 async def attempt(request: Request) -> Response:
     node, player = node_of(request), await caller(request)
+    node.load.admit_new_race()
     node.throttle.admit_act(player.id)
     race, is_new = await attempt_daily(
         node.pool, read_variant(request.path_params["variant"]), player, node.clock.now()

@@ -69,6 +69,7 @@ class Seeker:
             # They may have signed up since this socket opened.
             self._player = await self._node.players.by_id(self._player.id)
         variant = read_variant(request.variant)
+        self._node.load.admit_new_race()
         if request.rated and not self._player.account:
             raise Refusal(Code.UNRATED_ONLY, "guests play unrated races: sign up, or seek with rated false")
         self._has_sought, told = True, list(self._told)

@@ -20,6 +20,7 @@ class Deadlines:
         """`subject` is the column that says what each deadline is for."""
         self._nearly_due = f"""SELECT {subject} AS id, due_at, due_at <= now() AS is_due FROM {table}
                                WHERE due_at < now() + interval '1 s' ORDER BY due_at LIMIT 200"""
+        self._subject = subject.removesuffix("_id")
         self._pool = pool
         self._clock = clock
         self._next_ms = 0
@@ -45,7 +46,7 @@ class Deadlines:
 
         async def work() -> None:
             for subject_id in due:
-                with logging_failure("deadlines"):
+                with logging_failure("deadlines", **{self._subject: subject_id}):
                     await advance(subject_id)
                     self.expect()
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from impatience_engine import SeatStatus
 
+from .. import metrics
 from ..background import Background, logging_failure
 from ..bus import Bus
 from ..database import Pool
@@ -100,6 +101,7 @@ class Feeds:
         self._bus = bus
         self._background = background
         self._feeds: dict[str, Feed] = {}
+        metrics.RACES.set_function(self._feeds.__len__)
 
     def follow(self, race_id: str, follower: Follower) -> Feed:
         if race_id not in self._feeds:
@@ -146,7 +148,7 @@ class Feeds:
             self.reread(race_id)
 
     async def _reread(self, race_id: str, feed: Feed) -> None:
-        with logging_failure("reread"), suppress(Refusal):
+        with logging_failure("reread", race=race_id), suppress(Refusal):
             while feed.is_stale:
                 feed.is_stale = False
                 feed.take_race(await read_race(self._pool, race_id))

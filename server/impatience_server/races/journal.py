@@ -1,15 +1,19 @@
 """Group commit: while one batch of moves is being stored, the next gathers."""
 
 import asyncio
+import time
 from enum import Enum, auto
 from typing import Final, NamedTuple, Protocol
 
 from impatience_engine import SeatStatus
 
+from .. import metrics
 from ..background import logging_failure
 from ..database import Pool
 from ..logs import log
 from .deadlines import Deadlines
+
+_BUSY_PERIOD_S: Final = 0.008
 
 
 class Entry(NamedTuple):
@@ -41,7 +45,8 @@ class Outcome(Enum):
 class Writer(Protocol):
     def take_entry(self) -> Entry: ...
 
-    def settle(self, entry: Entry, outcome: Outcome) -> None: ...
+    def settle(self, entry: Entry, outcome: Outcome) -> int:
+        """Returns how many moves that stored."""
 
 
 # Seats are locked in key order, as an ending locks them: no deadlock, and no ending misses a stored move.
@@ -77,28 +82,42 @@ class Journal:
         self._deadlines = deadlines
         self._waiting: list[Writer] = []
         self._has_work = asyncio.Event()
+        self._is_committing = False
 
     def enlist(self, writer: Writer) -> None:
         """Ask to be in the next batch. A writer does so once for each `take_entry`."""
         self._waiting.append(writer)
         self._has_work.set()
 
+    async def drained(self) -> None:
+        while self._waiting or self._is_committing:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
     async def run(self) -> None:
         while await self._has_work.wait():
             self._has_work.clear()
-            writers, self._waiting = self._waiting, []
-            entries = [writer.take_entry() for writer in writers]
-            stored: set[int] | None = None
-            with logging_failure("journal"):
-                stored = set(await self._pool.fetchval(_COMMIT, *zip(*entries, strict=True)))
-            for position, (writer, entry) in enumerate(zip(writers, entries, strict=True), start=1):
-                if stored is None:
-                    outcome = Outcome.UNKNOWN
-                else:
-                    outcome = Outcome.STORED if position in stored else Outcome.FENCED
-                try:
-                    writer.settle(entry, outcome)
-                except Exception:
-                    log.exception("answering a seat failed")
-                if entry.done_ms is not None:
-                    self._deadlines.expect()
+            writers, self._waiting, self._is_committing = self._waiting, [], True
+            began = time.monotonic()
+            await self._commit(writers)
+            self._is_committing = False
+            took_s = time.monotonic() - began
+            metrics.COMMIT.observe(took_s)
+            # A commit costs as much as many moves, so a busy node makes fewer. An idle one never waits.
+            if self._waiting and took_s < _BUSY_PERIOD_S:
+                await asyncio.sleep(_BUSY_PERIOD_S - took_s)
+
+    async def _commit(self, writers: list[Writer]) -> None:
+        entries = [writer.take_entry() for writer in writers]
+        stored: set[int] | None = None
+        with logging_failure("journal"):
+            stored = set(await self._pool.fetchval(_COMMIT, *zip(*entries, strict=True)))
+        moves = 0
+        for position, (writer, entry) in enumerate(zip(writers, entries, strict=True), start=1):
+            outcome = Outcome.UNKNOWN if stored is None else Outcome.STORED if position in stored else Outcome.FENCED
+            try:
+                moves += writer.settle(entry, outcome)
+            except Exception:
+                log.exception("answering a seat failed", seat=entry.seat_id)
+            if entry.done_ms is not None:
+                self._deadlines.expect()
+        metrics.MOVES.inc(moves)

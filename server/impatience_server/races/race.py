@@ -9,12 +9,13 @@ from typing import Final
 from msgspec import Struct
 
 from impatience_engine import SeatStatus
-from impatience_engine.race import Standing, ends_at, idle_at, is_unfinished, places
+from impatience_engine.race import IDLE_MS, Standing, ends_at, idle_at, is_unfinished, places
 from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player, RaceStatus
 
 from ..errors import Code, Refusal
 from ..limits import AWAY_SEAT_LIFE, DEAL_WAIT, EMPTY_ROOM_LIFE, OCCUPIED_ROOM_LIFE
+from ..outages import Outage, fell_in_a_long_one, put_off
 from .seat import SeatRecord
 
 GRACE_MS: Final = 250
@@ -66,6 +67,8 @@ class RaceRecord(Struct, kw_only=True):
     """Whose fault it is that the race was aborted."""
     rematch_id: str | None = None
     rematch_by: str | None = None
+    outages: list[Outage] = []
+    """Since the race was made."""
     seats: list[SeatRecord] = []
 
     def __repr__(self) -> str:
@@ -167,21 +170,27 @@ class RaceRecord(Struct, kw_only=True):
         if self.status is RaceStatus.RUNNING:
             hauntings = [ms for seat in self.seats if (ms := seat.next_haunting_ms()) is not None]
             soonest = self.now + _GHOSTS_AT_MOST_EVERY
-            next_ms = min(self._next_event()[0], _FIRST_MOVE_WITHIN_MS if self._dodgers() else math.inf)
+            next_ms = min(
+                self._next_event()[0], self.after_uptime(0, _FIRST_MOVE_WITHIN_MS) if self._dodgers() else math.inf
+            )
             return min([self._at(next_ms + GRACE_MS), *(max(self._at(ms), soonest) for ms in hauntings)])
         if self.status is RaceStatus.WAITING:
-            return min([self.waits_until, *(when for when, _ in self._lapses())])
+            return min([put_off(self.waits_until, self.outages), *(when for when, _ in self._lapses())])
         return self._deals_at if self.status is RaceStatus.COUNTDOWN else None
 
     def _lapses(self) -> list[tuple[datetime, SeatRecord]]:
         seats = self.seats if self.origin is Origin.ROOM else []
-        return [(seat.away_since + AWAY_SEAT_LIFE, seat) for seat in seats if seat.away_since]
+        return [
+            (put_off(seat.away_since + AWAY_SEAT_LIFE, self.outages, seat.away_since), seat)
+            for seat in seats
+            if seat.away_since
+        ]
 
     def _advance_waiting(self) -> None:
         for when, seat in self._lapses():
             if when <= self.now:
                 self.leave(seat)
-        if self.now >= self.waits_until:
+        if self.now >= put_off(self.waits_until, self.outages):
             self.abort(seat for seat in self.seats if seat.status is not SeatStatus.READY)
         elif len(self.seats) == self.capacity and all(seat.status is SeatStatus.READY for seat in self.seats):
             self.status, self.waits_until = RaceStatus.COUNTDOWN, self.now + timedelta(seconds=self.countdown_s)
@@ -194,10 +203,18 @@ class RaceRecord(Struct, kw_only=True):
         assert self.started_at
         return self.started_at + timedelta(milliseconds=ms)
 
+    def after_uptime(self, since_ms: int, ms: int) -> int:
+        """When, on the race's clock, the service has been up for so long since then."""
+        if not self.outages:
+            return since_ms + ms
+        due = put_off(self._at(since_ms + ms), self.outages, self._at(since_ms))
+        return round((due - self._at(0)).total_seconds() * 1000)
+
     def _next_event(self) -> tuple[int, SeatRecord | None]:
         """The time of the next seat to go idle, or with no seat, of the end."""
         events: list[tuple[int, SeatRecord | None]] = [(ends_at(self.seats, self.time_limit_s * 1000), None)]
-        events += [(ms, seat) for seat in self.seats if (ms := idle_at(seat, self.seats)) is not None]
+        idling = [(ms - IDLE_MS, seat) for seat in self.seats if (ms := idle_at(seat, self.seats)) is not None]
+        events += [(self.after_uptime(since_ms, IDLE_MS), seat) for since_ms, seat in idling]
         return min(events, key=lambda event: event[0])
 
     def _advance_running(self) -> None:
@@ -206,7 +223,8 @@ class RaceRecord(Struct, kw_only=True):
             # Nobody is kept waiting for a ghost.
             is_live = any(seat.done_ms is None and not seat.ghost for seat in self.seats)
             now_ms = (self.now - self._at(0)).total_seconds() * 1000 if is_live else math.inf
-            if ms > _FIRST_MOVE_WITHIN_MS and now_ms >= _FIRST_MOVE_WITHIN_MS + GRACE_MS and self._dodgers():
+            first_move_by_ms = self.after_uptime(0, _FIRST_MOVE_WITHIN_MS)
+            if ms > first_move_by_ms and now_ms >= first_move_by_ms + GRACE_MS and self._dodgers():
                 self.abort(self._dodgers())
                 return
             if any(seat.haunt_until(min(ms, now_ms)) for seat in self.seats):
@@ -215,8 +233,18 @@ class RaceRecord(Struct, kw_only=True):
                 return
             if idle_seat:
                 idle_seat.status, idle_seat.done_ms = SeatStatus.STOPPED, ms
+            elif self._ran_out_in_an_outage(ms):
+                self.abort()
             else:
                 self._finish(ms)
+
+    def _ran_out_in_an_outage(self, end_ms: int) -> bool:
+        has_cleared = any(seat.status is SeatStatus.CLEARED for seat in self.seats)
+        return (
+            end_ms == self.time_limit_s * 1000
+            and not has_cleared
+            and fell_in_a_long_one(self._at(end_ms), self.outages)
+        )
 
     def _finish(self, end_ms: int) -> None:
         for seat in self.seats:

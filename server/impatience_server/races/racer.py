@@ -114,7 +114,7 @@ class Racer:
         self._node.feeds.unfollow(self._race_id, self)
         # Nothing else would tell that the seat is away, so this outlasts an outage.
         while self._seat_id and self._feed.race and self._feed.race.status.is_before_start:
-            with logging_failure("disconnect"):
+            with logging_failure("disconnect", race=self._race_id):
                 with suppress(Refusal):
                     async with self._node.races.changing(self._race_id) as race:
                         if seat := self._own_seat(race):
@@ -180,7 +180,7 @@ class Racer:
         return None
 
     def _deal(self, race: RaceRecord, seat: SeatRecord, packed: bytes) -> Referee:
-        self._referee = Referee(race, seat, packed, self._line, self._node.journal, self._settled)
+        self._referee = Referee(race, seat, packed, self._line, self._node.journal, self._node.heartbeat, self._settled)
         self._told_room = None
         self._told_figures = [(each.foundation, each.peak, each.status) for each in race.seats]
         self._announced = (seat.foundation, seat.peak, seat.status)

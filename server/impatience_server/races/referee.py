@@ -1,6 +1,7 @@
 """One seat's play, from the deal on: moves are checked at once, and answered in order once they are stored."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from typing import Final
 
@@ -14,6 +15,7 @@ from impatience_protocol.messages import Done, Hint, Message, Move, Ok, SeatErro
 
 from ..conversation import Line
 from ..errors import Code, Refusal, unavailable
+from ..heartbeat import Heartbeat
 from ..limits import MAX_MOVES_A_SEAT
 from .journal import Entry, Journal, Outcome
 from .race import RaceRecord
@@ -31,12 +33,14 @@ class Referee:
         packed: bytes,
         line: Line,
         journal: Journal,
+        heartbeat: Heartbeat,
         on_settled: Callable[[Entry, Outcome], None],
     ) -> None:
         assert race.started_at
         self.started_ms = int(race.started_at.timestamp() * 1000)
         self.game = unpack_game(race.variant, race.seed, packed)
         self.status = seat.status
+        self._heartbeat, self._made_at = heartbeat, time.monotonic()
         self._time_limit_ms = race.time_limit_s * 1000
         self._seat_id, self._epoch = seat.id, seat.epoch
         self._last_move_ms, self._hints, self._done_ms = seat.last_move_ms, seat.hints, seat.done_ms
@@ -57,10 +61,15 @@ class Referee:
     @property
     def idle_at_ms(self) -> int | None:
         """When the seat is stopped unless it moves."""
-        return None if self._first_done_ms is None else max(self._first_done_ms, self._last_move_ms) + IDLE_MS
+        return (
+            None
+            if self._first_done_ms is None
+            else self._race.after_uptime(max(self._first_done_ms, self._last_move_ms), IDLE_MS)
+        )
 
     def note_done_seats(self, race: RaceRecord) -> None:
         """Idleness counts from the first of them."""
+        self._race = race
         self._first_done_ms = min((seat.done_ms for seat in race.seats if seat.done_ms is not None), default=None)
 
     def move(self, request: Move, at_ms: int) -> None:
@@ -116,7 +125,8 @@ class Referee:
             *(self.status, self._done_ms),
         )
 
-    def settle(self, entry: Entry, outcome: Outcome) -> None:
+    def settle(self, entry: Entry, outcome: Outcome) -> int:
+        stored_before = self._stored[0]
         count = self._answers_in_batch if outcome is Outcome.STORED and self._unsaved is not None else None
         answers, self._answers = self._answers[:count], self._answers[count:] if count else []
         if outcome is Outcome.STORED:
@@ -133,6 +143,7 @@ class Referee:
                 self._drained.set_result(None)
             self._drained = None
         self._on_settled(entry, outcome)
+        return self._stored[0] - stored_before
 
     def _race_ms(self, at_ms: int) -> int:
         """A request's time on the race's clock, if the seat may still act."""
@@ -141,7 +152,12 @@ class Referee:
             raise Refusal(Code.NOT_PLAYING, _ENDED)
         if ms > self._time_limit_ms:
             raise Refusal(Code.NOT_PLAYING, "the race's time is up")
-        if ms > (self.idle_at_ms or ms):
+        # After an outage that this copy of the race knows nothing of, the seat's deadline decides alone.
+        if (
+            self._first_done_ms is not None
+            and ms > (self.idle_at_ms or ms)
+            and self._heartbeat.was_steady_since(self._made_at)
+        ):
             raise Refusal(Code.NOT_PLAYING, f"your seat has stopped: it went {IDLE_MS // 1000} s without a move")
         return ms
 

@@ -27,6 +27,7 @@ _LAST_KEY = 2**63 - 1
 
 async def open_room(request: Request) -> Response:
     node, host = node_of(request), await caller(request)
+    node.load.admit_new_race()
     wanted = await read_body(request, _NEW_RACE)
     room = new_room(wanted, host, node.clock.now(), await _house_bots(node, host, len(wanted.bots)))
     await node.races.open_room(room, is_capped=node.throttle.is_on)
@@ -78,11 +79,13 @@ async def call_off(request: Request) -> Response:
 
 async def rematch(request: Request) -> Response:
     node, player = node_of(request), await caller(request)
+    node.load.admit_new_race()
     return answer(describe(await node.races.rematch(path_id(request, "race"), player, is_capped=node.throttle.is_on)))
 
 
 async def race_a_ghost(request: Request) -> Response:
     node, player = node_of(request), await caller(request)
+    node.load.admit_new_race()
     wanted = await read_body(request, _NEW_GHOST_RACE)
     source = await read_race(node.pool, path_id(request, "race"))
     recorded = recorded_seat(source, wanted.seat)

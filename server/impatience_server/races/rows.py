@@ -1,9 +1,11 @@
 """A race's rows to a `RaceRecord` and back."""
 
+from functools import partial
 from typing import Final
 
 import msgspec
 
+from .. import outages
 from ..chores import Chore, wake_workers
 from ..database import Connection, Pool
 from ..deals.pool import supply_deal
@@ -13,9 +15,14 @@ from .ending import wind_up
 from .race import RaceRecord
 from .seat import SeatRecord
 
-# A seat whose node has died reads as having none.
+# A seat whose node has died reads as having none. An outage that no node has yet recorded counts too.
 _LOAD: Final = """
-SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
+SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'outages', (
+    SELECT coalesce(jsonb_agg(ARRAY[began, ended] ORDER BY began), '[]') FROM (
+        SELECT began, ended FROM outages WHERE ended > race.created_at
+        UNION ALL SELECT alive_at, clock_timestamp() FROM service WHERE clock_timestamp() - alive_at >= {shortest}
+    ) gaps WHERE race.ended_at IS NULL
+), 'seats', (
     SELECT coalesce(jsonb_agg(to_jsonb(seat) || jsonb_build_object(
         'player', (SELECT to_jsonb(p) FROM (SELECT {player} FROM players WHERE id = seat.player_id) p),
         'node_id', (SELECT id FROM nodes WHERE id = seat.node_id)
@@ -27,15 +34,18 @@ SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'seats', (
     ) seat
 )) FROM {races}
 """
+_LOAD_WITH: Final = partial(_LOAD.format, player=PLAYER, shortest=f"interval '{outages.SHORTEST}'")
 _BY_ID: Final = "races race WHERE id = $1"
 _IN_ORDER: Final = "unnest($1::text[]) WITH ORDINALITY asked (id, turn) JOIN races race USING (id) ORDER BY turn"
-_READ_MANY: Final = _LOAD.format(player=PLAYER, lock="", races=_IN_ORDER)
-_READ: Final = _LOAD.format(player=PLAYER, lock="", races=_BY_ID)
+_READ_MANY: Final = _LOAD_WITH(lock="", races=_IN_ORDER)
+_READ: Final = _LOAD_WITH(lock="", races=_BY_ID)
 # Deadlines are dropped under the read's own snapshot, so one that is set for something it didn't see survives.
 _DROP_DEADLINES: Final = "WITH passed AS (DELETE FROM deadlines WHERE race_id = $1)"
-_READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD.format(player=PLAYER, lock="FOR NO KEY UPDATE", races=_BY_ID)
+_READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD_WITH(lock="FOR NO KEY UPDATE", races=_BY_ID)
 
-_COLUMNS: Final = ", ".join(field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "seats"))
+_COLUMNS: Final = ", ".join(
+    field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "outages", "seats")
+)
 _GIVEN: Final = f"{_COLUMNS} FROM jsonb_populate_record(null::races, $1)"
 _INSERT: Final = f"""
 WITH race AS (INSERT INTO races (id, {_COLUMNS}) SELECT id, {_GIVEN} RETURNING id)

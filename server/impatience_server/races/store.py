@@ -5,10 +5,12 @@ from contextlib import asynccontextmanager
 
 from impatience_protocol.documents import Player
 
+from .. import metrics
 from ..database import Connection, Pool
 from ..errors import Code, Refusal
 from ..ids import no_such
 from ..limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
+from ..logs import log
 from .deadlines import Deadlines
 from .feeds import Feeds
 from .race import RaceRecord
@@ -70,7 +72,7 @@ class Races:
             race, before = await read_locking_seats(connection, race_id)
             race.advance()
             await save_race(connection, race, before)
-        self.announce(race, race.version > before.version)
+        self._announce_change(race, before)
 
     async def abort(self, connection: Connection, race_id: str) -> RaceRecord:
         """As part of the caller's transaction, after which it must `announce` the race."""
@@ -99,6 +101,13 @@ class Races:
             yield race, connection
             race.advance()
             await save_race(connection, race, before)
+        self._announce_change(race, before)
+
+    def _announce_change(self, race: RaceRecord, before: RaceRecord) -> None:
+        if race.status is not before.status and race.started_at:
+            log.info(f"race {race.status}", race=race.id, variant=race.variant, seats=len(race.seats))
+            if race.status.is_final:
+                metrics.RACES_ENDED.labels(race.status).inc()
         self.announce(race, race.version > before.version)
 
     def announce(self, race: RaceRecord, is_news: bool = True) -> None:

@@ -9,7 +9,7 @@ from impatience_protocol.messages import Message
 
 from ..background import Background
 from ..conversation import Line
-from ..sockets import framed
+from ..frames import framed
 
 _WRITES_A_TURN: Final = 20
 _BETWEEN_TURNS_S: Final = 0.001

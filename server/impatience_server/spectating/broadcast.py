@@ -68,7 +68,7 @@ class Broadcast:
         while not self._is_closed:
             self._has_news.clear()
             wait_s: float | None = _RETRY_S
-            with logging_failure("broadcast"):
+            with logging_failure("broadcast", race=self._race.id):
                 wait_s = await self._tell(self._race)
                 self._is_caught_up = True
             self._has_tried.set()
