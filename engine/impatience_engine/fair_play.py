@@ -6,6 +6,8 @@ from statistics import quantiles
 from typing import Final
 
 _BURST_GAP_MS: Final = 25
+_STALL_MS: Final = 500
+"""A burst may arrive in pieces this far apart."""
 _WINDOW: Final = 30
 """Card plays. Draws, undos and auto-finish take no thought, and aren't counted."""
 _FASTEST_HAND_MS: Final = 150
@@ -31,7 +33,11 @@ def _inhuman_pace(gaps: list[int], plays: list[int]) -> dict[str, float] | None:
 
 def _as_played(gaps: list[int]) -> list[float]:
     """Moves that arrive together after a silence were made during it, and are spread over it again."""
-    starts = [index for index, gap in enumerate(gaps) if gap >= _BURST_GAP_MS or index == 0]
+    starts = [
+        index
+        for index, (gap, following) in enumerate(pairwise([*gaps, _BURST_GAP_MS]))
+        if index == 0 or gap >= (_STALL_MS if following < _BURST_GAP_MS else _BURST_GAP_MS)
+    ]
     times: list[float] = []
     for start, end in pairwise([*starts, len(gaps)]):
         began, step = times[-1] if times else 0, sum(gaps[start:end]) / (end - start)

@@ -42,5 +42,14 @@ def test_a_hand_is_not_flagged_with_fast_tapping_or_a_burst_after_a_reconnect(mo
         assert suspicions(played) == suspicions(resent) == {}
 
 
+@each_game
+@pytest.mark.parametrize("first_piece", [1, 10])
+def test_a_burst_that_arrives_in_pieces_is_no_evidence(moves, first_piece):
+    played = timed(moves, by_hand(random.Random(1), 700))
+    back_ms = played[-1][0]
+    resent = [(back_ms + (80 if index >= first_piece else 0), move) for index, (_, move) in enumerate(played)]
+    assert suspicions(resent) == {}
+
+
 def test_too_few_plays_are_no_evidence():
     assert suspicions([]) == suspicions([(ms, "draw") for ms in range(500)] + [(500, "auto")]) == {}
