@@ -1,13 +1,15 @@
 """Rated races, the boards, and moderation."""
 
 import asyncio
+from contextlib import asynccontextmanager
 
+import asyncpg
 import pytest
 
 from tests.engine.tables import winning_game
 from tests.rig.events import attending, reaches
 from tests.rig.processes import impatience
-from tests.rig.wire import PASSWORD, assert_refused
+from tests.rig.wire import PASSWORD, assert_refused, eventually
 
 RATINGS = """SELECT (SELECT array_agg(ratings::text ORDER BY player_id, variant) FROM ratings),
                     (SELECT array_agg(ARRAY[rating, rating_change] ORDER BY id) FROM seats)"""
@@ -167,3 +169,50 @@ async def test_traded_wins_are_flagged(wire, site):
         await racers[number % 2].send("resign")
         await racers[0].until("end")
     assert [tuple(row) for row in await site.sql("SELECT kind, count(*) FROM cases GROUP BY 1")] == [("trading", 2)]
+
+
+@asynccontextmanager
+async def holding(site, lock):
+    connection = await asyncpg.connect(site.database_url)
+    try:
+        await connection.execute(f"BEGIN; {lock}")
+        yield
+    finally:
+        await connection.close()
+
+
+async def until_waiting(site, count, unless="false"):
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+    await eventually(lambda: site.sql(f"SELECT WHERE ({waiting}) >= $1 OR {unless}", count))
+
+
+async def a_moderator(wire, site):
+    moderator = await wire.account(site)
+    await site.sql("UPDATE players SET moderator = true WHERE id = $1", moderator["id"])
+    return moderator
+
+
+async def test_a_ban_as_a_first_rated_race_ends_keeps_the_player_off_the_board(wire, site):
+    ann, ben, moderator = await wire.account(site), await wire.account(site), await a_moderator(wire, site)
+    await wire.post(site, "/api/reports", ben, player=ann["id"])
+    _, _, loser = await rated(wire, site, ann, ben)
+    async with holding(site, "LOCK moderation_log"):
+        ban = asyncio.create_task(wire.post(site, "/api/moderation/cases/1", moderator, act="ban"))
+        await until_waiting(site, 1)
+        await loser.send("resign")
+        await until_waiting(site, 2, unless="EXISTS (SELECT FROM ratings)")
+    await ban
+    await loser.until("end")
+    assert players((await wire.get(site, "/api/leaderboards/vegas"))["by_rating"]) == [ben["id"]]
+
+
+async def test_two_bans_of_one_player_at_once_do_not_deadlock(wire, site):
+    guest, moderator = await wire.guest(site), await a_moderator(wire, site)
+    for reporter in (moderator, await wire.guest(site)):
+        await wire.post(site, "/api/reports", reporter, player=guest["id"])
+    async with holding(site, "SELECT FROM players FOR SHARE"):
+        bans = asyncio.gather(
+            *[wire.request(site, "POST", f"/api/moderation/cases/{n}", moderator, json={"act": "ban"}) for n in (1, 2)]
+        )
+        await until_waiting(site, 2)
+    assert sorted(response.status_code for response in await bans) == [200, 404]

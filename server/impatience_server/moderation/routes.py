@@ -77,6 +77,10 @@ async def rule(request: Request) -> Response:
     ruling, case_id = await read_body(request, _RULING), read_number(request.path_params["case"], "case")
     act = read_choice("act", ruling.act, ("dismiss", "rename", "ban"))
     async with transaction(request) as connection:
+        # The player before the case, as a ban locks them before their other cases.
+        await connection.execute(
+            "SELECT FROM players WHERE id = (SELECT player_id FROM cases WHERE id = $1) FOR NO KEY UPDATE", case_id
+        )
         player_id = await connection.fetchval(
             "UPDATE cases SET is_open = false WHERE id = $1 AND is_open RETURNING player_id", case_id
         )

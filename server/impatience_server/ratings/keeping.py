@@ -12,14 +12,14 @@ _PUT: Final = """
 INSERT INTO ratings SELECT id, $2, $3, $4, $5, $6, ranked FROM players WHERE id = $1
 ON CONFLICT (player_id, variant) DO UPDATE SET mu = $3, sigma = $4, races = $5, provisional = $6
 """
-# The idle update locks a row that is already there.
+# The idle update locks a row that is already there. FOR SHARE waits for a ban, which can't see a new row.
 _LOCK: Final = """
-INSERT INTO ratings SELECT id, $2, $3, $4, 0, true, ranked FROM players WHERE id = ANY($1) ORDER BY id
+INSERT INTO ratings SELECT id, $2, $3, $4, 0, true, ranked FROM players WHERE id = ANY($1) ORDER BY id FOR SHARE
 ON CONFLICT (player_id, variant) DO UPDATE SET races = ratings.races RETURNING player_id, mu, sigma, races
 """
 _NOTE_ON_SEAT: Final = "UPDATE seats SET rating = $2, rating_change = $3 WHERE id = $1"
 _BEST_TIME: Final = """
-INSERT INTO best_times AS best SELECT id, $2, $3, $4, ranked FROM players WHERE id = $1
+INSERT INTO best_times AS best SELECT id, $2, $3, $4, ranked FROM players WHERE id = $1 FOR SHARE
 ON CONFLICT (player_id, variant) DO UPDATE SET time_ms = $3, race_id = $4 WHERE best.time_ms > $3
 """
 _RATED_RACES: Final = """
