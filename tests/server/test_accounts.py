@@ -1,8 +1,10 @@
 import asyncio
+import json
+import uuid
 
 import pytest
 
-from impatience_server.accounts.names import keys_of
+from impatience_server.accounts.names import keys_of, login_key
 from tests.rig.processes import impatience
 from tests.rig.wire import PASSWORD, assert_refused
 
@@ -18,10 +20,17 @@ def log_in(wire, node, name, password=PASSWORD, **options):
         *[("Bill", "BiII", True), ("Bob", "B0B", True), ("HOC", "Нос", True), ("modern", "rnodern", True)],
         *[("Straße", "STRASSE", True), ("Пётр", "ПЕТР", True), ("é", "e\u0301", True), ("Аня Ли", "аня  ли", True)],
         *[("Anna", "Anne", False), ("Аня", "Ася", False), ("Mila", "Mlia", False), ("Мой", "Мои", False)],
+        *[("Zoë", "Zo\u0451", True), ("Nick", "Ni\u03f2k", True), ("Carl", "\u03f9arl", True), ("Ian", "lan", True)],
+        *[("Mia", "Mi\u0307a", True), ("Anna", "Anna\U0001d159", True), ("Leo", "le0", True)],
+        *[("Ian", "Lan", False), ("Iara", "Lara", False), ("Iuna", "Luna", False)],
     ],
 )
 def test_which_names_are_alike(name, other, are_alike):
     assert bool({*keys_of(name)} & {*keys_of(other)}) == are_alike
+
+
+def test_a_login_forgives_turkish_case():
+    assert login_key("İpek Işık") == login_key("ipek ışık") == login_key("İPEK IŞIK")
 
 
 async def test_a_guest_signs_up_keeps_their_history_and_owns_the_name(wire, node, other_node):
@@ -101,6 +110,39 @@ async def test_an_account_is_exported_and_deleted_and_its_races_stay(wire, node)
     await wire.post(node, "/api/accounts", name=account["name"], password=PASSWORD)
 
 
+async def overtaken(wire, node, method, path, who, body, meanwhile):
+    """Send a request whose body arrives only after something else has happened."""
+
+    async def slowly():
+        yield b" "
+        await wire.get(node, "/api/me", who)
+        await meanwhile
+        yield json.dumps(body).encode()
+
+    return await wire.request(node, method, path, who, content=slowly())
+
+
+async def test_a_slow_request_gets_no_bot_for_a_deleted_account(wire, node):
+    owner = await wire.account(node)
+    deleting = wire.post(node, "/api/me/delete", owner, password=PASSWORD)
+    response = await overtaken(wire, node, "POST", "/api/me/bots", owner, {"name": uuid.uuid4().hex}, deleting)
+    assert_refused(response, 401, "unauthorized")
+
+
+async def test_a_slow_request_does_not_rename_a_new_account(wire, node):
+    guest = await wire.guest(node)
+    signing_up = wire.post(node, "/api/accounts", guest, name=guest["id"], password=PASSWORD)
+    response = await overtaken(wire, node, "PUT", "/api/me/name", guest, {"name": uuid.uuid4().hex}, signing_up)
+    assert_refused(response, 409, "has_account")
+
+
+async def test_a_bot_that_signed_up_can_change_its_password(wire, node):
+    guest = await wire.guest(node, bot=True)
+    await wire.post(node, "/api/accounts", guest, name=guest["id"], password=PASSWORD)
+    change = {"old_password": PASSWORD, "new_password": "another password"}
+    assert (await wire.request(node, "PUT", "/api/me/password", guest, json=change)).status_code == 200
+
+
 async def test_a_bots_tokens_are_revoked_one_by_one(wire, node, other_node):
     owner = await wire.account(node)
     bot = await wire.post(node, "/api/me/bots", owner, name=f"{owner['name']} bot")
@@ -125,5 +167,6 @@ async def test_wrong_passwords_are_limited_by_name_and_by_a_trusted_address_acro
     assert statuses == [401] * 10 + [429]
 
     await direct.sql("INSERT INTO allowances VALUES ('logins from:192.0.2.7', now() + interval '1 h')")
-    forwarded = {"x-forwarded-for": "192.0.2.99, 192.0.2.7, 10.1.1.1"}
-    assert [(await log_in(wire, at, "other", headers=forwarded)).status_code for at in nodes] == [401, 429]
+    for hops in ("192.0.2.7", "192.0.2.99, 192.0.2.7, 10.1.1.1"):
+        forwarded = {"x-forwarded-for": hops}
+        assert [(await log_in(wire, at, "other", headers=forwarded)).status_code for at in nodes] == [401, 429]

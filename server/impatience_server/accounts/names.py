@@ -11,9 +11,10 @@ from ..database import Connection, Pool
 from ..errors import Code, Refusal
 from ..players.names import clean_name
 
-# Unicode's default-ignorable characters that aren't in a category of controls, and the blank Braille cell.
+# Unicode's default-ignorable characters that aren't in a category of controls, and symbols that draw nothing.
 _IGNORABLE: Final = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef"
+    "\ufffc\U00016fe4\U0001d159]"
 )
 
 
@@ -31,8 +32,13 @@ def login_key(typed: str) -> str:
 def keys_of(name: str) -> list[str]:
     """Case is folded both before and after look-alikes are, since `I` looks like `l` and yet `i` doesn't."""
     visible = " ".join("".join(character for character in name if not _is_invisible(character)).split())
-    shapes = {_shape(_folded(visible)), _folded(_shape(visible))}
-    return sorted({login_key(name), *(f"like:{shape}" for shape in shapes)})
+    keys = {login_key(name)}
+    # Russians write е for ё, which also looks like the Latin ë.
+    for spelling in (visible, visible.replace("ё", "е").replace("Ё", "Е")):
+        keys.add("like:" + _folded(_shape(_folded(spelling))))
+        # `L` stays a capital, or Lara would be taken for Iara.
+        keys.add("seen:" + "L".join(map(_folded, _shape(spelling).split("L"))))
+    return sorted(keys)
 
 
 async def is_taken(database: Pool | Connection, name: str) -> bool:
@@ -60,12 +66,14 @@ def _is_invisible(character: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    # Turkish pairs İ with i and I with ı. A second dot on an i doesn't show.
+    return re.sub("[iı]\u0307*", "i", folded)
 
 
 def _shape(text: str) -> str:
-    # Russians write е for ё.
-    letters = unicodedata.normalize("NFKD", text.replace("ё", "е").replace("Ё", "Е"))
+    # NFKD alone would lose some likenesses, such as the lunate sigma's to c.
+    letters = unicodedata.normalize("NFKD", "".join(map(_prototype, unicodedata.normalize("NFD", text))))
     return unicodedata.normalize("NFKC", "".join(map(_prototype, letters)))
 
 

@@ -35,6 +35,8 @@ async def sign_up(request: Request) -> Response:
     await node.throttle.admit_guest(address(request))
     password_hash = await node.passwords.hash(wanted.password)
     async with transaction(request) as connection:
+        if guest:
+            await _hold_login(connection, request, guest)
         account = await store.sign_up(connection, guest.id if guest else None, name, password_hash)
     return with_cookie(request, answer(account, 201), account.token)
 
@@ -56,10 +58,13 @@ async def log_out(request: Request) -> Response:
 
 
 async def change_password(request: Request) -> Response:
-    player, wanted = await _person(request), await read_body(request, _NEW_PASSWORD)
+    player, wanted = await caller(request), await read_body(request, _NEW_PASSWORD)
+    if not player.account:
+        raise Refusal(Code.NEEDS_ACCOUNT, "a guest has no password: sign up first")
     await _check_own_password(request, player, wanted.old_password)
     password_hash = await node_of(request).passwords.hash(wanted.new_password)
     async with transaction(request) as connection:
+        await _hold_login(connection, request, player)
         await store.set_password(connection, player.id, password_hash, spared=token_hash(request.headers))
     return await _after_revoking(request)
 
@@ -69,6 +74,7 @@ async def delete_me(request: Request) -> Response:
     if player.account:
         await _check_own_password(request, player, farewell.password)
     async with transaction(request) as connection:
+        await _hold_login(connection, request, player)
         await store.erase(connection, player.id)
     return await _after_revoking(request, is_own_token=True)
 
@@ -88,6 +94,7 @@ async def add_bot(request: Request) -> Response:
     owner = await _person(request)
     name = clean_account_name((await read_body(request, _NEW_NAME)).name)
     async with transaction(request) as connection:
+        await _hold_login(connection, request, owner)
         return answer(await store.add_bot(connection, owner.id, name), 201)
 
 
@@ -128,6 +135,13 @@ async def _person(request: Request) -> Player:
     if not player.account or player.bot:
         raise Refusal(Code.NEEDS_ACCOUNT, "that needs a person's account: sign up first")
     return player
+
+
+async def _hold_login(connection: Connection, request: Request, player: Player) -> None:
+    """The login may have ended while the body arrived or a password was hashed. From here on, its ending waits."""
+    await connection.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", player.id)
+    if not await connection.fetchval("SELECT true FROM tokens WHERE hash = $1", token_hash(request.headers)):
+        raise Refusal(Code.UNAUTHORIZED, "this login has ended: log in again")
 
 
 async def _own_bot(connection: Connection, owner: Player, bot_id: str) -> tuple[str, str]:

@@ -56,7 +56,6 @@ async def set_password(connection: Connection, player_id: str, password_hash: st
 
 
 async def add_bot(connection: Connection, owner_id: str, name: str) -> Credentials:
-    await connection.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", owner_id)
     if len(await with_their_bots(connection, owner_id)) > MAX_BOTS_AN_ACCOUNT:
         raise Refusal(Code.TOO_MANY, f"an account has at most {MAX_BOTS_AN_ACCOUNT} bots")
     bot_id = new_id(14)
@@ -68,10 +67,10 @@ async def add_bot(connection: Connection, owner_id: str, name: str) -> Credentia
 
 
 async def with_their_bots(connection: Connection, player_id: str) -> list[str]:
-    return [
-        player_id,
-        *(row[0] for row in await connection.fetch("SELECT id FROM players WHERE owner_id = $1", player_id)),
-    ]
+    """Locks them all. Players are locked before their ratings and cases, here and at a race's end."""
+    await connection.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", player_id)
+    bots = await connection.fetch("SELECT id FROM players WHERE owner_id = $1 ORDER BY id FOR NO KEY UPDATE", player_id)
+    return [player_id, *(row[0] for row in bots)]
 
 
 async def erase(connection: Connection, player_id: str) -> None:

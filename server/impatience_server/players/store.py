@@ -31,7 +31,9 @@ class Players:
         return guest
 
     async def rename(self, player_id: str, name: str) -> None:
-        await self._pool.execute("UPDATE players SET name = $2 WHERE id = $1", player_id, name)
+        renaming = "UPDATE players SET name = $2 WHERE id = $1 AND NOT account RETURNING true"
+        if not await self._pool.fetchval(renaming, player_id, name):
+            raise Refusal(Code.HAS_ACCOUNT, "an account keeps its name")
 
     async def by_id(self, player_id: str) -> Player:
         row = await self._pool.fetchrow(f"SELECT {PLAYER} FROM players WHERE id = $1", player_id)
