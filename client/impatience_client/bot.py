@@ -25,7 +25,7 @@ async def play_race(racer: Racer, pace_s: float | None, level: Level = Level.HAR
     while (table := known_table(racer)) and (move := bot.choose(table)):
         if pace_s is not None:
             await asyncio.sleep(pace_s * random.uniform(0.5, 1.5))
-        elif _has_company(racer.race):
+        elif _has_company(racer, racer.race):
             await _pause_while_in_company(racer, bot.pause_s(table, move))
         else:
             await asyncio.sleep(_HURRIED_PAUSE_S)
@@ -35,8 +35,9 @@ async def play_race(racer: Racer, pace_s: float | None, level: Level = Level.HAR
     return await racer.result()
 
 
-def _has_company(race: Race) -> bool:
-    return any(not seat.player.level and seat.status in _NOT_DONE for seat in race.seats)
+def _has_company(racer: Racer, race: Race) -> bool:
+    rivals = (seat for number, seat in enumerate(race.seats) if number != racer.seat)
+    return any(not seat.player.level and seat.status in _NOT_DONE for seat in rivals)
 
 
 async def _pause_while_in_company(racer: Racer, pause_s: float) -> None:
@@ -44,5 +45,5 @@ async def _pause_while_in_company(racer: Racer, pause_s: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(pause_s):
             async for race in racer.updates():
-                if not _has_company(race):
+                if not _has_company(racer, race):
                     return

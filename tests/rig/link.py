@@ -1,13 +1,16 @@
-"""A network between a client and a node, which can be slow or go dead."""
+"""A network between a client and a server, which can be slow or go dead."""
 
 import asyncio
 from contextlib import asynccontextmanager, suppress
 
 
 class Link:
-    def __init__(self, node):
+    def __init__(self, connect):
         self.round_trip_s = 0
-        self._node = node
+        self.loses_answers_from = None
+        """The connection on which these bytes are next sent is closed when its answer comes."""
+        self._connect = connect
+        self._doomed = None
         self._generation = 0
         self._tasks = set()
         self.flowing = asyncio.Event()
@@ -20,14 +23,14 @@ class Link:
     async def _serve(self, reader, writer):
         self._tasks.add(asyncio.current_task())
         with suppress(OSError, asyncio.CancelledError):
-            far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._node.port)
+            far_reader, far_writer = await self._connect()
             try:
-                await asyncio.gather(self._carry(reader, far_writer), self._carry(far_reader, writer))
+                await asyncio.gather(self._carry(reader, far_writer, far_reader), self._carry(far_reader, writer))
             finally:
                 far_writer.close()
         writer.close()
 
-    async def _carry(self, reader, writer):
+    async def _carry(self, reader, writer, answers=None):
         generation, loop, queue = self._generation, asyncio.get_running_loop(), asyncio.Queue()
 
         async def deliver():
@@ -43,6 +46,10 @@ class Link:
         async def collect():
             with suppress(OSError):
                 while data := await reader.read(65536):
+                    if reader is self._doomed:
+                        break
+                    if answers and self.loses_answers_from and self.loses_answers_from in data:
+                        self._doomed, self.loses_answers_from = answers, None
                     queue.put_nowait((loop.time() + self.round_trip_s / 2, data))
             queue.put_nowait((0, b""))
 
@@ -50,8 +57,14 @@ class Link:
 
 
 @asynccontextmanager
-async def link_to(node):
-    link = Link(node)
+async def link_to(node=None, unix_socket=None):
+    link = Link(
+        lambda: (
+            asyncio.open_unix_connection(unix_socket)
+            if unix_socket
+            else asyncio.open_connection("127.0.0.1", node.port)
+        )
+    )
     server = await asyncio.start_server(link._serve, "127.0.0.1", 0)
     link.port = server.sockets[0].getsockname()[1]
     try:

@@ -216,3 +216,22 @@ async def test_two_bans_of_one_player_at_once_do_not_deadlock(wire, site):
         )
         await until_waiting(site, 2)
     assert sorted(response.status_code for response in await bans) == [200, 404]
+
+
+@pytest.mark.parametrize("act", ["withdraw", "cancel"])
+async def test_a_rated_loss_in_a_tournament_cannot_be_dodged(wire, site, act):
+    loser, winner = await wire.account(site), await wire.account(site)
+    terms = {"name": "Open", "format": "single", "variant": "vegas", "rated": True, "countdown_s": 0}
+    path = f"/api/tournaments/{(await wire.post(site, '/api/tournaments', loser, **terms))['id']}"
+    for who in (loser, winner):
+        await wire.post(site, f"{path}/entrants", who)
+    [match] = (await wire.post(site, f"{path}/start", loser))["matches"]
+    racers = [await wire.seat(site, match["live_race"], who) for who in (loser, winner)]
+    for racer in racers:
+        await racer.send("ready")
+    await racers[0].until("start")
+    await wire.post(site, f"{path}/{act}", loser)
+    if act == "cancel":
+        await racers[0].send("resign")
+    assert (await racers[1].until("end"))["race"]["status"] == "over"
+    assert (await wire.get(site, f"/api/players/{loser['id']}"))["ratings"]["vegas"]["rating"] < 1500

@@ -41,7 +41,11 @@ async def _docket_for(request: Request, player: Player) -> Docket:
     """The oldest open cases, flags first, and the latest acts."""
     await require_moderator(request, player)
     pool = node_of(request).pool
-    cases = await pool.fetch("SELECT * FROM cases WHERE is_open ORDER BY reporter_id IS NOT NULL, id LIMIT $1", _SHOWN)
+    cases = await pool.fetch(
+        "SELECT * FROM cases WHERE is_open AND player_id <> $2 ORDER BY reporter_id IS NOT NULL, id LIMIT $1",
+        _SHOWN,
+        player.id,
+    )
     log = await pool.fetch("SELECT * FROM moderation_log ORDER BY id DESC LIMIT $1", _SHOWN)
     named = [row[column] for row in cases for column in ("player_id", "reporter_id")]
     players = await read_players(pool, named + [row[column] for row in log for column in ("player_id", "moderator_id")])

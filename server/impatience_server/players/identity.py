@@ -1,6 +1,8 @@
 """Telling who sent a request or opened a socket. Header names are in lower case."""
 
+import time
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Final
 
 from starlette.requests import cookie_parser
@@ -17,11 +19,14 @@ from .tokens import hashed
 
 COOKIE: Final = "impatience_token"
 _CHANNEL: Final = "revocations"
+_OVERLAP: Final = timedelta(minutes=1)
+"""For a revocation that was slow to commit, or a socket that was slow to open."""
 
 
 class Identity:
     def __init__(self, players: Players, extra_origins: list[str], bus: Bus, background: Background) -> None:
         self._bus = bus
+        self._checked_at = time.monotonic()
         self._lines: dict[Line, bytes] = {}
         bus.subscribe(_CHANNEL, lambda _: background.start(self._hear()))
         self._players = players
@@ -57,9 +62,12 @@ class Identity:
         await self.close_revoked()
 
     async def close_revoked(self) -> None:
-        if self._lines and (revoked := await self._players.just_revoked()):
+        began = time.monotonic()
+        since = timedelta(seconds=began - self._checked_at) + _OVERLAP
+        if self._lines and (revoked := await self._players.just_revoked(since)):
             for line in [line for line, digest in self._lines.items() if digest in revoked]:
                 line.close(Refusal(Code.UNAUTHORIZED, "this login has ended: log in again"))
+        self._checked_at = began
 
     async def _hear(self) -> None:
         with logging_failure("revocations"):

@@ -1,5 +1,6 @@
 """Players and their tokens in Postgres."""
 
+from datetime import timedelta
 from typing import Final
 
 from impatience_protocol.documents import Credentials, Player
@@ -57,18 +58,13 @@ class Players:
         )
         return Player(*row) if row else None
 
-    async def just_revoked(self) -> set[bytes]:
-        """A node that has missed these for so long has been taken for dead, and has closed its sockets."""
-        return {
-            row[0]
-            for row in await self._pool.fetch(
-                "SELECT hash FROM revocations WHERE revoked_at > now() - interval '1 min'"
-            )
-        }
+    async def just_revoked(self, since: timedelta) -> set[bytes]:
+        rows = await self._pool.fetch("SELECT hash FROM revocations WHERE revoked_at > now() - $1::interval", since)
+        return {row[0] for row in rows}
 
     async def expire_guests(self) -> None:
         """A guest who has raced stays in the results, without a token."""
-        await self._pool.execute("DELETE FROM revocations WHERE revoked_at < now() - interval '1 min'")
+        await self._pool.execute("DELETE FROM revocations WHERE revoked_at < now() - interval '1 day'")
         await self._pool.execute(
             """WITH expired AS (
                    DELETE FROM tokens WHERE hash IN (

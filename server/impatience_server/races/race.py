@@ -1,7 +1,7 @@
 """A race's life as a state machine, with no I/O. `store.py` loads one, changes it and saves it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Final
@@ -136,6 +136,16 @@ class RaceRecord(Struct, kw_only=True):
         self.seats.remove(seat)
         self.status = RaceStatus.WAITING
         self.waits_until = self.now + (OCCUPIED_ROOM_LIFE if self.seats else EMPTY_ROOM_LIFE)
+
+    def set_aside(self, withdrawn: Container[str]) -> None:
+        """Its tournament no longer wants the result. A rated race that has begun goes on, or a loss could be dodged."""
+        if self.rated and self.status is RaceStatus.RUNNING:
+            for seat in self.seats:
+                if seat.player.id in withdrawn and seat.done_ms is None:
+                    now_ms = min(int((self.now - self._at(0)).total_seconds() * 1000), self.time_limit_s * 1000)
+                    seat.status, seat.done_ms = SeatStatus.RESIGNED, max(now_ms, seat.last_move_ms)
+        elif not self.status.is_final:
+            self.abort()
 
     def abort(self, absent: Iterable[SeatRecord] = ()) -> None:
         self.absent = [seat.player.id for seat in absent]

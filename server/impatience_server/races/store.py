@@ -74,12 +74,11 @@ class Races:
             await save_race(connection, race, before)
         self._announce_change(race, before)
 
-    async def abort(self, connection: Connection, race_id: str) -> RaceRecord:
+    async def set_aside(self, connection: Connection, race_id: str, withdrawn: list[str]) -> RaceRecord:
         """As part of the caller's transaction, after which it must `announce` the race."""
         await connection.execute(_LOCK, race_id)
         race, before = await read_locking_seats(connection, race_id)
-        if not race.status.is_final:
-            race.abort()
+        race.set_aside(withdrawn)
         await save_race(connection, race, before)
         return race
 

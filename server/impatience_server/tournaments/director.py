@@ -70,7 +70,10 @@ class Director:
             await _catch_up(sitting)
             yield sitting
             field = _pair_if_small(sitting)
-            aborted = [await self._races.abort(connection, race_id) for race_id in await _set_aside(sitting)]
+            withdrawn = sitting.tournament.event.withdrawn if sitting.tournament.event else []
+            aborted = [
+                await self._races.set_aside(connection, race_id, withdrawn) for race_id in await _set_aside(sitting)
+            ]
             dealt = await _deal(sitting)
             due_at = await _save(sitting, is_pairing=field is not None)
         for race in aborted:
