@@ -1,11 +1,12 @@
 import "../site/shell.js";
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
-import { askFor } from "../site/asking.js";
+import { askFor, faultLine, sendShowingFault } from "../site/asking.js";
 import { boot } from "../site/boot.js";
 import { byId, fill, h } from "../site/dom.js";
 import { attempt, closeButton, confirmed, showDialog, toast } from "../site/notices.js";
 import { me } from "../site/player.js";
+import { copyBox } from "../site/sharing.js";
 import { dateText, t } from "../site/text.js";
 
 /** @import { Player } from "../net/protocol.js" */
@@ -18,10 +19,10 @@ const goHome = () => location.assign("/");
 function sendOnSubmit(id, method, path, then) {
   const form = document.getElementById(id);
   if (!(form instanceof HTMLFormElement)) return;
-  form.onsubmit = attempt(async () => {
-    await request(method, path, Object.fromEntries(new FormData(form)));
-    then(form);
-  });
+  const fault = faultLine();
+  form.querySelector(":scope > :last-child")?.before(fault);
+  const send = () => request(method, path, Object.fromEntries(new FormData(form))).then(() => then(form));
+  form.onsubmit = attempt(() => sendShowingFault(fault, send));
 }
 
 /** @param {string} method @param {string} path Under /api/me. @param {object} [body] */
@@ -32,13 +33,18 @@ async function change(method, path, body) {
     showDialog(
       t("account.token"),
       h("p", {}, t("account.token_means")),
-      h("p", {}, h("code", {}, token)),
+      copyBox(token, t("account.token")),
       closeButton(),
     );
 }
 
 /** @param {string} text @param {string} method @param {string} path */
 const button = (text, method, path) => h("button", { onclick: attempt(() => change(method, path)) }, text);
+
+/** @param {string} path */
+async function askToRevoke(path) {
+  if (await confirmed(t("account.token"), t("account.revoke_means"), t("account.revoke"))) await change("DELETE", path);
+}
 
 /** @param {Bot} bot */
 const botView = ({ player, tokens }) =>
@@ -56,7 +62,7 @@ const botView = ({ player, tokens }) =>
         "div",
         { class: "row apart" },
         h("span", {}, h("code", {}, id), " ", dateText(created_at)),
-        button(t("account.revoke"), "DELETE", `bots/${player.id}/tokens/${id}`),
+        h("button", { onclick: attempt(() => askToRevoke(`bots/${player.id}/tokens/${id}`)) }, t("account.revoke")),
       ),
     ),
   );
@@ -92,7 +98,7 @@ async function askToErase() {
   const [title, means] = [t("account.delete"), t("account.delete_means")];
   const erase = (password = "") => request("POST", "/api/me/delete", { password }).then(goHome);
   const field = { type: "password", required: true, autocomplete: "current-password" };
-  if (me?.account) askFor(title, t("account.password"), field, title, erase, means);
+  if (me?.account) askFor(title, t("account.password"), field, title, erase, means, "danger");
   else if (await confirmed(title, means, title)) await erase();
 }
 

@@ -5,15 +5,23 @@ import { t } from "./text.js";
 /** A link with the means to copy or share it. @param {string} path @param {string} label */
 export function shareBox(path, label) {
   const url = location.origin + path;
-  return h(
-    "div",
-    { class: "share row" },
-    h("input", { readonly: true, value: url, "aria-label": label, onclick: (event) => event.target.select() }),
-    h("button", { type: "button", onclick: copy }, icon("copy"), t("site.copy")),
+  return copyBox(
+    url,
+    label,
     "share" in navigator &&
       h("button", { type: "button", onclick: () => navigator.share({ url }).catch(() => {}) }, t("site.share")),
   );
 }
+
+/** @param {string} text @param {string} label @param {import("./dom.js").Child[]} more */
+export const copyBox = (text, label, ...more) =>
+  h(
+    "div",
+    { class: "share row" },
+    h("input", { readonly: true, value: text, "aria-label": label, onclick: (event) => event.target.select() }),
+    h("button", { type: "button", onclick: copy }, icon("copy"), t("site.copy")),
+    ...more,
+  );
 
 /** @param {Event} event */
 async function copy(event) {
