@@ -34,7 +34,16 @@ export function showProfile(element, player, statistics, isBlocked) {
     if (!rating && !best) return null;
     return tile(
       t(`variant.${variant}`),
-      rating && [h("strong", {}, ratingText(rating)), h("span", {}, t("ladder.rated_races", { n: rating.races }))],
+      rating && [
+        h(
+          "span",
+          {},
+          h("strong", {}, ratingText(rating)),
+          " ",
+          rating.provisional && h("small", {}, t("ladder.provisional")),
+        ),
+        h("span", {}, t("ladder.rated_races", { n: rating.races })),
+      ],
       best && [h("span", {}, t("ladder.best_time"), " ", bestTime(best))],
       rating && [ratingChart(rating_history[variant] ?? [], rating)],
     );

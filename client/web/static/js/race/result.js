@@ -102,7 +102,9 @@ export class Result {
       h("p", { class: "lead" }, reason(race)),
       h("div", { role: "status" }, this.#rematchOffer()),
       h("div", { class: "row" }, this.#nextRace(number)),
+      race.rated && !race.tournament && number >= 0 && h("p", { class: "muted" }, t("ladder.rematch_unrated")),
       standings(race),
+      didBotsFinishAlone(race) && h("p", { class: "muted" }, t("bot.hurried")),
       race.seed === null ? h("p", { class: "notice" }, t("deal.sealed")) : this.#whatTheSeedOpens(number),
     );
   }
@@ -207,6 +209,11 @@ export class Result {
     );
   }
 }
+
+/** @param {Race} race */
+const didBotsFinishAlone = ({ seats }) =>
+  seats.some(({ player, status }) => player.level && status !== "unfinished") &&
+  seats.every(({ player, status }) => player.level || status === "stopped" || status === "resigned");
 
 /** @param {Race} race */
 const challenge = (race) => [

@@ -50,7 +50,11 @@ export function reason(race) {
   if (first.status === "resigned") return t("result.why_all_resigned");
   if (second.place === 1) return t("result.why_tie");
   if (first.status === "cleared") return t("result.why_cleared", { time });
-  if (second.status === "resigned") return t("result.why_resigned");
+  if (second.status === "resigned") {
+    return race.seats.length > 2
+      ? t("result.why_resigned")
+      : t("result.why_one_resigned", { name: shortened(second.player.name) });
+  }
   return first.peak > second.peak
     ? t("result.why_more", { n: first.peak, other: second.peak })
     : t("result.why_sooner", { n: first.peak });

@@ -13,7 +13,7 @@ const REFRESH_MS = 10_000;
 export const raceList = (races) => h("ul", { class: "races" }, races.map(raceEntry));
 
 /** @param {Race} race */
-function raceEntry({ id, variant, status, started_at, seats }) {
+function raceEntry({ id, variant, status, started_at, seats, rated }) {
   const isOver = status === "over";
   const line = (/** @type {Seat} */ seat) => {
     const outcome =
@@ -21,7 +21,8 @@ function raceEntry({ id, variant, status, started_at, seats }) {
     const place = isOver && seats.length > 1 && ` · ${t("history.place", { n: seat.place })}`;
     return h("span", { class: "line" }, nameOf(seat.player, seat.ghost), h("span", {}, outcome, place));
   };
-  const about = [t(`variant.${variant}`), dateText(started_at ?? 0)].map((text) => h("span", {}, text));
+  const game = t(`variant.${variant}`) + (rated ? ` · ${t("account.rated")}` : "");
+  const about = [game, dateText(started_at ?? 0)].map((text) => h("span", {}, text));
   const ranked = [...seats].sort((one, other) => one.place - other.place);
   return h(
     "li",
