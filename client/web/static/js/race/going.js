@@ -46,5 +46,8 @@ export function spectatingChosen(fields) {
   return { spectate, delay_s: Number(delay) };
 }
 
-/** At the level that was last chosen. @param {string} variant */
-export const raceABot = (variant) => openRoom({ variant, bots: [document.documentElement.dataset.level] }, "ready");
+/** At the level that was last chosen. Whoever picks the easy bot wants an easy deal too. @param {string} variant */
+export function raceABot(variant) {
+  const { level } = document.documentElement.dataset;
+  return openRoom({ variant, bots: [level], deal: level === "easy" ? "easy" : "winnable" }, "ready");
+}
