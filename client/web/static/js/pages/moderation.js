@@ -4,6 +4,7 @@ import { linkedName } from "../race/names.js";
 import { askFor } from "../site/asking.js";
 import { byId, fill, h } from "../site/dom.js";
 import { attempt, confirmed, showRefusal } from "../site/notices.js";
+import { me } from "../site/player.js";
 import { dateText, t } from "../site/text.js";
 
 /** @import { Player } from "../net/protocol.js" */
@@ -41,8 +42,12 @@ function caseView({ id, kind, player, race, reporter, note, evidence, times, ope
     (await confirmed(`${t("moderation.ban")}: ${player.name}`, t("moderation.ban_means"), t("moderation.ban"))) &&
     rule("ban");
   const rename = () =>
-    askFor(t("moderation.rename"), t("moderation.new_name"), { maxlength: 40 }, t("site.save"), (name) =>
-      rule("rename", name),
+    askFor(
+      `${t("moderation.rename")}: ${player.name}`,
+      t("moderation.new_name"),
+      { maxlength: 40 },
+      t("site.save"),
+      (name) => rule("rename", name),
     );
   /** @type {string[]} */
   const races = evidence.races ?? (race ? [race] : []);
@@ -52,19 +57,27 @@ function caseView({ id, kind, player, race, reporter, note, evidence, times, ope
     h("h2", {}, linkedName(player)),
     h("p", {}, t(`moderation.case_${kind}`, { ...evidence, n: races.length }), " ", reporter && linkedName(reporter)),
     note && h("p", { class: "notice" }, note),
-    h("p", { class: "muted" }, `${dateText(opened_at)} · ${t("moderation.times", { n: times })}`),
+    h("p", { class: "muted" }, dateText(opened_at), times > 1 && ` · ${t("moderation.times", { n: times })}`),
     h(
       "div",
       { class: "row" },
-      races.map((each) => h("a", { href: `/replay/${each}`, target: "_blank" }, t("watch.see_replay"))),
+      races.map((each, index) =>
+        h(
+          "a",
+          { href: `/replay/${each}?player=${player.id}`, target: "_blank" },
+          races.length > 1 ? t("moderation.replay", { n: index + 1 }) : t("watch.see_replay"),
+        ),
+      ),
     ),
-    h(
-      "div",
-      { class: "row" },
-      h("button", { onclick: attempt(() => rule("dismiss")) }, t("moderation.dismiss")),
-      h("button", { onclick: rename }, t("moderation.rename")),
-      h("button", { class: "danger", onclick: attempt(ban) }, t("moderation.ban")),
-    ),
+    player.id === me?.id
+      ? h("p", { class: "muted" }, t("moderation.own_case"))
+      : h(
+          "div",
+          { class: "row" },
+          h("button", { onclick: attempt(() => rule("dismiss")) }, t("moderation.dismiss")),
+          h("button", { onclick: rename }, t("moderation.rename")),
+          h("button", { class: "danger", onclick: attempt(ban) }, t("moderation.ban")),
+        ),
   );
 }
 

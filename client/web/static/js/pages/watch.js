@@ -2,9 +2,9 @@
 
 import "../site/shell.js";
 import { Refused, request } from "../net/api.js";
-import { headline, reason } from "../race/standings.js";
+import { headline, reason, standings } from "../race/standings.js";
 import { boot } from "../site/boot.js";
-import { byId, fill } from "../site/dom.js";
+import { byId, fill, h } from "../site/dom.js";
 import { explain, t } from "../site/text.js";
 import { BadFile, openReplay } from "../watch/file.js";
 import { LiveRace } from "../watch/live.js";
@@ -22,8 +22,9 @@ async function showReplay(race, wasWatched) {
     replay = await request("GET", `/api/races/${race.id}/replay`);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    fill(byId("caption"), race.origin === "daily" ? t("deal.sealed") : explain(error.code));
-    if (error.code !== "no_replay") setTimeout(showReplay, RETRY_MS, race, wasWatched);
+    if (error.code === "no_replay") return showNoReplay(race);
+    fill(byId("caption"), explain(error.code));
+    setTimeout(showReplay, RETRY_MS, race, wasWatched);
     return;
   }
   const asked = new URLSearchParams(location.search);
@@ -32,11 +33,34 @@ async function showReplay(race, wasWatched) {
   history.replaceState(null, "", `/replay/${race.id}${location.search}`);
   const unseenMs = wasWatched && race.spectate === "open" ? race.delay_s * 1000 : 0;
   fill(byId("caption"), wasWatched && !unseenMs && `${headline(race, undefined)} · ${reason(race)}`);
-  if (race.seats[Number(asked.get("seat") ?? -1)]) stage.choose(Number(asked.get("seat")));
+  const seat = Number(asked.get("seat") ?? race.seats.findIndex(({ player }) => player.id === asked.get("player")));
+  if (race.seats[seat]) stage.choose(seat);
   // A delayed spectator has yet to see the finish, and plays on from where the delay had reached.
   if (wasWatched) playback.seek(playback.lengthMs - unseenMs);
   else playback.seek(Math.round(Number(asked.get("t")) * 1000) || 0);
   playback.play(wasWatched ? unseenMs > 0 : !asked.has("t"));
+}
+
+/** @param {Race} race */
+function showNoReplay(race) {
+  const isDaily = race.origin === "daily";
+  const board = `/daily/${race.variant}?day=${race.started_at?.slice(0, 10)}`;
+  byId("theatre").hidden = true;
+  byId("theatre").before(
+    h(
+      "section",
+      { class: "page panel stack" },
+      h("h1", {}, t(`variant.${race.variant}`)),
+      h("p", { class: "notice" }, isDaily ? t("deal.sealed") : explain("no_replay")),
+      standings(race),
+      h(
+        "div",
+        { class: "row" },
+        isDaily && h("a", { class: "button primary", href: board }, t("deal.board")),
+        h("a", { class: "button", href: "/" }, t("site.home")),
+      ),
+    ),
+  );
 }
 
 /** @param {File | undefined} file */
