@@ -26,6 +26,7 @@ async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_wher
     await person.play(Game("vegas", seed), ["draw"] * 24, "touch")
     await person.confirm("I'm stuck")
     await person.sees("Falcon wins")
+    await person.sees("bots finish at full speed")
     await person.sees("winnable, easy")
     await person.sees("The deal was lost at move")
     await person.assert_accessible()
@@ -66,7 +67,7 @@ async def test_the_coach_says_what_is_proved_of_the_chosen_seat(chromium, node, 
     await expect(person.page.get_by_role("img", name="one of moves 6 to 13")).to_be_visible()
 
 
-async def test_a_bot_is_offered_in_an_empty_queue_and_a_host_can_add_one(chromium, own_node):
+async def test_a_bot_is_offered_in_an_empty_queue_and_a_host_can_add_one(chromium, wire, own_node):
     node = own_node().start()
     await node.sql("UPDATE nodes SET has_worker = true")
     person = await chromium.person(node)
@@ -84,15 +85,24 @@ async def test_a_bot_is_offered_in_an_empty_queue_and_a_host_can_add_one(chromiu
     await person.race_id()
     assert await node.sql("SELECT FROM seats JOIN players ON players.id = player_id WHERE level = 'medium'")
 
+    await person.become(await wire.guest(node))
+    await person.visit("/")
+    await person.page.get_by_label("The bot's level").select_option("easy")
+    await person.press("Race a bot")
+    assert await node.sql("SELECT FROM races WHERE id = $1 AND deal = 'easy'", await person.race_id())
+
 
 async def test_the_daily_deal_is_played_once(chromium, node, not_near_midnight):
+    chromium.excuse("409")
     person = await chromium.person(node, PHONE)
     await person.visit("/daily/backbone")
     await person.press("Play today's deal")
     await person.is_at_table()
     await person.confirm("I'm stuck")
     await person.sees("open when the day is over")
-    await person.page.get_by_role("link", name="Leaderboard").click()
+    await person.visit(f"/replay/{await person.race_id()}")
+    await person.sees("open when the day is over")
+    await person.page.get_by_role("link", name="Leaderboard", exact=True).click()
     await person.sees("Your attempt")
     await person.assert_accessible()
     await person.page.get_by_role("link", name="The day before").click()

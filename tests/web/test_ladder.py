@@ -17,11 +17,15 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
         await person.press("Sign up")
         await expect(person.page.get_by_label("Race for rating")).to_be_checked()
         await person.press("Race")
+        if name == "Аня":
+            await person.sees("Klondike, draw one · rated")
     ann, ben = people.values()
     await ben.is_at_table()
     await expect(ben.page.get_by_role("button", name="Hint")).to_have_count(0)
     await ben.confirm("Resign")
     await expect(ann.page.locator(".change").first).to_contain_text("(+")
+    await ann.sees("<Ben> resigned.")
+    await ann.sees("A rematch is unrated.")
     await ben.press("Report")
     await ben.page.keyboard.press("Enter")
     await ben.sees("A moderator will look.")
@@ -42,8 +46,16 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
     await ben.page.get_by_role("link", name="Moderation").click()
     await ben.sees("Their play was reported by")
     await ben.assert_accessible()
+    replay = await ben.page.get_by_role("link", name="Watch the replay").get_attribute("href")
     await ben.press("Dismiss")
     await ben.sees("<Ben> dismissed a case about Аня.")
+    [[ben_id]] = await node.sql("SELECT id FROM players WHERE name = '<Ben>'")
+    await ben.visit(f"{replay.partition('?player=')[0]}?player={ben_id}")
+    await expect(ben.page.locator(".runner[aria-pressed=true]")).to_contain_text("<Ben>")
+    await node.sql("INSERT INTO cases (kind, player_id) VALUES ('name', $1)", ben_id)
+    await ben.visit("/moderation")
+    await ben.sees("another moderator must rule")
+    await expect(ben.page.get_by_role("button", name="Dismiss")).to_have_count(0)
 
     await ann.visit("/account")
     await ann.press("Log out")
@@ -53,3 +65,48 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
     await form.get_by_label("Password").fill(PASSWORD)
     await ann.press("Log in")
     await ann.sees("Race for rating")
+
+
+async def test_a_refusal_stays_in_its_form_and_a_token_is_revoked_only_on_purpose(chromium, wire, node):
+    chromium.excuse("401")
+    who = await wire.account(node)
+    person = await chromium.person(node, PHONE)
+    await person.visit("/account")
+    form = person.page.get_by_role("form", name="Log in")
+    await form.get_by_label("Name").fill(who["name"])
+    await form.get_by_label("Password").fill("a guess")
+    await person.press("Log in")
+    await expect(form.get_by_role("alert")).to_have_text("The name or the password is wrong.")
+
+    await person.become(who)
+    await person.visit("/account")
+    await person.press("Delete me")
+    await person.page.keyboard.type("a guess\n")
+    await expect(person.page.get_by_role("dialog").get_by_role("alert")).to_have_text("The password is wrong.")
+    await person.press("Cancel")
+
+    await person.press("Add a bot account")
+    await person.page.keyboard.type(f"Bot {who['id']}\n")
+    token = await person.page.get_by_role("textbox", name="The bot's token").input_value()
+    assert (await wire.get(node, "/api/me", {"token": token}))["player"]["bot"]
+    await person.press("Close")
+    await person.confirm("Revoke")
+    await expect(person.page.get_by_role("button", name="Revoke")).to_have_count(0)
+
+
+async def test_a_dodger_is_told_how_long_to_wait(chromium, wire, node):
+    who = await wire.account(node)
+    await node.sql("INSERT INTO dodges (player_id) SELECT $1 FROM generate_series(1, 5)", who["id"])
+    person = await chromium.person(node)
+    await person.become(who)
+    await person.visit("/")
+    await person.press("Race")
+    await person.sees("Wait 4 minutes")
+
+
+async def test_no_link_in_the_header_is_cut_off_on_a_phone(chromium, wire, node):
+    person = await chromium.person(node, PHONE, locale="ru-RU")
+    await person.become(await wire.guest(node))
+    await person.visit("/account")
+    for link in await person.page.locator("header.site a").all():
+        await expect(link).to_be_in_viewport(ratio=0.99)

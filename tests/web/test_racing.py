@@ -20,7 +20,7 @@ async def test_two_friends_race_a_whole_game_by_mouse_and_by_touch(chromium, nod
     race_id = await invite(host, "klondike-3", seed)
     assert not await host.page.evaluate("isSecureContext")
     await host.press("Copy")
-    await host.sees("The link is copied.")
+    await host.sees("Copied.")
     await friend.visit(f"/race/{race_id.upper()}")
     await friend.press("Занять место")
     await friend.press("На старт!")
@@ -72,7 +72,7 @@ async def test_strangers_are_matched_race_and_have_a_rematch(chromium, wire, own
     await people[1].press("Resign")
     await people[1].press("Cancel")
     await people[1].confirm("Resign")
-    await people[0].sees("Everyone else resigned.")
+    await people[0].sees(" resigned.")
     for person in people:
         await person.page.get_by_role("button", name="Rematch").click()
     [rematch] = {await person.race_id(other_than=race_id) for person in people}
