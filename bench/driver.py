@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections import deque
+from collections.abc import Iterator
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -14,28 +15,32 @@ from .games import Script
 
 _HANDSHAKE = (
     "GET {path} HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Protocol: impatience.v1.msgpack\r\n"
-    "Authorization: Bearer {token}\r\n\r\n"
+    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n{headers}\r\n"
 )
-_BINARY, _PING, _PONG = 2, 9, 10
-_AT_ONCE = 8
+TEXT, BINARY, _PING, _PONG = 1, 2, 9, 10
+AT_ONCE = 8
 
 
 class _Heard(msgspec.Struct):
     t: str
+    n: int = 0
     message: str = ""
 
 
 _DECODER = msgspec.msgpack.Decoder(_Heard)
 
 
-def _frame(opcode: int, payload: bytes) -> bytes:
+def frame(opcode: int, payload: bytes) -> bytes:
     """With a mask of zeros, which leaves the payload as it is."""
-    return bytes((0x80 | opcode, 0x80 | len(payload), 0, 0, 0, 0)) + payload
+    size = len(payload)
+    if size < 126:
+        return bytes((0x80 | opcode, 0x80 | size, 0, 0, 0, 0)) + payload
+    return bytes((0x80 | opcode, 0x80 | 126, size >> 8, size & 0xFF, 0, 0, 0, 0)) + payload
 
 
 class BareSocket(asyncio.Protocol):
     transport: asyncio.Transport
+    headers = "Sec-WebSocket-Protocol: impatience.v1.msgpack\r\nAuthorization: Bearer {token}\r\n"
 
     def __init__(self) -> None:
         self.fault: str | None = None
@@ -45,12 +50,12 @@ class BareSocket(asyncio.Protocol):
     async def connect(self, url: str, path: str, token: str = "") -> None:
         address = urlsplit(url)
         await asyncio.get_running_loop().create_connection(lambda: self, address.hostname or "", address.port or 80)
-        self.transport.write(_HANDSHAKE.format(path=path, token=token).encode())
+        self.transport.write(_HANDSHAKE.format(path=path, headers=self.headers.format(token=token)).encode())
 
     def heard(self, payload: bytes) -> None: ...
 
     def send(self, message: dict[str, Any]) -> None:
-        self.transport.write(_frame(_BINARY, msgspec.msgpack.encode(message)))
+        self.transport.write(frame(BINARY, msgspec.msgpack.encode(message)))
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
@@ -69,10 +74,10 @@ class BareSocket(asyncio.Protocol):
             end = start + (size if size < 126 else int.from_bytes(data[at + 2 : start]))
             if end > len(data):
                 break
-            if opcode == _BINARY:
+            if opcode in (BINARY, TEXT):
                 self.heard(data[start:end])
             elif opcode == _PING:
-                self.transport.write(_frame(_PONG, data[start:end]))
+                self.transport.write(frame(_PONG, data[start:end]))
             at = end
         self._unread = data[at:]
 
@@ -84,6 +89,9 @@ class Racer(BareSocket):
         self.has_started = asyncio.Event()
         self.latencies_s: list[float] = []
         self.unanswered: deque[float] = deque()
+        self.script = script
+        self.answered = 0
+        self.progress_heard = 0
         self._moves = enumerate(script.moves, start=1)
         self._is_ready = False
 
@@ -91,12 +99,23 @@ class Racer(BareSocket):
         """Its latency counts from when it was due, so a late driver can't flatter the server."""
         n, move = next(self._moves)
         self.unanswered.append(due)
+        self.send_move(n, move)
+
+    def send_move(self, n: int, move: str) -> None:
         self.send({"t": "move", "n": n, "m": move})
+
+    def acknowledged(self, n: int) -> None:
+        self.answered += 1
+        if n != self.answered:
+            self.fault = self.fault or f"move {n} was acknowledged in place of move {self.answered}"
+        self.latencies_s.append(time.monotonic() - self.unanswered.popleft())
 
     def heard(self, payload: bytes) -> None:
         message = _DECODER.decode(payload)
         if message.t == "ok":
-            self.latencies_s.append(time.monotonic() - self.unanswered.popleft())
+            self.acknowledged(message.n)
+        elif message.t == "progress":
+            self.progress_heard += 1
         elif message.t == "state" and not self._is_ready:
             self._is_ready = True
             self.send({"t": "ready"})
@@ -125,21 +144,26 @@ async def seat_racers(url: str, count: int, scripts: list[Script], seats: int = 
             racers.extend(rivals)
 
     async with httpx.AsyncClient(base_url=url, trust_env=False, timeout=30) as http:
-        await asyncio.gather(*(start_races(http) for _ in range(_AT_ONCE)))
+        await asyncio.gather(*(start_races(http) for _ in range(AT_ONCE)))
     return racers
 
 
-async def drive(racers: list[Racer], moves_a_second: float, seconds: float) -> list[float]:
-    """Each racer moves at this pace from a random phase. Returns every acknowledgement's latency, sorted."""
+def schedule(racers: list[Racer], moves_a_second: float, seconds: float) -> Iterator[tuple[float, Racer]]:
+    """When each move is due, and whose it is. Each racer moves at this pace from a random phase."""
     chance = random.Random(0)
     turns = sorted(((chance.random() / moves_a_second, racer) for racer in racers), key=lambda turn: turn[0])
     began = time.monotonic()
     for round_number in range(round(moves_a_second * seconds)):
         for phase, racer in turns:
-            due = began + round_number / moves_a_second + phase
-            while due > time.monotonic():  # noqa: ASYNC110
-                await asyncio.sleep(0.001)
-            racer.move(due)
+            yield began + round_number / moves_a_second + phase, racer
+
+
+async def drive(racers: list[Racer], moves_a_second: float, seconds: float) -> list[float]:
+    """Returns every acknowledgement's latency, sorted."""
+    for due, racer in schedule(racers, moves_a_second, seconds):
+        while due > time.monotonic():  # noqa: ASYNC110
+            await asyncio.sleep(0.001)
+        racer.move(due)
     return await settle(racers)
 
 
