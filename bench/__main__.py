@@ -7,7 +7,7 @@ import uvloop
 
 from impatience_engine.variants import VARIANTS, find_variant
 
-from . import archive, ladder, races, spectators, tournaments
+from . import archive, ladder, races, side_by_side, spectators, tournaments
 from .bots import grades, skill
 from .solver import measure_solver
 from .stage import stage
@@ -83,6 +83,17 @@ def solver(
 def ratings(players: Annotated[int, typer.Option(min=10, max=10_000)] = 1000) -> None:
     """Waits, rating gaps and how soon ratings find the true order, simulated."""
     ladder.simulate(players)
+
+
+@app.command()
+def peers(
+    racers: Annotated[int, typer.Option(min=2, max=15_000)] = 2000,
+    pace: Annotated[float, typer.Option(min=0.5, max=20, help="Moves a second for each racer.")] = 2,
+    seconds: Annotated[float, typer.Option(min=2, max=120, help="For each server in each round.")] = 15,
+    rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
+) -> None:
+    """The same load on this server, Colyseus and boardgame.io, in turns."""
+    side_by_side.compare(side_by_side.Load(racers - racers % 2, pace, seconds), rounds)
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
