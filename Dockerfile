@@ -1,9 +1,13 @@
-FROM python:3.13-slim AS build
+FROM python:3.13-slim-trixie AS build
 COPY . /source
 RUN python -m venv /opt/impatience \
     && /opt/impatience/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
-FROM python:3.13-slim
+FROM python:3.13-slim-trixie
+# For backup and restore. It must be no older than the compose file's Postgres.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends postgresql-client-17 \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/impatience /opt/impatience
 ENV PATH=/opt/impatience/bin:$PATH
 RUN useradd --create-home impatience

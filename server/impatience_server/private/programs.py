@@ -47,16 +47,25 @@ def find_postgres(major: int | None, user: pwd.struct_passwd | None) -> Path:
     on_path = [
         Path(found).resolve().parent for home in os.get_exec_path() if (found := shutil.which("initdb", path=home))
     ]
-    elsewhere = [home for pattern in _POSTGRES_HOMES for home in sorted(Path("/").glob(pattern), reverse=True)]
-    installed = [marker.parent / "bin" for marker in _cache().glob("postgresql*/installed")]
-    for home in (*on_path, *elsewhere, *installed):
-        version = _postgres_major(home, user)
+    for home in (*on_path, *_homes_off_path()):
+        version = _major(home / "postgres", user)
         if version == major or (major is None and version >= _OLDEST_POSTGRES):
             return home
     home = install(f"postgresql-{major}", f"postgresql {major}.*") if major else install("postgresql", "postgresql")
-    if not _postgres_major(home, user):
+    if not _major(home / "postgres", user):
         raise CannotStart(f"the Postgres in {home} doesn't run here: install Postgres, or set DATABASE_URL")
     return home
+
+
+def find_postgres_clients(oldest: int) -> Path:
+    """The directory of a pg_dump, pg_restore and psql of this major version or a later one."""
+    for home in (*(Path(home).absolute() for home in os.get_exec_path()), *_homes_off_path()):
+        is_complete = all(shutil.which(home / name) for name in ("pg_dump", "pg_restore", "psql"))
+        # Debian links to a wrapper, which picks a version by the environment.
+        is_wrapper = is_complete and (home / "pg_dump").resolve().name == "pg_wrapper"
+        if is_complete and not is_wrapper and _major(home / "pg_dump", None) >= max(oldest, _OLDEST_POSTGRES):
+            return home
+    return install(f"postgresql-{oldest}", f"postgresql {oldest}.*") if oldest else install("postgresql", "postgresql")
 
 
 def find_valkey() -> Path:
@@ -71,10 +80,15 @@ def locked(path: Path) -> Iterator[int]:
         yield file.fileno()
 
 
-def _postgres_major(home: Path, user: pwd.struct_passwd | None) -> int:
+def _homes_off_path() -> list[Path]:
+    elsewhere = [home for pattern in _POSTGRES_HOMES for home in sorted(Path("/").glob(pattern), reverse=True)]
+    return [*elsewhere, *(marker.parent / "bin" for marker in _cache().glob("postgresql*/installed"))]
+
+
+def _major(program: Path, user: pwd.struct_passwd | None) -> int:
     """0 if the user can't run it."""
     try:
-        said = subprocess.run([home / "postgres", "--version"], capture_output=True, text=True, **as_user(user))
+        said = subprocess.run([program, "--version"], capture_output=True, text=True, **as_user(user))
     except OSError:
         return 0
     version = re.search(r"\) (\d+)", said.stdout)

@@ -1,0 +1,1 @@
+"""Backing up and restoring, with Postgres's own programs."""
