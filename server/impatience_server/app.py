@@ -24,6 +24,7 @@ from .ids import read_id
 from .lobby.seeker import Seeker
 from .moderation import routes as moderation
 from .node import Node
+from .openapi import routes as openapi
 from .pages import routes as pages
 from .pages.rendering import problem_page
 from .players import routes as players
@@ -100,5 +101,5 @@ def _as_refusal(request: Request, error: Exception) -> Refusal:
     return Refusal(Code.NOT_FOUND, f"there is nothing at {quoted(request.scope['path'])}")
 
 
-_FEATURES = (players, accounts, ratings, moderation, races, tournaments, deals, coach, pages)
+_FEATURES = (players, accounts, ratings, moderation, races, tournaments, deals, coach, openapi, pages)
 ROUTES = [Route("/healthz", _health), *(route for feature in _FEATURES for route in feature.ROUTES)]
