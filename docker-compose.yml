@@ -1,14 +1,35 @@
 services:
+  proxy:
+    image: caddy:2
+    restart: unless-stopped
+    ports:
+      - "${IMPATIENCE_HTTP_PORT:-80}:${IMPATIENCE_HTTP_PORT:-80}"
+      - "${IMPATIENCE_HTTPS_PORT:-443}:${IMPATIENCE_HTTPS_PORT:-443}"
+    environment:
+      IMPATIENCE_DOMAIN: ${IMPATIENCE_DOMAIN:-localhost}
+      IMPATIENCE_HTTP_PORT: ${IMPATIENCE_HTTP_PORT:-80}
+      IMPATIENCE_HTTPS_PORT: ${IMPATIENCE_HTTPS_PORT:-443}
+    volumes:
+      - ./deploy:/etc/caddy:ro
+      - certificates:/data
+    depends_on:
+      server:
+        condition: service_healthy
+
   server:
     build: .
     restart: unless-stopped
-    ports:
-      - "${IMPATIENCE_PORT:-8000}:8000"
+    deploy:
+      replicas: ${IMPATIENCE_NODES:-2}
+    # A node takes up to 10 s to finish its commits and send its clients to the others.
+    stop_grace_period: 15s
     environment:
       DATABASE_URL: postgresql://impatience@postgres/impatience
       # Apart from the URL, so that any characters will do.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
       REDIS_URL: redis://valkey:6379
+      # Wherever Docker puts the proxy. No node has a published port, so a visitor can't go round it.
+      IMPATIENCE_TRUSTED_PROXIES: 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16
     depends_on:
       postgres:
         condition: service_healthy
@@ -19,7 +40,7 @@ services:
     image: postgres:17
     restart: unless-stopped
     # The details of an error can quote a row, and so a seed.
-    command: ["postgres", "-c", "log_error_verbosity=terse"]
+    command: ["postgres", "-c", "log_error_verbosity=terse", "-c", "max_connections=200"]
     environment:
       POSTGRES_USER: impatience
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
@@ -41,4 +62,5 @@ services:
       retries: 30
 
 volumes:
+  certificates:
   postgres:
