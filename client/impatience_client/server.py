@@ -2,8 +2,10 @@
 
 import asyncio
 import random
+import ssl
 import time
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Final, TypeVar
 
 import httpx
@@ -29,6 +31,14 @@ _FINAL_CLOSES: Final = {
     CloseCode.REPLACED,
 }
 _ERROR: Final[Reader[Error]] = Reader(Error)
+# A node closes an idle connection after 5 s, and a POST that crosses with that can't be sent again.
+_LIMITS: Final = httpx.Limits(max_connections=100, keepalive_expiry=3)
+
+
+@cache
+def _tls(trust_env: bool) -> ssl.SSLContext:
+    """Shared, since loading the certificates for each of a crowd of clients takes seconds."""
+    return httpx.create_ssl_context(trust_env=trust_env)
 
 
 class Backoff:
@@ -94,7 +104,8 @@ class Server:
             self._is_local = httpx.URL(self.url).host in ("127.0.0.1", "::1", "localhost")
         except (httpx.InvalidURL, UnicodeError) as error:
             raise Unreachable(f"expected an address such as http://127.0.0.1:8000: {error}") from None
-        self._http = httpx.AsyncClient(timeout=20, trust_env=not self._is_local)
+        is_remote = not self._is_local
+        self._http = httpx.AsyncClient(timeout=20, limits=_LIMITS, trust_env=is_remote, verify=_tls(is_remote))
 
     async def close(self) -> None:
         await self._http.aclose()
