@@ -9,6 +9,7 @@ from impatience_engine.variants import VARIANTS, find_variant
 
 from . import archive, ladder, races, side_by_side, spectators, tournaments
 from .bots import grades, skill
+from .soak import soak as run_soak
 from .solver import measure_solver
 from .stage import stage
 
@@ -94,6 +95,17 @@ def peers(
 ) -> None:
     """The same load on this server, Colyseus and boardgame.io, in turns."""
     side_by_side.compare(side_by_side.Load(racers - racers % 2, pace, seconds), rounds)
+
+
+@app.command()
+def soak(
+    minutes: Annotated[float, typer.Option(min=0.5, max=240, help="Under 10 is mostly warm-up.")] = 20,
+    racers: Annotated[int, typer.Option(min=2, max=2000)] = 200,
+) -> None:
+    """Whether the node's memory and the journal stay level while races come and go."""
+    with stage() as ready:
+        is_level = uvloop.run(run_soak(ready, racers, minutes))
+    raise typer.Exit(0 if is_level else 1)
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
