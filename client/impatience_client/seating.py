@@ -75,6 +75,8 @@ class Seating:
         self._next_n = 1
         self._wish: Ready | Leave | None = None
         self._requests: deque[_Request] = deque()
+        self._rebuffed: list[_Request] = []
+        """Refused with `not_playing`, until it is known whether play has ended or this connection lost the seat."""
         self._outbox: asyncio.Queue[FromRacer] = asyncio.Queue()
         self._failure: Exception | None = None
         self._changed = asyncio.Event()
@@ -120,8 +122,8 @@ class Seating:
         finally:
             if not (self.is_seated and self.race.status.is_final):
                 self._failure = failure
-            while self._requests:
-                self._requests.popleft().fail(failure)
+            for request in self._take_unanswered():
+                request.fail(failure)
             self._notify()
 
     async def _talk(self, conversation: Conversation) -> None:
@@ -140,8 +142,8 @@ class Seating:
     def _resume(self, state: ToRacer) -> None:
         """Settle what the server turns out to have stored, and send the rest again."""
         assert isinstance(state, State)
-        unanswered, self._requests, self._outbox = self._requests, deque(), asyncio.Queue()
-        for request in unanswered:
+        self._outbox = asyncio.Queue()
+        for request in self._take_unanswered():
             if isinstance(request.message, Move) and request.message.n <= state.n:
                 request.resolve(True)
             elif not request.is_void:
@@ -152,6 +154,10 @@ class Seating:
         self.is_seated = True
         if self._wish:
             self.wish(self._wish)
+
+    def _take_unanswered(self) -> list[_Request]:
+        unanswered, self._rebuffed, self._requests = [*self._rebuffed, *self._requests], [], deque()
+        return unanswered
 
     def _take(self, message: ToRacer) -> None:
         match message:
@@ -175,6 +181,8 @@ class Seating:
                     self._requests.popleft().resolve(None)
             case SeatError(request="move" | "hint" | "stop" | "resign"):
                 self._take_refusal(message)
+        while self._rebuffed and not self.is_playing:
+            self._rebuffed.pop(0).come_to_nothing()
         while self._requests and self.race.status.is_final:
             self._requests.popleft().come_to_nothing()
         self._notify()
@@ -197,7 +205,7 @@ class Seating:
         if request.is_void:
             return
         if error.code == "not_playing":
-            request.come_to_nothing()
+            self._rebuffed.append(request)
             return
         request.fail(Refused(error.code, error.message))
         if isinstance(request.message, Move):

@@ -65,6 +65,7 @@ class Conversation:
     def __init__(self, socket: ClientConnection, backoff: Backoff) -> None:
         self._socket, self._backoff = socket, backoff
         self.last_error = Error("closed", "the server closed the connection")
+        self.is_answered = False
 
     async def send(self, message: object) -> None:
         await self._socket.send(MSGPACK.encode(message))
@@ -73,6 +74,7 @@ class Conversation:
         """The next message that `reader` knows. Others are a later server's additions."""
         while True:
             data = await self._socket.recv(decode=False)
+            self.is_answered = True
             try:
                 message = reader.read(data, MSGPACK)
             except Malformed:
@@ -92,6 +94,9 @@ class Conversation:
 
 
 class Server:
+    silence_s: float = 10
+    """How long a socket goes between pings, and how long it waits for a pong or a handshake."""
+
     def __init__(self, url: str, token: str | None, patience_s: float) -> None:
         url = url.strip().rstrip("/")
         scheme, separator, rest = url.partition("://")
@@ -131,6 +136,8 @@ class Server:
         if not self._has_answered:
             await self.request("GET", "/healthz", dict)
         backoff = self._backoff()
+        # Tries that timed out unanswered. A stalled node may yet act on one, and so take the seat from a later one.
+        strays = 0
         while True:
             socket = conversation = None
             try:
@@ -141,16 +148,23 @@ class Server:
                     compression=None,
                     proxy=None if self._is_local else True,
                     close_timeout=1,
-                    ping_interval=10,
-                    ping_timeout=10,
+                    open_timeout=self.silence_s,
+                    ping_interval=self.silence_s,
+                    ping_timeout=self.silence_s,
                 ) as socket:
                     conversation = Conversation(socket, backoff)
                     return await talk(conversation)
             except ConnectionClosed as closed:
-                if conversation and closed.rcvd and closed.rcvd.code in _FINAL_CLOSES:
+                code = closed.rcvd.code if closed.rcvd else None
+                if code == CloseCode.REPLACED and strays:
+                    strays -= 1
+                elif conversation and code in _FINAL_CLOSES:
                     raise Refused(conversation.last_error.code, conversation.last_error.message) from None
+                elif conversation and closed.sent and code is None and not conversation.is_answered:
+                    strays += 1
                 await backoff.pause(closed)
             except (OSError, EOFError, WebSocketException) as error:
+                strays += isinstance(error, TimeoutError)
                 await backoff.pause(error)
             finally:
                 # Being cancelled while closing would leave it open.

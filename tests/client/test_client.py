@@ -9,6 +9,7 @@ import pytest
 from impatience_client import Client, RaceStatus, Refused, Unreachable
 from impatience_engine import Game, verify_replay
 from tests.engine.tables import winning_game
+from tests.rig.link import link_to
 from tests.rig.processes import free_port
 
 SEED, WIN = winning_game("klondike-3")
@@ -79,6 +80,20 @@ async def test_a_replaced_client_does_not_fight_back(node, other_node):
             with pytest.raises(Refused, match="newer connection"):
                 await first.result()
             assert await second.play("draw")
+
+
+async def test_a_client_takes_its_seat_back_from_its_own_stalled_try(node):
+    async with solo(node) as (_, racer, me):
+        pass
+    async with link_to(node) as link, Client(f"127.0.0.1:{link.port}", token=me.token) as client:
+        await client.race(racer.race.id)
+        client._server.silence_s = 0.2
+        link.flowing.clear()
+        asyncio.get_running_loop().call_later(0.5, link.flowing.set)
+        async with client.join(racer.race.id) as racer, Client(node.url, token=me.token) as stray:
+            async with stray.join(racer.race.id):
+                pass
+            assert all(await asyncio.gather(*(racer.play(move) for move in WIN[:5])))
 
 
 async def test_a_room_can_be_followed_and_left(node):
