@@ -1,0 +1,139 @@
+"""A node, a Postgres and a Valkey that can be killed, and that come back at the same address."""
+
+import asyncio
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Final
+from urllib.parse import parse_qs, quote, urlsplit
+
+import psutil
+
+from impatience_server.private.postgres import private_postgres
+from impatience_server.private.programs import find_valkey
+
+_START_WITHIN_S: Final = 90
+
+
+class Postgres:
+    def __init__(self, home: Path) -> None:
+        self.url = ""
+        self._home = home
+        self._running = ExitStack()
+
+    async def start(self) -> None:
+        url = await asyncio.to_thread(self._running.enter_context, private_postgres(self._home))
+        # Each start has a new directory for its socket.
+        [directory], link = parse_qs(urlsplit(url).query)["host"], self._home / "socket"
+        link.unlink(missing_ok=True)
+        link.symlink_to(directory)
+        self.url = url.replace(quote(directory), quote(str(link)))
+
+    async def kill(self) -> None:
+        """Every process of it at once, with no chance to write anything."""
+        postmaster = psutil.Process(int((self._home / "postgres" / "postmaster.pid").read_text().split()[0]))
+        postmaster.suspend()
+        for process in (*postmaster.children(), postmaster):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        await asyncio.to_thread(self.close)
+
+    def close(self) -> None:
+        self._running.close()
+
+
+class _Listener:
+    """A process that is up once its port answers."""
+
+    def __init__(self, home: Path) -> None:
+        self.port = _free_port()
+        self._log = home / f"{self.port}.log"
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def log(self) -> str:
+        return self._log.read_text(errors="replace")
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    async def start(self) -> None:
+        """It is launched again if it exits, as by a supervisor: what it needs may be down."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_START_WITHIN_S):
+                while not (self.is_running and _answers(self.port)):
+                    if not self.is_running:
+                        self._launch()
+                    await asyncio.sleep(0.02)
+                return
+        raise RuntimeError(f"{type(self).__name__} didn't start:\n{self.log[-2000:]}")
+
+    def send_signal(self, number: signal.Signals) -> None:
+        assert self._process
+        self._process.send_signal(number)
+
+    async def exit_code(self) -> int:
+        assert self._process
+        return await asyncio.to_thread(self._process.wait, 60)
+
+    async def kill(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+    def _launch(self) -> None:
+        with self._log.open("ab") as log:
+            self._process = subprocess.Popen(self._command(), env=self._environment(), stdout=log, stderr=log)
+
+    def _command(self) -> list[str]:
+        raise NotImplementedError
+
+    def _environment(self) -> dict[str, str]:
+        return {name: value for name, value in os.environ.items() if not name.startswith("IMPATIENCE_")}
+
+
+class Valkey(_Listener):
+    @property
+    def url(self) -> str:
+        return f"redis://127.0.0.1:{self.port}"
+
+    def _command(self) -> list[str]:
+        return [str(find_valkey()), "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
+
+
+class Node(_Listener):
+    def __init__(self, home: Path, postgres: Postgres, valkey: Valkey | None = None) -> None:
+        super().__init__(home)
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._postgres, self._valkey = postgres, valkey
+
+    def _command(self) -> list[str]:
+        return [sys.executable, "-m", "impatience_cli", "serve", "--host", "127.0.0.1", "--port", str(self.port)]
+
+    def _environment(self) -> dict[str, str]:
+        stores = {"DATABASE_URL": self._postgres.url, "REDIS_URL": self._valkey.url if self._valkey else ""}
+        return super()._environment() | stores | {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"}
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.settimeout(0.1)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _free_port() -> int:
+    """One below the range that outgoing connections use, so that it is still free after a restart."""
+    while True:
+        port = 10_000 + secrets.randbelow(20_000)
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
