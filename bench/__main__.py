@@ -9,9 +9,12 @@ from impatience_engine.variants import VARIANTS, find_variant
 
 from . import archive, ladder, races, side_by_side, spectators, tournaments
 from .bots import grades, skill
+from .chaos.run import run_chaos
+from .chaos.sabotage import Sabotage
 from .soak import soak as run_soak
 from .solver import measure_solver
 from .stage import stage
+from .storm import storm as run_storm
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -106,6 +109,28 @@ def soak(
     with stage() as ready:
         is_level = uvloop.run(run_soak(ready, racers, minutes))
     raise typer.Exit(0 if is_level else 1)
+
+
+@app.command()
+def chaos(
+    seed: Annotated[int | None, typer.Option(help="Repeat the plan of an earlier run.")] = None,
+    bots: Annotated[int | None, typer.Option(min=16, max=1000, help="200, or 32 in the short form.")] = None,
+    short: Annotated[bool, typer.Option("--short", help="Each kind of fault once, briefly.")] = False,
+    sabotage: Annotated[list[Sabotage] | None, typer.Option(help="Break a promise, to see the run fail.")] = None,
+) -> None:
+    """Whether every promise holds while nodes, Postgres, Valkey and connections fail."""
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    is_clean = uvloop.run(run_chaos(seed, bots or (32 if short else 200), short, sabotage or []))
+    raise typer.Exit(0 if is_clean else 1)
+
+
+@app.command()
+def storm(
+    racers: Annotated[int, typer.Option(min=2, max=10_000)] = 2000,
+    pace: Annotated[float, typer.Option(min=0.2, max=5, help="Moves a second for each racer.")] = 1,
+) -> None:
+    """How soon everyone is playing again after their node is restarted."""
+    raise typer.Exit(0 if uvloop.run(run_storm(racers, pace)) else 1)
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -1,0 +1,114 @@
+"""The promises. Each check gives the ways in which its promise was broken."""
+
+from collections.abc import Iterator
+from typing import Final
+
+import msgspec
+
+from impatience_engine import BadReplay, Replay, verify_replay
+from impatience_protocol.documents import Race
+from impatience_protocol.tournaments import Tournament, TournamentStatus
+from impatience_server.database import Connection
+from impatience_server.ratings.keeping import rebuild_ratings
+
+from ..api import Api
+from ..services import Node
+from ..witness import Witness
+
+# A second ending would overwrite the first, and leave no other trace.
+COUNT_ENDINGS: Final = """
+CREATE TABLE endings (race_id text NOT NULL);
+CREATE FUNCTION note_ending() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN INSERT INTO endings VALUES (NEW.id); RETURN NEW; END $$;
+CREATE TRIGGER note_ending AFTER UPDATE ON races FOR EACH ROW
+    WHEN (NEW.ended_at IS DISTINCT FROM OLD.ended_at) EXECUTE FUNCTION note_ending()
+"""
+# A room with no seat taken is one whose maker never got the answer, and made another.
+RACES: Final = """
+SELECT id, status, started_at, ended_at, rated, (SELECT count(*) FROM endings WHERE race_id = id) AS endings
+FROM races WHERE EXISTS (SELECT FROM seats WHERE race_id = races.id)
+"""
+_RATINGS: Final = """
+SELECT 'player ' || player_id || ' in ' || variant, ARRAY[mu, sigma, races] FROM ratings
+UNION ALL SELECT 'seat ' || id, ARRAY[rating, rating_change] FROM seats WHERE rating IS NOT NULL
+"""
+
+
+async def read_races(api: Api, database: Connection) -> tuple[dict[str, Race], dict[str, Replay]]:
+    """As anyone would be served them."""
+    rows = await database.fetch(RACES)
+    races = {row["id"]: msgspec.json.decode(await api.get(f"/api/races/{row['id']}"), type=Race) for row in rows}
+    return races, {row["id"]: await api.replay(row["id"]) for row in rows if row["started_at"] and row["ended_at"]}
+
+
+def moves_are_kept(witnesses: list[Witness], replays: dict[str, Replay]) -> Iterator[str]:
+    for witness in witnesses:
+        if replay := replays.get(witness.race_id):
+            yield from filter(None, [witness.disagreement(replay)])
+        elif witness.acknowledged:
+            yield f"race {witness.race_id} had moves acknowledged, and has no replay"
+
+
+def replays_verify(replays: dict[str, Replay]) -> Iterator[str]:
+    for race_id, replay in replays.items():
+        try:
+            verify_replay(replay)
+        except BadReplay as error:
+            yield f"race {race_id}: {error}"
+
+
+async def races_end_once(database: Connection) -> list[str]:
+    return [
+        f"race {row['id']} ended {row['endings']} times" for row in await database.fetch(RACES) if row["endings"] != 1
+    ]
+
+
+def results_agree(witnesses: list[Witness], races: dict[str, Race]) -> Iterator[str]:
+    sat = {(witness.race_id, witness.player_id) for witness in witnesses}
+    for race in races.values():
+        if race.started_at and any((race.id, seat.player.id) not in sat for seat in race.seats):
+            yield f"race {race.id} started without one of its racers"
+    for witness in witnesses:
+        who = f"race {witness.race_id}, player {witness.player_id}"
+        if not (witness.is_seated and witness.race.status.is_final):
+            yield f"{who}: heard no result"
+        elif witness.race != races.get(witness.race_id):
+            yield f"{who}: heard {witness.race}, but it is {races.get(witness.race_id)}"
+
+
+async def journal_is_empty(database: Connection) -> list[str]:
+    rows = await database.fetch("SELECT seat_id, count(*) FROM journal GROUP BY seat_id")
+    return [f"seat {seat_id} has {count} rows" for seat_id, count in rows]
+
+
+async def ratings_equal_a_rebuild(database: Connection) -> list[str]:
+    due = await database.fetchval("SELECT count(*) FROM races WHERE rated AND status = 'over'")
+    async with database.transaction():
+        kept = {name: figures for name, figures in await database.fetch(_RATINGS)}  # noqa: C416
+        rated = await rebuild_ratings(database)
+        rebuilt = {name: figures for name, figures in await database.fetch(_RATINGS)}  # noqa: C416
+    wrong = [name for name in sorted(kept | rebuilt) if kept.get(name) != rebuilt.get(name)]
+    miscounted = [] if rated == due > 0 else [f"{due} rated races are over, and {rated} were rated"]
+    return miscounted + [f"{name}: kept {kept.get(name)}, rebuilt {rebuilt.get(name)}" for name in wrong]
+
+
+def has_a_champion(event: Tournament, races: dict[str, Race]) -> Iterator[str]:
+    firsts = [standing.player for standing in event.standings if standing.place == 1]
+    if event.status is not TournamentStatus.OVER or event.cancelled or len(firsts) != 1:
+        yield f"it is {event.status}, with {len(firsts)} in first place"
+    for match in event.matches:
+        if match.outcome in ("forfeit", "no_show"):
+            yield f"match {match.id} was a {match.outcome}, though every bot kept trying"
+        elif match.outcome == "played":
+            winners = [seat.player.id for seat in races[match.races[-1]].seats if seat.place == 1]
+            if match.winner not in winners:
+                yield f"match {match.id} went to {match.winner}, but its last race to {winners}"
+
+
+def logs_are_clean(nodes: list[Node]) -> Iterator[str]:
+    for number, node in enumerate(nodes):
+        if not node.is_running:
+            yield f"node {number} has exited: {node.log[-1000:]}"
+        before, *tracebacks = node.log.split("Traceback")
+        if tracebacks:
+            yield f"node {number} logged {len(tracebacks)}, first: {before[-200:]}Traceback{tracebacks[0][:4000]}"
