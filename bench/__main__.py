@@ -7,7 +7,7 @@ import uvloop
 
 from impatience_engine.variants import VARIANTS, find_variant
 
-from . import archive, ladder, races, side_by_side, spectators, tournaments
+from . import archive, ladder, races, saturation, side_by_side, spectators, tournaments
 from .bots import grades, skill
 from .chaos.run import run_chaos
 from .chaos.sabotage import Sabotage
@@ -131,6 +131,13 @@ def storm(
 ) -> None:
     """How soon everyone is playing again after their node is restarted."""
     raise typer.Exit(0 if uvloop.run(run_storm(racers, pace)) else 1)
+
+
+@app.command()
+def saturate() -> None:
+    """More and more moves a second, until new races are refused."""
+    with stage(IMPATIENCE_SHED_LOAD="on") as ready:
+        uvloop.run(saturation.ramp(ready))
 
 
 _, _most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -15,6 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from .stage import Stage
 
 _FEW, _PAGE, _ROUNDS = 30, 10, 200
+_PLAYERS = 10_000
 
 # One player is in every tenth race, and in all of the first few, so that both servers give pages of one size.
 _FILL = """
@@ -30,6 +31,12 @@ SELECT 'old' || md5(i::text),
        CASE WHEN place = 1 AND (i <= $3 OR i % 10 = 0) THEN $2 ELSE 'old' || (2 * i + place) % 10000 END,
        'stopped', 1, 100, 30 - place, 200000, 300, 300000, place, decode(repeat('000400', 100), 'hex'), true
 FROM generate_series(1, $1) i, generate_series(1, 2) place ORDER BY i
+"""
+_FILL_BOARDS = """
+WITH ranked AS (SELECT 'old' || i AS id, i FROM generate_series(0, greatest($1, 100) - 1) i), rated AS (
+    INSERT INTO ratings SELECT id, 'klondike-1', 1000 + i % 1000, 150, 20, false, true FROM ranked
+)
+INSERT INTO best_times SELECT id, 'klondike-1', 60000 + i, 'old' || md5('1'), true FROM ranked
 """
 
 
@@ -48,6 +55,7 @@ class _Timed:
             "INSERT INTO players (id, name, bot) SELECT 'old' || i, 'Old', false FROM generate_series(0, 9999) i"
         )
         await database.execute(_FILL, races, guest["id"], _FEW)
+        await database.execute(_FILL_BOARDS, min(races, _PLAYERS))
         await database.execute("VACUUM ANALYZE")
         await database.execute("CHECKPOINT")
         await database.close()
@@ -57,6 +65,10 @@ class _Timed:
             "History, oldest page": f"{history}&before={2 * _PAGE + 3}",
             "Live and recent races": "/api/races",
             "Home page": "/",
+            "Leaderboard": "/api/leaderboards/klondike-1",
+            "Daily board": "/api/daily/klondike-1",
+            "Tournaments": "/api/tournaments",
+            "Statistics of a player with 30 races, then 100,000": f"/api/players/{guest['id']}/statistics",
         }
 
     async def take_turn(self) -> None:

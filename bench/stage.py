@@ -37,14 +37,16 @@ class Stage:
 
 
 @contextmanager
-def stage() -> Iterator[Stage]:
+def stage(**more_settings: str) -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="impatience-bench-") as home, private_postgres(Path(home)) as database_url:
         postmaster = psutil.Process(int(Path(home, "postgres", "postmaster.pid").read_text().split()[0]))
         settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "IMPATIENCE_RATE_LIMITS": "off"}
         # Filling a new pool would take one of the cores.
         settings["IMPATIENCE_WORKER"] = "off"
         command = [sys.executable, "-m", "impatience_cli", "serve", "--port", "0"]
-        with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(
+            command, env=os.environ | settings | more_settings, stdout=subprocess.PIPE, text=True
+        ) as server:
             try:
                 assert server.stdout
                 yield Stage(server.stdout.readline().split()[-1], database_url, psutil.Process(server.pid), postmaster)
