@@ -1,4 +1,4 @@
-"""Every bound on what a client can grow. `docs/protocol.md` lists them for users."""
+"""Every bound on what a client can grow. `docs/hosting.md` lists them for users."""
 
 from datetime import timedelta
 from typing import Final, NamedTuple
