@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -53,5 +54,6 @@ async def _run(arguments: Sequence[str], environment: Mapping[str, str], shared:
         process.stdin.close()
         with suppress(TimeoutError):
             await asyncio.wait_for(process.wait(), _STOP_WITHIN_S)
-        with suppress(ProcessLookupError):
-            process.kill()
+        # The whole group: one that was killed couldn't stop its own children.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)

@@ -38,7 +38,14 @@ async def test_workers_share_a_port_and_a_bus_are_replaced_and_go_with_their_par
     assert first not in workers()
 
     family = parent.children(recursive=True)
-    assert any("valkey" in process.name() or "redis" in process.name() for process in family)
+    [valkey] = [process for process in family if "valkey" in process.name() or "redis" in process.name()]
+    valkey.parent().kill()
+
+    async def has_a_new_valkey():
+        return is_gone(valkey) and len(parent.children(recursive=True)) == len(family)
+
+    await eventually(has_a_new_valkey)
+    family = parent.children(recursive=True)
     node.kill()
     await racer.assert_closed(1012, "unavailable")
 
