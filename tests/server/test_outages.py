@@ -1,6 +1,8 @@
 """Our outage is never a player's loss."""
 
 import asyncio
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from urllib.parse import parse_qs, urlsplit
 
@@ -75,11 +77,70 @@ async def test_a_race_whose_time_ran_out_in_it_is_aborted_unless_someone_had_cle
     }.items()
 
 
-async def test_a_commit_whose_answer_was_lost_is_neither_lost_nor_doubled(wire, own_node, database_url):
+async def test_an_arena_a_check_in_and_a_countdown_are_not_used_up_by_it(wire, own_node):
+    node = own_node().start()
+    arena, organiser, _ = await organise(wire, node, 1, format="arena", duration_s=600)
+    await wire.post(node, f"{arena}/start", organiser)
+    starts_at = datetime.now(UTC) + timedelta(seconds=120)
+    cup, *_ = await organise(wire, node, 2, check_in=True, starts_at=starts_at.isoformat())
+    path, organiser, entrants = await organise(wire, node, 2, countdown_s=10)
+    [match] = (await wire.post(node, f"{path}/start", organiser))["matches"]
+    for entrant in entrants:
+        await (await wire.seat(node, match["live_race"], entrant)).send("ready")
+    await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'countdown'"))
+
+    node.kill()
+    await node.sql(
+        """WITH due AS (UPDATE tournament_deadlines SET due_at = now())
+           UPDATE tournaments SET started_at = started_at - interval '700 s', version = 100,
+                                  created_at = created_at - interval '700 s',
+                                  terms = CASE WHEN started_at IS NULL THEN terms || $1 ELSE terms END""",
+        f'{{"starts_at": "{(starts_at - timedelta(seconds=700)).isoformat()}"}}',
+    )
+    await go_down(node, 700, match["live_race"])
+    events = [await reaches(wire, node, each, lambda event: event["version"] > 100) for each in (arena, cup)]
+    race = (await settled(wire, node, match["live_race"], entrants[0])).state["race"]
+    assert [each["status"] for each in (*events, race)] == ["running", "open", "aborted"]
+    assert events[0]["duration_s"] >= 1290
+    assert datetime.fromisoformat(events[1]["starts_at"]) >= starts_at - timedelta(seconds=5)
+    await reaches(wire, node, path, lambda event: len(event["matches"][0]["races"]) == 2)
+
+
+async def test_a_daily_attempt_that_was_put_off_does_not_run_past_midnight(wire, own_node, not_near_midnight):
+    node = own_node().start()
+    player = await wire.guest(node)
+    race_id = (await wire.post(node, "/api/daily/vegas", player))["id"]
+    await node.sql(
+        "UPDATE races SET sealed_until = now() + interval '20 s', countdown_s = 0 WHERE id = $1",
+        race_id,
+    )
+    racer = await wire.seat(node, race_id, player)
+    await racer.send("ready")
+    await eventually(lambda: node.sql("SELECT FROM races WHERE id = $1 AND status <> 'waiting'", race_id))
+    assert (await wire.get(node, f"/api/races/{race_id}"))["status"] == "aborted"
+
+
+async def test_the_first_node_to_reach_postgres_again_does_not_bury_the_others(own_node):
+    node = own_node().start()
+    await node.sql(
+        """WITH other AS (INSERT INTO nodes VALUES ('other', now() - interval '60 s', false))
+           UPDATE service SET alive_at = now() - interval '60 s'"""
+    )
+    await eventually(lambda: node.sql("SELECT FROM outages"))
+    await asyncio.sleep(0.2)
+    assert await node.sql("SELECT FROM nodes WHERE id = 'other'")
+
+
+@asynccontextmanager
+async def linked_to_postgres(own_node, database_url):
     parts = urlsplit(database_url)
     async with link_to(unix_socket=f"{parse_qs(parts.query)['host'][0]}/.s.PGSQL.5432") as link:
         node = own_node(DATABASE_URL=f"postgresql://{parts.netloc}127.0.0.1:{link.port}{parts.path}?sslmode=disable")
-        await asyncio.to_thread(node.start)
+        yield await asyncio.to_thread(node.start), link
+
+
+async def test_a_commit_whose_answer_was_lost_is_neither_lost_nor_doubled(wire, own_node, database_url):
+    async with linked_to_postgres(own_node, database_url) as (node, link):
         race_id, racer = await wire.race(node)
         await racer.send("move", n=1, m="draw")
         await racer.until("ok")
@@ -96,6 +157,15 @@ async def test_a_commit_whose_answer_was_lost_is_neither_lost_nor_doubled(wire, 
         await racer.until("end")
         assert len((await verified_replay(wire, node, race_id))["seats"][0]["moves"]) == 3
         await asyncio.to_thread(node.stop)
+
+
+async def test_sigterm_does_not_wait_for_a_frozen_postgres(own_node, database_url):
+    async with linked_to_postgres(own_node, database_url) as (node, link):
+        # So that the first heartbeat is over, and leaves an open connection.
+        await asyncio.sleep(0.3)
+        link.flowing.clear()
+        node.process.terminate()
+        assert await asyncio.to_thread(node.process.wait, 10) == 0
 
 
 async def test_sigterm_finishes_the_commits_under_way(wire, own_node):

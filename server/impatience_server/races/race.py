@@ -168,6 +168,8 @@ class RaceRecord(Struct, kw_only=True):
                     seat.away_since = self.now
         if self.status is RaceStatus.WAITING:
             self._advance_waiting()
+        if self.is_dealing_overdue and self._is_too_late_to_deal():
+            self.abort()
         if self.is_dealing_overdue:
             self.status, self.started_at, self.wants_deal = RaceStatus.RUNNING, self.now, False
             for seat in self.seats:
@@ -187,6 +189,14 @@ class RaceRecord(Struct, kw_only=True):
         if self.status is RaceStatus.WAITING:
             return min([put_off(self.waits_until, self.outages), *(when for when, _ in self._lapses())])
         return self._deals_at if self.status is RaceStatus.COUNTDOWN else None
+
+    def _is_too_late_to_deal(self) -> bool:
+        """After an outage the players may have gone, or a daily seed may be public before the race would end."""
+        would_end = self.now + timedelta(seconds=self.time_limit_s)
+        if self.origin is Origin.DAILY and self.sealed_until and would_end > self.sealed_until:
+            return True
+        is_at_stake = self.rated or self.origin in (Origin.TOURNAMENT, Origin.DAILY)
+        return is_at_stake and fell_in_a_long_one(self._deals_at, self.outages)
 
     def _lapses(self) -> list[tuple[datetime, SeatRecord]]:
         seats = self.seats if self.origin is Origin.ROOM else []

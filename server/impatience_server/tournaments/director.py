@@ -177,7 +177,7 @@ async def _save(sitting: Sitting, is_pairing: bool) -> datetime | None:
     await save_tournament(sitting.connection, tournament)
     if tournament.status is TournamentStatus.OVER:
         return None
-    times = [tournament.expires_at, tournament.closes_at, None if tournament.started_at else tournament.terms.starts_at]
+    times = [tournament.expires_at, tournament.closes_at, None if tournament.started_at else tournament.starts_at]
     times.append(sitting.now + _PAIR_AGAIN_AFTER if is_pairing else None)
     due_at = min(time for time in times if time and time > sitting.now)
     await sitting.connection.execute("INSERT INTO tournament_deadlines VALUES ($1, $2)", tournament.id, due_at)

@@ -62,6 +62,10 @@ async def list_tournaments(pool: Pool, reader_id: str | None) -> Tournaments:
 
 def _summary(tournament: TournamentRecord, entrant_count: int) -> dict[str, Any]:
     shared = {name: getattr(tournament, name) for name in ("id", "status", "paused", "cancelled", "started_at")}
+    shared["starts_at"] = tournament.starts_at
+    if tournament.started_at and tournament.closes_at:
+        # Clients add this to the start, so it includes what outages took, as far as the protocol allows.
+        shared["duration_s"] = min(int((tournament.closes_at - tournament.started_at).total_seconds()), 24 * 3600)
     return asdict(tournament.terms) | shared | {"organiser": tournament.organiser_id, "entrant_count": entrant_count}
 
 

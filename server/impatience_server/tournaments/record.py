@@ -13,8 +13,17 @@ from impatience_protocol.tournaments import Terms, TournamentStatus
 from ..database import Connection, Pool
 from ..ids import no_such
 from ..limits import CHECK_IN_WINDOW, TOURNAMENT_LIFE
+from ..outages import SHORTEST, Outage, put_off
 
-COLUMNS: Final = "id, organiser_id, terms, status, paused, cancelled, version, created_at, started_at, ended_at"
+# An outage that no node has yet recorded counts too.
+COLUMNS: Final = f"""
+id, organiser_id, terms, status, paused, cancelled, version, created_at, started_at, ended_at, array(
+    SELECT (began, ended) FROM (
+        SELECT began, ended FROM outages WHERE ended > created_at
+        UNION ALL SELECT alive_at, clock_timestamp() FROM service
+        WHERE clock_timestamp() - alive_at >= interval '{SHORTEST}'
+    ) gaps WHERE began < coalesce(ended_at, 'infinity') ORDER BY began
+) AS outages"""
 
 
 class TournamentRecord(Struct, kw_only=True):
@@ -28,6 +37,7 @@ class TournamentRecord(Struct, kw_only=True):
     created_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
+    outages: list[Outage]
     event: Event | None = None
 
     @property
@@ -41,16 +51,24 @@ class TournamentRecord(Struct, kw_only=True):
         return self.terms.starts_at - CHECK_IN_WINDOW if self.terms.starts_at else self.created_at
 
     @property
+    def starts_at(self) -> datetime | None:
+        """When it starts by itself. Time for checking in that an outage took is given back."""
+        planned = self.terms.starts_at
+        if planned is None or self.check_in_from is None or self.started_at:
+            return planned
+        return put_off(planned, self.outages, max(self.check_in_from, self.created_at))
+
+    @property
     def closes_at(self) -> datetime | None:
         """When an arena's time is up."""
         if self.started_at is None or self.terms.duration_s is None:
             return None
-        return self.started_at + timedelta(seconds=self.terms.duration_s)
+        return put_off(self.started_at + timedelta(seconds=self.terms.duration_s), self.outages, self.started_at)
 
     @property
     def expires_at(self) -> datetime:
         """When it is cancelled, if nobody has started it or it has been left paused."""
-        return (self.started_at or self.terms.starts_at or self.created_at) + TOURNAMENT_LIFE
+        return (self.started_at or self.starts_at or self.created_at) + TOURNAMENT_LIFE
 
 
 def from_row(row: asyncpg.Record) -> TournamentRecord:

@@ -62,9 +62,7 @@ class Sitting:
             return
         if self.now >= tournament.expires_at:
             await self.cancel("expired")
-        elif tournament.status is TournamentStatus.OPEN and self.now >= (
-            tournament.terms.starts_at or tournament.expires_at
-        ):
+        elif tournament.status is TournamentStatus.OPEN and self.now >= (tournament.starts_at or tournament.expires_at):
             try:
                 await self.start()
             except Refusal:
