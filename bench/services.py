@@ -121,7 +121,11 @@ class Node(_Listener):
 
     def _environment(self) -> dict[str, str]:
         stores = {"DATABASE_URL": self._postgres.url, "REDIS_URL": self._valkey.url if self._valkey else ""}
-        return super()._environment() | stores | {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"}
+        return (
+            super()._environment()
+            | stores
+            | {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off", "IMPATIENCE_LOG_LEVEL": "warning"}
+        )
 
 
 def _answers(port: int) -> bool:

@@ -41,6 +41,7 @@ def stage(**more_settings: str) -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="impatience-bench-") as home, private_postgres(Path(home)) as database_url:
         postmaster = psutil.Process(int(Path(home, "postgres", "postmaster.pid").read_text().split()[0]))
         settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "IMPATIENCE_RATE_LIMITS": "off"}
+        settings["IMPATIENCE_LOG_LEVEL"] = "warning"
         # Filling a new pool would take one of the cores.
         settings["IMPATIENCE_WORKER"] = "off"
         command = [sys.executable, "-m", "impatience_cli", "serve", "--port", "0"]

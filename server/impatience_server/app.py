@@ -17,7 +17,7 @@ from .accounts import routes as accounts
 from .api import address, answer, node_of, problem
 from .coach import routes as coach
 from .conversation import Conversation, Line
-from .database import OUTAGE
+from .database import OUTAGE, probe
 from .deals import routes as deals
 from .errors import Code, Refusal, unavailable
 from .ids import read_id
@@ -63,7 +63,7 @@ def route_socket(node: Node, path: str, line: Line) -> Conversation:
 
 async def _health(request: Request) -> Response:
     node = node_of(request)
-    await asyncio.wait_for(node.pool.execute("SELECT"), 2)
+    await asyncio.wait_for(probe(node.pool), 2)
     return answer({"status": "ok", "unheard_nodes": len(node.peers.unheard), "saturated": node.load.is_saturated})
 
 

@@ -16,6 +16,9 @@ class Line(Protocol):
 
     encoding: Encoding
 
+    @property
+    def is_gone(self) -> bool: ...
+
     def send(self, *messages: Message) -> None: ...
 
     def send_framed(self, frames: bytes) -> None:

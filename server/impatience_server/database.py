@@ -1,5 +1,6 @@
 """Connections to Postgres."""
 
+import asyncio
 from typing import TYPE_CHECKING, Final, TypeAlias
 from urllib.parse import urlsplit
 
@@ -58,6 +59,16 @@ async def open_pool(url: str, size: int, patience_s: float = 15) -> Pool:
     except (OSError, ValueError, OverflowError, asyncpg.PostgresError, *OUTAGE) as error:
         raise CannotStart(f"can't connect to the Postgres in DATABASE_URL: {why_unreachable(url, error)}") from None
     return pool
+
+
+async def probe(pool: Pool) -> None:
+    """Can be cancelled at once. Otherwise asyncpg would wait for a frozen Postgres to confirm that."""
+    async with pool.acquire() as connection:
+        try:
+            await connection.execute("SELECT")
+        except asyncio.CancelledError:
+            connection.terminate()
+            raise
 
 
 def why_unreachable(url: str, error: Exception) -> str:

@@ -8,7 +8,7 @@ import structlog
 log: structlog.typing.FilteringBoundLogger = structlog.get_logger()
 
 
-def configure_logs(log_format: str = "text") -> None:
+def configure_logs(log_format: str = "text", level: str = "info") -> None:
     renderers: list[structlog.typing.Processor] = [
         structlog.dev.ConsoleRenderer(
             colors=False, repr_native_str=True, exception_formatter=structlog.dev.plain_traceback
@@ -20,7 +20,11 @@ def configure_logs(log_format: str = "text") -> None:
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
     ]
-    structlog.configure(processors=[*shared, *renderers], logger_factory=structlog.WriteLoggerFactory(sys.stderr))
+    structlog.configure(
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        processors=[*shared, *renderers],
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
     libraries = logging.StreamHandler()
     formatter = structlog.stdlib.ProcessorFormatter
     libraries.setFormatter(

@@ -20,7 +20,7 @@ from .supervising import supervise
 def serve(host: str, port: int, data_dir: Path, workers: int, announce: Callable[[str], None]) -> None:
     """Run until a signal. `announce` is given the URL once requests can be made. Raises `CannotStart`."""
     settings = read_settings()
-    configure_logs(settings.log_format)
+    configure_logs(settings.log_format, settings.log_level)
     _allow_many_sockets()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         on_stop_signal(_interrupt_once)

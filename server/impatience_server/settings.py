@@ -22,6 +22,7 @@ class Settings(BaseSettings):
     metrics_host: str = "127.0.0.1"
     metrics_port: int = Field(default=0, ge=0, le=65_000)
     log_format: Literal["text", "json"] = "text"
+    log_level: Literal["info", "warning"] = "info"
     worker: bool = True
     deal_pool: int = Field(default=20, ge=0, le=10_000)
 
@@ -30,7 +31,7 @@ class Settings(BaseSettings):
     def _trim(cls, value: object) -> object:
         return value.strip() if isinstance(value, str) else value
 
-    @field_validator("log_format", mode="before")
+    @field_validator("log_format", "log_level", mode="before")
     @classmethod
     def _fold(cls, value: str) -> str:
         return value.lower()

@@ -154,6 +154,10 @@ class Socket(asyncio.Protocol):
             self._wire.send_ping(b"")
             self._flush()
 
+    @property
+    def is_gone(self) -> bool:
+        return self._transport.is_closing()
+
     def send(self, *messages: Message) -> None:
         self.send_framed(framed(self.encoding, *messages))
 

@@ -84,7 +84,7 @@ def _stop_with_the_parent() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_stop_with_the_parent, daemon=True).start()
     _settings = read_settings()
-    configure_logs(_settings.log_format)
+    configure_logs(_settings.log_format, _settings.log_level)
     try:
         uvloop.run(run_node(_settings, _settings.database_url, socket.socket(fileno=int(sys.argv[1])), lambda: None))
     except CannotStart as error:

@@ -43,7 +43,7 @@ async def test_a_bad_name_is_refused(wire, node, name):
 
 @pytest.mark.parametrize(
     ("typed", "name"),
-    [("\ufeff  Аня  Ли\r\n", "Аня Ли"), ("e\u0301", "é"), ("<b>'); --\"\\", "<b>'); --\"\\"), ("🃏", "🃏")],
+    [("\ufeff  Юля  Ким\r\n", "Юля Ким"), ("e\u0301", "é"), ("<b>'); --\"\\", "<b>'); --\"\\"), ("🃏", "🃏")],
 )
 async def test_a_name_is_tidied_and_stays_text(wire, node, typed, name):
     guest = await wire.guest(node, name=typed)

@@ -5,6 +5,7 @@ import signal
 from contextlib import asynccontextmanager
 
 import asyncpg
+import pytest
 
 from tests.engine.tables import winning_game
 from tests.rig.replays import verified_replay
@@ -117,6 +118,19 @@ async def test_a_frozen_node_cannot_store_moves_for_a_seat_that_it_has_lost(wire
     await fresh.send("stop")
     await fresh.until("end")
     assert [move for _, move in (await verified_replay(wire, frozen, race_id))["seats"][0]["moves"]] == WIN[:2]
+
+
+async def test_a_try_that_was_given_up_at_a_frozen_node_does_not_take_the_seat(wire, own_node):
+    frozen, healthy = own_node().launch(), own_node().launch()
+    race_id, racer = await wire.race(healthy.wait_until_up())
+    frozen.wait_until_up().process.send_signal(signal.SIGSTOP)
+    with pytest.raises(TimeoutError):
+        await wire.socket(frozen, f"/ws/race/{race_id}", racer.who, open_timeout=0.2)
+    await asyncio.sleep(0.05)
+    frozen.process.send_signal(signal.SIGCONT)
+    await wire.race(frozen)
+    await racer.send("move", n=1, m="draw")
+    await racer.until("ok")
 
 
 async def test_races_go_on_while_valkey_is_down_and_use_it_again_afterwards(wire, own_node, valkey):

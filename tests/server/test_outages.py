@@ -168,6 +168,15 @@ async def test_sigterm_does_not_wait_for_a_frozen_postgres(own_node, database_ur
         assert await asyncio.to_thread(node.process.wait, 10) == 0
 
 
+async def test_healthz_says_503_when_postgres_does_not_answer(wire, own_node, database_url):
+    async with linked_to_postgres(own_node, database_url) as (node, link):
+        link.flowing.clear()
+        assert (await wire.request(node, "GET", "/healthz")).status_code == 503
+        link.flowing.set()
+        await wire.get(node, "/healthz")
+        await asyncio.to_thread(node.stop)
+
+
 async def test_sigterm_finishes_the_commits_under_way(wire, own_node):
     node = own_node().start()
     _, racer = await wire.race(node)

@@ -3,11 +3,13 @@
 import json
 from pathlib import Path
 
+import asyncpg
 import pytest
 
 from impatience_engine import read_replay, verify_replay
 from impatience_engine.packing import unpack_moves
 from impatience_engine.variants import VARIANTS
+from tests.rig.wire import PASSWORD
 
 V1 = Path(__file__).parent / "v1"
 
@@ -19,3 +21,22 @@ def test_a_replay_file_verifies_and_its_stored_values_give_its_moves(variant):
     stored = json.loads((V1 / "moves.json").read_text())[variant]
     assert [list(unpack_moves(bytes.fromhex(packed))) for packed in stored] == [seat.moves for seat in replay.seats]
     assert [seat.status for seat in replay.seats] == ["cleared", "stopped"]
+
+
+def holds(answer, stored):
+    """Later releases may add fields."""
+    if isinstance(stored, dict):
+        return all(key in answer and holds(answer[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(answer) == len(stored) and all(map(holds, answer, stored))
+    return answer == stored
+
+
+async def test_a_database_gives_the_answers_that_it_gave(wire, own_node, database_url):
+    database = await asyncpg.connect(database_url)
+    await database.execute((V1 / "database.sql").read_text("utf-8"))
+    await database.close()
+    node = own_node().start()
+    for path, stored in map(json.loads, (V1 / "database-answers.jsonl").read_text("utf-8").splitlines()):
+        assert holds(await wire.get(node, path), stored), path
+    await wire.post(node, "/api/login", name="заяц", password=PASSWORD)

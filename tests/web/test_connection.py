@@ -82,7 +82,7 @@ async def test_an_abandoned_connection_that_arrives_late_is_not_taken_for_anothe
         game, _, race_id = await sit_down(wire, node, person)
         link.flowing.clear()
         await person.page.evaluate("dispatchEvent(new Event('offline'))")
-        async with person.page.expect_websocket():
+        async with person.page.expect_websocket(lambda socket: "/ws/race/" in socket.url):
             await person.page.clock.fast_forward(5000)
         await person.page.clock.fast_forward(10_000)
         link.cut()

@@ -82,8 +82,8 @@ async def test_a_bot_is_offered_in_an_empty_queue_and_a_host_can_add_one(chromiu
     await expect(person.page.get_by_role("button", name="Race a bot instead")).to_be_hidden()
     await person.page.clock.fast_forward(10_000)
     await person.page.get_by_role("button", name="Race a bot instead").click()
-    await person.race_id()
-    assert await node.sql("SELECT FROM seats JOIN players ON players.id = player_id WHERE level = 'medium'")
+    statement = "SELECT FROM seats JOIN players ON players.id = player_id WHERE level = 'easy' AND race_id = $1"
+    assert await node.sql(statement, await person.race_id())
 
     await person.become(await wire.guest(node))
     await person.visit("/")

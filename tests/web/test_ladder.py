@@ -54,8 +54,7 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
     await expect(ben.page.locator(".runner[aria-pressed=true]")).to_contain_text("<Ben>")
     await node.sql("INSERT INTO cases (kind, player_id) VALUES ('name', $1)", ben_id)
     await ben.visit("/moderation")
-    await ben.sees("another moderator must rule")
-    await expect(ben.page.get_by_role("button", name="Dismiss")).to_have_count(0)
+    await ben.sees("There is nothing to look at.")
 
     await ann.visit("/account")
     await ann.press("Log out")

@@ -32,7 +32,7 @@ _CHOICES: Final = {
     "theme": ("auto", "light", "dark"),
     "deck": ("two", "four"),
     "sound": ("on", "off"),
-    "level": ("medium", "easy", "hard"),
+    "level": ("easy", "medium", "hard"),
     "rated": ("on", "off"),
     "variant": tuple(VARIANTS),
 }

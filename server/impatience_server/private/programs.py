@@ -108,7 +108,7 @@ def install(name: str, spec: str) -> Path:
         prefix.mkdir(parents=True, exist_ok=True)
         with locked(_cache() / "install.lock") as lock:
             if not (prefix / "installed").exists():
-                log.info(f"this machine has no {name}, so it is being installed from conda-forge", into=str(prefix))
+                log.warning(f"this machine has no {name}, so it is being installed from conda-forge", into=str(prefix))
                 _download(spec, prefix, lock)
                 (prefix / "installed").touch()
     except OSError as error:

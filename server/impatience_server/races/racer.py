@@ -64,6 +64,10 @@ class Racer:
         player = await self._node.identity.admit(self._line, headers)
         self._player_id = player.id
         self._node.throttle.admit_work(player.id)
+        # A try that its client gave up on, while this node was stalled, must not take the seat from a later one.
+        if self._line.is_gone:
+            self._line.close()
+            return
         seat, packed = await self._node.races.connect(self._race_id, player, self._node.heartbeat.node_id)
         race = self._feed.race
         assert race

@@ -4,7 +4,6 @@ import { linkedName } from "../race/names.js";
 import { askFor } from "../site/asking.js";
 import { byId, fill, h } from "../site/dom.js";
 import { attempt, confirmed, showRefusal } from "../site/notices.js";
-import { me } from "../site/player.js";
 import { dateText, t } from "../site/text.js";
 
 /** @import { Player } from "../net/protocol.js" */
@@ -69,15 +68,13 @@ function caseView({ id, kind, player, race, reporter, note, evidence, times, ope
         ),
       ),
     ),
-    player.id === me?.id
-      ? h("p", { class: "muted" }, t("moderation.own_case"))
-      : h(
-          "div",
-          { class: "row" },
-          h("button", { onclick: attempt(() => rule("dismiss")) }, t("moderation.dismiss")),
-          h("button", { onclick: rename }, t("moderation.rename")),
-          h("button", { class: "danger", onclick: attempt(ban) }, t("moderation.ban")),
-        ),
+    h(
+      "div",
+      { class: "row" },
+      h("button", { onclick: attempt(() => rule("dismiss")) }, t("moderation.dismiss")),
+      h("button", { onclick: rename }, t("moderation.rename")),
+      h("button", { class: "danger", onclick: attempt(ban) }, t("moderation.ban")),
+    ),
   );
 }
 
