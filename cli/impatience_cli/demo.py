@@ -40,7 +40,7 @@ async def _throwaway_server() -> AsyncIterator[str]:
             # Without -P, a random.py in the working directory would be imported in place of Python's.
             *(sys.executable, "-P", "-m", "impatience_cli", "serve", "--port", "0", "--data-dir", data_dir),
             stdout=asyncio.subprocess.PIPE,
-            env=environment | {"IMPATIENCE_LOG_LEVEL": "warning"},
+            env=environment | {"IMPATIENCE_LOG_LEVEL": "warning", "IMPATIENCE_DEAL_POOL": "0"},
         )
         try:
             assert server.stdout

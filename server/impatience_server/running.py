@@ -22,7 +22,6 @@ from .sockets import PING_AFTER_S, Switchboard
 
 STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _BACKLOG: Final = 4096
-_YOUNG_OBJECTS_A_COLLECTION: Final = 10_000
 _DRAIN_WITHIN_S: Final = 3
 
 
@@ -102,7 +101,6 @@ async def run_node(
         listen(listener)
         # A full collection stalls every race, and the loaded code is most of what it would walk.
         gc.freeze()
-        gc.set_threshold(_YOUNG_OBJECTS_A_COLLECTION)
         announce()
         if settings.worker:
             host, port = listener.getsockname()[:2]

@@ -64,5 +64,7 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as errors:
         error = errors.errors()[0]
-        expected = "expected on or off" if error["type"] == "bool_parsing" else error["msg"]
+        expected = {"bool_parsing": "expected on or off", "int_parsing": "expected a whole number"}.get(
+            error["type"], error["msg"]
+        )
         raise CannotStart(f"IMPATIENCE_{str(error['loc'][0]).upper()} is {error['input']!r}: {expected}") from None

@@ -131,6 +131,9 @@ class Socket(asyncio.Protocol):
 
     def connection_lost(self, error: Exception | None) -> None:
         self._is_lost = True
+        # Both refer back to the protocol, which would then wait for a full collection.
+        self._wire.parser.close()
+        vars(self._wire).pop("select_subprotocol", None)
         self._uvicorn_connections.discard(self)
         self._switchboard.sockets.discard(self)
         if self._closing:

@@ -32,7 +32,7 @@ def supervise(
     with tempfile.TemporaryDirectory(prefix="impatience-valkey-", dir="/tmp") as private:
 
         async def run() -> None:
-            children, stopping = Background(), asyncio.Event()
+            children, bus, stopping = Background(), Background(), asyncio.Event()
             for stop in STOP_SIGNALS:
                 if signal.getsignal(stop) is not signal.SIG_IGN:
                     asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
@@ -40,7 +40,7 @@ def supervise(
                 redis_url = settings.redis_url or f"unix://{private}/socket"
                 if valkey:
                     arguments = ["-m", "impatience_server.private.valkey", valkey, f"{private}/socket"]
-                    children.start(keep_running("valkey", arguments, os.environ))
+                    bus.start(keep_running("valkey", arguments, os.environ))
                 await _check(database_url, redis_url, tries=100 if valkey else 1)
                 listen(listener)
                 for number in range(count):
@@ -52,6 +52,7 @@ def supervise(
                 await stopping.wait()
             finally:
                 await children.stop()
+                await bus.stop()
 
         asyncio.run(run())
 

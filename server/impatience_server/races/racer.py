@@ -83,6 +83,11 @@ class Racer:
 
     def received(self, data: bytes, at_ms: int) -> Awaitable[None] | None:
         request = _READER.read(data, self._line.encoding)
+        if isinstance(request, Move) and (referee := self._referee):
+            self._request = request
+            referee.move(request, at_ms)
+            self._request = None
+            return referee.backpressure()
         if isinstance(request, Ping):
             self._line.send(Pong())
             return None
@@ -92,9 +97,7 @@ class Racer:
         if referee is None:
             reason = "was called off" if self._told_end else "hasn't started: wait for start"
             raise Refusal(Code.NOT_PLAYING, f"the race {reason}")
-        if isinstance(request, Move):
-            referee.move(request, at_ms)
-        elif isinstance(request, AskHint):
+        if isinstance(request, AskHint):
             if self._feed.race and self._feed.race.rated:
                 raise Refusal(Code.NO_HINTS, "a rated race has no hints")
             self._node.throttle.admit_work(self._player_id)
@@ -123,8 +126,10 @@ class Racer:
                     async with self._node.races.changing(self._race_id) as race:
                         if seat := self._own_seat(race):
                             seat.node_id = None
-                return
+                break
             await asyncio.sleep(_RETRY_S)
+        # The referee refers back to this. Left so, the whole race would wait for a full collection.
+        self._seat_id, self._referee = 0, None
 
     def catch_up(self, race: RaceRecord) -> None:
         self._offer_rematch(race)
