@@ -85,7 +85,7 @@ class Socket(asyncio.Protocol):
         self._backlog: deque[_Arrival] | None = None
         """Holds what arrives while the conversation is busy; None when it is not."""
         self.is_deaf = False
-        self._is_lost = False
+        self._is_lost = self._is_open = False
         self._is_between_frames = False
         self._message_byte = -1
         self._path = ""
@@ -101,7 +101,7 @@ class Socket(asyncio.Protocol):
         self._heard_at = now = time.monotonic()
         at_ms, start = self._switchboard.clock.ms_at(now), 0
         while self._is_between_frames and (end := end_of_short_frame(data, start)):
-            if data[start] == self._message_byte and self._fragments is None and self._wire.state is State.OPEN:
+            if data[start] == self._message_byte and self._fragments is None and self._is_open:
                 if self._admit_frame():
                     self._take_message(payload_of(data, start, end), self.encoding.is_text, at_ms)
             else:
@@ -114,6 +114,7 @@ class Socket(asyncio.Protocol):
 
     def _parse(self, data: bytes, at_ms: int) -> None:
         self._wire.receive_data(data)
+        self._is_open = self._wire.state is State.OPEN
         for event in self._wire.events_received():
             if isinstance(event, Frame):
                 self._take_frame(event, at_ms)
@@ -165,7 +166,7 @@ class Socket(asyncio.Protocol):
         self.send_framed(framed(self.encoding, *messages))
 
     def send_framed(self, frames: bytes) -> None:
-        if self._wire.state is State.OPEN and not self._transport.is_closing():
+        if self._is_open and not self._transport.is_closing():
             self._transport.write(frames)
 
     def close(self, reason: Refusal | None = None) -> None:
@@ -177,7 +178,7 @@ class Socket(asyncio.Protocol):
             self._flush()
 
     def _flush(self) -> None:
-        chunks = self._wire.data_to_send()
+        chunks, self._is_open = self._wire.data_to_send(), self._wire.state is State.OPEN
         if not chunks or self._transport.is_closing():
             return
         self._transport.write(b"".join(chunks))

@@ -4,6 +4,7 @@ Followers are not handed events. They are told to look, and say whatever their c
 comes twice, late or out of order does no harm.
 """
 
+import asyncio
 from contextlib import suppress
 from typing import Final, Protocol
 
@@ -38,6 +39,8 @@ class Figures(Struct, frozen=True, array_like=True):
 
 _FIGURES: Final = msgspec.msgpack.Decoder(Figures)
 
+_POLLED_AT_ONCE: Final = 200
+_BETWEEN_POLLS_S: Final = 0.05
 _STALE: Final = """
 SELECT known.id FROM unnest($1::text[], $2::int[], $3::int[], $4::int[]) AS known (id, version, digest, moves)
 WHERE known.version < (SELECT version FROM races WHERE id = known.id)
@@ -138,10 +141,14 @@ class Feeds:
 
     async def poll(self) -> None:
         """Find what the bus has lost."""
-        races = [feed.race for feed in self._feeds.values() if feed.race]
-        if known := [(race.id, race.version, _digest(race), _moves_if_open(race)) for race in races]:
-            for (race_id,) in await self._pool.fetch(_STALE, *zip(*known, strict=True)):
-                self.reread(race_id)
+        feeds = list(self._feeds.values())
+        # A few at a time, so that neither this node nor Postgres keeps a commit waiting.
+        for start in range(0, len(feeds), _POLLED_AT_ONCE):
+            await asyncio.sleep(_BETWEEN_POLLS_S if start else 0)
+            races = [feed.race for feed in feeds[start : start + _POLLED_AT_ONCE] if feed.race]
+            if known := [(race.id, race.version, _digest(race), _moves_if_open(race)) for race in races]:
+                for (race_id,) in await self._pool.fetch(_STALE, *zip(*known, strict=True)):
+                    self.reread(race_id)
 
     def _hear(self, race_id: str, message: bytes) -> None:
         if not (message and self._feeds[race_id].take_figures(_FIGURES.decode(message))):

@@ -14,6 +14,7 @@ from ..logs import log
 from .deadlines import Deadlines
 
 _BUSY_PERIOD_S: Final = 0.008
+_QUIET_BATCH: Final = 3
 
 
 class Entry(NamedTuple):
@@ -83,6 +84,7 @@ class Journal:
         self._waiting: list[Writer] = []
         self._has_work = asyncio.Event()
         self._is_committing = False
+        self._unsettled: list[tuple[Writer, Entry]] = []
 
     def enlist(self, writer: Writer) -> None:
         """Ask to be in the next batch. A writer does so once for each `take_entry`."""
@@ -95,24 +97,36 @@ class Journal:
 
     async def run(self) -> None:
         while await self._has_work.wait():
-            self._has_work.clear()
-            writers, self._waiting, self._is_committing = self._waiting, [], True
-            began = time.monotonic()
-            await self._commit(writers)
+            self._is_committing = True
+            has_failed = True
+            with logging_failure("journal"):
+                await self._commit_while_busy()
+                has_failed = False
+            if has_failed:
+                self._settle(self._unsettled or self._take_batch(), stored=None)
             self._is_committing = False
-            took_s = time.monotonic() - began
-            metrics.COMMIT.observe(took_s)
-            # A commit costs as much as many moves, so a busy node makes fewer. An idle one never waits.
-            if self._waiting and took_s < _BUSY_PERIOD_S:
-                await asyncio.sleep(_BUSY_PERIOD_S - took_s)
 
-    async def _commit(self, writers: list[Writer]) -> None:
-        entries = [writer.take_entry() for writer in writers]
-        stored: set[int] | None = None
-        with logging_failure("journal"):
-            stored = set(await self._pool.fetchval(_COMMIT, *zip(*entries, strict=True)))
+    async def _commit_while_busy(self) -> None:
+        """A commit costs as much as many moves, so a busy node makes fewer. An idle one never waits."""
+        async with self._pool.acquire() as connection:
+            while self._waiting:
+                began, batch = time.monotonic(), self._take_batch()
+                stored = await connection.fetchval(_COMMIT, *zip(*(entry for _, entry in batch), strict=True))
+                metrics.COMMIT.observe(time.monotonic() - began)
+                self._settle(batch, set(stored))
+                if self._waiting or len(batch) > _QUIET_BATCH:
+                    await asyncio.sleep(began + _BUSY_PERIOD_S - time.monotonic())
+
+    def _take_batch(self) -> list[tuple[Writer, Entry]]:
+        self._has_work.clear()
+        writers, self._waiting = self._waiting, []
+        self._unsettled = [(writer, writer.take_entry()) for writer in writers]
+        return self._unsettled
+
+    def _settle(self, batch: list[tuple[Writer, Entry]], stored: set[int] | None) -> None:
+        self._unsettled = []
         moves = 0
-        for position, (writer, entry) in enumerate(zip(writers, entries, strict=True), start=1):
+        for position, (writer, entry) in enumerate(batch, start=1):
             outcome = Outcome.UNKNOWN if stored is None else Outcome.STORED if position in stored else Outcome.FENCED
             try:
                 moves += writer.settle(entry, outcome)

@@ -120,9 +120,19 @@ class Referee:
         self._being_stored = (game.moves, table_of(game))
         return Entry(
             # After a failed batch, a later one would leave a gap in the moves: no seat has this epoch.
-            *(self._seat_id, -1 if self._is_fenced else self._epoch, moves, game.moves, self._last_move_ms),
-            *(game.foundation, game.peak, game.peak_ms, game.score, self._hints, game.undos),
-            *(self.status, self._done_ms),
+            self._seat_id,
+            -1 if self._is_fenced else self._epoch,
+            moves,
+            game.moves,
+            self._last_move_ms,
+            game.foundation,
+            game.peak,
+            game.peak_ms,
+            game.score,
+            self._hints,
+            game.undos,
+            self.status,
+            self._done_ms,
         )
 
     def settle(self, entry: Entry, outcome: Outcome) -> int:
