@@ -30,4 +30,4 @@ def is_red(card: Card) -> bool:
 
 
 def names(cards: Cards) -> list[str]:
-    return [NAMES[card] for card in cards]
+    return [NAMES[card] for card in cards] if cards else []

@@ -1,7 +1,9 @@
 """One position, and the rules that lead to the next."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from .cards import NAMES, SUITS, Card, Cards, rank, suit
 from .errors import IllegalMove
@@ -23,7 +25,7 @@ from .seeds import shuffle
 from .variants import Variant
 
 
-class Table(NamedTuple):
+class Table(Struct, frozen=True, gc=False):
     """An immutable position. No rule reads a face-down card, so those may be `UNKNOWN`."""
 
     variant: Variant
@@ -99,8 +101,7 @@ class Table(NamedTuple):
         return self._transfer(move.source, move.target)
 
     def _draw(self) -> tuple["Table", Cards]:
-        variant, old_piles, face_down, foundations, score, recycles = self
-        piles = list(old_piles)
+        variant, piles, score, recycles = self.variant, list(self.piles), self.score, self.recycles
         drawn = piles[STOCK][: -variant.cards_a_draw - 1 : -1]
         if drawn:
             piles[STOCK] = piles[STOCK][: -len(drawn)]
@@ -113,22 +114,23 @@ class Table(NamedTuple):
             raise IllegalMove(f"the stock is empty, and {variant.name} allows no more passes through it")
         else:
             raise IllegalMove("the stock and the waste are both empty")
-        return Table(variant, tuple(piles), face_down, foundations, score, recycles), drawn
+        return Table(variant, tuple(piles), self.face_down, self.foundations, score, recycles), drawn
 
     def _auto(self) -> "Table":
         variant = self.variant
         if not self.can_auto:
             piles = "".join(f", no card in {PILE_NAMES[pile]}" for pile in variant.empty_before_auto)
             raise IllegalMove(f"auto needs a certain win: no face-down card on the tableau{piles}")
-        return self._replace(
+        return replace(
+            self,
             piles=(b"",) * len(self.piles),
             foundations=bytes([13] * len(self.foundations)),
             score=self.score + variant.scoring.foundation * (variant.card_count - self.on_foundations),
         )
 
     def _transfer(self, source: Pile, target: Pile) -> tuple["Table", Cards]:
-        variant, old_piles, face_down, foundations, score, recycles = self
-        scoring, cards, piles = variant.scoring, old_piles[source], list(old_piles)
+        variant, face_down, foundations, score = self.variant, self.face_down, self.foundations, self.score
+        scoring, cards, piles = variant.scoring, self.piles[source], list(self.piles)
         if not cards:
             raise IllegalMove(f"there is no card in {PILE_NAMES[source]}")
         if source in variant.reserve:
@@ -155,7 +157,7 @@ class Table(NamedTuple):
             face_down = _adjusted(face_down, source, -1)
             score += scoring.flip
             turned = left[-1:]
-        return Table(variant, tuple(piles), face_down, foundations, score, recycles), turned
+        return Table(variant, tuple(piles), face_down, foundations, score, self.recycles), turned
 
     def _checked_count(self, source: Pile, column: Pile) -> int:
         if column >= self.variant.columns:

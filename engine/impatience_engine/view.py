@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .cards import BY_NAME, NAMES, SUITS, UNKNOWN, names
 from .moves import DRAW, FOUNDATION, PILE_NAMES, STOCK, Move
@@ -54,7 +55,7 @@ def follow(table: Table, move: Move, up: Sequence[str]) -> Table:
         cards = table.piles[pile]
         end = len(cards) if move is DRAW else table.face_down[pile]
         known = cards[: end - len(up)] + bytes(BY_NAME[name] for name in reversed(up)) + cards[end:]
-        table = table._replace(piles=(*table.piles[:pile], known, *table.piles[pile + 1 :]))
+        table = replace(table, piles=(*table.piles[:pile], known, *table.piles[pile + 1 :]))
     return table.play(move)[0]
 
 
@@ -63,4 +64,4 @@ def as_known(table: Table, never_drawn: int) -> Table:
     piles = list(table.piles)
     for pile, hidden in (*enumerate(table.face_down), (STOCK, never_drawn)):
         piles[pile] = bytes([UNKNOWN]) * hidden + piles[pile][hidden:]
-    return table._replace(piles=tuple(piles))
+    return replace(table, piles=tuple(piles))

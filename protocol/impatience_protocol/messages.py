@@ -81,7 +81,7 @@ class Start(Message, frozen=True):
     view: View
 
 
-class Ok(Message, frozen=True):
+class Ok(Message, frozen=True, gc=False):
     n: int
     ms: int
     up: list[str]

@@ -1,10 +1,12 @@
 """Connections to Postgres."""
 
 import asyncio
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final, TypeAlias
 from urllib.parse import urlsplit
 
 import asyncpg
+import msgspec
 from asyncpg.pool import PoolConnectionProxy
 
 from .errors import CannotStart
@@ -59,6 +61,14 @@ async def open_pool(url: str, size: int, patience_s: float = 15) -> Pool:
     except (OSError, ValueError, OverflowError, asyncpg.PostgresError, *OUTAGE) as error:
         raise CannotStart(f"can't connect to the Postgres in DATABASE_URL: {why_unreachable(url, error)}") from None
     return pool
+
+
+def as_columns(rows: Iterable[tuple[int | str | bytes | None, ...]]) -> list[str]:
+    """Each column as an array's text, for `$1::text::int[]`. Bytes become base64, and a string must be printable.
+
+    asyncpg's own arrays ask three abstract classes about every element, a twentieth of a move's cost.
+    """
+    return [f"{{{msgspec.json.encode(column)[1:-1].decode()}}}" for column in zip(*rows, strict=True)]
 
 
 async def probe(pool: Pool) -> None:

@@ -70,6 +70,13 @@ class Switchboard:
 
 
 class Socket(asyncio.Protocol):
+    # Slots here, in `Racer` and in `Referee` save a twentieth of a move's cost, in cache misses.
+    __slots__ = (
+        "_address", "_backlog", "_bucket", "_closing", "_conversation", "_fragments", "_heard_at", "_is_between_frames",
+        "_is_lost", "_is_open", "_message_byte", "_path", "_switchboard", "_transport", "_uvicorn_connections", "_wire",
+        "encoding", "is_deaf",
+    )  # fmt: skip
+
     _transport: asyncio.Transport
 
     def __init__(self, switchboard: Switchboard, uvicorn_connections: set[object]) -> None:
@@ -100,7 +107,7 @@ class Socket(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._heard_at = now = time.monotonic()
         at_ms, start = self._switchboard.clock.ms_at(now), 0
-        while self._is_between_frames and (end := end_of_short_frame(data, start)):
+        while start < len(data) and self._is_between_frames and (end := end_of_short_frame(data, start)):
             if data[start] == self._message_byte and self._fragments is None and self._is_open:
                 if self._admit_frame():
                     self._take_message(payload_of(data, start, end), self.encoding.is_text, at_ms)

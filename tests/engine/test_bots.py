@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import mean, median
 
 import pytest
+from msgspec import structs
 
 from impatience_engine import Game
 from impatience_engine.bots import Bot, Grade, Level, grade, play_out
@@ -131,7 +132,7 @@ def test_a_stock_card_is_fetched_to_turn_up_a_card():
 def test_a_bot_is_stuck_only_once_it_has_seen_the_whole_stock(level):
     stuck = table("klondike-3", t1="2C | 9S", s="5D 5H 7C 7S")
     assert bot(level).choose(stuck) is None
-    unseen = stuck._replace(piles=(*stuck.piles[:STOCK], bytes([UNKNOWN]) * 4))
+    unseen = structs.replace(stuck, piles=(*stuck.piles[:STOCK], bytes([UNKNOWN]) * 4))
     assert bot(level).choose(unseen) is DRAW
     assert bot(level).choose(table("klondike-3", foundations=[13] * 4)) is None
 

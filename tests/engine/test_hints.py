@@ -3,6 +3,7 @@ import random
 
 import pytest
 from hypothesis import given
+from msgspec import structs
 
 from impatience_engine import Game
 from impatience_engine.game import table_of
@@ -39,7 +40,7 @@ def with_unseen_cards_shuffled(position, never_drawn, chance):
     piles = list(position.piles)
     for pile, count in counts:
         piles[pile] = bytes(unseen.pop() for _ in range(count)) + piles[pile][count:]
-    return position._replace(piles=tuple(piles))
+    return structs.replace(position, piles=tuple(piles))
 
 
 @given(variants, seeds)

@@ -145,7 +145,7 @@ async def test_a_commit_whose_answer_was_lost_is_neither_lost_nor_doubled(wire, 
         await racer.send("move", n=1, m="draw")
         await racer.until("ok")
         # How the journal's statement is given a status.
-        link.loses_answers_from = b"\x00\x00\x00\x07playing"
+        link.loses_answers_from = b'{"playing"}'
         await racer.send("move", n=2, m="draw")
         await racer.assert_closed(1012, "unavailable")
         assert len(racer.all("ok")) == 1

@@ -16,7 +16,7 @@ from impatience_engine import SeatStatus
 from .. import metrics
 from ..background import Background, logging_failure
 from ..bus import Bus
-from ..database import Pool
+from ..database import Pool, as_columns
 from ..errors import Refusal
 from .race import RaceRecord
 from .rows import read_race
@@ -42,7 +42,8 @@ _FIGURES: Final = msgspec.msgpack.Decoder(Figures)
 _POLLED_AT_ONCE: Final = 200
 _BETWEEN_POLLS_S: Final = 0.05
 _STALE: Final = """
-SELECT known.id FROM unnest($1::text[], $2::int[], $3::int[], $4::int[]) AS known (id, version, digest, moves)
+SELECT known.id
+FROM unnest($1::text::text[], $2::text::int[], $3::text::int[], $4::text::int[]) AS known (id, version, digest, moves)
 WHERE known.version < (SELECT version FROM races WHERE id = known.id)
    OR known.digest <> (SELECT sum(foundation + 1000 * peak + 1000000 * (done_ms IS NOT NULL)::int)
                        FROM seats WHERE race_id = known.id)
@@ -147,7 +148,7 @@ class Feeds:
             await asyncio.sleep(_BETWEEN_POLLS_S if start else 0)
             races = [feed.race for feed in feeds[start : start + _POLLED_AT_ONCE] if feed.race]
             if known := [(race.id, race.version, _digest(race), _moves_if_open(race)) for race in races]:
-                for (race_id,) in await self._pool.fetch(_STALE, *zip(*known, strict=True)):
+                for (race_id,) in await self._pool.fetch(_STALE, *as_columns(known)):
                     self.reread(race_id)
 
     def _hear(self, race_id: str, message: bytes) -> None:

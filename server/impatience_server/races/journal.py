@@ -3,13 +3,16 @@
 import asyncio
 import time
 from enum import Enum, auto
-from typing import Final, NamedTuple, Protocol
+from typing import Final, Protocol
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from impatience_engine import SeatStatus
 
 from .. import metrics
 from ..background import logging_failure
-from ..database import Pool
+from ..database import Pool, as_columns
 from ..logs import log
 from .deadlines import Deadlines
 
@@ -17,7 +20,7 @@ _BUSY_PERIOD_S: Final = 0.008
 _QUIET_BATCH: Final = 3
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, gc=False):
     """A seat's new moves, and its figures after them."""
 
     seat_id: int
@@ -55,8 +58,9 @@ class Writer(Protocol):
 _COMMIT: Final = """
 WITH batch AS (
     SELECT * FROM unnest(
-        $1::bigint[], $2::int[], $3::bytea[], $4::int[], $5::int[], $6::int[], $7::int[], $8::int[], $9::int[],
-        $10::int[], $11::int[], $12::text[], $13::int[]
+        $1::text::bigint[], $2::text::int[], $3::text::text[], $4::text::int[], $5::text::int[], $6::text::int[],
+        $7::text::int[], $8::text::int[], $9::text::int[], $10::text::int[], $11::text::int[], $12::text::text[],
+        $13::text::int[]
     ) WITH ORDINALITY AS entry (
         id, epoch, moves, n, last_move_ms, foundation, peak, time_ms, score, hints, undos, status, done_ms, position
     )
@@ -69,7 +73,7 @@ WITH batch AS (
     FROM locked e WHERE seats.id = e.id AND seats.epoch = e.epoch AND seats.status || '' = 'playing'
     RETURNING e.id, e.n, e.moves, e.status, e.position, seats.race_id
 ), appended AS (
-    INSERT INTO journal SELECT id, n, moves FROM stored WHERE moves <> ''
+    INSERT INTO journal SELECT id, n, decode(moves, 'base64') FROM stored WHERE moves <> ''
 ), due AS (
     INSERT INTO deadlines SELECT race_id, now() FROM stored WHERE status <> 'playing'
 )
@@ -88,8 +92,9 @@ class Journal:
 
     def enlist(self, writer: Writer) -> None:
         """Ask to be in the next batch. A writer does so once for each `take_entry`."""
+        if not self._waiting:
+            self._has_work.set()
         self._waiting.append(writer)
-        self._has_work.set()
 
     async def drained(self) -> None:
         while self._waiting or self._is_committing:  # noqa: ASYNC110
@@ -111,9 +116,9 @@ class Journal:
         async with self._pool.acquire() as connection:
             while self._waiting:
                 began, batch = time.monotonic(), self._take_batch()
-                stored = await connection.fetchval(_COMMIT, *zip(*(entry for _, entry in batch), strict=True))
+                stored = await connection.fetchval(_COMMIT, *as_columns([astuple(entry) for _, entry in batch]))
                 metrics.COMMIT.observe(time.monotonic() - began)
-                self._settle(batch, set(stored))
+                self._settle(batch, stored)
                 if self._waiting or len(batch) > _QUIET_BATCH:
                     await asyncio.sleep(began + _BUSY_PERIOD_S - time.monotonic())
 
@@ -123,11 +128,10 @@ class Journal:
         self._unsettled = [(writer, writer.take_entry()) for writer in writers]
         return self._unsettled
 
-    def _settle(self, batch: list[tuple[Writer, Entry]], stored: set[int] | None) -> None:
+    def _settle(self, batch: list[tuple[Writer, Entry]], stored: list[int] | None) -> None:
         self._unsettled = []
         moves = 0
-        for position, (writer, entry) in enumerate(batch, start=1):
-            outcome = Outcome.UNKNOWN if stored is None else Outcome.STORED if position in stored else Outcome.FENCED
+        for (writer, entry), outcome in zip(batch, _outcomes(len(batch), stored), strict=True):
             try:
                 moves += writer.settle(entry, outcome)
             except Exception:
@@ -135,3 +139,13 @@ class Journal:
             if entry.done_ms is not None:
                 self._deadlines.expect()
         metrics.MOVES.inc(moves)
+
+
+def _outcomes(count: int, stored: list[int] | None) -> list[Outcome]:
+    """`stored` holds positions in the batch, from 1."""
+    if stored is None:
+        return [Outcome.UNKNOWN] * count
+    if len(stored) == count:
+        return [Outcome.STORED] * count
+    positions = set(stored)
+    return [Outcome.STORED if position in positions else Outcome.FENCED for position in range(1, count + 1)]

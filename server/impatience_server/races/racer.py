@@ -43,6 +43,12 @@ _RETRY_S: Final = 2
 
 
 class Racer:
+    __slots__ = (
+        "_announced", "_announces_every_move", "_epoch", "_feed", "_is_holding_news", "_is_leaving", "_line", "_node",
+        "_player_id", "_race_id", "_referee", "_request", "_seat_id", "_told_end", "_told_figures", "_told_rematch",
+        "_told_room",
+    )  # fmt: skip
+
     def __init__(self, node: Node, line: Line, race_id: str) -> None:
         self._node = node
         self._line = line
@@ -59,6 +65,9 @@ class Racer:
         self._told_end = False
         self._told_rematch: str | None = None
         self._announced = (0, 0, SeatStatus.PLAYING)
+        self._announces_every_move = False
+        self._is_holding_news = False
+        """The race's end must not overtake the answers that are owed."""
 
     async def open(self, headers: Mapping[str, str]) -> None:
         player = await self._node.identity.admit(self._line, headers)
@@ -145,7 +154,8 @@ class Racer:
         if self._referee:
             self._referee.note_done_seats(race)
             self._send_progress(race, number)
-            if self._referee.owes_answers:
+            self._is_holding_news = self._referee.owes_answers
+            if self._is_holding_news:
                 return
             if race.seats[number].status is SeatStatus.STOPPED and self._referee.status is SeatStatus.PLAYING:
                 self._line.send(Done(SeatStatus.STOPPED))
@@ -192,7 +202,7 @@ class Racer:
         self._referee = Referee(race, seat, packed, self._line, self._node.journal, self._node.heartbeat, self._settled)
         self._told_room = None
         self._told_figures = [(each.foundation, each.peak, each.status) for each in race.seats]
-        self._announced = (seat.foundation, seat.peak, seat.status)
+        self._announced, self._announces_every_move = (seat.foundation, seat.peak, seat.status), race.is_open
         return self._referee
 
     def _send_state(self, race: RaceRecord, number: int) -> None:
@@ -212,15 +222,15 @@ class Racer:
                 self._line.send(Progress(number, *figures))
 
     def _settled(self, entry: Entry, outcome: Outcome) -> None:
-        race, standing = self._feed.race, (entry.foundation, entry.peak, entry.status)
-        if outcome is Outcome.FENCED:
-            self._node.feeds.reread(self._race_id)
-        elif outcome is Outcome.STORED and (standing != self._announced or (race and race.is_open)):
+        standing, is_stored = (entry.foundation, entry.peak, entry.status), outcome is Outcome.STORED
+        if is_stored and (standing != self._announced or self._announces_every_move):
             self._announced = standing
             figures = Figures(entry.seat_id, entry.n, *self._announced, done_ms=entry.done_ms)
             self._node.feeds.announce_figures(self._race_id, figures)
-        if race and (outcome is not Outcome.STORED or race.ended_at):
-            self.catch_up(race)
+        elif not is_stored and outcome is Outcome.FENCED:
+            self._node.feeds.reread(self._race_id)
+        if (self._is_holding_news or not is_stored) and self._feed.race:
+            self.catch_up(self._feed.race)
 
 
 _NO_SEAT: Final = Refusal(Code.REMOVED, "you no longer have a seat in this room")

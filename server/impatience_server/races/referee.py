@@ -26,6 +26,13 @@ _ENDED: Final = "your play in this race has ended"
 
 
 class Referee:
+    __slots__ = (
+        "_answers", "_answers_in_batch", "_done_ms", "_drained", "_epoch", "_first_done_ms", "_heartbeat", "_hints",
+        "_is_fenced", "_journal", "_last_move_ms", "_line", "_made_at", "_on_settled", "_race", "_seat_id",
+        "_stored_moves", "_stored_table", "_table_being_stored", "_time_limit_ms", "_unsaved", "game", "started_ms",
+        "status",
+    )  # fmt: skip
+
     def __init__(
         self,
         race: RaceRecord,
@@ -49,7 +56,8 @@ class Referee:
         """The moves for the next batch; None if nothing waits for one."""
         self._answers: list[Message] = []
         self._answers_in_batch = 0
-        self._stored = self._being_stored = (self.game.moves, table_of(self.game))
+        self._stored_moves = self.game.moves
+        self._stored_table = self._table_being_stored = table_of(self.game)
         self._is_fenced = False
         self._drained: asyncio.Future[None] | None = None
         self.note_done_seats(race)
@@ -70,7 +78,8 @@ class Referee:
     def note_done_seats(self, race: RaceRecord) -> None:
         """Idleness counts from the first of them."""
         self._race = race
-        self._first_done_ms = min((seat.done_ms for seat in race.seats if seat.done_ms is not None), default=None)
+        done_ms = [seat.done_ms for seat in race.seats if seat.done_ms is not None]
+        self._first_done_ms = min(done_ms) if done_ms else None
 
     def move(self, request: Move, at_ms: int) -> None:
         game, ms = self.game, self._race_ms(at_ms)
@@ -101,7 +110,9 @@ class Referee:
         self._answer_once_stored(Done(status))
 
     def refuse(self, refusal: Refusal, request: str | None) -> None:
-        n, table = self._stored if self._is_fenced else (self.game.moves, table_of(self.game))
+        n, table = (
+            (self._stored_moves, self._stored_table) if self._is_fenced else (self.game.moves, table_of(self.game))
+        )
         error = SeatError(refusal.code.text, refusal.message, n, view_of(table), request)
         if self._answers:
             self._answers.append(error)
@@ -117,7 +128,7 @@ class Referee:
     def take_entry(self) -> Entry:
         game, moves, self._unsaved = self.game, self._unsaved or b"", None
         self._answers_in_batch = len(self._answers)
-        self._being_stored = (game.moves, table_of(game))
+        self._table_being_stored = table_of(game)
         return Entry(
             # After a failed batch, a later one would leave a gap in the moves: no seat has this epoch.
             self._seat_id,
@@ -136,11 +147,12 @@ class Referee:
         )
 
     def settle(self, entry: Entry, outcome: Outcome) -> int:
-        stored_before = self._stored[0]
-        count = self._answers_in_batch if outcome is Outcome.STORED and self._unsaved is not None else None
-        answers, self._answers = self._answers[:count], self._answers[count:] if count else []
-        if outcome is Outcome.STORED:
-            self._stored = self._being_stored
+        stored_before, is_stored = self._stored_moves, outcome is Outcome.STORED
+        count = self._answers_in_batch if is_stored and self._unsaved is not None else None
+        answers = self._answers[:count]
+        del self._answers[:count]
+        if is_stored:
+            self._stored_moves, self._stored_table = entry.n, self._table_being_stored
             self._line.send(*answers)
         else:
             self._is_fenced = True
@@ -153,7 +165,7 @@ class Referee:
                 self._drained.set_result(None)
             self._drained = None
         self._on_settled(entry, outcome)
-        return self._stored[0] - stored_before
+        return self._stored_moves - stored_before
 
     def _race_ms(self, at_ms: int) -> int:
         """A request's time on the race's clock, if the seat may still act."""
