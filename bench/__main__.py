@@ -43,9 +43,11 @@ def watch(
     seconds: Annotated[int, typer.Option(min=5, max=120)] = 20,
     rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
 ) -> None:
-    """The racers' latency with and without a crowd watching."""
+    """The racers' latency with and without a crowd watching, and what spectators cost who stop reading."""
     with stage() as ready:
         uvloop.run(spectators.crowd(ready, count, seconds, rounds))
+    with stage() as ready:
+        uvloop.run(spectators.non_readers(ready, 100))
 
 
 @app.command()

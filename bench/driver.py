@@ -17,7 +17,7 @@ _HANDSHAKE = (
     "GET {path} HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
     "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n{headers}\r\n"
 )
-TEXT, BINARY, _PING, _PONG = 1, 2, 9, 10
+TEXT, BINARY, _PING, PONG = 1, 2, 9, 10
 AT_ONCE = 8
 
 
@@ -77,7 +77,7 @@ class BareSocket(asyncio.Protocol):
             if opcode in (BINARY, TEXT):
                 self.heard(data[start:end])
             elif opcode == _PING:
-                self.transport.write(frame(_PONG, data[start:end]))
+                self.transport.write(frame(PONG, data[start:end]))
             at = end
         self._unread = data[at:]
 

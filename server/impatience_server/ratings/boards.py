@@ -10,7 +10,8 @@ from ..players.store import PLAYER
 from .model import Skill
 
 _BOARD_SIZE: Final = 100
-_RACES_COUNTED: Final = 1000
+# Hidden from the planner, which expects a player to have fewer races than this and would sort them all.
+_RACES_COUNTED: Final = "(SELECT 1000)"
 
 _BY_RATING: Final = f"""
 SELECT round(mu)::int, races, provisional, {PLAYER} FROM ratings JOIN players ON id = player_id
