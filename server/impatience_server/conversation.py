@@ -15,6 +15,7 @@ class Line(Protocol):
     """A client's end, as a conversation sees it. No call waits, and none fails on a closed line."""
 
     encoding: Encoding
+    address: str
 
     @property
     def is_gone(self) -> bool: ...

@@ -29,8 +29,8 @@ MAX_UNSENT_BYTES: Final = 2**20
 MESSAGES_A_SOCKET: Final = Rate(burst=1000, per_second=100)
 REQUESTS_AN_ADDRESS: Final = Rate(burst=5000, per_second=200)
 GUESTS_AN_ADDRESS: Final = Rate(burst=500, per_second=500 / 3600)
-WORK_MS_A_PLAYER: Final = Rate(burst=2000, per_second=50)
-"""For hints, and for rebuilding a table on each connection."""
+WORK_MS_A_PAYER: Final = Rate(burst=2000, per_second=50)
+"""For a player's hints and connections, and for the replays and open races that an address asks for."""
 MAX_SOCKETS_AN_ADDRESS: Final = 1000
 ACTS_A_PLAYER: Final = Rate(burst=200, per_second=1)
 HEAVY_WORK_A_PLAYER: Final = Rate(burst=10, per_second=1 / 30)

@@ -72,9 +72,9 @@ class Switchboard:
 class Socket(asyncio.Protocol):
     # Slots here, in `Racer` and in `Referee` save a twentieth of a move's cost, in cache misses.
     __slots__ = (
-        "_address", "_backlog", "_bucket", "_closing", "_conversation", "_fragments", "_heard_at", "_is_between_frames",
+        "_backlog", "_bucket", "_closing", "_conversation", "_fragments", "_heard_at", "_is_between_frames",
         "_is_lost", "_is_open", "_message_byte", "_path", "_switchboard", "_transport", "_uvicorn_connections", "_wire",
-        "encoding", "is_deaf",
+        "address", "encoding", "is_deaf",
     )  # fmt: skip
 
     _transport: asyncio.Transport
@@ -86,7 +86,8 @@ class Socket(asyncio.Protocol):
         self._wire = ServerProtocol(max_size=MAX_FRAME_BYTES, select_subprotocol=_first_known)
         self._bucket = Bucket(MESSAGES_A_SOCKET) if switchboard.throttle.is_on else None
         self._heard_at = time.monotonic()
-        self._address: str | None = None
+        self.address = ""
+        """Set once the socket counts against it."""
         self._conversation: Conversation | None = None
         self._fragments: Frame | None = None
         self._backlog: deque[_Arrival] | None = None
@@ -146,8 +147,8 @@ class Socket(asyncio.Protocol):
         self._switchboard.sockets.discard(self)
         if self._closing:
             self._closing.cancel()
-        if self._address:
-            self._switchboard.throttle.release_socket(self._address)
+        if self.address:
+            self._switchboard.throttle.release_socket(self.address)
         if self._backlog is None:
             self._end_conversation()
 
@@ -208,7 +209,7 @@ class Socket(asyncio.Protocol):
         address = self._switchboard.throttle.address(peer, request.headers.get_all("x-forwarded-for"))
         try:
             self._switchboard.throttle.admit_socket(address)
-            self._address = address
+            self.address = address
             self._conversation = self._switchboard.route(self._path, self)
         except Refusal as refusal:
             self.close(refusal)

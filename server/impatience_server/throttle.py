@@ -17,7 +17,7 @@ from .limits import (
     MAX_SOCKETS_AN_ADDRESS,
     REPORTS_A_PLAYER,
     REQUESTS_AN_ADDRESS,
-    WORK_MS_A_PLAYER,
+    WORK_MS_A_PAYER,
     WRONG_PASSWORDS_A_NAME,
     WRONG_PASSWORDS_AN_ADDRESS,
     Rate,
@@ -88,18 +88,21 @@ class Throttle:
         if self.is_on and not self._buckets.setdefault(key, Bucket(rate)).take(time.monotonic()):
             raise Refusal(Code.TOO_FAST, advice)
 
-    def admit_work(self, player_id: str) -> None:
-        if player_id in self._work and not self._work[player_id].take(time.monotonic(), 0):
-            raise Refusal(Code.TOO_FAST, "too many hints or reconnects in a row: wait a few seconds")
+    def admit_work(self, payer: str) -> None:
+        """The payer is a player's id, or an address where no token is needed."""
+        if payer in self._work and not self._work[payer].take(time.monotonic(), 0):
+            raise Refusal(Code.TOO_FAST, "too many hints, reconnects or replays in a row: wait a few seconds")
+
+    def charge(self, payer: str, spent_ms: float) -> None:
+        if self.is_on:
+            self._work.setdefault(payer, Bucket(WORK_MS_A_PAYER)).owe(time.monotonic(), spent_ms)
 
     @contextmanager
-    def charging(self, player_id: str) -> Iterator[None]:
-        """Count the processor's time in this block against the player."""
+    def charging(self, payer: str) -> Iterator[None]:
+        """Count the processor's time in this block against the payer."""
         began = time.thread_time()
         yield
-        if self.is_on:
-            spent_ms = (time.thread_time() - began) * 1000
-            self._work.setdefault(player_id, Bucket(WORK_MS_A_PLAYER)).owe(time.monotonic(), spent_ms)
+        self.charge(payer, (time.thread_time() - began) * 1000)
 
     async def admit_guest(self, address: str) -> None:
         advice = f"your address has made {GUESTS_AN_ADDRESS.burst} players within an hour: keep a token, or wait"
@@ -112,14 +115,22 @@ class Throttle:
 
     @asynccontextmanager
     async def attempting_login(self, name: str, address: str) -> AsyncIterator[None]:
-        """Paid for first, so that many at once can't pass, and given back unless the block raises."""
+        """Paid for first, so that many at once can't pass, and given back unless the password is wrong."""
         counters = {
             f"logins from:{address}": WRONG_PASSWORDS_AN_ADDRESS,
             f"logins as:{sha256(name.encode()).hexdigest()}": WRONG_PASSWORDS_A_NAME,
         }
         for key, rate in counters.items():
             await self._admit_on_all_nodes(key, rate, "too many wrong passwords: wait a minute")
-        yield
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.code is not Code.WRONG_PASSWORD:
+                await self._give_back(counters)
+            raise
+        await self._give_back(counters)
+
+    async def _give_back(self, counters: dict[str, Rate]) -> None:
         for key, rate in counters.items() if self.is_on else ():
             await self._pool.execute(
                 "UPDATE allowances SET full_at = full_at - $2::interval WHERE key = $1", key, _cost(rate)

@@ -7,8 +7,10 @@ from websockets.exceptions import ConnectionClosed
 from impatience_engine.moves import parse_move
 from impatience_engine.packing import pack_move
 from impatience_server.addresses import address_of
+from impatience_server.database import open_pool
+from impatience_server.errors import Code, Refusal
 from impatience_server.limits import Rate
-from impatience_server.throttle import Bucket
+from impatience_server.throttle import Bucket, Throttle
 from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused, eventually
 
@@ -29,15 +31,50 @@ async def test_a_resend_passes_and_a_flood_is_closed_without_harm_to_the_rival(w
     assert (await wire.seat(strict_node, race_id, racer.who)).state["n"] >= racer.all("ok")[-1]["n"]
 
 
-async def test_reconnecting_to_a_long_game_over_and_over_is_cut_short(wire, strict_node):
-    race_id, racer, rival = await wire.race(strict_node, strict_node)
+async def store_a_long_game(node, racer):
     moves = ["draw"] * 15 + ["undo", "draw"] * 4000
     packed = b"".join(pack_move(parse_move(move), 0) for move in moves)
-    await strict_node.sql(
+    await node.sql(
         """WITH seat AS (UPDATE seats SET n = $2 WHERE player_id = $1 RETURNING id)
            INSERT INTO journal SELECT id, $2, $3 FROM seat""",
         *(racer.who["id"], len(moves), packed),
     )
+
+
+async def test_watching_a_long_open_race_over_and_over_is_cut_short(wire, strict_node):
+    race_id, *racers = await wire.race(*[strict_node] * 4, spectate="open")
+    for racer in racers:
+        await store_a_long_game(strict_node, racer)
+
+    async def is_refused():
+        socket = await wire.socket(strict_node, f"/ws/watch/{race_id}")
+        first = await socket.next()
+        await socket.connection.close()
+        return "replays in a row" in first.get("message", "")
+
+    assert not await is_refused()
+    await eventually(is_refused)
+    await racers[0].assert_silent()
+
+
+async def test_fetching_a_long_replay_over_and_over_is_cut_short(wire, strict_node):
+    race_id, *racers = await wire.race(*[strict_node] * 4)
+    for racer in racers:
+        await store_a_long_game(strict_node, racer)
+    await strict_node.pass_time(race_id, 901)
+    await racers[0].until("end")
+
+    async def is_refused():
+        response = await wire.request(strict_node, "GET", f"/api/races/{race_id}/replay")
+        return response.status_code == 429 and "replays in a row" in response.json()["message"]
+
+    assert len((await wire.get(strict_node, f"/api/races/{race_id}/replay"))["seats"][0]["moves"]) == 8015
+    await eventually(is_refused, pause_s=0)
+
+
+async def test_reconnecting_to_a_long_game_over_and_over_is_cut_short(wire, strict_node):
+    race_id, racer, rival = await wire.race(strict_node, strict_node)
+    await store_a_long_game(strict_node, racer)
 
     async def is_refused():
         socket = await wire.socket(strict_node, f"/ws/race/{race_id}", racer.who)
@@ -129,3 +166,19 @@ def test_a_bucket_allows_its_burst_and_then_its_rate():
 def test_an_ipv6_subscriber_is_one_address():
     assert address_of("2001:db8::1") == address_of("2001:db8::ffff:2") != address_of("2001:db8:0:1::1")
     assert address_of("::ffff:192.0.2.1") == address_of("192.0.2.1")
+
+
+async def test_a_password_that_was_never_checked_is_not_counted_as_wrong(strict_node):
+    pool = await open_pool(strict_node.database_url, 1)
+    throttle = Throttle(pool, is_on=True, proxies=[])
+
+    async def refusal_after(code):
+        with pytest.raises(Refusal) as raised:
+            async with throttle.attempting_login("name", "192.0.2.1"):
+                raise Refusal(code, "as raised")
+        return raised.value.message
+
+    assert {await refusal_after(Code.TOO_FAST) for _ in range(20)} == {"as raised"}
+    assert {await refusal_after(Code.WRONG_PASSWORD) for _ in range(10)} == {"as raised"}
+    assert "too many wrong passwords" in await refusal_after(Code.WRONG_PASSWORD)
+    await pool.close()

@@ -7,7 +7,7 @@ from starlette.routing import Route
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import NewBot, NewGhostRace, NewRace, Player
 
-from ..api import answer, as_download, caller, node_of, path_id, query_number, read_body, reader
+from ..api import address, answer, as_download, caller, node_of, path_id, query_number, read_body, reader
 from ..errors import Code, Refusal
 from ..limits import MAX_HOUSE_BOTS_A_HOST, MAX_RACES_A_PAGE
 from ..node import Node
@@ -45,9 +45,12 @@ async def show_race(request: Request) -> Response:
 
 
 async def download_replay(request: Request) -> Response:
-    pool = node_of(request).pool
-    race = await read_race(pool, path_id(request, "race"))
-    response = answer(replay_of(race, await read_moves(pool, race.seats) if race.is_seed_public else {}))
+    node = node_of(request)
+    race = await read_race(node.pool, path_id(request, "race"))
+    moves = await read_moves(node.pool, race.seats) if race.is_seed_public else {}
+    node.throttle.admit_work(address(request))
+    with node.throttle.charging(address(request)):
+        response = answer(replay_of(race, moves))
     return as_download(response, f"impatience-{race.id}.json")
 
 
