@@ -4,6 +4,8 @@ import gc
 import time
 from typing import NamedTuple
 
+import psutil
+
 from .driver import Racer, drive, percentile_ms, seat_racers, settle
 from .games import engine_us_a_move, scripts
 from .stage import Stage
@@ -16,23 +18,27 @@ class Figures(NamedTuple):
     postgres_us: float
     p50_ms: float
     p99_ms: float
+    stolen: float
+    """The share of the time for which a virtual machine's host ran others on its cores."""
 
     def __str__(self) -> str:
         return (
             f"CPU a move: server {self.server_us:.0f} µs, Postgres {self.postgres_us:.0f} µs; "
-            f"acknowledgement: p50 {self.p50_ms:.1f} ms, p99 {self.p99_ms:.1f} ms"
+            f"acknowledgement: p50 {self.p50_ms:.1f} ms, p99 {self.p99_ms:.1f} ms; CPU stolen: {self.stolen:.1%}"
         )
 
 
 async def measure(stage: Stage, racers: list[Racer], pace: float, seconds: float) -> Figures:
     gc.disable()
     server_s, postgres_s = stage.server_cpu_s(), stage.postgres_cpu_s()
+    psutil.cpu_times_percent()
     latencies = await drive(racers, pace, seconds)
+    stolen = getattr(psutil.cpu_times_percent(), "steal", 0) / 100
     server_s, postgres_s = stage.server_cpu_s() - server_s, stage.postgres_cpu_s() - postgres_s
     gc.enable()
     count = len(latencies)
     p50, p99 = percentile_ms(latencies, 50), percentile_ms(latencies, 99)
-    return Figures(server_s * 1e6 / count, postgres_s * 1e6 / count, p50, p99)
+    return Figures(server_s * 1e6 / count, postgres_s * 1e6 / count, p50, p99, stolen)
 
 
 async def load(stage: Stage, count: int, pace: float, seconds: float) -> None:
