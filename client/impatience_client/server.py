@@ -127,7 +127,8 @@ class Server:
                     raise Unreachable(f"can't reach {self.url}: {str(error) or 'no answer'}") from None
                 await backoff.pause(error)
                 continue
-            if response.status_code not in (502, 503, 504):
+            must_slow_down = response.status_code == 429 and method == "GET" and self._has_answered
+            if response.status_code not in (502, 503, 504) and not must_slow_down:
                 return self._read(response, shape)
             await backoff.pause(f"status {response.status_code}")
 

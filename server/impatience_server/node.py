@@ -53,7 +53,7 @@ class Node:
         self.races = Races(pool, self.feeds, self.deadlines, self._tournament_deadlines)
         self.journal = Journal(reserved, self.deadlines)
         self.queue = Queue(pool, bus, self.background)
-        self.broadcasts = Broadcasts(pool, self.feeds, self.clock, self.heartbeat, self.background)
+        self.broadcasts = Broadcasts(pool, self.feeds, self.clock, self.heartbeat, self.throttle, self.background)
         self.news = News(pool, bus, self.background)
         self.director = Director(pool, self.races, self.queue, self.news, self._tournament_deadlines, self.background)
         self.tournaments = Documents(pool)

@@ -120,15 +120,17 @@ class Throttle:
             f"logins from:{address}": WRONG_PASSWORDS_AN_ADDRESS,
             f"logins as:{sha256(name.encode()).hexdigest()}": WRONG_PASSWORDS_A_NAME,
         }
-        for key, rate in counters.items():
-            await self._admit_on_all_nodes(key, rate, "too many wrong passwords: wait a minute")
+        paid = {}
         try:
+            for key, rate in counters.items():
+                await self._admit_on_all_nodes(key, rate, "too many wrong passwords: wait a minute")
+                paid[key] = rate
             yield
         except Refusal as refusal:
             if refusal.code is not Code.WRONG_PASSWORD:
-                await self._give_back(counters)
+                await self._give_back(paid)
             raise
-        await self._give_back(counters)
+        await self._give_back(paid)
 
     async def _give_back(self, counters: dict[str, Rate]) -> None:
         for key, rate in counters.items() if self.is_on else ():

@@ -4,6 +4,7 @@ import resource
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from impatience_client import Client
 from impatience_engine.moves import parse_move
 from impatience_engine.packing import pack_move
 from impatience_server.addresses import address_of
@@ -41,20 +42,17 @@ async def store_a_long_game(node, racer):
     )
 
 
-async def test_watching_a_long_open_race_over_and_over_is_cut_short(wire, strict_node):
-    race_id, *racers = await wire.race(*[strict_node] * 4, spectate="open")
-    for racer in racers:
-        await store_a_long_game(strict_node, racer)
-
-    async def is_refused():
-        socket = await wire.socket(strict_node, f"/ws/watch/{race_id}")
-        first = await socket.next()
-        await socket.connection.close()
-        return "replays in a row" in first.get("message", "")
-
-    assert not await is_refused()
-    await eventually(is_refused)
-    await racers[0].assert_silent()
+async def test_watching_many_long_races_at_once_is_cut_short_but_what_costs_nothing_is_not(wire, strict_node):
+    race_ids = [(await wire.race(*[strict_node] * 8, spectate="open"))[0] for _ in range(6)]
+    sealed, _ = await wire.race(strict_node)
+    # Only the claim matters, which is what a new broadcast is charged by: 800 ms a race.
+    await strict_node.sql("UPDATE seats SET n = 10000")
+    sockets = await asyncio.gather(*(wire.socket(strict_node, f"/ws/watch/{race_id}") for race_id in race_ids))
+    firsts = [await socket.next() for socket in sockets]
+    assert sorted(first.get("code", "state") for first in firsts) == ["state"] * 3 + ["too_fast"] * 3
+    await wire.watch(strict_node, next(first["race"]["id"] for first in firsts if first["t"] == "state"))
+    await wire.watch(strict_node, sealed)
+    assert (await wire.request(strict_node, "GET", f"/api/races/{sealed}/replay")).status_code == 409
 
 
 async def test_fetching_a_long_replay_over_and_over_is_cut_short(wire, strict_node):
@@ -68,8 +66,10 @@ async def test_fetching_a_long_replay_over_and_over_is_cut_short(wire, strict_no
         response = await wire.request(strict_node, "GET", f"/api/races/{race_id}/replay")
         return response.status_code == 429 and "replays in a row" in response.json()["message"]
 
-    assert len((await wire.get(strict_node, f"/api/races/{race_id}/replay"))["seats"][0]["moves"]) == 8015
-    await eventually(is_refused, pause_s=0)
+    async with Client(strict_node.url) as client:
+        await client.replay(race_id)
+        await eventually(is_refused, pause_s=0)
+        assert len((await client.replay(race_id)).seats[0].moves) == 8015
 
 
 async def test_reconnecting_to_a_long_game_over_and_over_is_cut_short(wire, strict_node):
@@ -180,5 +180,8 @@ async def test_a_password_that_was_never_checked_is_not_counted_as_wrong(strict_
 
     assert {await refusal_after(Code.TOO_FAST) for _ in range(20)} == {"as raised"}
     assert {await refusal_after(Code.WRONG_PASSWORD) for _ in range(10)} == {"as raised"}
-    assert "too many wrong passwords" in await refusal_after(Code.WRONG_PASSWORD)
+    for _ in range(100):
+        assert "too many wrong passwords" in await refusal_after(Code.WRONG_PASSWORD)
+    async with throttle.attempting_login("a neighbour", "192.0.2.1"):
+        pass
     await pool.close()

@@ -48,7 +48,8 @@ async def download_replay(request: Request) -> Response:
     node = node_of(request)
     race = await read_race(node.pool, path_id(request, "race"))
     moves = await read_moves(node.pool, race.seats) if race.is_seed_public else {}
-    node.throttle.admit_work(address(request))
+    if moves:
+        node.throttle.admit_work(address(request))
     with node.throttle.charging(address(request)):
         response = answer(replay_of(race, moves))
     return as_download(response, f"impatience-{race.id}.json")

@@ -22,7 +22,6 @@ from .tables import Tables
 
 _MOVES_A_TURN: Final = 200
 _RETRY_S: Final = 1
-_MS_A_MOVE: Final = 0.01
 
 
 class Broadcast:
@@ -42,11 +41,6 @@ class Broadcast:
         self._is_caught_up = False
         self._is_closed = False
         background.start(self._run())
-
-    @property
-    def setting_up_ms(self) -> float:
-        """Estimated, as the moves so far are played in turns with other work."""
-        return sum(seat.n for seat in self._race.seats) * _MS_A_MOVE if self._tables else 0
 
     async def admit(self, line: Line) -> None:
         await self._has_tried.wait()

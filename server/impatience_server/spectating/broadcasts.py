@@ -9,7 +9,11 @@ from ..database import Pool
 from ..heartbeat import Heartbeat
 from ..races.feeds import Feeds
 from ..races.rows import read_race
+from ..throttle import Throttle
 from .broadcast import Broadcast
+
+# What a new broadcast costs is estimated, as it plays the moves so far in turns with other work.
+_MS_A_MOVE: Final = 0.01
 
 _COUNT: Final = """
 WITH here AS (
@@ -26,19 +30,25 @@ FROM here
 
 
 class Broadcasts:
-    def __init__(self, pool: Pool, feeds: Feeds, clock: Clock, heartbeat: Heartbeat, background: Background) -> None:
+    def __init__(
+        self, pool: Pool, feeds: Feeds, clock: Clock, heartbeat: Heartbeat, throttle: Throttle, background: Background
+    ) -> None:
         self._pool = pool
         self._feeds = feeds
         self._clock = clock
         self._heartbeat = heartbeat
+        self._throttle = throttle
         self._background = background
         self._by_race: dict[str, Broadcast] = {}
         self._has_counts_stored = False
 
-    async def enter(self, race_id: str) -> Broadcast:
+    async def enter(self, race_id: str, address: str) -> Broadcast:
         if race_id not in self._by_race:
             race = await read_race(self._pool, race_id)
             if race_id not in self._by_race:
+                if race.is_open and (moves := sum(seat.n for seat in race.seats)):
+                    self._throttle.admit_work(address)
+                    self._throttle.charge(address, moves * _MS_A_MOVE)
                 self._by_race[race_id] = Broadcast(race, self._pool, self._clock, self._background)
                 self._feeds.follow(race_id, self._by_race[race_id]).take_race(race)
                 # It may have changed between the read and the following.

@@ -14,11 +14,8 @@ class Watcher(Listening):
         self._has_entered = False
 
     async def open(self, headers: Mapping[str, str]) -> None:
-        self._node.throttle.admit_work(self.line.address)
-        broadcast = await self._node.broadcasts.enter(self._race_id)
+        broadcast = await self._node.broadcasts.enter(self._race_id, self.line.address)
         self._has_entered = True
-        if broadcast.visitors == 1:
-            self._node.throttle.charge(self.line.address, broadcast.setting_up_ms)
         await broadcast.admit(self.line)
 
     async def closed(self) -> None:
