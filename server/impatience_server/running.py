@@ -16,6 +16,7 @@ from . import metrics
 from .app import create_app, route_socket
 from .child import keep_running
 from .errors import CannotStart
+from .http_connection import HttpConnection
 from .node import running_node
 from .settings import Settings
 from .sockets import PING_AFTER_S, Switchboard
@@ -87,8 +88,7 @@ async def run_node(
 
         config = uvicorn.Config(
             create_app(node),
-            # httptools drops the body of a request that offers HTTP/2, as Java's client does.
-            http="h11",
+            http=HttpConnection,
             ws=cast(type[asyncio.Protocol], switchboard.answer),
             lifespan="off",
             log_config=None,

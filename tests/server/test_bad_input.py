@@ -1,5 +1,6 @@
 import asyncio
 import json
+from contextlib import closing, suppress
 from hashlib import sha256
 
 import msgspec
@@ -173,3 +174,32 @@ def test_any_frame_is_a_message_or_is_malformed(frame, encoding):
     except Malformed as error:
         outcome = encoding.encode(str(error))
     assert isinstance(outcome, Message) or len(outcome) < 2000
+
+
+async def test_a_client_that_stalls_is_hung_up_on_and_a_silent_websocket_is_pinged(wire, node):
+    async def answer_to(opening, drip=b""):
+        reader, writer = await asyncio.open_connection("127.0.0.1", node.port)
+        writer.write(opening)
+        heard = b""
+        with suppress(ConnectionError), closing(writer):
+            while not (reader.at_eof() or heard.endswith(b"\x89\x00")):
+                writer.write(drip)
+                with suppress(TimeoutError):
+                    heard += await asyncio.wait_for(reader.read(4096), 1)
+        return heard
+
+    race_id, racer = await wire.race(node)
+    upgrade = "connection: upgrade\r\nupgrade: websocket\r\nsec-websocket-version: 13\r\nsec-websocket-key: "
+    async with asyncio.timeout(60):
+        silent, endless_headers, stalled_body, unwanted_body, websocket = await asyncio.gather(
+            answer_to(b""),
+            answer_to(b"GET / HTTP/1.1\r\nhost: here\r\nx: ", drip=b"x"),
+            answer_to(b"POST /api/guests HTTP/1.1\r\nhost: here\r\ncontent-length: 999\r\n\r\n{"),
+            answer_to(b"POST /api/nothing HTTP/1.1\r\nhost: here\r\ncontent-length: 999\r\n\r\n", drip=b" "),
+            answer_to(f"GET /ws/watch/{race_id} HTTP/1.1\r\nhost: here\r\n{upgrade}{'A' * 22}==\r\n\r\n".encode()),
+        )
+    assert silent == endless_headers == b""
+    assert b"must arrive within 20 s" in stalled_body
+    assert unwanted_body.startswith(b"HTTP/1.1 404")
+    assert websocket.endswith(b"\x89\x00")
+    await racer.assert_silent()
