@@ -7,7 +7,7 @@ import { seatColour } from "../race/names.js";
 import { byId, fill, h, icon } from "../site/dom.js";
 import { attempt, closeButton, showDialog } from "../site/notices.js";
 import { shareBox } from "../site/sharing.js";
-import { clockText, t } from "../site/text.js";
+import { clockText, language, t } from "../site/text.js";
 import { Coach } from "./coach.js";
 import { Playback } from "./playback.js";
 import { Stage } from "./stage.js";
@@ -79,6 +79,7 @@ export class ReplayView {
   #wireControls() {
     const { playback, stage } = this;
     const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
+    for (const option of speed.options) option.text = `${Number(option.value).toLocaleString(language)}×`;
     const changeSpeed = (/** @type {number} */ notches) => {
       speed.selectedIndex = Math.max(0, Math.min(speed.selectedIndex + notches, speed.length - 1));
       playback.speed = Number(speed.value);
