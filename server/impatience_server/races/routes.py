@@ -14,7 +14,7 @@ from ..node import Node
 from . import hosting
 from .ghosts import new_ghost_race, recorded_seat
 from .listings import history, house_bots_of, showcase
-from .public import describe, replay_of
+from .public import describe, replay_of, require_public_seed
 from .race import RaceRecord
 from .rooms import new_room, read_level
 from .rows import read_moves, read_race
@@ -45,12 +45,12 @@ async def show_race(request: Request) -> Response:
 
 
 async def download_replay(request: Request) -> Response:
-    node = node_of(request)
+    node, payer = node_of(request), address(request)
     race = await read_race(node.pool, path_id(request, "race"))
-    moves = await read_moves(node.pool, race.seats) if race.is_seed_public else {}
-    if moves:
-        node.throttle.admit_work(address(request))
-    with node.throttle.charging(address(request)):
+    require_public_seed(race)
+    moves = await read_moves(node.pool, race.seats)
+    node.throttle.admit_work(payer)
+    with node.throttle.charging(payer):
         response = answer(replay_of(race, moves))
     return as_download(response, f"impatience-{race.id}.json")
 
