@@ -223,12 +223,13 @@ class Racer:
 
     def _settled(self, entry: Entry, outcome: Outcome) -> None:
         standing, is_stored = (entry.foundation, entry.peak, entry.status), outcome is Outcome.STORED
-        if is_stored and (standing != self._announced or self._announces_every_move):
+        if not is_stored:
+            if outcome is Outcome.FENCED:
+                self._node.feeds.reread(self._race_id)
+        elif standing != self._announced or self._announces_every_move:
             self._announced = standing
             figures = Figures(entry.seat_id, entry.n, *self._announced, done_ms=entry.done_ms)
             self._node.feeds.announce_figures(self._race_id, figures)
-        elif not is_stored and outcome is Outcome.FENCED:
-            self._node.feeds.reread(self._race_id)
         if (self._is_holding_news or not is_stored) and self._feed.race:
             self.catch_up(self._feed.race)
 
