@@ -167,6 +167,14 @@ async def drive(racers: list[Racer], moves_a_second: float, seconds: float) -> l
     return await settle(racers)
 
 
+async def burst(racers: list[Racer], moves: int) -> None:
+    """Each racer makes this many moves at once, and they are answered."""
+    for racer in racers:
+        for _ in range(moves):
+            racer.move(time.monotonic())
+    await settle(racers)
+
+
 async def settle(racers: list[Racer]) -> list[float]:
     """Wait for every answer. Any refusal or lost connection spoils the run."""
     async with asyncio.timeout(120):

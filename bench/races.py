@@ -1,12 +1,11 @@
 """What a move costs, how soon it is acknowledged, and whether either grows with the game."""
 
 import gc
-import time
 from typing import NamedTuple
 
 import psutil
 
-from .driver import Racer, drive, percentile_ms, seat_racers, settle
+from .driver import Racer, burst, drive, percentile_ms, seat_racers
 from .games import engine_us_a_move, scripts
 from .stage import Stage
 
@@ -60,10 +59,7 @@ async def length(stage: Stage) -> None:
     played = 0
     for start in (100, 3000, 9700):
         while played < start:
-            for racer in racers:
-                for _ in range(100):
-                    racer.move(time.monotonic())
-            await settle(racers)
+            await burst(racers, 100)
             played += 100
         print(f"From move {start}: {await measure(stage, racers, 20, 10)}")
         played += 200

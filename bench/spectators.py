@@ -10,12 +10,14 @@ from statistics import median
 import msgspec
 import uvloop
 
-from .driver import PONG, BareSocket, drive, frame, percentile_ms, seat_racers, settle
+from impatience_server.limits import MAX_MOVES_A_SEAT
+
+from .driver import PONG, BareSocket, burst, drive, frame, percentile_ms, seat_racers
 from .games import scripts
 from .stage import Stage
 
 _SEATS, _PACE, _WARM_UP_S = 8, 2, 10
-_MOST_MOVES, _BURST = 10_000, 50
+_BURST = 50
 
 
 class _Spectator(BareSocket):
@@ -91,7 +93,7 @@ class _NonReader(BareSocket):
 
 async def non_readers(stage: Stage, count: int) -> None:
     """Spectators stop reading the longest race there can be. They still speak, or silence would drop them first."""
-    racers = await seat_racers(stage.url, _SEATS, scripts(1, _MOST_MOVES), seats=_SEATS, spectate="open")
+    racers = await seat_racers(stage.url, _SEATS, scripts(1, MAX_MOVES_A_SEAT), seats=_SEATS, spectate="open")
     counter, stalled = _Counter(), [_NonReader() for _ in range(count)]
     for spectator in (counter, *stalled):
         await spectator.connect(stage.url, f"/ws/watch/{racers[0].race_id}")
@@ -100,11 +102,8 @@ async def non_readers(stage: Stage, count: int) -> None:
         spectator.transport.pause_reading()
     least = most = stage.server_bytes()
     played = 0
-    while counter.watching > 1 and played < _MOST_MOVES:
-        for racer in racers:
-            for _ in range(_BURST):
-                racer.move(time.monotonic())
-        await settle(racers)
+    while counter.watching > 1 and played < MAX_MOVES_A_SEAT:
+        await burst(racers, _BURST)
         await asyncio.sleep(0.05)
         played, most = played + _BURST, max(most, stage.server_bytes())
         for spectator in stalled:
