@@ -12,7 +12,7 @@ def players(size):
 
 
 def begin(format_, size, **rules):
-    event = t.start(t.Rules(t.Format(format_), **rules), players(size))
+    event = t.start(t.Rules(format_, **rules), players(size))
     step(event)
     return event
 
@@ -21,11 +21,15 @@ def live(event):
     return [match for match in event.matches if match.live_race]
 
 
-def step(event):
-    """Advance, start every race that is due, and return the matches being raced."""
+def step(event, after_s=1000):
+    """Advance, start every race that is due, and return the matches being raced. By default every wait runs out."""
+    event.clock_s += after_s
     due = t.advance(event)
     while field := t.pairing_wanted(event):
-        t.add_round(event, t.pair_swiss(field))
+        t.add_round(event, t.pair_by_points(field))
+        due = t.advance(event)
+    while after_s >= 1000 and event.pairs_at_s is not None and not event.is_over:
+        event.clock_s = event.pairs_at_s
         due = t.advance(event)
     for match in due:
         t.race_started(event, match.id, next(race_ids))

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from impatience_engine import tournaments as t
-from impatience_engine.tournaments import arena
+from impatience_engine.tournaments.formats import arena
 
 from .events import begin, column, live, play_out, players, step, win
 
@@ -22,7 +22,7 @@ def favourite(match):
 )
 def test_a_field_that_does_not_fit_is_refused(format_, entrants):
     with pytest.raises(t.BadField):
-        t.start(t.Rules(t.Format(format_)), entrants)
+        t.start(t.Rules(format_), entrants)
 
 
 def test_standard_seeding_gives_the_byes_to_the_top_seeds():
@@ -82,8 +82,10 @@ def test_a_round_robin_match_waits_only_for_its_own_players():
     event = begin("round_robin", 6)
     win(event, "p1", "p2")
     assert pairs(live(event)) == ["p3 p4", "p1 p5"]
-    with pytest.raises(t.CannotCorrect, match="two races"):
-        t.replay(event, 0)
+    t.replay(event, 0)
+    assert pairs(step(event)) == ["p3 p4", "p1 p5"]
+    win(event, "p1")
+    assert "p1 p6" in pairs(live(event))
 
 
 def test_sonneborn_berger_favours_wins_over_the_strong():
@@ -109,12 +111,13 @@ def test_a_swiss_field_survives_the_trip_to_another_process():
     t.race_ended(event, 0, "p1")
     t.advance(event)
     field = t.pairing_wanted(event)
-    assert msgspec.msgpack.decode(msgspec.msgpack.encode(field), type=t.SwissField) == field
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(field), type=t.PairingField) == field
 
 
 def test_a_correction_is_refused_until_the_match_that_depends_on_it_is_taken_back():
     event = begin("single", 4)
     win(event, "p1", "p2")
+    t.race_dealt(event, 2)
     with pytest.raises(t.Dependent) as refusal:
         t.award(event, 0, "p4")
     assert refusal.value.match_id == 2
@@ -140,7 +143,7 @@ def test_an_arena_pairs_whoever_waited_in_place_of_a_rematch():
 
 
 def test_closing_an_arena_drops_the_matches_that_have_not_begun():
-    event = t.start(t.Rules(t.Format.ARENA), players(2))
+    event = t.start(t.Rules("arena"), players(2))
     (match,) = t.advance(event)
     assert t.advance(event) == [match]
     t.close(event)

@@ -8,7 +8,7 @@ import pytest
 from impatience_engine import tournaments as t
 from impatience_engine.tournaments.scoring import recount
 
-from .events import begin, column, play_out, step
+from .events import begin, column, live, play_out, step
 
 
 def correct(event, random):
@@ -33,6 +33,8 @@ def do_something(event, match, random):
         t.no_show(event, match.id, random.sample(match.players, random.choice([1, 2])))
     elif roll < 0.28:
         t.race_void(event, match.id)
+    elif roll < 0.33:
+        t.race_dealt(event, match.id)
     else:
         t.race_ended(event, match.id, None if roll < 0.45 else random.choice(match.players))
 
@@ -60,7 +62,7 @@ def play_roughly(format_, size, **rules):
     for _ in range(3):
         while racing := step(event):
             for match in random.sample(racing, random.randint(1, len(racing))):
-                if match.live_race:
+                if any(match is each for each in live(event)):
                     do_something(event, match, random)
             if random.random() < 0.1:
                 check_standings(event)
@@ -69,6 +71,22 @@ def play_roughly(format_, size, **rules):
     play_out(event, lambda match: random.choice(match.players))
     check_finished(event)
     return event
+
+
+@pytest.mark.parametrize("size", [2, 3, 4, 7, 12])
+@pytest.mark.parametrize("format_", [name for name, each in t.FORMATS.items() if not each.traits.has_heats])
+def test_every_registered_format_survives_rough_play_and_ends(format_, size):
+    traits = t.FORMATS[format_].traits
+    random = Random(f"every {format_} {size}")
+    event = begin(format_, min(max(size, traits.min_entrants), traits.max_entrants))
+    assert live(event)
+    for _ in range(40):
+        if racing := step(event):
+            do_something(event, random.choice(racing), random)
+    if traits.takes_duration:
+        t.close(event)
+    play_out(event, lambda match: random.choice(match.players))
+    check_finished(event)
 
 
 def defeats(event):
@@ -84,6 +102,7 @@ def defeats(event):
 @pytest.mark.parametrize(("format_", "lives"), [("single", 1), ("double", 2)])
 def test_all_but_the_champion_lose_all_their_lives(format_, lives, size):
     event = play_roughly(format_, size, third_place=size % 3 != 0)
+    t.turned_up(event, event.entrants)
     champion, *others = t.standings(event)
     lost = defeats(event)
     assert lost[champion.player] < lives
@@ -129,7 +148,12 @@ def test_an_arena_keeps_everyone_busy_and_ends_when_closed(size):
     event = begin("arena", size)
     for turn in range(80):
         racing = step(event)
-        assert len(event.entrants) - len({*event.withdrawn, *event.paused}.union(*(m.players for m in racing))) < 2
+        engaged = {player for match in racing for player in match.players}
+        for match in (each for each in event.unfinished() if not each.live_race):
+            assert match.races, "only a replay may wait"
+            assert engaged.intersection(match.players), "both its players are free"
+            engaged.update(match.players)
+        assert len(set(event.entrants) - {*engaged, *event.withdrawn, *event.paused}) < 2
         if racing:
             do_something(event, random.choice(racing), random)
         if random.random() < 0.1:

@@ -1,44 +1,56 @@
 """Pairing and standings. Functions change the `Event` they are given; call `advance` after each batch of them."""
 
-from .arena import MAX_ARENA_MATCHES, close, join, set_paused
+from .attendance import close, drop_pairing, join, set_paused, turned_up, withdraw
 from .corrections import CannotCorrect, Dependent, award, replay
-from .event import MAX_FIELD, BadField, Event, Format, Match, MatchStatus, Outcome, Rules, Section
-from .progress import advance, start, withdraw
-from .races import MAX_TIE_REPLAYS, no_show, race_ended, race_started, race_void
+from .event import BadField, Event, Heat, Match, MatchStatus, Outcome, Rules, Section
+from .formats import FORMATS, Format, Traits
+from .heats import replay_heat, run_ended, run_missed
+from .outlook import Next, Outlook, stage_of
+from .pairing import PairingField, pair_by_points
+from .progress import add_round, advance, pairing_wanted, start
+from .races import MAX_TIE_REPLAYS, no_show, race_dealt, race_ended, race_started, race_void
 from .ranking import Standing, standings
-from .swiss import SwissField, add_round, pairing_wanted
-from .swiss_pairing import pair_swiss
 
 __all__ = [
-    "MAX_ARENA_MATCHES",
-    "MAX_FIELD",
+    "FORMATS",
     "MAX_TIE_REPLAYS",
     "BadField",
     "CannotCorrect",
     "Dependent",
     "Event",
     "Format",
+    "Heat",
     "Match",
     "MatchStatus",
+    "Next",
     "Outcome",
+    "Outlook",
+    "PairingField",
     "Rules",
     "Section",
     "Standing",
-    "SwissField",
+    "Traits",
     "add_round",
     "advance",
     "award",
     "close",
+    "drop_pairing",
     "join",
     "no_show",
-    "pair_swiss",
+    "pair_by_points",
     "pairing_wanted",
+    "race_dealt",
     "race_ended",
     "race_started",
     "race_void",
     "replay",
+    "replay_heat",
+    "run_ended",
+    "run_missed",
     "set_paused",
+    "stage_of",
     "standings",
     "start",
+    "turned_up",
     "withdraw",
 ]

@@ -1,26 +1,18 @@
 """The whole state of a tournament, as plain data that can be stored."""
 
+from collections.abc import Iterator
 from enum import StrEnum
-from typing import Final
+from typing import cast
 
 from msgspec import Struct, field
 
 from ..errors import EngineError
+from ..race import Standing
+from .watched import WatchedList
 
 
 class BadField(EngineError):
     """The format can't be played by these entrants."""
-
-
-class Format(StrEnum):
-    SINGLE = "single"
-    DOUBLE = "double"
-    ROUND_ROBIN = "round_robin"
-    SWISS = "swiss"
-    ARENA = "arena"
-
-
-MAX_FIELD: Final[dict[Format, int]] = dict.fromkeys(Format, 1024) | {Format.ROUND_ROBIN: 32}
 
 
 class MatchStatus(StrEnum):
@@ -47,14 +39,11 @@ class Outcome(StrEnum):
 
 
 class Rules(Struct, omit_defaults=True):
-    format: Format
+    format: str  # a key of FORMATS
     best_of: int = 1
     third_place: bool = False
-    rounds: int | None = None  # Swiss; None means enough to find a winner
-
-    @property
-    def is_knock_out(self) -> bool:
-        return self.format in (Format.SINGLE, Format.DOUBLE)
+    rounds: int | None = None  # None leaves the number to the format
+    time_limit_ms: int = 0
 
 
 class Match(Struct, omit_defaults=True):
@@ -75,7 +64,26 @@ class Match(Struct, omit_defaults=True):
     loser_to: int | None = None
     loser_slot: int = 0
     feeders_left: int = 0  # earlier matches that must end before the players are known
-    is_walkover: bool = False  # settled before it began, so a correction may take it back
+    is_walkover: bool = False  # settled before its players were called
+    is_dealt: bool = False  # a race was dealt that isn't among the wins and ties, such as the live one
+    idle_races: int = 0  # those in which neither player got anywhere
+    # In a heat a match has one player. Its place and points come when the whole heat is over.
+    run: Standing | None = None
+    place: int | None = None
+    points: int = 0
+
+    @property
+    def runner(self) -> str:
+        assert self.players[0]
+        return self.players[0]
+
+    @property
+    def races_counted(self) -> int:
+        return sum(self.wins) + self.tied_races
+
+    @property
+    def has_begun(self) -> bool:
+        return self.is_dealt or self.races_counted > 0
 
     def opponent(self, player: str | None) -> str | None:
         return self.players[self.players[0] == player]
@@ -90,6 +98,33 @@ class Tally(Struct, array_like=True):
     losses: int = 0
     streak: int = 0
     last_match: int = -1
+    recent_rivals: tuple[str | None, ...] = ()  # the latest first
+    awards: int = 0
+    byes: int = 0
+    # The rest doesn't follow from the matches, so a recount keeps it.
+    has_turned_up: bool = False
+    pairings_dropped: int = 0
+    rests_until_s: float = 0.0  # on the event's clock
+
+    @property
+    def has_played(self) -> bool:
+        """A bye or a walkover isn't play. A match that the organiser awards stands for one that was played."""
+        return self.has_turned_up or self.awards > 0
+
+
+class Heat(Struct, omit_defaults=True):
+    """A round in which everyone races one deal. The caller keeps its times, which are on the event's clock."""
+
+    first_match: int
+    called_at_s: float | None = None
+    ready_at_s: float | None = None
+    deals_at_s: float | None = None
+    first_done_ms: int | None = None  # on the races' clock
+    told_done_ms: int | None = None  # the `first_done_ms` that the races know
+
+    @property
+    def is_dealt(self) -> bool:
+        return self.deals_at_s is not None
 
 
 class Event(Struct, omit_defaults=True):
@@ -98,10 +133,25 @@ class Event(Struct, omit_defaults=True):
     withdrawn: list[str] = []
     paused: list[str] = []
     matches: list[Match] = []
-    rounds: int | None = None  # Swiss: how many will really be played
+    rounds: int | None = None  # how many will really be played, in a format that takes rounds
     is_over: bool = False
-    is_closed: bool = False  # an arena that pairs no more
+    is_closed: bool = False  # no more matches will be paired
     tallies: dict[str, Tally] = {}
+    knows_who_played: bool = False  # an event that the first release started doesn't, and is ranked by results alone
+    clock_s: float = 0.0  # the time since the start, which the caller keeps up to date
+    busy: list[str] = []  # those of `free_players` who are racing elsewhere, which the caller also keeps up to date
+    pool_since_s: float | None = None  # since when two or more have been waiting to be paired
+    pairs_at_s: float | None = None  # when `advance` may pair more, although nothing else has happened
+    heat: Heat | None = None  # the one that isn't over yet
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.matches, WatchedList):
+            self.matches = WatchedList(self.matches)
+
+    @property
+    def watched_matches(self) -> WatchedList[Match]:
+        """Change `matches` in place and never replace it, since it knows which matches may need storing."""
+        return cast(WatchedList[Match], self.matches)
 
     def add_match(
         self, round_number: int, first: str | None = None, second: str | None = None, section: Section = Section.MAIN
@@ -111,8 +161,43 @@ class Event(Struct, omit_defaults=True):
         return match
 
     def unfinished(self) -> list[Match]:
-        over = MatchStatus.OVER  # looking a member up costs more than the rest of the loop
-        return [match for match in self.matches if match.status is not over]
+        """In a stored event this costs nothing for the matches that are over, unlike a loop over `matches`."""
+        over = MatchStatus.OVER  # Looking up an enum member costs more than the rest of the loop.
+        return [match for match in self.watched_matches.in_use() if match.status is not over]
+
+    @property
+    def rounds_paired(self) -> int:
+        return self.matches[-1].round if self.matches else 0
+
+    def runs(self) -> list[Match]:
+        """The matches of the present heat."""
+        return self.matches[self.heat.first_match :] if self.heat else []
+
+    def meetings(self) -> Iterator[tuple[Match, str, str]]:
+        """Each finished match that was no bye, once from each side, as the match, a player and their opponent."""
+        for match in self.matches:
+            first, second = match.players
+            if match.outcome is not None and first is not None and second is not None:
+                yield match, first, second
+                yield match, second, first
+
+    def onward(self, match: Match) -> list[tuple[Match, int]]:
+        """The match and slot that the winner goes to, then the loser's. No loser goes on unless the winner does."""
+        places = (match.winner_to, match.winner_slot), (match.loser_to, match.loser_slot)
+        return [(self.matches[match_id], slot) for match_id, slot in places if match_id is not None]
+
+    def next_shown(self, match: Match) -> int | None:
+        """The match that the winner goes to, past any that are hidden."""
+        winner_to = match.winner_to
+        while winner_to is not None and self.matches[winner_to].is_hidden:
+            winner_to = self.matches[winner_to].winner_to
+        return winner_to
+
+    def free_players(self) -> list[str]:
+        """Those who are taking part, and have no match to play."""
+        unavailable = {player for match in self.unfinished() for player in match.players}
+        unavailable.update(self.withdrawn, self.paused)
+        return [player for player in self.entrants if player not in unavailable]
 
     def higher_seed(self, match: Match) -> str:
         return min(filter(None, match.players), key=self.entrants.index)

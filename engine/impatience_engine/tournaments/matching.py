@@ -10,7 +10,7 @@ PLAN_ATTEMPTS: Final = 24
 
 def cheapest_matching(size: int, costs: dict[Pair, int]) -> list[Pair]:
     """The cheapest way to pair everyone from the given pairs, in order; [] if there is none."""
-    import rustworkx  # slow to load, and only the process that pairs needs it
+    import rustworkx  # It is slow to load, and only a process that pairs needs it.
 
     ceiling = max(costs.values(), default=0) + 1
     graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()

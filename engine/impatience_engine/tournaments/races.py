@@ -2,11 +2,13 @@
 
 from typing import Final
 
-from .arena import set_paused
-from .event import Event, Format, Match, MatchStatus, Outcome
+from .attendance import rest_after_dropping, set_paused, turned_up
+from .event import Event, Match, MatchStatus, Outcome
+from .formats import format_of
 from .results import finish, forfeit
 
 MAX_TIE_REPLAYS: Final = 2
+LEAST_PEAK_OF_A_CONTEST: Final = 5
 
 
 def race_started(event: Event, match_id: int, race_id: str) -> None:
@@ -15,11 +17,18 @@ def race_started(event: Event, match_id: int, race_id: str) -> None:
     match.races.append(race_id)
 
 
-def race_ended(event: Event, match_id: int, winner: str | None) -> None:
+def race_dealt(event: Event, match_id: int) -> None:
+    """From now on, the results that this match rests on can't be corrected."""
+    event.matches[match_id].is_dealt = True
+
+
+def race_ended(event: Event, match_id: int, winner: str | None, best_peak: int = LEAST_PEAK_OF_A_CONTEST) -> None:
     """Count the live race; no winner means a tie."""
     match = event.matches[match_id]
     if match.status is MatchStatus.OVER:
         return
+    turned_up(event, filter(None, match.players))
+    match.idle_races += best_peak < LEAST_PEAK_OF_A_CONTEST
     if winner is None:
         match.tied_races += 1
     else:
@@ -30,7 +39,7 @@ def race_ended(event: Event, match_id: int, winner: str | None) -> None:
     first_wins, second_wins = match.wins
     if first_wins != second_wins:
         finish(event, match, match.players[second_wins > first_wins], Outcome.PLAYED)
-    elif event.rules.is_knock_out:
+    elif format_of(event).traits.is_bracket:
         finish(event, match, event.higher_seed(match), Outcome.SEED)
     else:
         finish(event, match, None, Outcome.TIE)
@@ -38,11 +47,12 @@ def race_ended(event: Event, match_id: int, winner: str | None) -> None:
 
 def race_void(event: Event, match_id: int) -> None:
     """The live race was aborted through nobody's fault, so another is due."""
-    event.matches[match_id].live_race = None
+    match = event.matches[match_id]
+    match.live_race, match.is_dealt = None, False
 
 
 def no_show(event: Event, match_id: int, absent: list[str]) -> None:
-    """One player or both forfeit the whole match. An arena also stops pairing them."""
+    """One player or both forfeit the whole match. Where players may sit out, they are also paired no more."""
     match = event.matches[match_id]
     if match.status is MatchStatus.OVER:
         return
@@ -50,14 +60,15 @@ def no_show(event: Event, match_id: int, absent: list[str]) -> None:
         race_void(event, match_id)
         return
     forfeit(event, match, absent)
-    if event.rules.format is Format.ARENA:
+    if format_of(event).traits.allows_sitting_out:
         for player in absent:
             set_paused(event, player, True)
+            rest_after_dropping(event, player)
 
 
 def _is_decided(event: Event, match: Match) -> bool:
     best_of = event.rules.best_of
-    if event.rules.is_knock_out:
+    if format_of(event).traits.is_bracket:
         return max(match.wins) > best_of // 2 or match.tied_races > MAX_TIE_REPLAYS
-    races_left = best_of - sum(match.wins) - match.tied_races
+    races_left = best_of - match.races_counted
     return races_left == 0 or abs(match.wins[0] - match.wins[1]) > races_left

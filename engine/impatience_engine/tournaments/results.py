@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from .event import Event, Match, MatchStatus, Outcome, Section
+from .formats import format_of
 from .scoring import count, recount
 
 
@@ -12,10 +13,10 @@ def finish(event: Event, match: Match, winner: str | None, outcome: Outcome) -> 
     loser = match.opponent(winner)
     if match.section is Section.FINAL and match.winner_to is not None:
         if winner == match.players[0]:
-            winner = loser = None  # the unbeaten player won, so the second grand final stays empty
+            winner = loser = None  # The unbeaten player won, so the second grand final stays empty.
         else:
             event.matches[match.winner_to].is_hidden = False
-    for later, slot, player in zip(*_onward(event, match), (winner, loser), strict=False):
+    for (later, slot), player in zip(event.onward(match), (winner, loser), strict=False):
         later.players[slot] = player
         later.feeders_left -= 1
 
@@ -26,7 +27,9 @@ def forfeit(event: Event, match: Match, absent: Collection[str]) -> None:
         finish(event, match, present[0], Outcome.FORFEIT)
     else:
         # A bracket has room for exactly one winner and one loser, so somebody has to go on.
-        finish(event, match, event.higher_seed(match) if event.rules.is_knock_out else None, Outcome.NO_SHOW)
+        seen = [player for player in match.players if player and event.tallies[player].has_played]
+        survivor = seen[0] if len(seen) == 1 and event.knows_who_played else event.higher_seed(match)
+        finish(event, match, survivor if format_of(event).traits.is_bracket else None, Outcome.NO_SHOW)
 
 
 def reopen(event: Event, match: Match) -> None:
@@ -34,30 +37,15 @@ def reopen(event: Event, match: Match) -> None:
     was_over = match.status is MatchStatus.OVER
     match.status, match.winner, match.outcome, match.live_race = MatchStatus.PENDING, None, None, None
     match.wins, match.tied_races, match.is_walkover = [0, 0], 0, False
+    match.is_dealt, match.idle_races = False, 0
     if not was_over:
         return
-    for later, slot in zip(*_onward(event, match), strict=True):
+    for later, slot in event.onward(match):
         reopen(event, later)
-        later.players[slot] = None
+        later.players[slot], later.races = None, []
         later.feeders_left += 1
         if match.section is Section.FINAL:
             later.is_hidden = True
-    for player in filter(None, match.players):
+    unpaired = [later for later in format_of(event).unpair_after(event, match) if later.outcome]
+    for player in {player for each in (match, *unpaired) for player in each.players if player}:
         recount(event, player)
-
-
-def first_begun_after(event: Event, match: Match) -> Match | None:
-    """A match further on in the bracket that has begun with a player whom this one sent."""
-    for later in _onward(event, match)[0]:
-        if later.is_walkover:
-            if begun := first_begun_after(event, later):
-                return begun
-        elif later.status is not MatchStatus.PENDING:
-            return later
-    return None
-
-
-def _onward(event: Event, match: Match) -> tuple[list[Match], list[int]]:
-    """The matches and slots that the winner and then the loser go to. No loser goes on unless the winner does."""
-    later = [event.matches[match_id] for match_id in (match.winner_to, match.loser_to) if match_id is not None]
-    return later, [match.winner_slot, match.loser_slot][: len(later)]

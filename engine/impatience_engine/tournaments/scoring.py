@@ -2,14 +2,10 @@
 
 from typing import Final
 
-from .event import Event, Format, Match, Outcome, Tally
+from .event import Event, Match, Outcome, Tally
+from .formats import format_of
 
-ARENA_WIN_POINTS: Final = 2
-WINS_FOR_STREAK: Final = 2
-
-
-def is_on_streak(event: Event, tally: Tally) -> bool:
-    return tally.streak >= WINS_FOR_STREAK and event.rules.format is Format.ARENA
+RIVALS_REMEMBERED: Final = 3
 
 
 def count(event: Event, match: Match) -> None:
@@ -17,11 +13,14 @@ def count(event: Event, match: Match) -> None:
         if match.id > event.tallies[player].last_match:
             _add(event, match, player)
         else:
-            recount(event, player)  # a streak follows the order of pairing, even if a match ends out of turn
+            recount(event, player)  # A streak follows the order of pairing, even if a match ends out of turn.
 
 
 def recount(event: Event, player: str) -> None:
-    event.tallies[player] = Tally()
+    old = event.tallies[player]
+    event.tallies[player] = Tally(
+        has_turned_up=old.has_turned_up, pairings_dropped=old.pairings_dropped, rests_until_s=old.rests_until_s
+    )
     for match in event.matches:
         if player in match.players and match.outcome is not None:
             _add(event, match, player)
@@ -30,17 +29,21 @@ def recount(event: Event, player: str) -> None:
 def _add(event: Event, match: Match, player: str) -> None:
     tally = event.tallies[player]
     tally.last_match = match.id
-    win_points = ARENA_WIN_POINTS if event.rules.format is Format.ARENA else 1
-    if is_on_streak(event, tally):
-        win_points *= 2
+    if format_of(event).traits.has_heats:
+        format_of(event).count_run(tally, match)
+        return
+    tally.recent_rivals = (match.opponent(player), *tally.recent_rivals)[:RIVALS_REMEMBERED]
+    tally.awards += match.outcome is Outcome.AWARDED and match.winner == player
+    tally.byes += match.outcome is Outcome.BYE
+    win_points = format_of(event).points_for_win(tally)
     if match.outcome is Outcome.TIE:
-        tally.points += win_points / 2
+        tally.points += win_points / 2 if format_of(event).scores_tie(match) else 0
         tally.ties += 1
         tally.streak = 0
     elif match.winner != player:
         tally.losses += 1
         tally.streak = 0
-    elif not (event.rules.is_knock_out and match.outcome in (Outcome.BYE, Outcome.NO_SHOW)):
+    elif not (format_of(event).traits.is_bracket and match.outcome in (Outcome.BYE, Outcome.NO_SHOW)):
         tally.points += win_points
         tally.wins += 1
         tally.streak += 1

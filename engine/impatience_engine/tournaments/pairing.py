@@ -1,17 +1,31 @@
-"""Pairing a Swiss round as a cheapest perfect matching. In an odd field the bye is one more player, ranked last."""
+"""Pairing a round by points with no rematch, as a cheapest perfect matching.
+
+In an odd field the bye is one more player, ranked last.
+"""
 
 from itertools import combinations, groupby
 from typing import Final
 
+from msgspec import Struct
+
 from .matching import Pair, cheapest_matching, plan_rounds
-from .swiss import SwissField
 
 FIRST_REACH: Final = 8
 MAX_PLANNED_FIELD: Final = 64
 MAX_ALTERNATIVES: Final = 4
 
 
-def pair_swiss(field: SwissField) -> list[tuple[str, str | None]]:
+class PairingField(Struct, frozen=True, array_like=True):
+    """All that pairing needs to know. Pairing may be slow, so this is a value that another process can be sent."""
+
+    players: tuple[str, ...]  # those still in, by points and then by seed
+    half_points: tuple[int, ...]
+    met: tuple[tuple[int, int], ...]  # as indexes into `players`
+    had_bye: tuple[int, ...]  # as indexes into `players`
+    rounds_left: int  # counting the one to be paired
+
+
+def pair_by_points(field: PairingField) -> list[tuple[str, str | None]]:
     """The next round, top match first and the bye last; [] if any would need a rematch or a second bye."""
     count = len(field.players)
     size = count + count % 2
@@ -25,8 +39,12 @@ def pair_swiss(field: SwissField) -> list[tuple[str, str | None]]:
     ]
 
 
-def _best_round(field: SwissField, size: int, barred: set[Pair]) -> list[Pair]:
-    """In order of weight: the bye goes low, points are close, and a group's top half meets its bottom half."""
+def _best_round(field: PairingField, size: int, barred: set[Pair]) -> list[Pair]:
+    """The cheapest round that avoids the barred pairs.
+
+    It matters most that the bye goes to a low rank, then that opponents are close in points, and last that the top
+    half of a group on equal points meets its bottom half.
+    """
     count, points = len(field.players), field.half_points
     ideal = _ideal_opponents(points)
     gap_cost = 2 * size * size
@@ -56,7 +74,7 @@ def _best_round(field: SwissField, size: int, barred: set[Pair]) -> list[Pair]:
 
 
 def _ideal_opponents(points: tuple[int, ...]) -> list[int]:
-    """For each rank, the one half a group further down."""
+    """For each rank, the rank that is further down by half the size of its group on equal points."""
     ideal: list[int] = []
     for _, group in groupby(points):
         members = len(list(group))
@@ -64,8 +82,8 @@ def _ideal_opponents(points: tuple[int, ...]) -> list[int]:
     return ideal
 
 
-def _keep_later_rounds_possible(field: SwissField, size: int, barred: set[Pair], best: list[Pair]) -> list[Pair]:
-    """The best round, unless it leaves the later ones with no pairing and another doesn't."""
+def _keep_later_rounds_possible(field: PairingField, size: int, barred: set[Pair], best: list[Pair]) -> list[Pair]:
+    """Keep the best round, unless it would make a later round impossible and some other round would not."""
     allowed = set(combinations(range(size), 2)) - barred
     fewest_opponents = min(sum(rank in pair for pair in allowed) for rank in range(size))
     later_rounds = min(field.rounds_left, fewest_opponents) - 1

@@ -1,0 +1,77 @@
+"""Who takes part in a running event: entering late, sitting out, withdrawing, and the end of its time."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from .event import Event, Match, MatchStatus, Tally
+from .results import forfeit
+
+RESTS_S: Final = (5, 15, 45, 120, 300)
+"""How long a player goes unpaired after dropping their first pairing, their second, and so on."""
+
+
+def turned_up(event: Event, players: Iterable[str]) -> None:
+    """These players got ready for a race of the event, whatever then became of it."""
+    for player in players:
+        event.tallies[player].has_turned_up = True
+
+
+def join(event: Event, player: str) -> None:
+    """Enter late, or come back after withdrawing, with the points already won."""
+    if player not in event.tallies:
+        event.entrants.append(player)
+        event.tallies[player] = Tally()
+    elif player in event.withdrawn:
+        event.withdrawn.remove(player)
+
+
+def set_paused(event: Event, player: str, is_paused: bool) -> None:
+    """Stop or resume pairing the player. A match of theirs that has begun goes on."""
+    if player in event.paused:
+        if not is_paused:
+            event.paused.remove(player)
+    elif is_paused and player in event.tallies and player not in event.withdrawn:
+        event.paused.append(player)
+        _drop_unbegun([match for match in event.unfinished() if player in match.players])
+
+
+def drop_pairing(event: Event, match_id: int, player: str) -> None:
+    """Sit out before getting ready, which costs nobody any points. A series that has begun can't be escaped so."""
+    match = event.matches[match_id]
+    if match.status is MatchStatus.RUNNING and not match.has_begun:
+        match.status, match.is_hidden, match.live_race = MatchStatus.OVER, True, None
+        rest_after_dropping(event, player)
+    set_paused(event, player, True)
+
+
+def rest_after_dropping(event: Event, player: str) -> None:
+    """The wait grows, so that nobody can pick a rival by dropping the others."""
+    tally = event.tallies[player]
+    tally.rests_until_s = event.clock_s + RESTS_S[min(tally.pairings_dropped, len(RESTS_S) - 1)]
+    tally.pairings_dropped += 1
+
+
+def close(event: Event) -> None:
+    """Stop pairing, because time is up. The event ends with its last running match."""
+    event.is_closed = True
+    _drop_unbegun(event.unfinished())
+    event.is_over = not event.unfinished()
+
+
+def withdraw(event: Event, player: str) -> None:
+    """Forfeit the player's present and future matches. Their results stand, as does a finished event."""
+    if event.is_over or player in event.withdrawn or player not in event.tallies:
+        return
+    event.withdrawn.append(player)
+    if player in event.paused:
+        event.paused.remove(player)
+    for match in event.unfinished():
+        if match.status is MatchStatus.RUNNING and player in match.players:
+            forfeit(event, match, [player])
+
+
+def _drop_unbegun(matches: list[Match]) -> None:
+    for match in matches:
+        # A pending match that has races is waiting for the replay that the organiser asked for.
+        if match.status is MatchStatus.PENDING and not match.races:
+            match.status, match.is_hidden = MatchStatus.OVER, True
