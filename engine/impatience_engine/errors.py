@@ -10,6 +10,10 @@ class UnknownVariant(EngineError):
     """No variant has this name."""
 
 
+class NoSolver(EngineError):
+    """The solver can't decide the deals of this variant."""
+
+
 class UnreadableMove(EngineError):
     """The text is not in the move notation."""
 

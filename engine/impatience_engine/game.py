@@ -1,18 +1,19 @@
 """One seat's play: a table with a history."""
 
+from array import array
 from typing import Final
 
 from .cards import names
 from .errors import IllegalMove
 from .hints import hint
-from .moves import AUTO, DRAW, MOVES, RESTART, STOCK, UNDO, Move, parse_move
+from .moves import AUTO, DRAW, MOVES, PILE_NAMES, RESTART, STOCK, UNDO, Move, parse_move
 from .seeds import clean_seed
 from .table import Table
 from .variants import find_variant
 from .view import Line, View, as_known, view_of
 
 _MOVES_A_CHECKPOINT: Final = 16
-"""Undo plays forward from the last kept table: a fraction of the memory of keeping all, at a constant cost."""
+"""Only one table in so many is kept, to save memory. Undo plays forward again from the last one kept."""
 
 
 class Game:
@@ -20,15 +21,30 @@ class Game:
 
     `moves` and `undos` count what was accepted. `peak` is the most cards that have been on the foundations, and
     `peak_ms` is when that was first reached.
+
+    `showed_new_card` says whether the last accepted move turned up a card that this seat had never seen. It is true
+    at the deal. A card stays seen through `undo`, `restart` and a recycle, and a draw shows every card that it turns.
     """
 
-    __slots__ = ("_checkpoints", "_line", "_never_drawn", "_table", "moves", "peak", "peak_ms", "undos")
+    __slots__ = (
+        "_checkpoints",
+        "_line",
+        "_never_seen",
+        "_table",
+        "moves",
+        "peak",
+        "peak_ms",
+        "showed_new_card",
+        "undos",
+    )
 
     def __init__(self, variant: str, seed: str) -> None:
         self._table = Table.deal(find_variant(variant), clean_seed(seed))
         self._checkpoints = [self._table]
-        self._line = bytearray()
-        self._never_drawn = len(self._table.piles[STOCK])
+        self._line = array("H")
+        # Cards are uncovered from the top, so those never seen are the lowest so many of each pile as it was dealt.
+        self._never_seen = bytearray(map(self._table.hidden_in, range(len(self._table.piles))))
+        self.showed_new_card = True
         self.moves = 0
         self.undos = 0
         self.peak = 0
@@ -47,6 +63,20 @@ class Game:
     def is_cleared(self) -> bool:
         return self._table.is_cleared
 
+    @property
+    def percent(self) -> int:
+        """How near the visible table is to a certain win: 100 exactly when `auto` is legal or the table is cleared."""
+        return self._table.percent
+
+    @property
+    def seen(self) -> dict[tuple[str, int], str]:
+        """Every card shown so far, by where it was dealt: its pile's name, and its index from the bottom."""
+        return {
+            (PILE_NAMES[pile], index): name
+            for pile, (cards, unseen) in enumerate(zip(self._checkpoints[0].piles, self._never_seen, strict=True))
+            for index, name in enumerate(names(cards[unseen:]), start=unseen)
+        }
+
     def view(self) -> View:
         return view_of(self._table)
 
@@ -58,7 +88,7 @@ class Game:
 
     def hint(self) -> str | None:
         """A useful move, judged only by the cards seen so far; None if nothing helps."""
-        move = None if self.is_cleared else hint(as_known(self._table, self._never_drawn))
+        move = None if self.is_cleared else hint(as_known(self._table, self._never_seen[STOCK]))
         return move.text if move else None
 
     def play(self, move: str, ms: int = 0) -> list[str]:
@@ -66,7 +96,7 @@ class Game:
         parsed = parse_move(move)
         if self._table.is_cleared:
             raise IllegalMove("the table is cleared, and takes no further move")
-        turned = b""
+        turned, is_new = b"", False
         if parsed is UNDO or parsed is RESTART:
             self._go_back(parsed)
         else:
@@ -75,10 +105,13 @@ class Game:
             self._line.append(parsed.code)
             if len(self._line) % _MOVES_A_CHECKPOINT == 0:
                 self._checkpoints.append(table)
-            if parsed is DRAW:
-                self._never_drawn = min(self._never_drawn, len(table.piles[STOCK]))
-            elif (count := table.on_foundations) > self.peak:
+            if turned:
+                pile = STOCK if parsed is DRAW else parsed.source
+                if is_new := (hidden := table.hidden_in(pile)) < self._never_seen[pile]:
+                    self._never_seen[pile] = hidden
+            if parsed is not DRAW and (count := table.on_foundations) > self.peak:
                 self.peak, self.peak_ms = count, ms
+        self.showed_new_card = is_new
         self.moves += 1
         return names(turned)
 
@@ -91,7 +124,7 @@ class Game:
             self._line.pop()
             self.undos += 1
         else:
-            self._line.clear()
+            del self._line[:]
         checkpoint = len(self._line) // _MOVES_A_CHECKPOINT
         del self._checkpoints[checkpoint + 1 :]
         table = self._checkpoints[checkpoint]

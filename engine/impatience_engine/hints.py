@@ -6,18 +6,24 @@ reserve. A hint is a gain, or the first step of a shortest way to one. So follow
 
 from typing import Final
 
-from .cards import UNKNOWN, Card, is_red, rank
+from .cards import UNKNOWN
 from .moves import AUTO, DRAW, FOUNDATION, WASTE, Move
 from .table import Table
 
 MAX_ARRANGEMENTS: Final = 200
-"""Bounds a hint's time. It is checked between levels of the search, so a way once begun is found again."""
+"""This bounds a hint's time.
+
+It is checked only between levels of the search, so that a hint which starts a series of moves is followed by hints that
+finish it.
+"""
 
 
 def hint(table: Table) -> Move | None:
     """A useful move on a table whose unseen cards are `UNKNOWN`, or None if it is stuck."""
     if table.can_auto:
         return AUTO
+    if table.variant.own_hints:
+        return table.variant.own_hints(table)
     reachable: list[Table] = []
     seen = {_arrangement(table)}
     level: list[tuple[Table, Move | None]] = [(table, None)]
@@ -46,10 +52,10 @@ def _gain(table: Table, move: Move) -> int:
     """How much a legal play is worth; 0 if it only rearranges the tableau."""
     variant, cards = table.variant, table.piles[move.source]
     to_foundation = move.target == FOUNDATION
-    if to_foundation and _is_spare(table, cards[-1]):
+    if to_foundation and variant.is_spare(table, cards[-1]):
         return 100
     if move.source < variant.columns:
-        moved = 1 if to_foundation else table.cards_that_fit(move.source, move.target)
+        moved = 1 if to_foundation else variant.cards_that_fit(table, move.source, move.target)
         hidden = table.face_down[move.source]
         if hidden and hidden + moved == len(cards):
             return 80 + hidden
@@ -58,14 +64,6 @@ def _gain(table: Table, move: Move) -> int:
         return 40
     # Empty piles are scarce, and the reserve is harder to get at than the waste.
     return (60 if table.piles[move.target] else 10) + (0 if move.source == WASTE else len(cards))
-
-
-def _is_spare(table: Table, card: Card) -> bool:
-    """Whether the tableau can do without this card."""
-    if not table.variant.moves_runs or rank(card) <= 1:
-        return True
-    others = (height for index, height in enumerate(table.foundations) if is_red(13 * index) != is_red(card))
-    return min(others) >= rank(card)
 
 
 def _drawing_helps(table: Table, reachable: list[Table]) -> bool:

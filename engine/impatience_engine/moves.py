@@ -1,42 +1,59 @@
-"""The move notation."""
+"""The whole move notation: what the families share, and what each adds."""
 
 import re
-from dataclasses import dataclass
-from typing import Final, TypeAlias
+from operator import attrgetter
+from typing import Final
 
 from .errors import IllegalMove, UnreadableMove, quoted
+from .games.backbone import piles as backbone
+from .games.freecell import piles as freecell
+from .games.notation import (
+    AUTO,
+    DRAW,
+    FOUNDATION,
+    MAX_COLUMNS,
+    NOWHERE,
+    RESTART,
+    SHARED_NOTATION,
+    STOCK,
+    UNDO,
+    WASTE,
+    Move,
+    Pile,
+)
 
-Pile: TypeAlias = int
-"""An index into `PILE_NAMES`, the same in every variant. Tableau piles come first."""
+__all__ = [
+    "AUTO",
+    "DRAW",
+    "FOUNDATION",
+    "MAX_COLUMNS",
+    "MOVES",
+    "PILE_NAMES",
+    "PLAYS",
+    "RESTART",
+    "STOCK",
+    "UNDO",
+    "WASTE",
+    "Move",
+    "Pile",
+    "parse_move",
+    "shows_a_view",
+]
 
-PILE_NAMES: Final = ("t1", "t2", "t3", "t4", "t5", "t6", "t7", "t8", "b1", "b2", "c", "w", "s", "f")
-MAX_COLUMNS: Final = 8
-LEFT_SPINE, RIGHT_SPINE, COCCYX, WASTE, STOCK, FOUNDATION = range(MAX_COLUMNS, len(PILE_NAMES))
-NOWHERE: Final[Pile] = -1
+_NOTATIONS: Final = (SHARED_NOTATION, backbone.NOTATION, freecell.NOTATION)
 
+PILE_NAMES: Final = tuple(name for _, name in sorted(pile for each in _NOTATIONS for pile in each.pile_names.items()))
+"""Every pile's name, by its number."""
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Move:
-    """One of the values in `MOVES`; compare with `is`."""
+MOVES: Final = tuple(sorted((move for each in _NOTATIONS for move in each.moves), key=attrgetter("code")))
+"""Every move, by its code. A new family's codes go on from the last one."""
 
-    text: str
-    code: int
-    source: Pile = NOWHERE
-    target: Pile = NOWHERE
-
-
-DRAW, UNDO, RESTART, AUTO = (Move(text, code) for code, text in enumerate(("draw", "undo", "restart", "auto")))
-_ROUTES: Final = [(source, target) for source in range(STOCK) for target in (*range(MAX_COLUMNS), FOUNDATION)]
-PLAYS: Final = {
-    (source, target): Move(f"{PILE_NAMES[source]}>{PILE_NAMES[target]}", code, source, target)
-    for code, (source, target) in enumerate(_ROUTES, start=AUTO.code + 1)
-}
-
-MOVES: Final = (DRAW, UNDO, RESTART, AUTO, *PLAYS.values())
-"""Every move, by its code. Stored races hold these codes, so the order never changes."""
+PLAYS: Final = {(move.source, move.target): move for move in MOVES if move.source != NOWHERE and not move.count}
+"""Every move from one pile to another that names no count."""
 
 _BY_TEXT: Final = {move.text: move for move in MOVES}
-_ANY_TWO_PILES: Final = re.compile(r"(t[1-8]|b[12]|[cws]|f[1-8]?)>(t[1-8]|b[12]|[cws]|f[1-8]?)")
+_ANY_PILE: Final = f"({'|'.join(PILE_NAMES)}|f[1-8])"
+_ANY_TWO_PILES: Final = re.compile(f"{_ANY_PILE}>{_ANY_PILE}(:(?:0|[1-9][0-9]*))?")
 
 
 def parse_move(text: str) -> Move:
@@ -46,16 +63,18 @@ def parse_move(text: str) -> Move:
     """
     if move := _BY_TEXT.get(text):
         return move
-    cleaned = ">".join(part.strip() for part in text.lower().split(">"))
+    cleaned = "".join(part.strip() for part in re.split("([>:])", text.lower()))
     if move := _BY_TEXT.get(cleaned):
         return move
-    if not _ANY_TWO_PILES.fullmatch(cleaned):
+    if not (match := _ANY_TWO_PILES.fullmatch(cleaned)):
         raise UnreadableMove(f"expected a move such as t2>t5, w>f, draw, undo, restart or auto, but got {quoted(text)}")
     if cleaned.startswith("f"):
         raise IllegalMove("nothing leaves a foundation")
     if cleaned.startswith("s"):
         raise IllegalMove("a card leaves the stock only by draw")
-    raise IllegalMove("cards are played only to a tableau pile, or to f, which picks the foundation")
+    if match[3] and f"{match[1]}>{match[2]}" in _BY_TEXT:
+        raise IllegalMove("a count is for a move to an empty column, and is from 1 to the length of the run")
+    raise IllegalMove("cards are played only to a tableau pile, from one to a cell, or to f, which picks a foundation")
 
 
 def shows_a_view(text: str) -> bool:

@@ -1,7 +1,8 @@
 """Timed moves as bytes: the stored form of a seat's play.
 
 A move is its code in one byte, then the milliseconds since the move before, big-endian: two bytes, or three if the
-code's top bit is set. Packed runs can be joined end to end.
+code's top bit is set. A code of 127 or more is written as 127, and follows the time in two more bytes. Packed runs can
+be joined end to end.
 """
 
 from collections.abc import Iterator
@@ -11,12 +12,14 @@ from .game import Game
 from .moves import MOVES, Move
 
 _LONG_GAP: Final = 0x80
+_LONG_CODE: Final = 0x7F
 
 
 def pack_move(move: Move, gap_ms: int) -> bytes:
+    code, tail = (move.code, b"") if move.code < _LONG_CODE else (_LONG_CODE, move.code.to_bytes(2))
     if gap_ms <= 0xFFFF:
-        return (move.code << 16 | gap_ms).to_bytes(3)
-    return bytes([move.code | _LONG_GAP]) + gap_ms.to_bytes(3)
+        return (code << 16 | gap_ms).to_bytes(3) + tail
+    return bytes([code | _LONG_GAP]) + gap_ms.to_bytes(3) + tail
 
 
 def unpack_moves(packed: bytes) -> Iterator[tuple[int, str]]:
@@ -26,7 +29,11 @@ def unpack_moves(packed: bytes) -> Iterator[tuple[int, str]]:
         code = packed[offset]
         end = offset + (4 if code & _LONG_GAP else 3)
         ms += int.from_bytes(packed[offset + 1 : end])
-        yield ms, MOVES[code & ~_LONG_GAP].text
+        code &= ~_LONG_GAP
+        if code == _LONG_CODE:
+            code = int.from_bytes(packed[end : end + 2])
+            end += 2
+        yield ms, MOVES[code].text
         offset = end
 
 

@@ -28,6 +28,8 @@ class ReplaySeat(Struct, frozen=True, kw_only=True):
     score: int
     hints: Annotated[int, Meta(ge=0)]
     undos: int
+    credit_ms: Annotated[int, Meta(ge=0)] = 0
+    """The seat's lag credit, which its times already have taken off."""
     moves: list[tuple[int, str]]
 
 

@@ -1,4 +1,4 @@
-"""One position, and the rules that lead to the next."""
+"""One position, and how a move leads to the next. Its variant says which moves are legal."""
 
 from collections.abc import Iterator
 
@@ -7,22 +7,9 @@ from msgspec.structs import replace
 
 from .cards import NAMES, SUITS, Card, Cards, rank, suit
 from .errors import IllegalMove
-from .moves import (
-    AUTO,
-    COCCYX,
-    DRAW,
-    FOUNDATION,
-    LEFT_SPINE,
-    PILE_NAMES,
-    PLAYS,
-    RIGHT_SPINE,
-    STOCK,
-    WASTE,
-    Move,
-    Pile,
-)
+from .games.variant import Variant
+from .moves import AUTO, DRAW, FOUNDATION, PILE_NAMES, STOCK, WASTE, Move, Pile
 from .seeds import shuffle
-from .variants import Variant
 
 
 class Table(Struct, frozen=True, gc=False):
@@ -40,8 +27,8 @@ class Table(Struct, frozen=True, gc=False):
 
     @staticmethod
     def deal(variant: Variant, seed: str) -> "Table":
-        dealt, face_down = variant.lay_out(shuffle(seed, variant.decks))
-        piles = tuple(dealt.get(pile, b"") for pile in range(FOUNDATION))
+        dealt, face_down = variant.lay_out(variant.numbered_order(seed) or shuffle(seed, variant.decks))
+        piles = tuple(dealt.get(pile, b"") for pile in range(variant.pile_count))
         return Table(variant, piles, face_down, bytes(len(SUITS) * variant.decks), variant.scoring.start, 0)
 
     @property
@@ -59,11 +46,19 @@ class Table(Struct, frozen=True, gc=False):
 
     @property
     def can_auto(self) -> bool:
-        in_the_way = any(self.face_down) or any(self.piles[pile] for pile in self.variant.empty_before_auto)
-        return not in_the_way and not self.is_cleared
+        return self.variant.is_win_certain(self) and not self.is_cleared
 
-    def is_blocked(self, source: Pile) -> bool:
-        return source in (LEFT_SPINE, RIGHT_SPINE) and bool(self.piles[COCCYX])
+    @property
+    def percent(self) -> int:
+        """How near the table looks to a certain win. It is 100 exactly when `auto` is legal or the table is cleared."""
+        variant = self.variant
+        return 100 if variant.is_win_certain(self) else variant.progress(self)
+
+    def hidden_in(self, pile: Pile) -> int:
+        """How many cards at the bottom of a pile are face down."""
+        if pile == STOCK:
+            return len(self.piles[STOCK])
+        return self.face_down[pile] if pile < len(self.face_down) else 0
 
     def foundation_for(self, card: Card) -> int | None:
         for index in range(suit(card), len(self.foundations), len(SUITS)):
@@ -71,26 +66,9 @@ class Table(Struct, frozen=True, gc=False):
                 return index
         return None
 
-    def cards_that_fit(self, source: Pile, column: Pile) -> int:
-        """How many cards would move from a pile that has some to a tableau pile; 0 if none may."""
-        variant, cards, below = self.variant, self.piles[source], self.piles[column]
-        movable = len(cards) - self.face_down[source] if variant.moves_runs and source < variant.columns else 1
-        if not below:
-            return movable if variant.fills_a_gap(cards[-movable]) else 0
-        # A face-up run goes down one rank at a time, so only one of its cards can have the rank that fits.
-        count = rank(below[-1]) - rank(cards[-1])
-        return count if 0 < count <= movable and variant.builds_on(cards[-count], below[-1]) else 0
-
     def plays(self) -> Iterator[Move]:
         """Every legal move from one pile to another."""
-        for source in self.variant.sources:
-            if not self.piles[source] or self.is_blocked(source):
-                continue
-            if self.foundation_for(self.piles[source][-1]) is not None:
-                yield PLAYS[source, FOUNDATION]
-            for column in range(self.variant.columns):
-                if column != source and self.cards_that_fit(source, column):
-                    yield PLAYS[source, column]
+        return self.variant.plays(self)
 
     def play(self, move: Move) -> tuple["Table", Cards]:
         """The next position, and the cards turned face up. `undo` and `restart` need a history: see `Game`."""
@@ -98,10 +76,12 @@ class Table(Struct, frozen=True, gc=False):
             return self._draw()
         if move is AUTO:
             return self._auto(), b""
-        return self._transfer(move.source, move.target)
+        return self._transfer(move)
 
     def _draw(self) -> tuple["Table", Cards]:
         variant, piles, score, recycles = self.variant, list(self.piles), self.score, self.recycles
+        if not variant.cards_a_draw:
+            raise IllegalMove(f"{variant.name} has no stock to draw from")
         drawn = piles[STOCK][: -variant.cards_a_draw - 1 : -1]
         if drawn:
             piles[STOCK] = piles[STOCK][: -len(drawn)]
@@ -119,8 +99,7 @@ class Table(Struct, frozen=True, gc=False):
     def _auto(self) -> "Table":
         variant = self.variant
         if not self.can_auto:
-            piles = "".join(f", no card in {PILE_NAMES[pile]}" for pile in variant.empty_before_auto)
-            raise IllegalMove(f"auto needs a certain win: no face-down card on the tableau{piles}")
+            raise IllegalMove(f"auto needs a certain win: {variant.auto_needs}")
         return replace(
             self,
             piles=(b"",) * len(self.piles),
@@ -128,14 +107,15 @@ class Table(Struct, frozen=True, gc=False):
             score=self.score + variant.scoring.foundation * (variant.card_count - self.on_foundations),
         )
 
-    def _transfer(self, source: Pile, target: Pile) -> tuple["Table", Cards]:
+    def _transfer(self, move: Move) -> tuple["Table", Cards]:
         variant, face_down, foundations, score = self.variant, self.face_down, self.foundations, self.score
-        scoring, cards, piles = variant.scoring, self.piles[source], list(self.piles)
+        source, target, scoring, piles = move.source, move.target, variant.scoring, list(self.piles)
+        cards = piles[source] if source < len(piles) else b""
         if not cards:
             raise IllegalMove(f"there is no card in {PILE_NAMES[source]}")
         if source in variant.reserve:
-            if self.is_blocked(source):
-                raise IllegalMove("both spines are blocked until the coccyx is played")
+            if reason := variant.why_blocked(self, source):
+                raise IllegalMove(reason)
             score += scoring.leaving_reserve
 
         if target == FOUNDATION:
@@ -146,7 +126,7 @@ class Table(Struct, frozen=True, gc=False):
             score += scoring.foundation
             left = cards[:-1]
         else:
-            count = self._checked_count(source, target)
+            count = variant.cards_moved_by(self, move)
             piles[target] += cards[-count:]
             score += scoring.waste_to_tableau if source == WASTE else 0
             left = cards[:-count]
@@ -158,17 +138,6 @@ class Table(Struct, frozen=True, gc=False):
             score += scoring.flip
             turned = left[-1:]
         return Table(variant, tuple(piles), face_down, foundations, score, self.recycles), turned
-
-    def _checked_count(self, source: Pile, column: Pile) -> int:
-        if column >= self.variant.columns:
-            raise IllegalMove(f"{self.variant.name} has no pile {PILE_NAMES[column]}")
-        if source == column:
-            raise IllegalMove("a pile can't move onto itself")
-        if count := self.cards_that_fit(source, column):
-            return count
-        if below := self.piles[column]:
-            raise IllegalMove(f"no card that can move from {PILE_NAMES[source]} goes on {NAMES[below[-1]]}")
-        raise IllegalMove("an empty column takes only a king")
 
 
 def _adjusted(counts: bytes, index: int, change: int) -> bytes:

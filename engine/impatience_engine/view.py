@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .cards import BY_NAME, NAMES, SUITS, UNKNOWN, names
-from .moves import DRAW, FOUNDATION, PILE_NAMES, STOCK, Move
+from .moves import DRAW, PILE_NAMES, STOCK, Move
 from .table import Table
 from .variants import Variant
 
@@ -29,9 +29,10 @@ class Line(Struct, frozen=True):
 def view_of(table: Table) -> View:
     piles: dict[str, list[str | None]] = {}
     for pile in table.variant.sources:
-        hidden = table.face_down[pile] if pile < table.variant.columns else 0
+        hidden = table.hidden_in(pile)
         piles[PILE_NAMES[pile]] = [*[None] * hidden, *names(table.piles[pile][hidden:])]
-    piles[PILE_NAMES[STOCK]] = [None] * len(table.piles[STOCK])
+    if table.variant.cards_a_draw:
+        piles[PILE_NAMES[STOCK]] = [None] * len(table.piles[STOCK])
     for index, height in enumerate(table.foundations):
         ace = 13 * (index % len(SUITS))
         piles[f"f{index + 1}"] = list(NAMES[ace : ace + height])
@@ -41,7 +42,7 @@ def view_of(table: Table) -> View:
 def table_from_view(variant: Variant, view: View) -> Table:
     piles = tuple(
         bytes(UNKNOWN if name is None else BY_NAME[name] for name in view.piles.get(PILE_NAMES[pile], ()))
-        for pile in range(FOUNDATION)
+        for pile in range(variant.pile_count)
     )
     face_down = bytes(column.count(UNKNOWN) for column in piles[: variant.columns])
     foundations = bytes(len(view.piles[f"f{index + 1}"]) for index in range(len(SUITS) * variant.decks))

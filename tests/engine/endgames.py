@@ -2,10 +2,12 @@
 
 import random
 from dataclasses import replace
-from itertools import count
+from itertools import count, permutations
 
 from impatience_engine.cards import KING
-from impatience_engine.moves import COCCYX, DRAW, FOUNDATION, LEFT_SPINE, RIGHT_SPINE, STOCK, WASTE, parse_move
+from impatience_engine.games.backbone.piles import COCCYX, LEFT_SPINE, RIGHT_SPINE
+from impatience_engine.games.freecell.piles import COUNTED
+from impatience_engine.moves import DRAW, FOUNDATION, STOCK, WASTE, parse_move
 from impatience_engine.table import Table
 
 
@@ -31,21 +33,31 @@ def can_be_won(table, most_positions):
         if table.is_cleared:
             return True
         tableau = tuple(sorted(zip(table.piles, table.face_down, strict=False)))
-        key = (tableau, table.piles[columns:], counts_recycles and table.recycles)
+        others = table.piles[columns:]
+        key = (tableau, frozenset(others) if table.variant.cells else others, counts_recycles and table.recycles)
         if key in seen:
             continue
         seen.add(key)
         if len(seen) > most_positions:
             return None
-        moves = [DRAW] * table.can_draw + sorted(table.plays(), key=lambda move: move.target == FOUNDATION)
+        plays = [*table.plays(), *_counted_plays(table)]
+        moves = [DRAW] * table.can_draw + sorted(plays, key=lambda move: move.target == FOUNDATION)
         waiting += [table.play(move)[0] for move in moves]
     return False
+
+
+def _counted_plays(table):
+    """FreeCell's moves of a part of a run to an empty column, which `plays` leaves out."""
+    variant = table.variant
+    for source, gap in permutations(range(variant.columns), 2) if variant.family == "freecell" else ():
+        if table.piles[source] and not table.piles[gap]:
+            yield from (COUNTED[source, gap, part] for part in range(1, variant.cards_that_fit(table, source, gap)))
 
 
 def endgame(variant, seed):
     """A few high cards, in an order that tends to be awkward, and then a few random moves."""
     chance = random.Random(seed)
-    table = (_klondike if variant.moves_runs else _backbone)(variant, chance)
+    table = {"klondike": _klondike, "backbone": _backbone, "freecell": _freecell}[variant.family](variant, chance)
     for _ in range(chance.randrange(5)):
         if moves := [DRAW] * table.can_draw + list(table.plays()):
             table = table.play(chance.choice(moves))[0]
@@ -69,6 +81,17 @@ def _klondike(variant, chance):
         piles[chance.choice(places)] += bytes([card])
     face_down = bytes(max(len(cards) - 1, 0) for cards in piles[:columns])
     return Table(replace(variant, columns=columns), tuple(piles), face_down, bytes(heights), 0, 0)
+
+
+def _freecell(variant, chance):
+    heights = [chance.randint(6, 11) for _ in range(4)]
+    piles = [b""] * variant.pile_count
+    # With all the columns and cells, so few cards would always find room.
+    columns, cells = chance.randint(2, 5), variant.reserve[: chance.choice([0, 1, 1, 2, 2, 3])]
+    for card in _cards_above(heights, chance):
+        piles[chance.randrange(columns)] += bytes([card])
+    smaller = replace(variant, columns=columns, reserve=cells, cells=cells)
+    return Table(smaller, tuple(piles), bytes(columns), bytes(heights), 0, 0)
 
 
 def _backbone(variant, chance):

@@ -15,13 +15,14 @@ from impatience_engine.bots.chance import seeded_chance
 from impatience_engine.bots.games import turns
 from impatience_engine.cards import UNKNOWN
 from impatience_engine.game import table_of
-from impatience_engine.moves import DRAW, RESTART, STOCK, UNDO
+from impatience_engine.moves import DRAW, RESTART, STOCK, UNDO, WASTE
 from impatience_engine.seeds import shuffle
 from impatience_engine.variants import VARIANTS
 
-from .tables import table, wander
+from .tables import SOLVABLE, table, wander
 
 every_variant = pytest.mark.parametrize("variant", VARIANTS)
+with_hidden_cards = pytest.mark.parametrize("variant", [name for name, rules in VARIANTS.items() if not rules.is_open])
 every_level = pytest.mark.parametrize("level", Level)
 
 
@@ -73,13 +74,13 @@ def unseen_cards_matter(monkeypatch, variant, level):
     return False
 
 
-@every_variant
+@with_hidden_cards
 @every_level
 def test_moves_do_not_depend_on_unseen_cards(monkeypatch, variant, level):
     assert not unseen_cards_matter(monkeypatch, variant, level)
 
 
-@every_variant
+@with_hidden_cards
 def test_a_bot_that_peeked_would_be_caught(monkeypatch, variant):
     def turns_with_every_card_shown(game, player):
         while move := player.choose(table_of(game)):
@@ -137,13 +138,22 @@ def test_a_bot_is_stuck_only_once_it_has_seen_the_whole_stock(level):
     assert bot(level).choose(table("klondike-3", foundations=[13] * 4)) is None
 
 
+@every_level
+@pytest.mark.parametrize("variant", ["klondike-1", "klondike-3"])
+def test_a_bot_plays_beside_a_waste_that_it_does_not_know(variant, level):
+    position = table(variant, t1="2C | AS", w="5D 5H")
+    piles = list(position.piles)
+    piles[WASTE] = bytes([UNKNOWN]) + piles[WASTE]
+    assert bot(level).choose(structs.replace(position, piles=tuple(piles))).text == "t1>f"
+
+
 @cache
 def sample(variant, level):
     deals = 8 if variant == "backbone" else 24
     return [play_out(variant, f"level {number}", level, seeded_chance(f"{number}")) for number in range(deals)]
 
 
-@every_variant
+@pytest.mark.parametrize("variant", SOLVABLE)
 def test_a_higher_level_gets_further(variant):
     easy, medium, hard = (sum(game.peak for game in sample(variant, level)) for level in Level)
     assert easy < medium < hard
@@ -169,10 +179,12 @@ def test_pauses_are_uneven_and_add_up_to_a_persons_time(level, minutes):
     assert max(draws + plays) < 45
 
 
-@every_variant
-def test_every_grade_is_given_and_given_again(variant):
-    lines = (Path(__file__).parents[2] / "bench" / "winnable.txt").read_text().splitlines()
-    numbers = next(line.split()[1:] for line in lines if line.startswith(variant))
+WINNABLE = (Path(__file__).parents[2] / "bench" / "winnable.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("line", WINNABLE, ids=lambda line: line.split()[0])
+def test_every_grade_is_given_and_given_again(line):
+    variant, *numbers = line.split()
     examples = {}
     for seed in (f"graded-{number}" for number in numbers[:15]):
         examples[grade(variant, seed)] = seed

@@ -9,6 +9,7 @@ from impatience_engine import Game
 from impatience_engine.game import table_of
 from impatience_engine.hints import hint
 from impatience_engine.moves import DRAW, STOCK
+from impatience_engine.variants import VARIANTS
 
 from .tables import seeds, table, variants, wander
 
@@ -43,7 +44,7 @@ def with_unseen_cards_shuffled(position, never_drawn, chance):
     return structs.replace(position, piles=tuple(piles))
 
 
-@given(variants, seeds)
+@given(variants.filter(lambda name: not VARIANTS[name].is_open), seeds)
 def test_a_hint_does_not_depend_on_cards_that_were_never_seen(variant, seed):
     game, chance = Game(variant, seed), random.Random(seed)
     never_drawn = len(table_of(game).piles[STOCK])
@@ -55,7 +56,7 @@ def test_a_hint_does_not_depend_on_cards_that_were_never_seen(variant, seed):
         game.play(move)
 
 
-@given(variants, seeds)
+@given(variants.filter(lambda name: not VARIANTS[name].own_hints), seeds)
 def test_when_the_hint_is_null_no_way_of_playing_on_gains_anything(variant, seed):
     *_, game = wander(variant, seed, int(seed) % 40)
     while move := game.hint():
@@ -107,4 +108,4 @@ def test_a_stock_with_unseen_cards_is_worth_drawing_and_one_pass_settles_it():
         while move := game.hint():
             game.play(move)
         stuck = table_of(game)
-        assert game._never_drawn == 0 or stuck.is_cleared
+        assert ("s", 0) in game.seen or stuck.is_cleared

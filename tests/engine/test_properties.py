@@ -33,7 +33,8 @@ def test_a_move_that_is_not_listed_is_refused_changes_nothing_and_names_no_hidde
     for game in wander(variant, seed, 60):
         before = (table_of(game), game.moves, game.undos, game.peak, game.legal_moves())
         secret = set(NAMES) - set(cards_shown(game.view()))
-        for move in {move.text for move in MOVES} - set(game.legal_moves()):
+        # The forms with a count are never listed, and have tests of their own.
+        for move in {move.text for move in MOVES if not move.count} - set(game.legal_moves()):
             with pytest.raises(IllegalMove) as refusal:
                 game.play(move)
             assert not secret & set(str(refusal.value).replace(":", "").split())
@@ -91,7 +92,7 @@ def test_auto_is_legal_only_where_playing_on_by_hand_wins():
 def test_the_turned_cards_are_enough_to_keep_a_view(variant, seed, chance):
     game = Game(variant, seed)
     known = table_from_view(VARIANTS[variant], game.view())
-    assert UNKNOWN in known.piles[STOCK]
+    assert UNKNOWN in known.piles[STOCK] or not known.variant.cards_a_draw
     while game.moves < 200 and (legal := game.legal_moves()):
         move = parse_move(chance.choice(legal))
         up = game.play(move.text)
@@ -104,16 +105,17 @@ def test_packed_moves_unpack_to_the_same_moves_and_times(timed):
     packed = b"".join(pack_move(move, gap) for move, gap in timed)
     times = [sum(gap for _, gap in timed[: index + 1]) for index in range(len(timed))]
     assert list(unpack_moves(packed)) == [(ms, move.text) for ms, (move, _) in zip(times, timed, strict=True)]
-    assert len(packed) <= 4 * len(timed)
+    assert len(packed) <= sum(4 if move.code < 127 else 6 for move, _ in timed)
 
 
 def test_stored_move_codes_never_change():
     codes = {"draw": 0, "undo": 1, "restart": 2, "auto": 3, "t1>t1": 4, "t1>f": 12, "b1>t1": 76, "w>f": 111}
+    codes |= {"t1>e1": 112, "t8>e4": 143, "e1>t1": 144, "e4>f": 179, "t1>t1:1": 180, "t8>t8:13": 1011, "e4>t8:1": 1043}
     assert {text: parse_move(text).code for text in codes} == codes
 
 
 @settings(max_examples=1000)
-@given(st.text(st.characters(exclude_categories=())) | st.text("tbcwsfT01289> \n\0", max_size=7))
+@given(st.text(st.characters(exclude_categories=())) | st.text("tbcewsfT01289>: \n\0", max_size=8))
 def test_any_text_is_a_move_or_is_refused_briefly(text):
     try:
         outcome = parse_move(text)

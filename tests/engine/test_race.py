@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from impatience_engine import SeatStatus
-from impatience_engine.race import Standing, ends_at, idle_at, places
+from impatience_engine.race import Standing, credit_for_wait, ends_at, idle_at, places
 
 LIMIT = 900_000
 
 
-def seat(status="playing", done_ms=None, last_move_ms=0):
-    return SimpleNamespace(status=SeatStatus(status), done_ms=done_ms, last_move_ms=last_move_ms)
+def seat(status="playing", done_ms=None, last_move_ms=0, credit_ms=0):
+    return SimpleNamespace(status=SeatStatus(status), done_ms=done_ms, last_move_ms=last_move_ms, credit_ms=credit_ms)
 
 
 @pytest.mark.parametrize(
@@ -28,10 +28,31 @@ def seat(status="playing", done_ms=None, last_move_ms=0):
         ([seat("cleared", 7), seat(), seat()], LIMIT),
         ([seat("cleared", 7), seat("resigned", 8), seat()], 8),
         ([seat("cleared", 7), seat("stopped", 8), seat()], LIMIT),
+        ([seat("cleared", 70), seat(credit_ms=9)], 79),
+        ([seat("cleared", 70, credit_ms=9), seat()], 79),
+        ([seat("cleared", 70), seat("stopped", 65, credit_ms=9)], 74),
+        ([seat("cleared", 70), seat("cleared", 69, credit_ms=9)], 78),
+        ([seat("resigned", 70, credit_ms=2), seat(credit_ms=9)], 72),
+        ([seat("cleared", LIMIT - 1), seat(credit_ms=9)], LIMIT),
     ],
 )
 def test_when_a_race_ends(seats, end):
     assert ends_at(seats, LIMIT) == end
+
+
+@pytest.mark.parametrize(
+    ("round_trip_ms", "since_wait_ms", "credit_ms"),
+    [(200, 900, 200), (450, 900, 300), (200, 250, 100), (200, 150, 0), (200, 20, 0), (0, 900, 0)],
+)
+def test_what_the_move_after_a_wait_earns(round_trip_ms, since_wait_ms, credit_ms):
+    assert credit_for_wait(round_trip_ms, since_wait_ms) == credit_ms
+
+
+def test_idleness_goes_by_the_races_clock():
+    mover, done = seat(last_move_ms=8000, credit_ms=700), seat("stopped", 5000, credit_ms=4000)
+    assert idle_at(mover, [mover, done]) == 99_000
+    done.credit_ms = 0
+    assert idle_at(mover, [mover, done]) == 98_700
 
 
 def test_idleness_counts_from_the_first_done_seat_or_a_later_move():

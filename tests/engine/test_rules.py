@@ -6,6 +6,7 @@ from impatience_engine import BadSeed, Game, IllegalMove, UnknownVariant, Unread
 from impatience_engine.cards import names
 from impatience_engine.moves import parse_move
 from impatience_engine.seeds import clean_seed
+from impatience_engine.variants import VARIANTS
 from impatience_engine.view import view_of
 
 from .tables import table, winning_game
@@ -149,5 +150,5 @@ def test_a_bad_seed_is_refused(seed):
 def test_unknown_names_are_told_apart_from_illegal_moves():
     with pytest.raises(UnreadableMove):
         parse_move("t9>t1")
-    with pytest.raises(UnknownVariant, match="klondike-1, klondike-3, vegas, backbone"):
+    with pytest.raises(UnknownVariant, match=", ".join(VARIANTS)):
         Game("spider", "x")

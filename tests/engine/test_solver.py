@@ -9,7 +9,7 @@ from impatience_engine.table import Table
 from impatience_engine.variants import KLONDIKE_3, VARIANTS, VEGAS
 
 from .endgames import clears, polls
-from .tables import table, wander, winning_game
+from .tables import SOLVABLE, table, wander, winning_game
 
 
 @pytest.mark.parametrize(("variant", "least"), [("klondike-1", 16), ("klondike-3", 13), ("vegas", 2), ("backbone", 16)])
@@ -26,7 +26,7 @@ def test_deals_are_won_with_little_work_by_lines_that_a_game_accepts(variant, le
     assert wins >= least
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", SOLVABLE)
 def test_any_position_of_a_game_can_be_the_start(variant):
     for number, game in enumerate(wander(variant, "wandering", 250)):
         if number % 13 == 0:
@@ -34,7 +34,7 @@ def test_any_position_of_a_game_can_be_the_start(variant):
             assert clears(table_of(game), moves) == (verdict is Verdict.WINNABLE)
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", SOLVABLE)
 def test_a_line_never_moves_cards_straight_back(variant):
     for seed in map(str, range(5)):
         game = Game(variant, seed)

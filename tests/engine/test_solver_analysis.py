@@ -4,7 +4,11 @@ from functools import cache
 import pytest
 
 from impatience_engine import Game, IllegalMove
+from impatience_engine.bots import Bot, Level
+from impatience_engine.bots.chance import seeded_chance
+from impatience_engine.bots.games import turns
 from impatience_engine.game import table_of
+from impatience_engine.moves import STOCK
 from impatience_engine.solver import Analysis, Verdict, analyse, solve
 
 from .endgames import clears, polls
@@ -35,6 +39,11 @@ def blunder(variant):
     raise AssertionError
 
 
+def lost_by_the_easy_bot(variant, number):
+    game = Game(variant, seed := f"tune-{number}")
+    return seed, [move.text for _, move in turns(game, Bot(Level.EASY, seeded_chance(str(number))))]
+
+
 def played_on(variant, seed, moves, count):
     game, chance, moves = after(variant, seed, moves), random.Random(1), list(moves)
     for _ in range(count):
@@ -51,6 +60,16 @@ def test_the_losing_move_is_found_with_a_win_from_just_before_it(variant):
     analysis = analyse(variant, seed, moves, ample)
     assert (analysis.verdict, analysis.lost_by, analysis.winnable_after) == ("lost", len(losing), len(losing) - 1)
     assert clears(table_of(after(variant, seed, losing[:-1])), analysis.line)
+
+
+@pytest.mark.parametrize("number", [13, 23])
+def test_a_backbone_game_lost_with_much_of_its_last_pass_to_go_has_its_losing_move_found(number):
+    seed, moves = lost_by_the_easy_bot("backbone", number)
+    analysis = analyse("backbone", seed, moves, ample)
+    assert (analysis.verdict, analysis.lost_by) == ("lost", analysis.winnable_after + 1)
+    position = table_of(after("backbone", seed, moves[: analysis.winnable_after]))
+    assert len(position.piles[STOCK]) >= 10
+    assert clears(position, analysis.line)
 
 
 def test_moves_that_were_taken_back_are_counted_but_not_judged():
@@ -91,9 +110,23 @@ def test_without_time_nothing_is_claimed_and_the_calls_are_few():
 def test_an_undecided_analysis_keeps_what_it_did_prove():
     seed, losing = blunder("vegas")
     moves = played_on("vegas", seed, losing, 10)
-    timers = iter([ample()])
+    timers = iter([polls(1)])
     analysis = analyse("vegas", seed, moves, lambda: next(timers, polls(0)))
     assert analysis == Analysis("unknown", lost_by=len(moves))
+
+
+def test_an_undecided_analysis_wins_from_the_last_position_that_it_knows_to_be_winnable():
+    seed, moves = lost_by_the_easy_bot("backbone", 13)
+    timers = []
+
+    def new_timer():
+        timers.append(polls(2))
+        return timers[-1]
+
+    analysis = analyse("backbone", seed, moves, new_timer)
+    assert (analysis.verdict, len(timers)) == ("unknown", 10)
+    assert 0 < analysis.winnable_after < analysis.lost_by - 1
+    assert clears(table_of(after("backbone", seed, moves[: analysis.winnable_after])), analysis.line)
 
 
 def test_an_illegal_move_is_refused():

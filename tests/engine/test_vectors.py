@@ -13,8 +13,8 @@ each_vector = pytest.mark.parametrize("vector", VECTORS, ids=lambda vector: f"{v
 
 @each_vector
 def test_the_seed_gives_the_order_and_the_commitment(vector):
-    seed = clean_seed(vector["seed"])
-    assert names(shuffle(seed, VARIANTS[vector["variant"]].decks)) == vector["order"].split()
+    seed, variant = clean_seed(vector["seed"]), VARIANTS[vector["variant"]]
+    assert names(variant.numbered_order(seed) or shuffle(seed, variant.decks)) == vector["order"].split()
     assert commitment(vector["variant"], seed) == vector["commitment"]
 
 

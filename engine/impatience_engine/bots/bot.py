@@ -1,14 +1,14 @@
 """A player of one table."""
 
 from ..cards import UNKNOWN
+from ..hints import hint
 from ..moves import AUTO, DRAW, STOCK, Move
 from ..table import Table
-from .backbone import BackboneSteps
 from .chance import Chance
-from .klondike import KlondikeSteps
 from .levels import SKILLS, Level
-from .pace import pause_beats
-from .search import Plan, best_plan
+from .lookahead import Lookahead
+from .pace import look_at_deal_s, pause_beats, planning_beats
+from .search import best_plan
 
 
 class Bot:
@@ -19,12 +19,15 @@ class Bot:
         self._chance = chance
         self._planned: dict[Table, Move] = {}
         self._unseen_at_last_pause: int | None = None
+        self._lookahead = Lookahead(self._skill, chance)
+        self._has_new_plan = False
 
     def choose(self, table: Table) -> Move | None:
         """The next move, or None if it is stuck or the table is cleared."""
+        self._has_new_plan = not table.can_auto and table not in self._planned
         if table.can_auto:
             return AUTO
-        if table not in self._planned:
+        if self._has_new_plan:
             self._planned = _by_position(table, self._next_moves(table))
         return self._planned.pop(table, None)
 
@@ -32,26 +35,28 @@ class Bot:
         """How long a person of this level might take before making this move on this table."""
         unseen = sum(pile.count(UNKNOWN) for pile in table.piles)
         after_new_card, self._unseen_at_last_pause = unseen != self._unseen_at_last_pause, unseen
+        if table.variant.is_open and after_new_card:
+            return look_at_deal_s(self._chance)
+        if table.variant.is_open and self._has_new_plan:
+            return self._skill.beat_s * planning_beats(1 + len(self._planned), self._chance)
         return self._skill.beat_s * pause_beats(move, after_new_card, self._chance)
 
     def _next_moves(self, table: Table) -> tuple[Move, ...]:
         variant, skill = table.variant, self._skill
+        if variant.is_open and not variant.why_unsolvable:
+            return self._lookahead.next_moves(variant.puzzle(table))
         has_new_cards = UNKNOWN in table.piles[STOCK]
         if has_new_cards and ((skill.scouts and variant.cards_a_draw > 1) or self._chance() < skill.oversight):
             return (DRAW,)
-        plan = self._search(table)
-        # Klondike's plans include the draws to every known card, and Backbone's include none.
-        can_wait = has_new_cards if variant.moves_runs else table.can_draw
-        if can_wait and (plan is None or plan.worth <= 0):
+        if skill.is_expert and (moves := variant.expert_moves(table)):
+            return tuple(moves)
+        strategy = variant.strategy(table)
+        if strategy is None:
+            return (move,) if (move := hint(table)) else ()
+        plan = best_plan(strategy, skill, self._chance)
+        if strategy.can_draw_instead and (plan is None or plan.worth <= 0):
             return (DRAW,)
         return plan.moves if plan else ()
-
-    def _search(self, table: Table) -> Plan | None:
-        if table.variant.moves_runs:
-            klondike = KlondikeSteps(table)
-            return best_plan(klondike.start, klondike, self._skill, self._chance)
-        backbone = BackboneSteps(table)
-        return best_plan(backbone.start, backbone, self._skill, self._chance)
 
 
 def _by_position(table: Table, moves: tuple[Move, ...]) -> dict[Table, Move]:

@@ -12,6 +12,9 @@ _LOOK_BEATS: Final = 0.5
 _THINK_BEATS: Final = 4.0
 _THINKS_AT_A_NEW_CARD: Final = 0.08
 _THINKS_OTHERWISE: Final = 0.01
+_BEATS_A_PLANNED_MOVE: Final = 0.5
+_LONGEST_PLANNING_BEATS: Final = 5.8
+_LOOK_AT_DEAL_S: Final = 6
 
 
 def pause_beats(move: Move, after_new_card: bool, chance: Chance) -> float:
@@ -21,5 +24,19 @@ def pause_beats(move: Move, after_new_card: bool, chance: Chance) -> float:
         beats += _LOOK_BEATS
     if chance() < (_THINKS_AT_A_NEW_CARD if after_new_card else _THINKS_OTHERWISE):
         beats += _THINK_BEATS
-    # Skewed as reaction times are: mostly a little under the mean of 1, and now and then twice it.
-    return beats * (0.6 + 1.6 * chance() * chance())
+    return beats * _unevenness(chance)
+
+
+def planning_beats(moves: int, chance: Chance) -> float:
+    """The pause before a plan of so many moves, where no card is hidden. It is under 13 too."""
+    return min(_TABLEAU_BEATS + _BEATS_A_PLANNED_MOVE * moves, _LONGEST_PLANNING_BEATS) * _unevenness(chance)
+
+
+def look_at_deal_s(chance: Chance) -> float:
+    """The pause before the first move, where no card is hidden. It ends before a rated race's first move is due."""
+    return _LOOK_AT_DEAL_S * _unevenness(chance)
+
+
+def _unevenness(chance: Chance) -> float:
+    """A factor that is skewed as reaction times are: mostly a little under its mean of 1, and now and then 2."""
+    return 0.6 + 1.6 * chance() * chance()

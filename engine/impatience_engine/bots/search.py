@@ -1,20 +1,12 @@
 """A beam search over known cards, for any variant. Its work is bounded by a count, since it has no clock."""
 
-from collections.abc import Callable, Hashable, Iterable
 from operator import itemgetter
-from typing import Final, NamedTuple, TypeAlias, TypeVar
+from typing import Final, NamedTuple
 
+from ..games.searches import State, Strategy
 from ..moves import Move
 from .chance import Chance
 from .levels import Skill
-
-Position = TypeVar("Position", bound=Hashable)
-
-Step: TypeAlias = tuple[float, bool, tuple[Move, ...], Position]
-"""Its worth, whether it turns up a card, its moves, and where they lead. A plain tuple: a search makes thousands.
-
-No series of steps leads back to where it began, which is why a bot never loops.
-"""
 
 _AFTER_A_STEP: Final = 0.95
 _AFTER_A_REVEAL: Final = 0.6
@@ -24,17 +16,16 @@ _AFTER_A_REVEAL: Final = 0.6
 class Plan(NamedTuple):
     worth: float
     moves: tuple[Move, ...]
-    """They end at the first card turned up."""
+    """The moves stop at the first one that turns up a card."""
 
 
-def best_plan(
-    start: Position, steps_from: Callable[[Position], Iterable[Step[Position]]], skill: Skill, chance: Chance
-) -> Plan | None:
+def best_plan(strategy: Strategy[State], skill: Skill, chance: Chance) -> Plan | None:
     """The best line found, even if it is worth less than doing nothing. None if there is no step at all."""
     best: Plan | None = None
+    start, options = strategy.start, strategy.options
     seen = {start}
     least_bias, bias_range = skill.haste - skill.noise, 2 * skill.noise
-    beam: list[tuple[float, float, bool, tuple[Move, ...], Position]] = [(0.0, 1.0, False, (), start)]
+    beam: list[tuple[float, float, bool, tuple[Move, ...], State]] = [(0.0, 1.0, False, (), start)]
     for _ in range(skill.depth):
         lines = [
             (
@@ -45,7 +36,7 @@ def best_plan(
                 after,
             )
             for worth, weight, has_revealed, moves, position in beam
-            for step_worth, reveals, step_moves, after in steps_from(position)
+            for step_worth, reveals, step_moves, after in options(position)
         ]
         lines.sort(key=itemgetter(0), reverse=True)
         beam = []

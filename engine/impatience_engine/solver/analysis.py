@@ -1,6 +1,7 @@
 """Where a game was lost."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Final
 
 import msgspec
@@ -11,6 +12,11 @@ from ..table import Table
 from .solving import Verdict, solve
 
 MAX_SOLVER_CALLS: Final = 10
+"""How many timers an analysis may use up."""
+
+_POLLS_A_GLANCE: Final = 60
+_POLLS_A_HARD_LOOK: Final = 500
+_MOST_DOUBTS: Final = 6
 
 
 class Analysis(msgspec.Struct):
@@ -23,33 +29,22 @@ class Analysis(msgspec.Struct):
     winnable_after: int | None = None
     """The most moves after which the game is proved winnable."""
     line: list[str] = []
-    """A win from there."""
+    """The moves that win from the position after `winnable_after`."""
 
 
 def analyse(variant: str, seed: str, moves: list[str], new_timer: Callable[[], Callable[[], bool]]) -> Analysis:
-    """Judge the line that stands after `moves`. Each of at most `MAX_SOLVER_CALLS` searches takes a new timer."""
+    """Judge the line that stands after `moves`. It takes up to `MAX_SOLVER_CALLS` timers, one after another."""
     tables, last_seen = _standing_line(variant, seed, moves)
     if tables[-1].is_cleared:
         return Analysis("cleared", winnable_after=len(moves))
+    if tables[0].variant.why_unsolvable:
+        return Analysis("unknown")
 
-    # Along a line, every position before a winnable one is winnable, and every one after a lost one is lost.
-    won, lost = -1, len(tables)
-    undecided: list[int] = []
-    line: list[str] = []
-    probe: int | None = len(tables) - 1
-    for _ in range(MAX_SOLVER_CALLS):
-        if probe is None:
-            break
-        solution = solve(tables[probe], new_timer())
-        same = _interchangeable(tables, probe)
-        if solution.verdict is Verdict.WINNABLE:
-            won, line = probe, solution.moves
-        elif solution.verdict is Verdict.UNWINNABLE:
-            lost = same.start
-        else:
-            undecided += same
-        probe = _next_probe(tables, won, lost, undecided)
-
+    bounds = _Bounds(tables, _Budget(new_timer))
+    bounds.glance()
+    bounds.look_past_the_last_win()
+    bounds.close_in()
+    won, lost, line = bounds.won, bounds.lost, bounds.line
     if lost == 0:
         return Analysis("unwinnable")
     winnable_after = last_seen[won] if won >= 0 else None
@@ -57,6 +52,78 @@ def analyse(variant: str, seed: str, moves: list[str], new_timer: Callable[[], C
         return Analysis("winnable", None, winnable_after, line)
     lost_by = last_seen[lost - 1] + 1 if lost < len(tables) else None
     return Analysis("lost" if lost == won + 1 else "unknown", lost_by, winnable_after, line)
+
+
+class _Budget:
+    def __init__(self, new_timer: Callable[[], Callable[[], bool]]) -> None:
+        self._timers = (new_timer() for _ in range(MAX_SOLVER_CALLS))
+        self._timer = next(self._timers, None)
+
+    def is_spent(self) -> bool:
+        while self._timer and self._timer():
+            self._timer = next(self._timers, None)
+        return self._timer is None
+
+    def for_polls(self, most: int) -> Callable[[], bool]:
+        polls = count()
+        return lambda: next(polls) >= most or self.is_spent()
+
+
+class _Bounds:
+    """Along a line, every position before a winnable one is winnable, and every one after a lost one is lost."""
+
+    def __init__(self, tables: list[Table], budget: _Budget) -> None:
+        self._tables, self._budget = tables, budget
+        self.won, self.lost = -1, len(tables)
+        self.line: list[str] = []
+
+    def glance(self) -> None:
+        """Bisect by short searches, around the positions that they leave in doubt."""
+        doubts: list[int] = []
+        candidates = [len(self._tables) - 1]
+        while candidates and len(doubts) < _MOST_DOUBTS:
+            probe = candidates[len(candidates) // 2]
+            if self._judge(probe, self._budget.for_polls(_POLLS_A_GLANCE)) is Verdict.UNKNOWN:
+                doubts.append(probe)
+            candidates = self._open_positions()
+            if still := [index for index in doubts if index in candidates]:
+                # The later side has fewer cards, and a win there settles every doubt.
+                later = [index for index in candidates if index > max(still)]
+                candidates = later or [index for index in candidates if index < min(still)]
+
+    def look_past_the_last_win(self) -> None:
+        """Wins are found more easily than proofs, so the last one found is often the last that there is."""
+        if candidates := self._open_positions():
+            self._judge(candidates[0], self._budget.for_polls(_POLLS_A_HARD_LOOK))
+
+    def close_in(self) -> None:
+        """Spend the rest of the time just before what is lost, since proofs get much harder with each move back."""
+        stride = 1
+        while candidates := self._open_positions():
+            verdict = self._judge(candidates[-min(stride, (len(candidates) + 1) // 2)], self._budget.is_spent)
+            if verdict is Verdict.UNKNOWN:
+                return
+            stride *= 2
+
+    def _judge(self, index: int, is_time_up: Callable[[], bool]) -> Verdict:
+        tables = self._tables
+        verdict, moves = solve(tables[index], is_time_up)
+        if verdict is Verdict.WINNABLE:
+            self.won, self.line = index, moves
+        elif verdict is Verdict.UNWINNABLE:
+            while index > 0 and _can_return(tables[index - 1], tables[index]):
+                index -= 1
+            self.lost = index
+        return verdict
+
+    def _open_positions(self) -> list[int]:
+        """Of positions that can return to each other, only the last: a line from it starts at a move that matters."""
+        tables = self._tables
+        return [
+            index
+            for index in range(self.won + 1, self.lost)
+            if index + 1 == len(tables) or not _can_return(tables[index], tables[index + 1])
+        ]
 
 
 def _standing_line(variant: str, seed: str, moves: list[str]) -> tuple[list[Table], list[int]]:
@@ -83,31 +150,3 @@ def _can_return(earlier: Table, later: Table) -> bool:
         return False
     is_in_step = len(earlier.piles[WASTE]) % variant.cards_a_draw == 0 or not earlier.piles[STOCK]
     return is_in_step and earlier.foundations == later.foundations
-
-
-def _interchangeable(tables: list[Table], index: int) -> range:
-    """The stretch of the line around `index` that must share its verdict."""
-    first = last = index
-    while first > 0 and _can_return(tables[first - 1], tables[first]):
-        first -= 1
-    while last + 1 < len(tables) and _can_return(tables[last], tables[last + 1]):
-        last += 1
-    return range(first, last + 1)
-
-
-def _next_probe(tables: list[Table], won: int, lost: int, undecided: list[int]) -> int | None:
-    """Bisect. Around positions that the solver couldn't decide, narrow the wider of the two sides."""
-    # Only the last position of a stretch is worth a search: a line from it starts just before a move that matters.
-    candidates = [
-        index
-        for index in range(won + 1, lost)
-        if index + 1 == len(tables) or not _can_return(tables[index], tables[index + 1])
-    ]
-    if doubts := [index for index in undecided if won < index < lost]:
-        first, last = min(doubts), max(doubts)
-        before, after = (
-            [index for index in candidates if index < first],
-            [index for index in candidates if index > last],
-        )
-        candidates = max(before, after, key=len)
-    return candidates[len(candidates) // 2] if candidates else None

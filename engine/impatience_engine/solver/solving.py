@@ -4,10 +4,9 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
+from ..errors import NoSolver
 from ..moves import AUTO, Move
 from ..table import Table
-from .backbone import Backbone
-from .klondike import Klondike
 from .search import OutOfTime, search
 
 
@@ -27,11 +26,14 @@ def solve(table: Table, is_time_up: Callable[[], bool]) -> Solution:
     """Decide a position with every card known, without `undo` or `restart`.
 
     `is_time_up` is asked every few milliseconds. The same position and the same answers give the same solution.
+    Raises `NoSolver` for a variant whose rules the solver doesn't know.
     """
+    if reason := table.variant.why_unsolvable:
+        raise NoSolver(f"{table.variant.name} can't be solved: {reason}")
     if table.is_cleared or table.can_auto:
         return Solution(Verdict.WINNABLE, _replayed(table, []))
     try:
-        moves = search(Klondike(table), is_time_up) if table.variant.moves_runs else search(Backbone(table), is_time_up)
+        moves = search(table.variant.puzzle(table), table.variant.easier_puzzles(table), is_time_up)
     except OutOfTime:
         return Solution(Verdict.UNKNOWN, [])
     if moves is None:

@@ -2,11 +2,9 @@
 
 from typing import Final
 
-from ..cards import Cards
-from .klondike_cards import BIT, CARD, FIRST_TWINS, GAP, KINGS
+from ...cards import Cards
+from .solver_cards import BIT, CARD, FIRST_TWINS, GAP, KINGS, next_due
 
-_DECK: Final = GAP - 1
-_LOW_PAIRS: Final = int("0011" * 13, 2)
 _ANY_GAP: Final = KINGS << 4
 
 
@@ -32,8 +30,7 @@ def is_deadlocked(
         going = due & (at_hand | up & opened)
         if going:
             home |= going
-            # The next card of a suit is a rank up, in the other pair.
-            due ^= going | ((going & _LOW_PAIRS) << 6 | (going & ~_LOW_PAIRS) << 2) & _DECK
+            due = next_due(due, going)
         fitting = opened >> 4
         free = fitting | home
         leaving = bases & free

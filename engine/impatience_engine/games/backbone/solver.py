@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Final, TypeAlias
 
-from ..cards import NAMES, Card, Cards, rank, suit
-from ..moves import COCCYX, FOUNDATION, LEFT_SPINE, MAX_COLUMNS, RIGHT_SPINE, STOCK, WASTE, Move, Pile
-from ..table import Table
-from .backbone_line import GAP, ONE_MORE, Run, Step, moves_for, run_of
+from ...cards import KING, NAMES, Card, Cards, rank, suit
+from ...moves import FOUNDATION, MAX_COLUMNS, STOCK, WASTE, Move, Pile
+from ...table import Table
+from .piles import COCCYX, LEFT_SPINE, RIGHT_SPINE
+from .solver_deadlock import can_be_emptied
+from .solver_line import GAP, ONE_MORE, Run, Step, moves_for, run_of
 
 Runs: TypeAlias = tuple[Run, ...]
 Reserve: TypeAlias = tuple[Cards, Cards, Cards]
@@ -25,22 +27,25 @@ _CARDS: Final = range(len(NAMES))
 _BIT: Final = tuple(1 << suit(card) * 14 + rank(card) for card in _CARDS)
 
 # What a step gains or costs, found by trial. These order the search, and have no bearing on a verdict.
-_LEAVING_A_SPINE: Final = 30
+_LEAVING_A_SPINE: Final = 10
 _LEAVING_THE_COCCYX: Final = 60
-_LEAVING_THE_WASTE: Final = 10
+_LEAVING_THE_WASTE: Final = tuple(10 + 2 * (KING - rank(card)) for card in _CARDS)
 _GOING_HOME: Final = 5
-_SHUFFLING: Final = 1
+_REARRANGING: Final = 1
+_SPLITTING: Final = 100
 
 
 def _pile_cost(other_piles: int, bottom: Card) -> int:
-    """The last gaps are the dearest, and a low card leaves less room to build."""
+    """Starting a pile costs more when few gaps are left, and when its bottom card leaves little room to build."""
     return 7 + other_piles + (6 - rank(bottom)) * 3 // 2
 
 
 _PILE_COST: Final = tuple(tuple(_pile_cost(others, card) for card in _CARDS) for others in range(MAX_COLUMNS))
 
 
-class Backbone:
+class BackbonePuzzle:
+    dives = 0
+
     def __init__(self, table: Table) -> None:
         self._table = table
         self._columns = table.variant.columns
@@ -71,12 +76,15 @@ class Backbone:
             if bit & behind:
                 return [_home_from_tableau(state, run)]
             tops |= bit
+        left, right, coccyx = reserve
+        if not (can_recycle or can_be_emptied(waste, left, right, stock + coccyx, self._columns)):
+            return []
         fitting = tops >> 1
         gaps = self._columns - len(runs)
         playable = -1 if gaps else fitting | ahead | behind
 
         children: list[Child] = []
-        for source, card, rest, under, gain in _offers(reserve, waste, playable):
+        for source, card, rest, under, gain in _playable_outside(reserve, waste, playable):
             bit = _BIT[card]
             if bit & (ahead | behind):
                 higher, lower = (ahead + bit, behind) if bit & ahead else (ahead, behind + bit)
@@ -95,12 +103,12 @@ class Backbone:
 
         if tops & ahead:
             children += [_home_from_tableau(state, run) for run in runs if _BIT[run >> 4] & ahead]
-        for cost, shuffled, step in _shuffles(runs, fitting, gaps):
-            children.append((0, cost, (shuffled, ahead, behind, reserve, waste, stock, can_recycle), step))
+        for cost, rearranged, step in _rearrangements(runs, fitting, gaps):
+            children.append((0, cost, (rearranged, ahead, behind, reserve, waste, stock, can_recycle), step))
         return children + self._drawn_to(state, playable)
 
     def _drawn_to(self, state: State, playable: int) -> list[Child]:
-        """A draw can wait until the card that it leads to is playable."""
+        """The step that draws up to the next playable card, or that recycles if there is none."""
         runs, ahead, behind, reserve, waste, stock, can_recycle = state
         for drawn, card in enumerate(stock, 1):
             if _BIT[card] & playable:
@@ -113,11 +121,13 @@ class Backbone:
         return [(1 + self._talon_size - len(waste), 0, child, (-STOCK, -WASTE, len(stock) + 1))]
 
 
-def _offers(reserve: Reserve, waste: Cards, playable: int) -> Iterator[tuple[Pile, Card, Reserve, Cards, int]]:
+def _playable_outside(
+    reserve: Reserve, waste: Cards, playable: int
+) -> Iterator[tuple[Pile, Card, Reserve, Cards, int]]:
     """Each playable card from outside the tableau: its pile, the reserve and the waste without it, and the gain."""
     left, right, coccyx = reserve
     if waste and _BIT[waste[-1]] & playable:
-        yield WASTE, waste[-1], reserve, waste[:-1], _LEAVING_THE_WASTE
+        yield WASTE, waste[-1], reserve, waste[:-1], _LEAVING_THE_WASTE[waste[-1]]
     if coccyx:
         yield COCCYX, coccyx[0], (left, right, b""), waste, _LEAVING_THE_COCCYX
         return
@@ -127,18 +137,18 @@ def _offers(reserve: Reserve, waste: Cards, playable: int) -> Iterator[tuple[Pil
         yield RIGHT_SPINE, right[-1], (left, right[:-1], b""), waste, _LEAVING_A_SPINE
 
 
-def _shuffles(runs: Runs, fitting: int, gaps: int) -> Iterator[tuple[int, Runs, Step]]:
+def _rearrangements(runs: Runs, fitting: int, gaps: int) -> Iterator[tuple[int, Runs, Step]]:
     """The steps within the tableau, with their costs."""
     for run in runs:
         card, length = run >> 4, run & 15
         if length > 1 and gaps:
             split = _with_pile(_changed(runs, run, run - ONE_MORE), card)
-            yield _PILE_COST[len(runs)][card] + _SHUFFLING, split, (run, GAP, 1)
+            yield _PILE_COST[len(runs)][card] + _SPLITTING, split, (run, GAP, 1)
         if length > 1 and _BIT[card] & fitting:
             for host in runs:
                 if host >> 4 == card + 1:
                     crossed = _changed(_changed(runs, run, run - ONE_MORE), host, host + ONE_MORE)
-                    yield _SHUFFLING, crossed, (run, host, 1)
+                    yield _REARRANGING, crossed, (run, host, 1)
         # A whole pile moves in one step, where there are gaps enough to carry it.
         bottom = card + length - 1
         if _BIT[bottom] & fitting and length <= 1 << gaps:
@@ -146,7 +156,7 @@ def _shuffles(runs: Runs, fitting: int, gaps: int) -> Iterator[tuple[int, Runs, 
                 if host >> 4 == bottom + 1:
                     joined = _changed(_changed(runs, run, GAP), host, host + ONE_MORE * length)
                     # Carrying a long pile is tedious, and the more gaps there are, the less one more is worth.
-                    tedium = _SHUFFLING * length * gaps * gaps
+                    tedium = _REARRANGING * length * gaps * gaps
                     yield tedium - _PILE_COST[len(runs) - 1][bottom], joined, (run, host, length)
 
 

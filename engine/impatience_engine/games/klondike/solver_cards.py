@@ -4,11 +4,11 @@ A rank has four bits. Twins (same rank, same colour) are neighbours, and the col
 two cards that a card builds on are four bits above it. The same layout holds a two-bit count for each pair of twins.
 """
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from typing import Final
 
-from ..cards import KING, NAMES, Card, is_red, rank, suit
+from ...cards import KING, NAMES, Card, Cards, is_red, rank, suit
 
 _CARDS: Final = range(len(NAMES))
 
@@ -17,6 +17,7 @@ CARD: Final = {bit: card for card, bit in enumerate(BIT)}
 
 FIRST_TWINS: Final = int("01" * 26, 2)
 KINGS: Final = 0b1111 << KING * 4
+_LOW_PAIRS: Final = int("0011" * 13, 2)
 GAP: Final = 1 << len(NAMES)
 """Empty columns are counted above the kings."""
 
@@ -29,6 +30,24 @@ SUCCESSOR: Final = tuple(0 if rank(card) == KING else BIT[card + 1] for card in 
 
 def mask_of(cards: Iterable[Card]) -> int:
     return sum(map(BIT.__getitem__, cards))
+
+
+def each_bit(mask: int) -> Iterator[int]:
+    while mask:
+        yield (bit := mask & -mask)
+        mask ^= bit
+
+
+def next_due(due: int, going_home: int) -> int:
+    """The next card of a suit is a rank up, in the other pair."""
+    return due ^ (going_home | ((going_home & _LOW_PAIRS) << 6 | (going_home & ~_LOW_PAIRS) << 2) & GAP - 1)
+
+
+@lru_cache(maxsize=1 << 14)
+def reachable_in_threes(talon: Cards, cursor: int) -> int:
+    """The cards that drawing can bring to the top of the waste, in this pass or the next."""
+    reach = mask_of(talon[2::3]) | mask_of(talon[-1:])
+    return reach | mask_of(talon[cursor - 1 :: 3]) if cursor % 3 else reach
 
 
 def with_twins(mask: int) -> int:

@@ -2,9 +2,9 @@
 
 from typing import Final, TypeAlias
 
-from ..cards import Cards
-from ..moves import DRAW, PLAYS, STOCK, Move, Pile
-from ..table import Table
+from ...cards import Cards
+from ...moves import DRAW, PLAYS, STOCK, Move, Pile
+from ...table import Table
 
 Run: TypeAlias = int
 """A tableau pile: its top card, and its length in the low four bits."""

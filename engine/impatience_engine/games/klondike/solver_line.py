@@ -2,17 +2,15 @@
 
 from typing import Final, TypeAlias
 
-from ..cards import Card
-from ..moves import DRAW, FOUNDATION, PLAYS, WASTE, Move, Pile
-from ..table import Table
+from ...cards import Card
+from ...moves import DRAW, FOUNDATION, PLAYS, WASTE, Move, Pile
+from ...table import Table
 
 Step: TypeAlias = tuple[Card, int]
 """A card, and what is done with it."""
 
 HOME: Final = 0
 BUILD: Final = 1
-PASS: Final = 2
-"""Draw as far as the card."""
 
 
 def moves_for(table: Table, steps: list[Step], can_postpone: bool) -> list[Move]:

@@ -6,17 +6,17 @@ from functools import cache
 from itertools import pairwise
 from typing import Final, TypeAlias
 
-from ..cards import KING, NAMES, UNKNOWN, Card, Cards, is_red, rank, suit
-from ..moves import DRAW, FOUNDATION, PLAYS, STOCK, WASTE, Move
-from ..table import Table
-from ..variants import KLONDIKE_1, KLONDIKE_3, VEGAS
-from .search import Step
+from ...cards import KING, NAMES, UNKNOWN, Card, Cards, is_red, rank, suit
+from ...moves import DRAW, FOUNDATION, PLAYS, STOCK, WASTE, Move
+from ...table import Table
+from ..building import is_next_in_other_colour
+from ..searches import Option
 
 Position: TypeAlias = tuple[tuple[Cards, ...], bytes, Cards, int]
 """The columns, the foundations, the talon (waste, then stock, in drawing order), and how much of it is waste."""
 
 _DECK: Final = range(len(NAMES))
-_GOES_ON: Final = [[card for card in _DECK if KLONDIKE_1.builds_on(card, below)] for below in _DECK]
+_GOES_ON: Final = [[card for card in _DECK if is_next_in_other_colour(card, below)] for below in _DECK]
 _TWIN: Final = [(3 - suit(card)) * 13 + rank(card) for card in _DECK]
 """The other card of the same rank and colour, which wants the same places."""
 _KINGS: Final = [card for card in _DECK if rank(card) == KING]
@@ -41,17 +41,10 @@ class Weights:
     per_draw: float = -0.02
 
 
-WEIGHTS: Final = {
-    KLONDIKE_1: Weights(),
-    KLONDIKE_3: Weights(from_talon=1),
-    VEGAS: Weights(from_talon=12),
-}
-
-
-class KlondikeSteps:
+class KlondikeStrategy:
     """The steps from a table and from what follows it. A card turned up on the way stays unknown, and unplayable."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, weights: Weights) -> None:
         variant = table.variant
         columns = tuple(
             bytes([UNKNOWN]) * hidden + cards[hidden:]
@@ -60,16 +53,19 @@ class KlondikeSteps:
         talon = table.piles[WASTE] + table.piles[STOCK][::-1]
         self.start: Position = columns, table.foundations, talon, len(table.piles[WASTE])
         self._cards_a_draw, self._recycles = variant.cards_a_draw, variant.max_recycles is None
-        self._weights = weights = WEIGHTS[variant]
+        self._weights = weights
+        # The options draw to every known card, but never spend one of a limited number of recycles.
+        has_spare_pass = table.recycles < (variant.max_recycles or 0) and table.can_draw
+        self.can_draw_instead = has_spare_pass or UNKNOWN in table.piles[STOCK]
 
         waiting = {card for card in _DECK if rank(card) >= table.foundations[suit(card)]}
         waiting -= {card for cards in columns for below, card in pairwise(cards) if below != UNKNOWN}
         buried = waiting.difference(talon)
-        self._founding = [
+        self._worth_on_foundation = [
             weights.needed_to_foundation + weights.per_waiting_card_let_down * len(waiting.intersection(takers))
             for takers in _GOES_ON
         ]
-        self._placing = {
+        self._worth_on_tableau = {
             card: weights.talon_to_tableau
             + weights.twin_shut_out * (_TWIN[card] in buried)
             + weights.per_waiting_card_served * len(buried.intersection(_GOES_ON[card]))
@@ -78,7 +74,7 @@ class KlondikeSteps:
             if card != UNKNOWN
         }
 
-    def __call__(self, position: Position) -> Iterator[Step[Position]]:
+    def options(self, position: Position) -> Iterator[Option[Position]]:
         places: dict[Card, int] = {}
         for column, cards in enumerate(position[0]):
             if not cards or cards[-1] != UNKNOWN:
@@ -88,7 +84,7 @@ class KlondikeSteps:
         yield from self._from_columns(position, places, due)
         yield from self._from_talon(position, places, due)
 
-    def _from_columns(self, position: Position, places: dict[Card, int], due: set[Card]) -> Iterator[Step[Position]]:
+    def _from_columns(self, position: Position, places: dict[Card, int], due: set[Card]) -> Iterator[Option[Position]]:
         columns, foundations, talon, drawn = position
         weights = self._weights
         for source, cards in enumerate(columns):
@@ -114,11 +110,11 @@ class KlondikeSteps:
                         continue
                     after[places[above[0]]] += above
                     moves = (PLAYS[source, places[above[0]]], *moves)
-                worth, raised = self._found(card, foundations)
+                worth, raised = self._to_foundation(card, foundations)
                 result = tuple(after), raised, talon, drawn
                 yield (worth + clearing, reveals, moves, result) if card == base else (worth, False, moves, result)
 
-    def _from_talon(self, position: Position, places: dict[Card, int], due: set[Card]) -> Iterator[Step[Position]]:
+    def _from_talon(self, position: Position, places: dict[Card, int], due: set[Card]) -> Iterator[Option[Position]]:
         columns, foundations, talon, drawn = position
         known = talon.index(UNKNOWN) if UNKNOWN in talon else len(talon)
         for index, draws in _reachable(len(talon), known, drawn, self._cards_a_draw, self._recycles):
@@ -128,21 +124,21 @@ class KlondikeSteps:
             rest = talon[:index] + talon[index + 1 :]
             taking = self._weights.from_talon + self._weights.per_draw * len(draws)
             if card in due:
-                worth, raised = self._found(card, foundations)
+                worth, raised = self._to_foundation(card, foundations)
                 yield taking + worth, False, (*draws, PLAYS[WASTE, FOUNDATION]), (columns, raised, rest, index)
             if card in places:
                 after = list(columns)
                 after[places[card]] += bytes([card])
                 moves = (*draws, PLAYS[WASTE, places[card]])
-                yield taking + self._placing[card], False, moves, (tuple(after), foundations, rest, index)
+                yield taking + self._worth_on_tableau[card], False, moves, (tuple(after), foundations, rest, index)
 
-    def _found(self, card: Card, foundations: bytes) -> tuple[float, bytes]:
+    def _to_foundation(self, card: Card, foundations: bytes) -> tuple[float, bytes]:
         """What it is worth to put a card on its foundation, and the foundations after that."""
         one, other = _OTHER_COLOUR[card]
         is_spare = rank(card) <= max(1, min(foundations[one], foundations[other]) + 1)
         raised = bytearray(foundations)
         raised[suit(card)] += 1
-        return self._weights.spare_to_foundation if is_spare else self._founding[card], bytes(raised)
+        return self._weights.spare_to_foundation if is_spare else self._worth_on_foundation[card], bytes(raised)
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Backbone. The rules and the variants are in `rules`."""

@@ -1,0 +1,1 @@
+"""FreeCell. The rules and the variant are in `rules`."""

@@ -1,0 +1,1 @@
+"""Klondike and Vegas. The rules and the variants are in `rules`."""

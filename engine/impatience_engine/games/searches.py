@@ -1,0 +1,50 @@
+"""What a family hands to the solver's search, and to the bots' search."""
+
+from collections.abc import Hashable, Iterable
+from typing import Protocol, TypeAlias, TypeVar
+
+from .notation import Move
+
+State = TypeVar("State", bound=Hashable)
+Step = TypeVar("Step")
+
+
+class StateSpace(Protocol[State, Step]):
+    """A game with every card known, reduced to what decides whether it can be won."""
+
+    start: State
+    stages: int
+    """States compete only with others at the same stage of the game, and every stage is below this."""
+    dives: int
+    """How many short searches in a random order are worth making, beside the one that follows the costs."""
+
+    def is_won(self, state: State) -> bool: ...
+
+    def children(self, state: State) -> list[tuple[int, int, State, Step]]:
+        """For each step: the stages that it advances, its change to the cost (lower is better), and where it leads.
+
+        Steps may be left out, so long as a state that can be won keeps a child that is nearer to a win. A step is made
+        of numbers, since its hash orders a dive, and a string's hash differs from run to run.
+        """
+
+
+class Puzzle(StateSpace[State, Step], Protocol[State, Step]):
+    """The states of a real table, so that a win can be played."""
+
+    def moves_for(self, steps: list[Step]) -> list[Move]:
+        """The engine's moves for these steps from the start."""
+
+
+Option: TypeAlias = tuple[float, bool, tuple[Move, ...], State]
+"""A step's worth, whether it turns up a card, its moves, and where they lead. It is a plain tuple for speed."""
+
+
+class Strategy(Protocol[State]):
+    """The steps that a bot considers from a table whose unseen cards are `UNKNOWN`."""
+
+    start: State
+    can_draw_instead: bool
+    """Whether a draw could lead to anything that the options leave out."""
+
+    def options(self, state: State, /) -> Iterable[Option[State]]:
+        """No series of options may lead back to where it began, or a bot could loop."""
