@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Raw, Struct
 
 from impatience_engine.race import MAX_SEATS, MAX_TIME_LIMIT_S, SeatStatus
+from impatience_engine.replay import ReplaySeat
 
 
 class RaceStatus(StrEnum):
@@ -23,6 +24,12 @@ class RaceStatus(StrEnum):
     @property
     def is_final(self) -> bool:
         return self is RaceStatus.OVER or self is RaceStatus.ABORTED
+
+
+class InvitationStatus(StrEnum):
+    ASKED = "asked"
+    AWAY = "away"
+    DECLINED = "declined"
 
 
 class Player(Struct, frozen=True, omit_defaults=True):
@@ -50,6 +57,9 @@ class Seat(Struct, frozen=True, kw_only=True):
     status: SeatStatus
     foundation: int
     peak: int
+    percent: int = 0
+    credit_ms: int = 0
+    done_ms: int | None = None
     away: bool = False
     ghost: bool = False
     place: int | None = None
@@ -60,6 +70,34 @@ class Seat(Struct, frozen=True, kw_only=True):
     undos: int | None = None
     rating: int | None = None
     rating_change: int | None = None
+
+
+class HeatFacts(Struct, frozen=True):
+    """Of a race that is one of many on the same deal, in a round of a tournament."""
+
+    round: int
+    rounds: int
+    field: int
+    is_sealed: bool = False
+    """From the countdown until the whole round is over."""
+    first_done_ms: int | None = None
+    """When the first in the round was done. Idleness counts from then."""
+    place: int | None = None
+    """In the round, once it is over. A round that was cancelled or is played again gives none."""
+    points: int = 0
+
+
+class Billing(Struct, frozen=True):
+    """A race's place in its tournament."""
+
+    match: str
+    stage: str | None
+    round: int
+    best_of: int
+    wins: list[int]
+    """The series' score before this race, by seat."""
+    may_sit_out: bool = False
+    """Whether a player who isn't ready yet can drop the pairing at no cost."""
 
 
 class Race(Struct, frozen=True, kw_only=True):
@@ -86,17 +124,65 @@ class Race(Struct, frozen=True, kw_only=True):
     host: str | None
     started_at: str | None
     """RFC 3339. A datetime would travel in msgpack as an extension type."""
+    heat: HeatFacts | None = None
+    ready_by: str | None = None
+    """RFC 3339: when a matched race that is waiting is called off, with the time given back for our faults."""
+    tournament_name: str | None = None
+    billing: Billing | None = None
+    stand_in: str | None = None
+    """Who has the host's powers too, while the host is gone from a room that is yet to start."""
+    host_kept_until: str | None = None
+    """RFC 3339: when the maker, who is away, loses their seat."""
+    invited: dict[str, InvitationStatus] = {}
+    """Before a rematch: the players of the race before who have no seat, by id."""
+
+
+class UnderWay(Struct, frozen=True):
+    races: list[Race]
 
 
 class Showcase(Struct, frozen=True):
     live: list[Race]
     recent: list[Race]
+    held: list[str] = []
+    """The ids of those whose delayed spectators have yet to see the end."""
+
+
+class Programme(Struct, frozen=True):
+    """What is worth watching, the best first."""
+
+    live: list[Race]
+    """It includes races that have ended, while their delayed spectators have yet to see that."""
+    recordings: list[Race]
+
+
+class DelayedClock(Struct, frozen=True):
+    ms: int
+    """The race's clock less its spectators' delay. It runs on after the end."""
+    end_ms: int | None
+    """When the race ended, on its clock."""
 
 
 class History(Struct, frozen=True):
     races: list[Race]
     next: str | None
     """The `before` of the next page, if there is one."""
+    held: list[str] = []
+    """The ids of those whose delayed spectators have yet to see the end."""
+
+
+class PlayedGame(Struct, frozen=True):
+    """One seat of a replay, with what it takes to play it again."""
+
+    race: str
+    started_at: datetime
+    variant: str
+    seed: str
+    seat: ReplaySeat
+
+
+class PlayedGames(Struct, frozen=True):
+    games: list[PlayedGame]
 
 
 class NewGhostRace(Struct, frozen=True):
@@ -110,6 +196,10 @@ class NewGuest(Struct, frozen=True):
 
 class NewName(Struct, frozen=True):
     name: str
+
+
+class NameLanguage(Struct, frozen=True):
+    language: str
 
 
 class NewRace(Struct, frozen=True):
@@ -147,6 +237,12 @@ class Daily(Struct, frozen=True, kw_only=True):
     """The reader's race."""
     ranked: int
     board: list[DailyEntry]
+    held: bool = False
+    """Whether the reader's result waits for a moderator."""
+    place: int | None = None
+    """The reader's place, or for one who isn't ranked, the place that they would have."""
+    streak: int = 0
+    """The reader's days in a row with a daily deal played."""
 
 
 class RaceAnalysis(Struct, frozen=True):
@@ -154,6 +250,18 @@ class RaceAnalysis(Struct, frozen=True):
     seats: Raw
 
 
-class Problem(Struct, frozen=True):
+class Problem(Struct, frozen=True, omit_defaults=True):
     error: str
     message: str
+    limit: int | None = None
+    """The bound that the request ran into."""
+    retry_after_s: int | None = None
+    """A wait after which the same request may be granted."""
+    match: str | None = None
+    """The tournament's match that stands in the way."""
+    line: int | None = None
+    """The line of a pasted text that is at fault."""
+    tournament: str | None = None
+    """The tournament of `match`, if it is another one."""
+    reason: str | None = None
+    """Why the login has ended, if it has."""

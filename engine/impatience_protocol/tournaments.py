@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from impatience_engine.race import MAX_TIME_LIMIT_S
+from impatience_engine.race import MAX_TIME_LIMIT_S, SeatStatus
+from impatience_engine.tournaments import Traits
 
 from .documents import Player
 
@@ -15,6 +16,14 @@ class TournamentStatus(StrEnum):
     OPEN = "open"
     RUNNING = "running"
     OVER = "over"
+
+
+class Cut(Struct, frozen=True):
+    """The bracket that the best go into at the end."""
+
+    format: str
+    top: Annotated[int, Meta(ge=2, le=1024)]
+    best_of: Literal[1, 3, 5, 7] | None = None
 
 
 class Terms(Struct, frozen=True, kw_only=True):
@@ -39,6 +48,11 @@ class Terms(Struct, frozen=True, kw_only=True):
     deal: str = "winnable"
     spectate: str = "sealed"
     delay_s: Annotated[int, Meta(ge=0, le=MAX_TIME_LIMIT_S)] = 0
+    description: Annotated[str, Meta(max_length=4000)] = ""
+    break_s: Annotated[int, Meta(ge=0, le=24 * 3600)] = 0
+    then: Cut | None = None
+    repeat: str | None = None
+    time_zone: str = "UTC"
 
 
 class Summary(Terms, frozen=True, kw_only=True):
@@ -49,6 +63,25 @@ class Summary(Terms, frozen=True, kw_only=True):
     cancelled: bool
     started_at: datetime | None
     entrant_count: int
+    traits: Traits
+    organisers: list[str]
+    """The maker, and then the co-organisers."""
+    needs_code: bool
+    series: str | None
+    previous: str | None
+    """For the bracket of a cut, the event that it is seeded from."""
+    next: str | None
+    """The bracket of its cut, once there is one."""
+
+
+class Announcement(Struct, frozen=True):
+    at: datetime
+    text: str
+
+
+class Break(Struct, frozen=True):
+    until: datetime
+    matches: list[str]
 
 
 class Entrant(Struct, frozen=True):
@@ -56,6 +89,10 @@ class Entrant(Struct, frozen=True):
     checked_in: bool
     withdrawn: bool
     paused: bool
+    removed: bool = False
+    """By the organiser, or because their account was banned or deleted. They are also withdrawn."""
+    rests_until: datetime | None = None
+    """After dropping a pairing, they aren't paired before this."""
 
 
 class Standing(Struct, frozen=True):
@@ -68,6 +105,45 @@ class Standing(Struct, frozen=True):
     losses: int = 0
     on_streak: bool = False
     is_out: bool = False
+    is_absent: bool = False
+    """They never played, and so come after all who did."""
+    is_removed: bool = False
+
+
+class Run(Struct, frozen=True):
+    """One player's race in a heat. Its place and points come when the whole round is over."""
+
+    status: SeatStatus
+    peak: int
+    time_ms: int
+    place: int | None
+    points: int
+
+
+class HeatRow(Struct, frozen=True):
+    player: str
+    name: str
+    place: int
+    status: SeatStatus
+    peak: int
+    percent: int
+    time_ms: int | None
+    """Of a cleared table."""
+
+
+class HeatBoard(Struct, frozen=True):
+    """A heat as it stands."""
+
+    round: int
+    is_dealt: bool
+    field: int
+    ready: int
+    done: int
+    first_done_ms: int | None
+    peaks: list[int]
+    """How many have each peak, from 0 up, not counting those who resigned."""
+    rows: list[HeatRow]
+    """The leaders."""
 
 
 class Match(Struct, frozen=True, kw_only=True):
@@ -82,6 +158,7 @@ class Match(Struct, frozen=True, kw_only=True):
     races: list[str]
     live_race: str | None
     winner_to: str | None
+    run: Run | None = None
 
 
 class LogEntry(Struct, frozen=True, omit_defaults=True):
@@ -90,6 +167,8 @@ class LogEntry(Struct, frozen=True, omit_defaults=True):
     player: str | None = None
     match: str | None = None
     count: int | None = None
+    players: list[str | None] | None = None
+    """Who was in the match at the time."""
 
 
 class Tournament(Summary, frozen=True, kw_only=True):
@@ -98,9 +177,18 @@ class Tournament(Summary, frozen=True, kw_only=True):
     check_in_from: datetime | None
     players: dict[str, Player]
     entrants: list[Entrant]
+    removed: list[str]
+    """Everyone who can't enter again, including those who were removed before the start."""
     standings: list[Standing]
     matches: list[Match]
     log: list[LogEntry]
+    board: HeatBoard | None = None
+    featured: str | None = None
+    """The match that the organiser has picked for the overlay."""
+    announcements: list[Announcement]
+    breaks: list[Break]
+    booked: list[str] = []
+    """The players of the matches that are due, and wait because one of them is in another race."""
 
 
 class Tournaments(Struct, frozen=True):

@@ -31,7 +31,7 @@ class Reader(Generic[T]):
     """Decodes and validates one type, or one union of messages. Whatever the bytes, it raises only `Malformed`."""
 
     def __init__(self, shape: Any) -> None:
-        self._shape = shape
+        self.shape = shape
         self._json: msgspec.json.Decoder[T] = msgspec.json.Decoder(shape)
         self._msgpack: msgspec.msgpack.Decoder[T] = msgspec.msgpack.Decoder(shape)
 
@@ -39,8 +39,8 @@ class Reader(Generic[T]):
         try:
             return self._json.decode(data.removeprefix(_BOM)) if encoding.is_text else self._msgpack.decode(data)
         except msgspec.ValidationError as error:
-            if str(error).endswith(("`$.t`", "field `t`")) and get_args(self._shape):
-                tags = ", ".join(message.__struct_config__.tag for message in get_args(self._shape))
+            if str(error).endswith(("`$.t`", "field `t`")) and get_args(self.shape):
+                tags = ", ".join(message.__struct_config__.tag for message in get_args(self.shape))
                 raise Malformed(f"expected t to be one of {tags}") from None
             raise Malformed(_shortened(str(error))) from None
         except msgspec.DecodeError as error:

@@ -1,0 +1,111 @@
+"""The documents for running a club's events: editing, rosters, announcements, series and podiums."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
+from msgspec.structs import fields
+
+from .documents import Player
+from .tournaments import Terms, TournamentStatus
+
+
+class Proposal(Terms, frozen=True, kw_only=True):
+    """The terms, with the one that only organisers may read."""
+
+    entry_code: Annotated[str, Meta(max_length=64)] | None = None
+
+
+_ANY_OF_THE_TERMS = defstruct(
+    "AnyOfTheTerms", [(term.name, term.type | UnsetType, UNSET) for term in fields(Proposal)], frozen=True, kw_only=True
+)
+
+
+class Amendment(_ANY_OF_THE_TERMS, frozen=True):  # type: ignore[misc, valid-type, call-arg]
+    """The terms to change. Those that are left out stay as they are."""
+
+
+class Entry(Struct, frozen=True):
+    code: Annotated[str, Meta(max_length=200)] | None = None
+
+
+class Invitee(Struct, frozen=True):
+    name: str | None
+    """The roster's name for a personal code, and None for the entry code."""
+
+
+class PastedRoster(Struct, frozen=True):
+    text: str
+
+
+class RosterPreview(Struct, frozen=True):
+    names: list[str]
+    """The names that would be added."""
+    doubled: list[str]
+    """The names that the text has more than once, or that the roster has already."""
+    skipped: list[str]
+    """The lines that gave no name, such as a title or the columns' headings."""
+
+
+class Invitation(Struct, frozen=True):
+    id: str
+    name: str
+    code: str
+    player: Player | None
+    """Who has used the code."""
+    has_entered: bool
+
+
+class Roster(Struct, frozen=True):
+    entry_code: str | None
+    invitations: list[Invitation]
+    doubled: list[str] = []
+    skipped: list[str] = []
+
+
+class NewAnnouncement(Struct, frozen=True):
+    text: Annotated[str, Meta(max_length=1000)]
+
+
+class Edition(Struct, frozen=True):
+    """One event of a series, along with the bracket of its cut."""
+
+    id: str
+    name: str
+    status: TournamentStatus
+    at: datetime | None
+    """When it started, or is to start."""
+    winners: list[str]
+
+
+class SeasonRow(Struct, frozen=True):
+    player: str
+    place: int
+    points: int
+    played: int
+    wins: int
+
+
+class Series(Struct, frozen=True):
+    id: str
+    name: str
+    season: int
+    seasons: list[int]
+    events: list[Edition]
+    table: list[SeasonRow]
+    players: dict[str, Player]
+
+
+class Podium(Struct, frozen=True):
+    tournament: str
+    name: str
+    place: int
+    at: datetime
+
+
+class Podiums(Struct, frozen=True):
+    podiums: list[Podium]
+
+
+class FoundPlayers(Struct, frozen=True):
+    players: list[Player]
