@@ -1,0 +1,104 @@
+"""The tables of living nodes, and of the times when they were not."""
+
+from collections.abc import Awaitable, Callable
+from datetime import datetime, timedelta
+from typing import Final, TypeAlias
+
+from ..base.database import Connection, Pool
+from .lineage import Beat, Lineage
+from .outages import SHORTEST, TIME_TO_RECONNECT, Fault
+
+OnBuried: TypeAlias = Callable[[Connection, list[str]], Awaitable[None]]
+
+_DEAD_AFTER: Final = timedelta(seconds=10)
+_FAULTS_KEPT: Final = timedelta(days=31)
+
+SERVICE_RECORD: Final = """jsonb_build_object(
+    'alive_at', (SELECT alive_at FROM service),
+    'outages', array(SELECT ARRAY[began, ended] FROM outages WHERE ended > {since}),
+    'faults', (SELECT coalesce(jsonb_object_agg(node_id, spans), '{{}}') FROM (
+        SELECT node_id, jsonb_agg(jsonb_build_array(greatest(began, {since}), ended, is_lossy)) AS spans
+        FROM node_faults WHERE ended > {since} GROUP BY node_id
+    ) by_node),
+    'stored_until', (SELECT coalesce(jsonb_object_agg(id, seen_at), '{{}}') FROM nodes)
+)"""
+"""SQL for an `outages.ServiceRecord` as JSON."""
+
+# The row's lock makes one node record each gap.
+_CHECK_IN: Final = """
+WITH before AS (
+    SELECT alive_at FROM service FOR UPDATE
+), gap AS (
+    INSERT INTO outages SELECT alive_at, $1 FROM before WHERE $1 - alive_at >= $2::interval ON CONFLICT DO NOTHING
+)
+UPDATE service SET alive_at = greatest(before.alive_at, $1::timestamptz) FROM before
+"""
+# A node's seeks and audiences go with it, by cascade.
+_BURY: Final = """
+WITH dead AS (DELETE FROM nodes WHERE id = ANY($1) OR seen_at < $2 RETURNING id, seen_at)
+INSERT INTO node_faults SELECT id, seen_at, $3, true FROM dead RETURNING node_id
+"""
+_END_LAST_FAULT_AT: Final = """
+UPDATE node_faults SET ended = $2
+WHERE node_id = $1 AND began = (SELECT max(began) FROM node_faults WHERE node_id = $1)
+  AND NOT EXISTS (SELECT FROM nodes WHERE id = $1)
+"""
+_PROLONG_LATEST_FAULTS: Final = """
+UPDATE node_faults SET ended = $1 WHERE is_lossy AND ended > (SELECT alive_at FROM service FOR UPDATE)
+"""
+_DISCONNECTED: Final = "SELECT array(SELECT id FROM nodes WHERE backend_pid NOT IN (SELECT pid FROM pg_stat_activity))"
+_ADVANCE: Final = """
+UPDATE nodes SET seen_at = $3, backend_pid = pg_backend_pid()
+WHERE id = $1 AND seen_at = $2 AND postgres_started_at = pg_postmaster_start_time() RETURNING true
+"""
+_ADVANCE_PAST_FAULT: Final = f"""
+WITH advanced AS ({_ADVANCE}) INSERT INTO node_faults SELECT $1, $4, $5, $6 FROM advanced RETURNING true
+"""
+
+
+class Roster:
+    def __init__(self, pool: Pool, lineage: Lineage, on_buried: OnBuried) -> None:
+        self._pool = pool
+        self._lineage = lineage
+        self._on_buried = on_buried
+
+    async def enrol(self, node_id: str, has_worker: bool, now: datetime, last_beat: Beat | None) -> None:
+        """Add a node, in place of the one that this process was until a fault, or of any that was just killed."""
+        former_id = last_beat.node_id if last_beat else None
+        async with self._pool.acquire() as connection, connection.transaction():
+            await self._lineage.check(connection, now, last_beat)
+            # If every node was down, the racers of those that had left have had nowhere to go until now.
+            await connection.execute(_PROLONG_LATEST_FAULTS, now + TIME_TO_RECONNECT)
+            await connection.execute(_CHECK_IN, now, SHORTEST)
+            await self._bury(connection, now, [former_id] if former_id else await connection.fetchval(_DISCONNECTED))
+            await connection.execute(_END_LAST_FAULT_AT, former_id, now + TIME_TO_RECONNECT)
+            await connection.execute("INSERT INTO nodes VALUES ($1, $2, $3)", node_id, now, has_worker)
+
+    async def advance(self, node_id: str, before: datetime, stored_until: datetime, fault: Fault | None) -> bool:
+        """Say how far a node has stored. False if the node has been buried, or the database has gone back in time."""
+        if fault:
+            details = (fault.began, fault.ended, fault.is_lossy)
+            return bool(await self._pool.fetchval(_ADVANCE_PAST_FAULT, node_id, before, stored_until, *details))
+        return bool(await self._pool.fetchval(_ADVANCE, node_id, before, stored_until))
+
+    async def check_in(self, now: datetime) -> None:
+        """Say that the service is up, and bury the nodes that have been silent for too long."""
+        await self._pool.execute(_CHECK_IN, now, SHORTEST)
+        if await self._pool.fetchval("SELECT EXISTS (SELECT FROM nodes WHERE seen_at < $1)", now - _DEAD_AFTER):
+            await self.bury(now, [])
+
+    async def bury(self, now: datetime, node_ids: list[str]) -> None:
+        async with self._pool.acquire() as connection, connection.transaction():
+            await self._bury(connection, now, node_ids)
+
+    async def prolong_fault(self, node_id: str, now: datetime) -> None:
+        """Extends the fault of a node that was taken for dead but still runs, since its racers may have no other."""
+        await self._pool.execute(_END_LAST_FAULT_AT, node_id, now + TIME_TO_RECONNECT)
+
+    async def _bury(self, connection: Connection, now: datetime, node_ids: list[str]) -> None:
+        if buried := await connection.fetch(_BURY, node_ids, now - _DEAD_AFTER, now + TIME_TO_RECONNECT):
+            await self._on_buried(connection, [node_id for (node_id,) in buried])
+
+
+async def forget_old_faults(pool: Pool, now: datetime) -> None:
+    await pool.execute("DELETE FROM node_faults WHERE ended < $1", now - _FAULTS_KEPT)

@@ -1,0 +1,86 @@
+"""Measuring a connection with websocket pings, which a page's script can't delay."""
+
+import math
+from collections.abc import Callable
+from statistics import median_low
+from typing import Final
+
+from .frames import ping_frame
+
+SILENT_AFTER_S: Final = 4
+"""A racer's connection is pinged well within this, so one that says nothing for longer really is cut off."""
+_RACER_PINGED_AFTER_S: Final = 2.5
+_OTHERS_PINGED_AFTER_S: Final = 20
+
+_FIRST_SAMPLES: Final = 5
+_SAMPLES_KEPT: Final = 15
+_NEAR_MS: Final = 20
+_BETWEEN_NEAR_SAMPLES_S: Final = 10
+_BETWEEN_FAR_SAMPLES_S: Final = 1
+
+
+class Pulse:
+    """One connection's round trip and silences. Times are on the monotonic clock, and one ping is out at a time."""
+
+    __slots__ = (
+        "_count",
+        "_pinged_at",
+        "_samples_ms",
+        "_told_silent_since",
+        "heard_at",
+        "on_silence",
+        "round_trip_ms",
+        "sample_due_at",
+    )
+
+    def __init__(self, now: float) -> None:
+        self.heard_at = now
+        self.round_trip_ms = 0
+        """The lower median of the last samples: a few slow pongs don't raise it, and jitter doesn't lower it."""
+        self.sample_due_at = math.inf
+        """From then on, a ping goes out with the next message, so that it costs no write of its own."""
+        self.on_silence: Callable[[float, float | None], None] | None = None
+        """Set during a race. It is told when each silence began: once while it lasts, and again with its end."""
+        self._told_silent_since: float | None = None
+        self._samples_ms: list[int] | None = None
+        self._pinged_at: float | None = None
+        self._count = 0
+
+    def start_measuring(self) -> None:
+        self._samples_ms, self.sample_due_at = [], -math.inf
+
+    def report_silences(self, on_silence: Callable[[float, float | None], None], now: float) -> None:
+        """Starts reporting silences from now. Earlier quiet doesn't count, since the connection was seldom pinged."""
+        self.on_silence, self.heard_at = on_silence, now
+
+    def check_for_silence(self, now: float) -> None:
+        if self.on_silence and now - self.heard_at > SILENT_AFTER_S and self._told_silent_since != self.heard_at:
+            self._told_silent_since = self.heard_at
+            self.on_silence(self.heard_at, None)
+
+    def wants_ping(self, now: float) -> bool:
+        """Whether a ping should go out by itself: for one of the first samples, or to find out if anyone is there."""
+        if self._pinged_at is not None:
+            return False
+        if self._samples_ms is not None and len(self._samples_ms) < _FIRST_SAMPLES:
+            return True
+        return now - self.heard_at > (_RACER_PINGED_AFTER_S if self.on_silence else _OTHERS_PINGED_AFTER_S)
+
+    def ping(self, now: float) -> bytes:
+        self._count += 1
+        self._pinged_at, self.sample_due_at = now, math.inf
+        return ping_frame(self._payload)
+
+    def take_pong(self, payload: bytes, now: float) -> None:
+        if self._pinged_at is None or payload != self._payload:
+            return
+        sample_ms, self._pinged_at = int((now - self._pinged_at) * 1000), None
+        if self._samples_ms is not None:
+            self._samples_ms = [*self._samples_ms[1 - _SAMPLES_KEPT :], sample_ms]
+            self.round_trip_ms = median_low(self._samples_ms)
+            is_near = max(sample_ms, self.round_trip_ms) < _NEAR_MS
+            self.sample_due_at = now + (_BETWEEN_NEAR_SAMPLES_S if is_near else _BETWEEN_FAR_SAMPLES_S)
+
+    @property
+    def _payload(self) -> bytes:
+        return b"%d" % self._count

@@ -1,0 +1,1 @@
+"""Processes: the serve command, its supervisor, the operator's commands and backups."""

@@ -1,0 +1,81 @@
+"""One node on a bound socket, from its start to a clean stop."""
+
+import gc
+import os
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Final
+
+from ..base import metrics
+from ..base.errors import CannotStart
+from ..base.settings import Settings
+from ..net.http_server import BACKLOG, HttpServer
+from ..net.sockets import HOLD_BACK_S, Switchboard
+from ..node import running_node
+from ..web.app import create_app, route_socket
+from .child_process import keep_running
+
+STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def on_stop_signal(handler: Callable[..., object] | signal.Handlers) -> None:
+    for number in STOP_SIGNALS:
+        # Under nohup SIGHUP is ignored, and must stay so.
+        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, handler)
+
+
+@contextmanager
+def explaining_listen_errors(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).lower()
+        raise CannotStart(f"can't listen on {host} port {port}: {cause}; choose another --host or --port") from None
+
+
+def listen(listener: socket.socket) -> None:
+    with explaining_listen_errors(*listener.getsockname()[:2]):
+        listener.listen(BACKLOG)
+
+
+def url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def run_node(
+    settings: Settings, database_url: str, listener: socket.socket, announce: Callable[[], None]
+) -> None:
+    if settings.metrics_port:
+        metrics.serve_metrics(settings.metrics_host, settings.metrics_port)
+    async with running_node(settings, database_url) as node:
+        switchboard = Switchboard(
+            partial(route_socket, node), node.clock, node.heartbeat, node.throttle, node.background
+        )
+        node.heartbeat.on_fault.append(switchboard.send_everyone_away)
+        node.background.every(1, switchboard.check_pulses)
+        node.background.every(HOLD_BACK_S, switchboard.send_what_is_held_back)
+        metrics.SOCKETS.set_function(switchboard.sockets.__len__)
+
+        async def drain() -> None:
+            switchboard.stop_listening()
+            node.heartbeat.begin_to_leave()
+            await node.journal.drained()
+
+        server = HttpServer(create_app(node), switchboard, drain)
+        listen(listener)
+        # A full collection stalls every race, and the loaded code is most of what it would walk.
+        gc.freeze()
+        # It also walks every socket and finds almost nothing, and by default a crowd's arrival sets off several.
+        gc.set_threshold(700, 10, 100)
+        announce()
+        if settings.worker:
+            host, port = listener.getsockname()[:2]
+            own_url = url_of({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+            environment = {**os.environ, "DATABASE_URL": database_url, "no_proxy": "*"}
+            node.background.start(keep_running("worker", ["-m", "impatience_worker", own_url], environment))
+        on_stop_signal(lambda *_: server.stop())
+        await server.serve([listener])
