@@ -1,1 +1,1 @@
-"""Asking the worker where a race was lost."""
+"""The queue of races that wait to be analysed, and the worker's answers."""

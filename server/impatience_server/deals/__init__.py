@@ -1,1 +1,1 @@
-"""Where seeds come from: the pool of proved deals, and the daily deal."""
+"""The pool of deals that are proved winnable."""

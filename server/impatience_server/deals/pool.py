@@ -3,9 +3,12 @@
 import secrets
 from typing import Final, NamedTuple
 
-from ..chores import Chore
-from ..database import Connection
-from ..races.race import RaceRecord
+from impatience_engine.variants import VARIANTS
+
+from ..base import metrics
+from ..base.chores import Chore, wake_workers
+from ..base.database import Connection, Pool
+from ..cluster.lineage import Setback
 
 DEAL_KINDS: Final = ("winnable", "any", "easy", "medium", "hard")
 
@@ -24,7 +27,7 @@ class Taken(NamedTuple):
     seed: str | None
     grade: str | None
     is_worth_waiting: bool
-    """Whether any worker is there to prove one."""
+    """Whether any worker is there that can prove one."""
 
 
 def secret_seed() -> str:
@@ -32,27 +35,25 @@ def secret_seed() -> str:
 
 
 async def take_deal(connection: Connection, variant: str, kind: str) -> Taken:
+    if VARIANTS[variant].why_unsolvable:
+        return Taken(seed=None, grade=None, is_worth_waiting=False)
     [row] = await connection.fetch(_TAKE, variant, kind)
     return Taken(*row[:3])
 
 
-async def supply_deal(connection: Connection, race: RaceRecord) -> None:
-    """At its last chance, a race takes a proved deal of any grade."""
-    if not race.wants_deal:
-        return
-    taken = await take_deal(connection, race.variant, race.deal)
-    if not taken.seed and race.deal != "winnable" and (race.is_dealing_overdue or not taken.is_worth_waiting):
-        taken = await take_deal(connection, race.variant, "winnable")
-    race.seed, race.grade = taken.seed or race.seed, taken.grade
-    race.wants_deal = taken.is_worth_waiting and not taken.seed
+async def add_deal(connection: Connection, variant: str, grade: str, seed: str) -> None:
+    await connection.execute("INSERT INTO deals (variant, grade, seed) VALUES ($1, $2, $3)", variant, grade, seed)
 
 
-async def return_undealt(connection: Connection, race: RaceRecord) -> None:
-    """Nobody has seen the deal of a race that was called off before its start."""
-    if race.grade and race.started_at is None and race.deal != "any":
-        await connection.execute(
-            """WITH returned AS (INSERT INTO deals (variant, grade, seed) VALUES ($2, $3, $4))
-               UPDATE races SET seed = $5, grade = NULL WHERE id = $1""",
-            *(race.id, race.variant, race.grade, race.seed, secret_seed()),
-        )
-        race.grade = None
+async def empty_pool(connection: Connection, _: Setback) -> None:
+    """Any of these deals may have been raced in the time that the database has lost."""
+    await connection.execute("DELETE FROM deals")
+    await wake_workers(connection, Chore.DEALS)
+
+
+async def count_deals(pool: Pool) -> None:
+    rows = await pool.fetch("SELECT variant, grade, count(*) FROM deals GROUP BY 1, 2")
+    counts = {(variant, grade): count for variant, grade, count in rows}
+    for variant in VARIANTS:
+        for grade in ("easy", "medium", "hard"):
+            metrics.DEALS.labels(variant, grade).set(counts.get((variant, grade), 0))

@@ -1,44 +1,97 @@
-"""What moderators and the operator do to players. Each act is logged, in its transaction."""
+"""What moderators do to players, with a case or without one. Each act is logged, in its transaction."""
 
 import secrets
 
-from ..accounts.names import clean_account_name, refuse_if_taken, reserve_name
-from ..accounts.store import refresh_ranked, with_their_bots
-from ..database import Connection
-from ..errors import Code, Refusal
-from ..players.tokens import revoke_tokens
+from impatience_protocol.ladder import Ruling
+
+from ..base.choices import read_choice
+from ..base.database import Connection
+from ..base.errors import Code, Refusal
+from ..players import standing
+from ..players.accounts import release_names
+from ..players.lookalikes import clean_account_name
+from ..players.steps import AccountSteps
+from ..races.rows import read_race
+from ..ratings.keeping import note_best_time
+from ..ratings.refunds import refund_victims
+from .cases import close_case, close_cases_about, lock_case
+from .log import log_act
 
 
-async def log_act(
-    connection: Connection,
-    moderator_id: str | None,
-    act: str,
-    player_id: str,
-    case_id: int | None = None,
-    detail: str = "",
+async def rule_on_case(
+    connection: Connection, moderator_id: str, case_id: int, ruling: Ruling, steps: AccountSteps
+) -> str:
+    """Returns the id of the player whom the case is about."""
+    act = read_choice("act", ruling.act, ("dismiss", "rename", "ban"))
+    player_id, held_race_id = await lock_case(connection, case_id)
+    _refuse_own(moderator_id, player_id)
+    if act == "dismiss":
+        await close_case(connection, case_id)
+        race = await read_race(connection, held_race_id) if held_race_id else None
+        if race and (seat := race.seat_of(player_id)):
+            await note_best_time(connection, race, seat)
+        await release_names(connection, [player_id])
+        await log_act(connection, moderator_id, act, player_id, case_id)
+    elif act == "rename":
+        await _rename(connection, moderator_id, player_id, ruling.name, case_id)
+        # A new name doesn't settle whether a result stands.
+        if not held_race_id:
+            await close_case(connection, case_id)
+    else:
+        await _ban(connection, moderator_id, player_id, steps, case_id)
+    return player_id
+
+
+async def act_on_player(
+    connection: Connection, moderator_id: str, player_id: str, ruling: Ruling, steps: AccountSteps
 ) -> None:
-    await connection.execute(
-        "INSERT INTO moderation_log (moderator_id, act, player_id, case_id, detail) VALUES ($1, $2, $3, $4, $5)",
-        *(moderator_id, act, player_id, case_id, detail),
-    )
+    act = read_choice("act", ruling.act, ("rename", "ban", "unban", "refund"))
+    _refuse_own(moderator_id, player_id)
+    if act == "rename":
+        await _rename(connection, moderator_id, player_id, ruling.name)
+    elif act == "ban":
+        await _ban(connection, moderator_id, player_id, steps)
+    elif act == "unban":
+        await lift_ban(connection, moderator_id, player_id, steps)
+    else:
+        await _refund(connection, moderator_id, player_id)
 
 
-async def rename(connection: Connection, player_id: str, typed: str | None) -> str:
-    """Returns the old name. An account's stays reserved, and still logs in, as its owner may not know the new one."""
-    [(old, is_account)] = await connection.fetch("SELECT name, account FROM players WHERE id = $1", player_id)
-    name = clean_account_name(typed or f"Player {secrets.randbelow(10**8)}")
-    await (reserve_name(connection, player_id, name) if is_account else refuse_if_taken(connection, name))
-    await connection.execute("UPDATE players SET name = $2 WHERE id = $1", player_id, name)
-    return str(old)
+async def lift_ban(connection: Connection, moderator_id: str, player_id: str, steps: AccountSteps) -> None:
+    """Does nothing to a player who isn't banned."""
+    if (await standing.lock_standing(connection, player_id)).is_banned:
+        await standing.set_banned(connection, player_id, False, steps)
+        await release_names(connection, [player_id])
+        await log_act(connection, moderator_id, "unban", player_id)
 
 
-async def set_banned(connection: Connection, player_id: str, is_banned: bool) -> None:
-    """Their bots go with them."""
-    if await connection.fetchval("SELECT moderator OR level IS NOT NULL FROM players WHERE id = $1", player_id):
-        raise Refusal(Code.NOT_MODERATOR, "a moderator or one of the house's bots can't be banned")
-    everyone = await with_their_bots(connection, player_id)
-    await connection.execute("UPDATE players SET banned = $2 WHERE id = ANY($1)", everyone, is_banned)
-    await refresh_ranked(connection, player_id)
-    if is_banned:
-        await revoke_tokens(connection, everyone)
-        await connection.execute("UPDATE cases SET is_open = false WHERE player_id = $1 AND is_open", player_id)
+async def _rename(
+    connection: Connection, moderator_id: str, player_id: str, typed: str | None, case_id: int | None = None
+) -> None:
+    await standing.lock_standing(connection, player_id)
+    name = clean_account_name(typed if typed and typed.strip() else f"Player {secrets.randbelow(10**8)}")
+    old_name = await standing.impose_name(connection, player_id, name)
+    await close_cases_about(connection, player_id, "name")
+    await log_act(connection, moderator_id, "rename", player_id, case_id, detail=old_name)
+
+
+async def _ban(
+    connection: Connection, moderator_id: str, player_id: str, steps: AccountSteps, case_id: int | None = None
+) -> None:
+    if not (await standing.lock_standing(connection, player_id)).is_banned:
+        await standing.set_banned(connection, player_id, True, steps)
+        await log_act(connection, moderator_id, "ban", player_id, case_id)
+    await close_cases_about(connection, player_id)
+
+
+async def _refund(connection: Connection, moderator_id: str, cheat_id: str) -> None:
+    # The cheat isn't locked, since the end of a race with a victim may hold the victim's rating and wait for them.
+    if not (await standing.read_standing(connection, cheat_id)).is_banned:
+        raise Refusal(Code.NOT_BANNED, "points are given back only to a banned player's rivals: ban them first")
+    if points := (await refund_victims(connection, cheat_id)).points:
+        await log_act(connection, moderator_id, "refund", cheat_id, detail=str(points))
+
+
+def _refuse_own(moderator_id: str, player_id: str) -> None:
+    if player_id == moderator_id:
+        raise Refusal(Code.NOT_MODERATOR, "whatever is about you is for another moderator")

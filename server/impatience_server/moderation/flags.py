@@ -1,28 +1,23 @@
-"""Opening cases. A case only asks a moderator to look."""
+"""Opening a case when a result looks suspicious. A flag asks a moderator to look, and holds the result till then."""
 
-from collections.abc import Mapping
 from typing import Final
 
-import msgspec
-
-from impatience_engine.fair_play import suspicions
+from impatience_engine import SeatStatus
+from impatience_engine.fair_play import judge
 from impatience_engine.packing import unpack_moves
+from impatience_protocol.documents import RaceStatus
 
-from ..database import Connection, Pool
-from ..races.race import RaceRecord
+from ..base.database import Connection, Pool
+from ..races.ending import PackedMoves
+from ..races.race import Origin, RaceRecord
+from ..races.rows import read_moves
+from ..races.seat import SeatRecord
+from ..ratings.keeping import is_timed_clear
+from .cases import open_case_on_result, open_case_on_trading
 
 _THROWN_IN_A_DAY: Final = 5
 
-# One open case for each player, kind and reporter, so that the queue can't be flooded.
-_OPEN: Final = """
-WITH again AS (
-    UPDATE cases SET times = times + 1, race_id = $3, note = $5, evidence = $6
-    WHERE player_id = $2 AND is_open AND kind = $1 AND reporter_id IS NOT DISTINCT FROM $4 RETURNING id
-)
-INSERT INTO cases (kind, player_id, race_id, reporter_id, note, evidence)
-SELECT $1, $2, $3, $4, $5, $6 WHERE NOT EXISTS (SELECT FROM again)
-"""
-# A race is thrown if its loser hardly played.
+# Finds the last day's races between two players in which the loser hardly played.
 _THROWN: Final = """
 SELECT array_agg(race_id) FROM (
     SELECT race_id FROM seats WHERE player_id = $1 AND rating IS NOT NULL ORDER BY id DESC LIMIT 50
@@ -33,29 +28,41 @@ WHERE ended_at > now() - interval '1 day'
 """
 
 
-async def open_case(
-    database: Pool | Connection,
-    kind: str,
-    player_id: str,
-    race_id: str | None,
-    *,
-    evidence: Mapping[str, object] | None = None,
-    reporter_id: str | None = None,
-    note: str = "",
-) -> None:
-    await database.execute(
-        _OPEN, kind, player_id, race_id, reporter_id, note, msgspec.json.encode(evidence or {}).decode()
-    )
+async def flag_scripts(connection: Connection, race: RaceRecord, packed: PackedMoves) -> None:
+    """Guests are judged too, since signing up puts their results on the boards."""
+    if race.status is not RaceStatus.OVER:
+        return
+    for seat in race.seats:
+        is_daily_result = race.origin is Origin.DAILY and seat.status is not SeatStatus.RESIGNED
+        is_for_a_board = is_daily_result or is_timed_clear(race, seat)
+        # A duel's ghost was judged when its run ended.
+        if seat.player.bot or seat.ghost or not (is_for_a_board or race.rated):
+            continue
+        moves, silences = unpack_moves(packed[seat.id]), race.running.silences_of(seat)
+        flags, findings = judge(race.variant, race.seed, moves, silences)
+        if flags:
+            evidence = {**findings[flags[0]], "findings": findings, "result": _result_of(race, seat)}
+            await open_case_on_result(connection, flags[0], seat.player.id, race.id, evidence, holds=is_for_a_board)
 
 
-async def flag_rated_race(connection: Connection, race: RaceRecord, packed: Mapping[int, bytes]) -> None:
-    first, second = seats = sorted(race.seats, key=lambda seat: seat.player.id)
-    thrown = await connection.fetchval(_THROWN, first.player.id, second.player.id) or []
-    for seat, rival in zip(seats, reversed(seats), strict=True):
-        if not seat.player.bot:
-            for kind, evidence in suspicions(list(unpack_moves(packed[seat.id]))).items():
-                await open_case(connection, kind, seat.player.id, race.id, evidence=evidence)
-        if len(thrown) >= _THROWN_IN_A_DAY and race.id in thrown:
-            await open_case(
-                connection, "trading", seat.player.id, race.id, evidence={"with": rival.player.id, "races": thrown}
-            )
+async def flag_traded_wins(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
+    if not race.has_rated_result:
+        return
+    first, second = sorted(seat.player.id for seat in race.seats)
+    thrown = await connection.fetchval(_THROWN, first, second) or []
+    if len(thrown) >= _THROWN_IN_A_DAY and race.id in thrown:
+        for player_id, rival_id in ((first, second), (second, first)):
+            await open_case_on_trading(connection, player_id, rival_id, race.id, thrown)
+
+
+async def evidence_for_report(pool: Pool, race: RaceRecord, seat: SeatRecord) -> dict[str, object]:
+    """What the replay of a reported race says. Pace is left out: our own faults, which excuse it, aren't kept."""
+    if race.status is not RaceStatus.OVER or race.awaits_answer:
+        return {}
+    findings = judge(race.variant, race.seed, unpack_moves((await read_moves(pool, [seat]))[seat.id])).findings
+    findings.pop("pace", None)
+    return {"findings": findings, "result": _result_of(race, seat)}
+
+
+def _result_of(race: RaceRecord, seat: SeatRecord) -> dict[str, object]:
+    return {"variant": race.variant, "origin": race.origin, "peak": seat.peak, "time_ms": seat.time_ms}

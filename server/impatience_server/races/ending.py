@@ -1,47 +1,42 @@
-"""All that follows a race's end, in the transaction that ends it."""
+"""What follows a race's end, in the transaction that ends it."""
 
-from typing import Final
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Final, TypeAlias
 
 import msgspec
 
-from impatience_protocol.documents import RaceStatus
-
-from ..database import Connection
-from ..deals.pool import return_undealt
-from ..lobby.dodging import note_dodges
-from ..moderation.flags import flag_rated_race
-from ..ratings.keeping import note_best_times, rate_race
-from .ghosts import lay_to_rest
-from .race import Origin, RaceRecord
+from ..base.database import Connection
+from .dealing import return_undealt
+from .ghosts import score_ghost
+from .race import RaceRecord
 from .seat import SeatRecord
 
-_FOLD_JOURNAL: Final = """
-WITH folded AS (DELETE FROM journal WHERE seat_id = ANY($1) RETURNING *)
-UPDATE seats SET moves = (SELECT coalesce(string_agg(moves, '' ORDER BY n), '') FROM folded WHERE seat_id = seats.id)
+PackedMoves: TypeAlias = Mapping[int, bytes]
+"""Each seat's packed moves, by the seat's id."""
+EndingStep: TypeAlias = Callable[[Connection, RaceRecord, PackedMoves], Awaitable[None]]
+"""What another feature does when a race is over or aborted. `node.py` lists the steps."""
+
+_GATHER_MOVES: Final = """
+WITH earlier AS (DELETE FROM earlier_moves WHERE seat_id = ANY($1) RETURNING *)
+UPDATE seats SET recent_moves = '', moves = (
+    SELECT coalesce(string_agg(moves, '' ORDER BY n), '') FROM earlier WHERE seat_id = seats.id
+) || recent_moves
 WHERE id = ANY($1) RETURNING id, moves
 """
+_SAVE_GHOST: Final = "UPDATE seats SET moves = $2, score = $3, undos = $4, ghost = $5 WHERE id = $1"
 
 
-async def wind_up(connection: Connection, race: RaceRecord) -> None:
-    packed = {row[0]: row[1] for row in await connection.fetch(_FOLD_JOURNAL, [seat.id for seat in race.seats])}
+async def finish_race(connection: Connection, race: RaceRecord, steps: Sequence[EndingStep]) -> None:
+    packed = {row[0]: row[1] for row in await connection.fetch(_GATHER_MOVES, [seat.id for seat in race.seats])}
     await return_undealt(connection, race)
-    if race.tournament_id:
-        await connection.execute("INSERT INTO tournament_deadlines VALUES ($1, now(), $2)", race.tournament_id, race.id)
     for seat in race.seats:
         if seat.ghost:
             await _save_ghost(connection, race, seat, seat.ghost.seat_id)
-    if race.status is RaceStatus.OVER:
-        if race.rated:
-            await rate_race(connection, race)
-            await flag_rated_race(connection, race, packed)
-        await note_best_times(connection, race)
-    elif race.rated and race.origin is Origin.QUEUE:
-        await note_dodges(connection, race.absent)
+    for step in steps:
+        await step(connection, race, packed)
 
 
 async def _save_ghost(connection: Connection, race: RaceRecord, seat: SeatRecord, recorded_id: int) -> None:
-    packed = lay_to_rest(race, seat, await connection.fetchval("SELECT moves FROM seats WHERE id = $1", recorded_id))
-    await connection.execute(
-        "UPDATE seats SET moves = $2, score = $3, undos = $4, ghost = $5 WHERE id = $1",
-        *(seat.id, packed, seat.score, seat.undos, msgspec.json.encode(seat.ghost).decode()),
-    )
+    packed = score_ghost(race, seat, await connection.fetchval("SELECT moves FROM seats WHERE id = $1", recorded_id))
+    ghost = msgspec.json.encode(seat.ghost).decode()
+    await connection.execute(_SAVE_GHOST, seat.id, packed, seat.score, seat.undos, ghost)

@@ -7,21 +7,23 @@ from impatience_engine.moves import parse_move
 from impatience_engine.packing import pack_move, unpack_moves
 from impatience_protocol.documents import Player, RaceStatus
 
-from ..errors import Code, Refusal
-from ..ids import new_id
-from ..limits import GHOST_READY_WITHIN
+from ..base.errors import Code, Refusal
+from ..base.ids import new_id
+from ..base.limits import GHOST_READY_WITHIN
 from .race import Origin, RaceRecord
-from .seat import Ghost, SeatRecord
+from .seat import Ghost, GhostStep, SeatRecord
 
 
 def recorded_seat(race: RaceRecord, number: int | None) -> SeatRecord:
-    """The seat of this number, or with None the winner's."""
+    """Returns the seat with this number, or the winner's if it is None. Refuses a race that can't be a ghost yet."""
     if not race.is_seed_public or race.status is not RaceStatus.OVER:
         raise Refusal(Code.NO_REPLAY, "a ghost needs a finished race whose seed is public")
     if number is None:
         return min(race.seats, key=lambda seat: seat.place or 0)
     if number >= len(race.seats):
-        raise Refusal(Code.NOT_FOUND, f"this race's seats are numbered from 0 to {len(race.seats) - 1}")
+        raise Refusal(
+            Code.NOT_FOUND, f"this race's seats are numbered from 0 to {len(race.seats) - 1}", limit=len(race.seats) - 1
+        )
     return race.seats[number]
 
 
@@ -41,20 +43,23 @@ def new_ghost_race(
         capacity=2,
         waits_until=now + GHOST_READY_WITHIN,
     )
-    game, steps = Game(source.variant, source.seed), []
-    for ms, move in unpack_moves(packed):
-        game.play(move)
-        steps.append((ms, game.foundation))
     # A ghost that resigned would end the race, and so cut its rival's game short.
-    status = SeatStatus.CLEARED if game.is_cleared else SeatStatus.STOPPED
+    status = SeatStatus.CLEARED if recorded.status is SeatStatus.CLEARED else SeatStatus.STOPPED
     race.add_seat(player)
-    seat = race.add_seat(recorded.player)
-    seat.status, seat.ghost = SeatStatus.READY, Ghost(recorded.id, status, recorded.done_ms or 0, steps)
+    race.add_ghost(recorded.player, Ghost(recorded.id, status, recorded.done_ms or 0, ghost_steps(source, packed)))
     return race
 
 
-def lay_to_rest(race: RaceRecord, seat: SeatRecord, recording: bytes) -> bytes:
-    """Put the moves that a ghost got to make through the engine, for its figures. Returns them packed."""
+def ghost_steps(source: RaceRecord, packed: bytes) -> list[GhostStep]:
+    game, steps = Game(source.variant, source.seed), []
+    for ms, move in unpack_moves(packed):
+        game.play(move)
+        steps.append(GhostStep(ms, game.foundation, game.percent))
+    return steps
+
+
+def score_ghost(race: RaceRecord, seat: SeatRecord, recording: bytes) -> bytes:
+    """Sets a ghost's score and undos from the moves that it had made by the end, and returns those moves packed."""
     assert seat.ghost
     game, packed, last_ms = Game(race.variant, race.seed), bytearray(), 0
     for ms, move in list(unpack_moves(recording))[: seat.n]:

@@ -1,4 +1,4 @@
-"""What a room's maker can do before the start."""
+"""What a room's host can do before the start."""
 
 from collections.abc import Iterable
 from typing import Final
@@ -6,15 +6,15 @@ from typing import Final
 from impatience_engine import SeatStatus
 from impatience_protocol.documents import Player
 
-from ..errors import Code, Refusal
+from ..base.errors import Code, Refusal
 from .race import Origin, RaceRecord
 
 _MAX_REMOVED: Final = 100
 
 
 def require_host(race: RaceRecord, player: Player) -> None:
-    if player.id != race.host_id or race.origin is not Origin.ROOM:
-        raise Refusal(Code.NOT_YOUR_RACE, "only the room's maker can do that")
+    if player.id not in (race.host_id, race.stand_in_id) or race.origin is not Origin.ROOM:
+        raise Refusal(Code.NOT_YOUR_RACE, "only the room's host can do that")
     race.require_before_start()
 
 

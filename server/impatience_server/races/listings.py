@@ -1,58 +1,78 @@
 """Finding races."""
 
-from msgspec import Struct
+from impatience_protocol.documents import History, Showcase, UnderWay
 
-from impatience_protocol.documents import History, Showcase
-
-from ..database import Pool
+from ..base.database import Pool
+from ..base.limits import MAX_UNDER_WAY_LISTED
+from .delay import is_result_held
 from .public import describe
 from .rows import read_races
+from .seat import IS_OWN_SEAT
 
 _SHOWCASED = 10
+# A room that its maker has left is theirs to close for as long as it holds some of their share of the house's bots.
+_UNDER_WAY = """
+SELECT id FROM races WHERE ended_at IS NULL AND id IN (
+    SELECT race_id FROM seats WHERE player_id = $1 AND status IN ('waiting', 'ready', 'playing') AND ghost IS NULL
+    UNION ALL
+    SELECT id FROM races room WHERE host_id = $1 AND ended_at IS NULL AND started_at IS NULL AND (
+        NOT is_maker_gone OR EXISTS (
+            SELECT FROM seats JOIN players ON players.id = player_id WHERE race_id = room.id AND level IS NOT NULL))
+) ORDER BY heat IS NOT NULL OR EXISTS (
+    SELECT FROM seats JOIN players ON players.id = player_id
+    WHERE race_id = races.id AND player_id <> $1 AND ghost IS NULL AND level IS NULL
+) DESC, started_at IS NULL DESC, capacity = 1, created_at DESC LIMIT $2
+"""
 
 
-class UnderWay(Struct, frozen=True):
-    id: str
-    variant: str
+async def ids_under_way(pool: Pool, player_id: str, limit: int) -> list[str]:
+    """Returns the races in which the player still has something to do. Those with other people in them come first."""
+    return [race_id for (race_id,) in await pool.fetch(_UNDER_WAY, player_id, limit)]
 
 
-async def races_under_way(pool: Pool, player_id: str) -> list[UnderWay]:
-    """The newest few in which the player still has something to do, races before practice."""
-    rows = await pool.fetch(
-        """SELECT races.id, variant FROM seats JOIN races ON races.id = race_id
-           WHERE player_id = $1 AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
-             AND ghost IS NULL
-           ORDER BY capacity = 1, seats.id DESC LIMIT 3""",
-        player_id,
-    )
-    return [UnderWay(*row) for row in rows]
+async def races_under_way(pool: Pool, player_id: str) -> UnderWay:
+    race_ids = await ids_under_way(pool, player_id, MAX_UNDER_WAY_LISTED)
+    return UnderWay([describe(race, player_id) for race in await read_races(pool, race_ids)] if race_ids else [])
+
+
+async def has_raced(pool: Pool, player_id: str) -> bool:
+    statement = "SELECT EXISTS (SELECT FROM seats WHERE player_id = $1 AND place IS NOT NULL)"
+    return bool(await pool.fetchval(statement, player_id))
 
 
 async def showcase(pool: Pool) -> Showcase:
-    """The newest listed races. Those by invitation never are."""
+    """Returns the newest running and finished races that are listed. A race by invitation is never listed."""
     race_ids = await pool.fetchval(
         """SELECT array(SELECT id FROM races WHERE listed AND status = 'running' ORDER BY started_at DESC LIMIT $1)
                || array(SELECT id FROM races WHERE listed AND status = 'over' ORDER BY ended_at DESC LIMIT $1)""",
         _SHOWCASED,
     )
-    races = [describe(race) for race in await read_races(pool, race_ids)]
+    records = await read_races(pool, race_ids)
+    races = [describe(race) for race in records]
     return Showcase(
         live=[race for race in races if not race.status.is_final],
         recent=[race for race in races if race.status.is_final],
+        held=[race.id for race in records if is_result_held(race)],
     )
 
 
 async def history(pool: Pool, player_id: str, before: int, limit: int, with_unlisted: bool) -> History:
-    """Finished races, newest first. The key is the id of the player's seat."""
+    """Returns a page of a player's finished races, newest first. `before` is the id of one of their seats."""
     visible = "true" if with_unlisted else "listed"
     rows = await pool.fetch(
         f"""SELECT id, race_id FROM seats
-            WHERE player_id = $1 AND id < $2 AND place IS NOT NULL AND ghost IS NULL AND {visible}
+            WHERE player_id = $1 AND id < $2 AND place IS NOT NULL AND {IS_OWN_SEAT} AND {visible}
             ORDER BY id DESC LIMIT $3""",
-        *(player_id, before, limit + 1),
+        player_id,
+        before,
+        limit + 1,
     )
     races = await read_races(pool, [row["race_id"] for row in rows[:limit]])
-    return History([describe(race) for race in races], next=str(rows[limit - 1]["id"]) if len(rows) > limit else None)
+    return History(
+        [describe(race, player_id if with_unlisted else None) for race in races],
+        next=str(rows[limit - 1]["id"]) if len(rows) > limit else None,
+        held=[race.id for race in races if is_result_held(race)],
+    )
 
 
 async def house_bots_of(pool: Pool, host_id: str) -> int:

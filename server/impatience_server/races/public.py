@@ -1,18 +1,35 @@
 """What the world may know of a race. Every document that leaves the server is made here."""
 
+from typing import Final
+
 import msgspec
 
-from impatience_engine import Replay, ReplaySeat
+from impatience_engine import Replay, ReplaySeat, SeatStatus
 from impatience_engine.packing import unpack_moves
+from impatience_engine.race import done_at
 from impatience_engine.seeds import commitment
-from impatience_protocol.documents import Race, RaceStatus, Seat
+from impatience_engine.variants import VARIANTS
+from impatience_protocol.documents import Player, Race, RaceStatus, Seat
+from impatience_protocol.messages import Progress
 
-from ..errors import Code, Refusal
-from .race import RaceRecord
+from ..base.errors import Code, Refusal
+from .race import Origin, RaceRecord
 from .seat import SeatRecord
 
+_NAMELESS: Final = Player("", "", bot=False)
 
-def describe(race: RaceRecord) -> Race:
+
+def describe(race: RaceRecord, reader_id: str | None = None) -> Race:
+    """The reader matters only for a duel's waiting run, whose figures are its player's alone."""
+    is_called = race.status is RaceStatus.WAITING and race.origin in (
+        Origin.QUEUE,
+        Origin.CHALLENGE,
+        Origin.TOURNAMENT,
+        Origin.DUEL,
+    )
+    is_hidden = _is_hidden_from(race, reader_id)
+    # Whoever knew anything of a duel's deal in advance could leave, and ask for another.
+    grade = None if is_hidden or _is_undealt_duel(race) else race.grade
     return Race(
         id=race.id,
         variant=race.variant,
@@ -24,34 +41,71 @@ def describe(race: RaceRecord) -> Race:
         delay_s=race.delay_s,
         commitment=commitment(race.variant, race.seed) if race.started_at else None,
         seed=race.seed if race.is_seed_public else None,
-        winnable=True if race.grade else None,
-        grade=race.grade,
-        seats=[_describe_seat(seat, race.status is RaceStatus.OVER) for seat in race.seats],
+        winnable=True if grade else None,
+        grade=grade,
+        seats=[_hidden_seat(race, seat) if is_hidden else _describe_seat(race, seat) for seat in race.seats],
         capacity=race.capacity,
         countdown_s=race.countdown_s,
         origin=race.origin,
         tournament=race.tournament_id,
         absent=race.absent,
         host=race.host_id,
+        stand_in=race.stand_in_id,
+        host_kept_until=msgspec.to_builtins(race.host_kept_until),
+        invited={player_id: each.status for player_id, each in race.invitations.items() if not race.seat_of(player_id)},
+        heat=race.heat,
         started_at=msgspec.to_builtins(race.started_at),
+        ready_by=msgspec.to_builtins(race.ready_by) if is_called else None,
+        tournament_name=race.tournament_name,
+        billing=race.billing,
     )
 
 
-def clock_of(race: RaceRecord, now_ms: int) -> int:
+def _is_hidden_from(race: RaceRecord, reader_id: str | None) -> bool:
+    return race.awaits_answer and race.started_at is not None and not (reader_id and race.seat_of(reader_id))
+
+
+def _is_undealt_duel(race: RaceRecord) -> bool:
+    return race.origin is Origin.DUEL and race.started_at is None
+
+
+def _hidden_seat(race: RaceRecord, seat: SeatRecord) -> Seat:
+    status = SeatStatus.WAITING if race.ended_at else SeatStatus.PLAYING
+    return Seat(player=seat.player, status=status, foundation=0, peak=0)
+
+
+def clock_of(race: RaceRecord, now_ms: int, reader_id: str | None = None) -> int:
     """The race's clock: negative in the countdown, and stopped at the end."""
     if race.started_at is None:
         return min(now_ms - int(race.waits_until.timestamp() * 1000), -1) if race.status is RaceStatus.COUNTDOWN else 0
     if race.ended_at:
-        return max(seat.done_ms or 0 for seat in race.seats)
+        return 0 if _is_hidden_from(race, reader_id) else max(done_at(seat) or 0 for seat in race.seats)
     return max(now_ms - int(race.started_at.timestamp() * 1000), 0)
 
 
-def _describe_seat(seat: SeatRecord, is_over: bool) -> Seat:
+def progress_of(race: RaceRecord, number: int) -> Progress:
+    """For rivals and spectators."""
+    seat = race.seats[number]
+    if _is_hidden_from(race, None):
+        return Progress(number, 0, 0, _hidden_seat(race, seat).status, 0, 0, None)
+    return Progress(number, seat.foundation, seat.peak, seat.status, _percent(race, seat), seat.credit_ms, seat.done_ms)
+
+
+def _percent(race: RaceRecord, seat: SeatRecord) -> int:
+    """Returns the seat's progress. If none was stored, as in old races, it is the share of cards that are home."""
+    return 100 * seat.foundation // VARIANTS[race.variant].card_count if seat.percent is None else seat.percent
+
+
+def _describe_seat(race: RaceRecord, seat: SeatRecord) -> Seat:
+    is_over = race.status is RaceStatus.OVER
     return Seat(
-        player=seat.player,
+        player=_NAMELESS if seat.ghost and _is_undealt_duel(race) else seat.player,
         status=seat.status,
         foundation=seat.foundation,
         peak=seat.peak,
+        percent=_percent(race, seat),
+        credit_ms=seat.credit_ms,
+        done_ms=seat.done_ms,
         ghost=seat.ghost is not None,
         away=seat.away_since is not None,
         place=seat.place,
@@ -70,8 +124,10 @@ def require_public_seed(race: RaceRecord) -> None:
         return
     if race.status.is_final and race.started_at is None:
         raise Refusal(Code.NO_REPLAY, "this race was called off before the deal, so it has no replay")
-    when = "its UTC day is over" if race.sealed_until else "the race is over"
-    raise Refusal(Code.NO_REPLAY, f"that would give the deal away, so it opens when {when}")
+    whole = "round" if race.heat else "duel" if race.origin is Origin.DUEL else "race"
+    when = "its UTC day is over" if race.sealed_until else f"the {whole} is over"
+    wait_s = (race.sealed_until - race.now).total_seconds() if race.sealed_until else None
+    raise Refusal(Code.NO_REPLAY, f"that would give the deal away, so it opens when {when}", retry_after_s=wait_s)
 
 
 def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
@@ -98,6 +154,7 @@ def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
                 score=seat.score,
                 hints=seat.hints,
                 undos=seat.undos,
+                credit_ms=seat.credit_ms,
                 moves=list(unpack_moves(packed[seat.id])),
             )
             for seat in race.seats

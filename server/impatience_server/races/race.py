@@ -1,6 +1,5 @@
 """A race's life as a state machine, with no I/O. `store.py` loads one, changes it and saves it."""
 
-import math
 from collections.abc import Container, Iterable
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -9,29 +8,30 @@ from typing import Final
 from msgspec import Struct
 
 from impatience_engine import SeatStatus
-from impatience_engine.race import IDLE_MS, Standing, ends_at, idle_at, is_unfinished, places
 from impatience_engine.variants import VARIANTS
-from impatience_protocol.documents import Player, RaceStatus
+from impatience_protocol.documents import Billing, HeatFacts, Player, RaceStatus
 
-from ..errors import Code, Refusal
-from ..limits import AWAY_SEAT_LIFE, DEAL_WAIT, EMPTY_ROOM_LIFE, OCCUPIED_ROOM_LIFE
-from ..outages import Outage, fell_in_a_long_one, put_off
-from .seat import SeatRecord
+from ..base.errors import Code, Refusal
+from ..base.limits import AWAY_HOST_SEAT_LIFE, AWAY_SEAT_LIFE, DEAL_WAIT, EMPTY_ROOM_LIFE, OCCUPIED_ROOM_LIFE
+from ..cluster.outages import Outage, ServiceRecord, fell_in_a_long_outage, put_off
+from ..deals.secrecy import is_seed_public
+from .faults import SeatFaults
+from .invitations import Invitation
+from .running import LONGEST_WAIT_FOR_A_NODE, LOOK_AGAIN_AFTER, RunningRace
+from .seat import Ghost, SeatRecord
 
-GRACE_MS: Final = 250
-"""An ending waits this long for a move that reached another node in time."""
-
-_FIRST_MOVE_WITHIN_MS: Final = 15_000
-"""Or a rated race is aborted."""
-_GHOSTS_AT_MOST_EVERY: Final = timedelta(milliseconds=100)
+_LONGEST_PUT_OFF_FOR_A_NODE: Final = timedelta(minutes=2)
+"""While other nodes work, one that stays broken mustn't hold up every match that has a no-show."""
 
 
 class Origin(StrEnum):
     ROOM = "room"
     QUEUE = "queue"
+    CHALLENGE = "challenge"
     GHOST = "ghost"
     TOURNAMENT = "tournament"
     DAILY = "daily"
+    DUEL = "duel"
 
 
 class RaceRecord(Struct, kw_only=True):
@@ -41,6 +41,13 @@ class RaceRecord(Struct, kw_only=True):
     id: str
     origin: Origin
     host_id: str | None = None
+    """Who made it."""
+    is_host_seat_held: bool = False
+    """The maker has asked for their seat to be kept, since they must leave the page to send its link."""
+    is_maker_gone: bool = False
+    """The maker has given up their seat, or has yet to come to their rematch."""
+    invitations: dict[str, Invitation] = {}
+    """In a rematch, until its start: one for each player of the race before."""
     variant: str
     seed: str
     custom_seed: bool = False
@@ -49,6 +56,10 @@ class RaceRecord(Struct, kw_only=True):
     """The seed is a stand-in, until the pool has a deal."""
     grade: str | None = None
     sealed_until: datetime | None = None
+    awaits_answer: bool = False
+    """It is a duel's run that someone may yet race against, so its seed and its figures are secret."""
+    is_void: bool = False
+    """It must be aborted, since its deal may have been shown in time that the database has lost."""
     rated: bool = False
     listed: bool = False
     time_limit_s: int
@@ -63,12 +74,16 @@ class RaceRecord(Struct, kw_only=True):
     started_at: datetime | None = None
     ended_at: datetime | None = None
     tournament_id: str | None = None
+    tournament_name: str | None = None
+    billing: Billing | None = None
+    heat: HeatFacts | None = None
+    """Set if it shares its deal with the rest of a round. Its tournament then starts the countdown."""
     absent: list[str] = []
     """Whose fault it is that the race was aborted."""
     rematch_id: str | None = None
     rematch_by: str | None = None
-    outages: list[Outage] = []
-    """Since the race was made."""
+    service: ServiceRecord = ServiceRecord()
+    """How the service has fared since the race was made."""
     seats: list[SeatRecord] = []
 
     def __repr__(self) -> str:
@@ -76,7 +91,47 @@ class RaceRecord(Struct, kw_only=True):
 
     @property
     def is_seed_public(self) -> bool:
-        return self.status.is_final and self.started_at is not None and self.now >= (self.sealed_until or self.now)
+        # The deal of a race that was called off before its start goes back to the pool.
+        was_played = self.status.is_final and self.started_at is not None
+        is_in_play = not was_played or self.is_heat_on or self.awaits_answer
+        return is_seed_public(self.now, is_in_play=is_in_play, sealed_until=self.sealed_until)
+
+    @property
+    def is_solo(self) -> bool:
+        return self.capacity == 1
+
+    @property
+    def people(self) -> list[SeatRecord]:
+        """The seats that are neither ghosts nor the house's bots."""
+        return [seat for seat in self.seats if not (seat.ghost or seat.player.level)]
+
+    @property
+    def stand_in_id(self) -> str | None:
+        """While the maker is gone from a room that is yet to start, whoever has been there longest."""
+        present = (seat.player.id for seat in self.people if seat.away_since is None)
+        return next(present, None) if self.is_maker_gone and self.status.is_before_start else None
+
+    @property
+    def host_kept_until(self) -> datetime | None:
+        """When a maker who is away from their waiting room loses their seat."""
+        seat = self._held_seat
+        if not (seat and seat.away_since and self.status is RaceStatus.WAITING):
+            return None
+        return self._after_absence(seat.away_since, AWAY_HOST_SEAT_LIFE if len(self.people) > 1 else EMPTY_ROOM_LIFE)
+
+    @property
+    def _held_seat(self) -> SeatRecord | None:
+        return self.seat_of(self.host_id) if self.is_host_seat_held and self.host_id else None
+
+    @property
+    def has_rated_result(self) -> bool:
+        """A rated duel's run has none: the duel is rated once, by the race that answers it."""
+        return self.rated and self.status is RaceStatus.OVER and not self.is_solo
+
+    @property
+    def is_heat_on(self) -> bool:
+        """Whether others may still be racing this deal, in the same round."""
+        return self.heat is not None and self.heat.is_sealed
 
     @property
     def is_dealing_overdue(self) -> bool:
@@ -84,17 +139,55 @@ class RaceRecord(Struct, kw_only=True):
 
     @property
     def _deals_at(self) -> datetime:
-        """The countdown is part of the wait for a proved deal."""
+        """When the cards are dealt: at the countdown's end, or a little later if a proved deal is still awaited."""
         extra = DEAL_WAIT - timedelta(seconds=self.countdown_s) if self.wants_deal else timedelta()
         return self.waits_until + max(extra, timedelta())
 
     @property
     def is_open(self) -> bool:
-        """Whether spectators see the cards."""
+        """Whether every spectator sees the cards."""
         return self.spectate == "open"
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether no spectator sees the cards, not even with a key."""
+        return self.spectate == "sealed"
+
+    @property
+    def running(self) -> RunningRace:
+        """The rules that apply from the deal on."""
+        assert self.started_at
+        return RunningRace(
+            self.seats,
+            self.service,
+            started_at=self.started_at,
+            now=self.now,
+            time_limit_ms=self.time_limit_s * 1000,
+            first_move_within_ms=VARIANTS[self.variant].first_move_within_s * 1000,
+            is_rated=self.rated,
+            is_duel=self.origin is Origin.DUEL,
+            done_elsewhere_ms=self.heat.first_done_ms if self.heat else None,
+        )
+
+    @property
+    def ready_by(self) -> datetime:
+        """When a waiting race is called off. Time that our faults took from those who aren't ready is given back."""
+        late = [] if self.origin is Origin.ROOM else self._not_ready()
+        latest = put_off(self.waits_until + _LONGEST_PUT_OFF_FOR_A_NODE, self._outages)
+        own = [min(self._faults(seat).put_off(self.waits_until), latest) for seat in late]
+        return max([put_off(self.waits_until, self._outages), *own])
+
+    @property
+    def _outages(self) -> list[Outage]:
+        return self.service.outages_by(self.now)
 
     def seat_of(self, player_id: str) -> SeatRecord | None:
         return next((seat for seat in self.seats if seat.player.id == player_id and not seat.ghost), None)
+
+    def result_of(self, player_id: str) -> SeatRecord | None:
+        """The seat that stands for this player. Their ghost in a duel does, once the duel is decided."""
+        ghosts = (seat for seat in self.seats if seat.ghost and seat.ghost.is_rival and seat.place)
+        return self.seat_of(player_id) or next((seat for seat in ghosts if seat.player.id == player_id), None)
 
     def has_room_for(self, player_id: str) -> bool:
         has_room = self.status.is_before_start and len(self.seats) < self.capacity and player_id not in self.removed
@@ -104,14 +197,36 @@ class RaceRecord(Struct, kw_only=True):
         self.seats.append(SeatRecord(player=player, score=VARIANTS[self.variant].scoring.start))
         return self.seats[-1]
 
+    def add_ghost(self, player: Player, ghost: Ghost) -> SeatRecord:
+        seat = self.add_seat(player)
+        seat.status, seat.ghost = SeatStatus.READY, ghost
+        return seat
+
     def connect(self, player: Player, node_id: str) -> SeatRecord:
         """Take a free seat, or take one's own from any earlier connection."""
         seat = self.seat_of(player.id) or self._admit(player)
         if not self.status.is_final:
             seat.epoch += 1
-        if self.status.is_before_start:
-            seat.node_id, seat.away_since = node_id, None
+            seat.away_since = None
+            seat.move_to_node(node_id, self.now)
+        if self.status is RaceStatus.RUNNING:
+            seat.end_silence(self.running.ms_at(self.now) - seat.credit_ms)
         return seat
+
+    def disconnect(self, seat_id: int, epoch: int, last_heard: datetime, ends_readiness: bool = False) -> None:
+        """Note that one of a seat's connections has closed, through no fault of ours."""
+        seat = next((seat for seat in self.seats if (seat.id, seat.epoch) == (seat_id, epoch)), None)
+        if seat and not self.status.is_final:
+            seat.move_to_node(None, self.now)
+            self.note_silence(seat, last_heard, None)
+            if ends_readiness and self.origin is Origin.ROOM and self.status is RaceStatus.WAITING:
+                seat.status = SeatStatus.WAITING
+
+    def note_silence(self, seat: SeatRecord, began: datetime, ended: datetime | None) -> None:
+        if self.status is RaceStatus.RUNNING:
+            seat.begin_silence(self.running.ms_at(began) - seat.credit_ms)
+            if ended:
+                seat.end_silence(self.running.ms_at(ended) - seat.credit_ms)
 
     def _admit(self, player: Player) -> SeatRecord:
         if self.origin is not Origin.ROOM:
@@ -119,14 +234,30 @@ class RaceRecord(Struct, kw_only=True):
         if player.id in self.removed or player.level:
             raise Refusal(Code.REMOVED, "the room's maker has removed you")
         if len(self.seats) >= self.capacity and not self.status.is_final:
-            raise Refusal(Code.FULL, "every seat in this race is taken")
+            raise Refusal(Code.FULL, "every seat in this race is taken", limit=self.capacity)
         self.require_before_start()
         self.waits_until = self.now + OCCUPIED_ROOM_LIFE
+        if player.id == self.host_id:
+            self.is_maker_gone = False
+        elif (held := self._held_seat) and held.away_since and len(self.people) == 1:
+            # The wait for the host begins with the first to wait.
+            held.away_since = self.now
         return self.add_seat(player)
 
     def ready(self, seat: SeatRecord) -> None:
         self.require_before_start()
-        seat.status = SeatStatus.READY
+        seat.status, seat.away_since = SeatStatus.READY, None
+
+    def hold(self, seat: SeatRecord) -> None:
+        """Only a room's maker has a link to send, and not in a rematch."""
+        if seat.player.id == self.host_id and self.origin is Origin.ROOM and not self.invitations:
+            self.is_host_seat_held = True
+
+    def step_out(self, seat: SeatRecord) -> None:
+        """The maker is still connected, but isn't looking. Others must stay, since their seats are soon given up."""
+        self.hold(seat)
+        if seat is self._held_seat and self.status is RaceStatus.WAITING:
+            seat.status, seat.away_since = SeatStatus.WAITING, seat.away_since or self.now
 
     def leave(self, seat: SeatRecord) -> None:
         self.require_before_start()
@@ -134,21 +265,37 @@ class RaceRecord(Struct, kw_only=True):
             self.abort([seat])
             return
         self.seats.remove(seat)
+        self.note_gone(seat.player.id)
         self.status = RaceStatus.WAITING
         self.waits_until = self.now + (OCCUPIED_ROOM_LIFE if self.seats else EMPTY_ROOM_LIFE)
 
+    def note_gone(self, player_id: str) -> None:
+        """Nobody in the room should wait for this player any longer."""
+        if player_id == self.host_id:
+            self.is_maker_gone, self.is_host_seat_held = True, False
+        if invitation := self.invitations.get(player_id):
+            invitation.is_declined = True
+
+    def give_up(self, seat: SeatRecord) -> None:
+        """Ends a seat's play from outside the race. With no rival to resign to, it stops, and its result stands."""
+        if seat.status is SeatStatus.PLAYING:
+            self._end_play(seat, SeatStatus.STOPPED if self.is_solo else SeatStatus.RESIGNED)
+
     def set_aside(self, withdrawn: Container[str]) -> None:
-        """Its tournament no longer wants the result. A rated race that has begun goes on, or a loss could be dodged."""
-        if self.rated and self.status is RaceStatus.RUNNING:
+        """Aborts a race whose tournament no longer wants its result.
+
+        A rated race that has begun goes on instead, with the withdrawn players resigning, or a loss could be dodged.
+        So does a race with a barred seat, which resigns in any race.
+        """
+        if self.status is RaceStatus.RUNNING and (self.rated or self._barred()):
             for seat in self.seats:
                 if seat.player.id in withdrawn and seat.done_ms is None:
-                    now_ms = min(int((self.now - self._at(0)).total_seconds() * 1000), self.time_limit_s * 1000)
-                    seat.status, seat.done_ms = SeatStatus.RESIGNED, max(now_ms, seat.last_move_ms)
+                    self._end_play(seat, SeatStatus.RESIGNED)
         elif not self.status.is_final:
             self.abort()
 
     def abort(self, absent: Iterable[SeatRecord] = ()) -> None:
-        self.absent = [seat.player.id for seat in absent]
+        self.absent, self.awaits_answer = [seat.player.id for seat in absent], False
         for seat in self.seats:
             if seat.status is SeatStatus.PLAYING:
                 seat.status, seat.done_ms = SeatStatus.UNFINISHED, seat.last_move_ms
@@ -162,120 +309,120 @@ class RaceRecord(Struct, kw_only=True):
 
     def advance(self) -> None:
         """Do all that is due by `now`."""
+        if self.is_void and not self.status.is_final:
+            self.abort()
+        self._give_up_barred_seats()
         if self.status.is_before_start:
             for seat in self.seats:
-                if seat.node_id is None and seat.away_since is None and not (seat.ghost or seat.player.level):
+                is_away = seat.node_id not in self.service.stored_until and not (seat.ghost or seat.player.level)
+                if is_away and seat.away_since is None:
                     seat.away_since = self.now
+            for invitation in self.invitations.values():
+                invitation.keep_listeners_on(self.service.stored_until)
         if self.status is RaceStatus.WAITING:
             self._advance_waiting()
         if self.is_dealing_overdue and self._is_too_late_to_deal():
             self.abort()
         if self.is_dealing_overdue:
             self.status, self.started_at, self.wants_deal = RaceStatus.RUNNING, self.now, False
+            self.invitations = {}
             for seat in self.seats:
-                seat.status, seat.node_id, seat.away_since = SeatStatus.PLAYING, None, None
-        if self.status is RaceStatus.RUNNING:
-            self._advance_running()
+                seat.status, seat.away_since = SeatStatus.PLAYING, None
+        if self.status is RaceStatus.RUNNING and (verdict := self.running.advance()):
+            if verdict.is_aborted:
+                self.abort(verdict.absent)
+            else:
+                self._end(RaceStatus.OVER)
 
     def next_deadline(self) -> datetime | None:
         """When `advance` next has something to do, if nobody acts first."""
         if self.status is RaceStatus.RUNNING:
-            hauntings = [ms for seat in self.seats if (ms := seat.next_haunting_ms()) is not None]
-            soonest = self.now + _GHOSTS_AT_MOST_EVERY
-            next_ms = min(
-                self._next_event()[0], self.after_uptime(0, _FIRST_MOVE_WITHIN_MS) if self._dodgers() else math.inf
-            )
-            return min([self._at(next_ms + GRACE_MS), *(max(self._at(ms), soonest) for ms in hauntings)])
+            return self.running.next_deadline()
+        if self.status is RaceStatus.WAITING and self._awaits_its_heat():
+            # Nothing is due, but the unfinished races are found by their deadlines.
+            return self.now + OCCUPIED_ROOM_LIFE
         if self.status is RaceStatus.WAITING:
-            return min([put_off(self.waits_until, self.outages), *(when for when, _ in self._lapses())])
+            return max(min([self.ready_by, *(when for when, _ in self._lapses())]), self.now + LOOK_AGAIN_AFTER)
         return self._deals_at if self.status is RaceStatus.COUNTDOWN else None
 
+    def _barred(self) -> list[SeatRecord]:
+        return [seat for seat in self.seats if seat.is_barred and (not seat.ghost or seat.ghost.is_rival)]
+
+    def _give_up_barred_seats(self) -> None:
+        """Nobody waits for a player who can't come back. Before the deal, a tournament withdraws them itself."""
+        for seat in self._barred():
+            if self.status is RaceStatus.RUNNING and seat.status in (SeatStatus.PLAYING, SeatStatus.STOPPED):
+                self._end_play(seat, SeatStatus.RESIGNED)
+            elif self.status.is_before_start and seat.ghost:
+                self.abort()
+            elif self.status.is_before_start and not self.tournament_id:
+                self.leave(seat)
+
+    def _end_play(self, seat: SeatRecord, status: SeatStatus) -> None:
+        seat.end_play(status, min(self.running.ms_at(self.now), self.time_limit_s * 1000))
+
     def _is_too_late_to_deal(self) -> bool:
-        """After an outage the players may have gone, or a daily seed may be public before the race would end."""
+        """Whether the race must be aborted instead of dealt.
+
+        That is so if a daily seed would be public before the race's end, or if something is at stake and the players
+        may have left during a long outage.
+        """
         would_end = self.now + timedelta(seconds=self.time_limit_s)
         if self.origin is Origin.DAILY and self.sealed_until and would_end > self.sealed_until:
             return True
-        is_at_stake = self.rated or self.origin in (Origin.TOURNAMENT, Origin.DAILY)
-        return is_at_stake and fell_in_a_long_one(self._deals_at, self.outages)
+        is_at_stake = self.rated or self.origin in (Origin.TOURNAMENT, Origin.DAILY, Origin.DUEL)
+        return is_at_stake and fell_in_a_long_outage(self._deals_at, self._outages)
 
     def _lapses(self) -> list[tuple[datetime, SeatRecord]]:
+        """When each absence next costs its seat something. The held seat loses its readiness first."""
         seats = self.seats if self.origin is Origin.ROOM else []
+        held, kept_until = self._held_seat, self.host_kept_until
         return [
-            (put_off(seat.away_since + AWAY_SEAT_LIFE, self.outages, seat.away_since), seat)
+            (kept_until, seat)
+            if kept_until and seat is held and seat.status is not SeatStatus.READY
+            else (self._after_absence(seat.away_since, AWAY_SEAT_LIFE), seat)
             for seat in seats
             if seat.away_since
         ]
 
+    def _after_absence(self, since: datetime, allowed: timedelta) -> datetime:
+        return put_off(since + allowed, self._outages, since)
+
+    def _awaits_its_heat(self) -> bool:
+        return self.heat is not None and not self._not_ready()
+
     def _advance_waiting(self) -> None:
-        for when, seat in self._lapses():
-            if when <= self.now:
-                self.leave(seat)
-        if self.now >= put_off(self.waits_until, self.outages):
-            self.abort(seat for seat in self.seats if seat.status is not SeatStatus.READY)
-        elif len(self.seats) == self.capacity and all(seat.status is SeatStatus.READY for seat in self.seats):
-            self.status, self.waits_until = RaceStatus.COUNTDOWN, self.now + timedelta(seconds=self.countdown_s)
-
-    def _dodgers(self) -> list[SeatRecord]:
-        has_resigned = any(seat.status is SeatStatus.RESIGNED for seat in self.seats)
-        return [seat for seat in self.seats if seat.n == 0] if self.rated and not has_resigned else []
-
-    def _at(self, ms: float) -> datetime:
-        assert self.started_at
-        return self.started_at + timedelta(milliseconds=ms)
-
-    def after_uptime(self, since_ms: int, ms: int) -> int:
-        """When, on the race's clock, the service has been up for so long since then."""
-        if not self.outages:
-            return since_ms + ms
-        due = put_off(self._at(since_ms + ms), self.outages, self._at(since_ms))
-        return round((due - self._at(0)).total_seconds() * 1000)
-
-    def _next_event(self) -> tuple[int, SeatRecord | None]:
-        """The time of the next seat to go idle, or with no seat, of the end."""
-        events: list[tuple[int, SeatRecord | None]] = [(ends_at(self.seats, self.time_limit_s * 1000), None)]
-        idling = [(ms - IDLE_MS, seat) for seat in self.seats if (ms := idle_at(seat, self.seats)) is not None]
-        events += [(self.after_uptime(since_ms, IDLE_MS), seat) for since_ms, seat in idling]
-        return min(events, key=lambda event: event[0])
-
-    def _advance_running(self) -> None:
-        while self.status is RaceStatus.RUNNING:
-            ms, idle_seat = self._next_event()
-            # Nobody is kept waiting for a ghost.
-            is_live = any(seat.done_ms is None and not seat.ghost for seat in self.seats)
-            now_ms = (self.now - self._at(0)).total_seconds() * 1000 if is_live else math.inf
-            first_move_by_ms = self.after_uptime(0, _FIRST_MOVE_WITHIN_MS)
-            if ms > first_move_by_ms and now_ms >= first_move_by_ms + GRACE_MS and self._dodgers():
-                self.abort(self._dodgers())
-                return
-            if any(seat.haunt_until(min(ms, now_ms)) for seat in self.seats):
-                continue
-            if now_ms < ms + GRACE_MS:
-                return
-            if idle_seat:
-                idle_seat.status, idle_seat.done_ms = SeatStatus.STOPPED, ms
-            elif self._ran_out_in_an_outage(ms):
-                self.abort()
+        if self._awaits_its_heat():
+            return
+        while lapsed := [seat for when, seat in self._lapses() if when <= self.now]:
+            if lapsed[0] is self._held_seat and lapsed[0].status is SeatStatus.READY:
+                lapsed[0].status = SeatStatus.WAITING
             else:
-                self._finish(ms)
+                self.leave(lapsed[0])
+        if len(self.seats) == self.capacity and not self._not_ready():
+            self.status, self.waits_until = RaceStatus.COUNTDOWN, self.now + timedelta(seconds=self.countdown_s)
+        elif self._is_too_late_to_get_ready():
+            self.abort(self._not_ready())
 
-    def _ran_out_in_an_outage(self, end_ms: int) -> bool:
-        has_cleared = any(seat.status is SeatStatus.CLEARED for seat in self.seats)
-        return (
-            end_ms == self.time_limit_s * 1000
-            and not has_cleared
-            and fell_in_a_long_one(self._at(end_ms), self.outages)
-        )
+    def _is_too_late_to_get_ready(self) -> bool:
+        """Whether the time to get ready has run out.
 
-    def _finish(self, end_ms: int) -> None:
-        for seat in self.seats:
-            if is_unfinished(seat, end_ms):
-                seat.status, seat.done_ms = SeatStatus.UNFINISHED, max(end_ms, seat.last_move_ms)
-        standings = [Standing(seat.status, seat.peak, seat.time_ms) for seat in self.seats]
-        for seat, place in zip(self.seats, places(standings), strict=True):
-            seat.place = place
-        self._end(RaceStatus.OVER)
+        A node that has only just failed isn't yet known to be at fault, so for a matched race each node must first
+        confirm that it was storing until then.
+        """
+        due = self.ready_by
+        if self.origin is Origin.ROOM or self.now >= due + LONGEST_WAIT_FOR_A_NODE:
+            return self.now >= due
+        return self.now >= due and all(self._faults(seat).has_all_stored(due) for seat in self._not_ready())
+
+    def _not_ready(self) -> list[SeatRecord]:
+        return [seat for seat in self.seats if seat.status is not SeatStatus.READY]
+
+    def _faults(self, seat: SeatRecord) -> SeatFaults:
+        return SeatFaults(seat, self.service, self.now)
 
     def _end(self, status: RaceStatus) -> None:
         self.status, self.ended_at, self.wants_deal = status, self.now, False
+        self.invitations = {}
         for seat in self.seats:
             seat.node_id = seat.away_since = None

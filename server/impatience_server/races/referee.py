@@ -1,35 +1,42 @@
 """One seat's play, from the deal on: moves are checked at once, and answered in order once they are stored."""
 
 import asyncio
-import time
-from collections.abc import Callable
-from typing import Final
+from typing import Final, Protocol
+
+from msgspec.structs import replace
 
 from impatience_engine import IllegalMove, SeatStatus, UnreadableMove
 from impatience_engine.game import table_of
 from impatience_engine.moves import parse_move, shows_a_view
 from impatience_engine.packing import pack_move, unpack_game
-from impatience_engine.race import IDLE_MS
+from impatience_engine.race import IDLE_MS, credit_for_wait
 from impatience_engine.view import view_of
 from impatience_protocol.messages import Done, Hint, Message, Move, Ok, SeatError
 
-from ..conversation import Line
-from ..errors import Code, Refusal, unavailable
-from ..heartbeat import Heartbeat
-from ..limits import MAX_MOVES_A_SEAT
+from ..base.errors import Code, Refusal, unavailable
+from ..base.limits import MAX_MOVES_A_SEAT
+from ..net.conversation import Channel
 from .journal import Entry, Journal, Outcome
 from .race import RaceRecord
 from .seat import SeatRecord
 
 _MAX_UNANSWERED: Final = 512
 _ENDED: Final = "your play in this race has ended"
+_TIME_IS_UP: Final = "the race's time is up"
+
+
+class Listener(Protocol):
+    def settled(self, entry: Entry, outcome: Outcome) -> None: ...
+
+    def has_gone_idle(self, race_ms: int) -> bool:
+        """Whether the seat has been stopped for idleness. It is asked only once `IDLE_MS` has passed with no move."""
 
 
 class Referee:
     __slots__ = (
-        "_answers", "_answers_in_batch", "_done_ms", "_drained", "_epoch", "_first_done_ms", "_heartbeat", "_hints",
-        "_is_fenced", "_journal", "_last_move_ms", "_line", "_made_at", "_on_settled", "_race", "_seat_id",
-        "_stored_moves", "_stored_table", "_table_being_stored", "_time_limit_ms", "_unsaved", "game", "started_ms",
+        "_answers", "_answers_in_entry", "_channel", "_credit_ms", "_done_ms", "_drained", "_epoch",
+        "_hinted_move", "_hints", "_is_fenced", "_is_house_bot", "_journal", "_last_move_ms", "_listener", "_seat_id",
+        "_started_ms", "_stored_moves", "_stored_table", "_table_in_entry", "_time_limit_ms", "_unstored", "game",
         "status",
     )  # fmt: skip
 
@@ -38,55 +45,47 @@ class Referee:
         race: RaceRecord,
         seat: SeatRecord,
         packed: bytes,
-        line: Line,
+        channel: Channel,
         journal: Journal,
-        heartbeat: Heartbeat,
-        on_settled: Callable[[Entry, Outcome], None],
+        listener: Listener,
     ) -> None:
         assert race.started_at
-        self.started_ms = int(race.started_at.timestamp() * 1000)
         self.game = unpack_game(race.variant, race.seed, packed)
         self.status = seat.status
-        self._heartbeat, self._made_at = heartbeat, time.monotonic()
+        self._started_ms = round(race.started_at.timestamp() * 1000)
         self._time_limit_ms = race.time_limit_s * 1000
-        self._seat_id, self._epoch = seat.id, seat.epoch
-        self._last_move_ms, self._hints, self._done_ms = seat.last_move_ms, seat.hints, seat.done_ms
-        self._line, self._journal, self._on_settled = line, journal, on_settled
-        self._unsaved: bytes | None = None
-        """The moves for the next batch; None if nothing waits for one."""
+        self._seat_id, self._epoch, self._is_house_bot = seat.id, seat.epoch, bool(seat.player.level)
+        self._last_move_ms, self._credit_ms = seat.last_move_ms, seat.credit_ms
+        self._hints, self._hinted_move, self._done_ms = seat.hints, seat.hinted_move, seat.done_ms
+        self._channel, self._journal, self._listener = channel, journal, listener
+        self._unstored = b""
         self._answers: list[Message] = []
-        self._answers_in_batch = 0
+        self._answers_in_entry = 0
         self._stored_moves = self.game.moves
-        self._stored_table = self._table_being_stored = table_of(self.game)
+        self._stored_table = self._table_in_entry = table_of(self.game)
         self._is_fenced = False
         self._drained: asyncio.Future[None] | None = None
-        self.note_done_seats(race)
 
     @property
     def owes_answers(self) -> bool:
         return bool(self._answers)
 
-    @property
-    def idle_at_ms(self) -> int | None:
-        """When the seat is stopped unless it moves."""
-        return (
-            None
-            if self._first_done_ms is None
-            else self._race.after_uptime(max(self._first_done_ms, self._last_move_ms), IDLE_MS)
-        )
-
-    def note_done_seats(self, race: RaceRecord) -> None:
-        """Idleness counts from the first of them."""
-        self._race = race
-        done_ms = [seat.done_ms for seat in race.seats if seat.done_ms is not None]
-        self._first_done_ms = min(done_ms) if done_ms else None
+    def bring_up_to_date(self, seat: SeatRecord) -> SeatRecord:
+        """Returns the seat with its latest times, since the race's own copy follows only moves that rivals see."""
+        return replace(seat, last_move_ms=self._last_move_ms, credit_ms=self._credit_ms)
 
     def move(self, request: Move, at_ms: int) -> None:
-        game, ms = self.game, self._race_ms(at_ms)
+        game, ms, earned_ms = self.game, self._seat_ms(at_ms), 0
         if request.n != game.moves + 1:
             raise Refusal(Code.OUT_OF_ORDER, f"expected move number {game.moves + 1}")
         if game.moves >= MAX_MOVES_A_SEAT:
-            raise Refusal(Code.TOO_MANY_MOVES, f"a seat has at most {MAX_MOVES_A_SEAT} moves: stop or resign")
+            advice = f"a seat has at most {MAX_MOVES_A_SEAT} moves: stop or resign"
+            raise Refusal(Code.TOO_MANY_MOVES, advice, limit=MAX_MOVES_A_SEAT)
+        if self._is_house_bot:
+            ms = self._house_bot_move_ms(ms, request.house_pause_ms)
+        elif game.showed_new_card:
+            earned_ms = credit_for_wait(self._channel.pulse.round_trip_ms, ms - self._last_move_ms)
+            ms -= earned_ms
         try:
             move = parse_move(request.m)
             up = game.play(move.text, ms)
@@ -94,30 +93,33 @@ class Referee:
             raise Refusal(Code.MALFORMED, str(error)) from None
         except IllegalMove as error:
             raise Refusal(Code.ILLEGAL_MOVE, str(error)) from None
-        view = game.view() if shows_a_view(move.text) else None
-        self._answer_once_stored(Ok(request.n, ms, up, view), pack_move(move, ms - self._last_move_ms))
+        self._unstored += pack_move(move, ms - self._last_move_ms)
         self._last_move_ms = ms
+        self._credit_ms += earned_ms
         if game.is_cleared:
             self.status, self._done_ms = SeatStatus.CLEARED, ms
+        view = game.view() if shows_a_view(move.text) else None
+        self._answer_once_stored(Ok(request.n, ms, up, self._credit_ms, view))
 
-    def hint(self, at_ms: int) -> None:
-        self._race_ms(at_ms)
-        self._hints += 1
+    def hint(self, at_ms: int, counts_once: bool) -> None:
+        self._seat_ms(at_ms)
+        if not counts_once or self._hinted_move <= self.game.moves:
+            self._hints += 1
+        self._hinted_move = self.game.moves + 1
         self._answer_once_stored(Hint(self.game.hint()))
 
     def give_up(self, status: SeatStatus, at_ms: int) -> None:
-        self._done_ms, self.status = self._race_ms(at_ms), status
-        self._answer_once_stored(Done(status))
+        self._end_play(status, self._seat_ms(at_ms))
 
     def refuse(self, refusal: Refusal, request: str | None) -> None:
         n, table = (
             (self._stored_moves, self._stored_table) if self._is_fenced else (self.game.moves, table_of(self.game))
         )
-        error = SeatError(refusal.code.text, refusal.message, n, view_of(table), request)
+        error = refusal.as_seat_error(n, view_of(table), request)
         if self._answers:
             self._answers.append(error)
         else:
-            self._line.send(error)
+            self._channel.send(error)
 
     def backpressure(self) -> asyncio.Future[None] | None:
         """What to wait for before reading on, if too many answers are owed."""
@@ -125,71 +127,80 @@ class Referee:
             self._drained = asyncio.get_running_loop().create_future()
         return self._drained
 
-    def take_entry(self) -> Entry:
-        game, moves, self._unsaved = self.game, self._unsaved or b"", None
-        self._answers_in_batch = len(self._answers)
-        self._table_being_stored = table_of(game)
+    def entry(self) -> Entry:
+        game = self.game
+        self._answers_in_entry, self._table_in_entry = len(self._answers), table_of(game)
         return Entry(
-            # After a failed batch, a later one would leave a gap in the moves: no seat has this epoch.
-            self._seat_id,
-            -1 if self._is_fenced else self._epoch,
-            moves,
-            game.moves,
-            self._last_move_ms,
-            game.foundation,
-            game.peak,
-            game.peak_ms,
-            game.score,
-            self._hints,
-            game.undos,
-            self.status,
-            self._done_ms,
+            id=self._seat_id,
+            epoch=self._epoch,
+            n_before=self._stored_moves,
+            new_moves=self._unstored,
+            n=game.moves,
+            last_move_ms=self._last_move_ms,
+            credit_ms=self._credit_ms,
+            foundation=game.foundation,
+            percent=game.percent,
+            peak=game.peak,
+            time_ms=game.peak_ms,
+            score=game.score,
+            hints=self._hints,
+            hinted_move=self._hinted_move,
+            undos=game.undos,
+            status=self.status,
+            done_ms=self._done_ms,
         )
 
-    def settle(self, entry: Entry, outcome: Outcome) -> int:
-        stored_before, is_stored = self._stored_moves, outcome is Outcome.STORED
-        count = self._answers_in_batch if is_stored and self._unsaved is not None else None
-        answers = self._answers[:count]
-        del self._answers[:count]
-        if is_stored:
-            self._stored_moves, self._stored_table = entry.n, self._table_being_stored
-            self._line.send(*answers)
+    def settle(self, entry: Entry, outcome: Outcome) -> None:
+        answers = self._answers
+        if outcome is Outcome.STORED:
+            self._stored_moves, self._stored_table = entry.n, self._table_in_entry
+            self._unstored = self._unstored[len(entry.new_moves) :]
+            count = self._answers_in_entry
+            # A refusal waits only for the answers ahead of it.
+            while count < len(answers) and isinstance(answers[count], SeatError):
+                count += 1
+            self._answers = answers[count:]
+            self._channel.send(*answers[:count])
         else:
-            self._is_fenced = True
-            if outcome is Outcome.UNKNOWN:
-                self._line.close(unavailable())
+            self._is_fenced, self._answers = True, []
+            if outcome is Outcome.LOST:
+                self._channel.close(unavailable())
             for answer in answers:
                 self.refuse(Refusal(Code.NOT_PLAYING, _ENDED), _request_behind(answer))
         if self._drained:
             if not self._drained.done():
                 self._drained.set_result(None)
             self._drained = None
-        self._on_settled(entry, outcome)
-        return self._stored_moves - stored_before
+        self._listener.settled(entry, outcome)
 
-    def _race_ms(self, at_ms: int) -> int:
-        """A request's time on the race's clock, if the seat may still act."""
-        ms = max(at_ms - self.started_ms, self._last_move_ms)
+    def _seat_ms(self, at_ms: int) -> int:
+        """A request's time on the seat's clock, if the seat may still act."""
+        race_ms = at_ms - self._started_ms
         if self.status is not SeatStatus.PLAYING or self._is_fenced:
             raise Refusal(Code.NOT_PLAYING, _ENDED)
-        if ms > self._time_limit_ms:
-            raise Refusal(Code.NOT_PLAYING, "the race's time is up")
-        # After an outage that this copy of the race knows nothing of, the seat's deadline decides alone.
-        if (
-            self._first_done_ms is not None
-            and ms > (self.idle_at_ms or ms)
-            and self._heartbeat.was_steady_since(self._made_at)
-        ):
-            raise Refusal(Code.NOT_PLAYING, f"your seat has stopped: it went {IDLE_MS // 1000} s without a move")
+        if race_ms > self._time_limit_ms:
+            raise Refusal(Code.NOT_PLAYING, _TIME_IS_UP)
+        ms = max(race_ms - self._credit_ms, self._last_move_ms)
+        if ms - self._last_move_ms > IDLE_MS and self._listener.has_gone_idle(race_ms):
+            cause = f"your seat has stopped: it went {IDLE_MS // 1000} s without a move"
+            raise Refusal(Code.NOT_PLAYING, cause, limit=IDLE_MS // 1000)
         return ms
 
-    def _answer_once_stored(self, answer: Message, packed: bytes = b"") -> None:
+    def _house_bot_move_ms(self, arrived_ms: int, pause_ms: int) -> int:
+        """The time of a house bot's move. It plays ahead of the clock once nobody is left to wait for it."""
+        ms = max(arrived_ms, self._last_move_ms + pause_ms)
+        if ms > self._time_limit_ms:
+            self._end_play(SeatStatus.UNFINISHED, self._time_limit_ms)
+            raise Refusal(Code.NOT_PLAYING, _TIME_IS_UP)
+        return ms
+
+    def _end_play(self, status: SeatStatus, ms: int) -> None:
+        self.status, self._done_ms = status, ms
+        self._answer_once_stored(Done(status))
+
+    def _answer_once_stored(self, answer: Message) -> None:
         self._answers.append(answer)
-        if self._unsaved is None:
-            self._unsaved = packed
-            self._journal.enlist(self)
-        else:
-            self._unsaved += packed
+        self._journal.enlist(self)
 
 
 def _request_behind(answer: Message) -> str | None:

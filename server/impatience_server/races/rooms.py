@@ -1,4 +1,4 @@
-"""From what a player asks for to a new race."""
+"""Making new races: rooms, rematches, queued matches and the races of tournaments."""
 
 from datetime import datetime, timedelta
 from typing import Final
@@ -11,15 +11,16 @@ from impatience_engine.variants import Variant, find_variant
 from impatience_protocol.documents import NewRace, Player
 from impatience_protocol.tournaments import Terms
 
-from ..choices import read_choice
+from ..base.choices import read_choice
+from ..base.errors import Code, Refusal
+from ..base.ids import new_id
+from ..base.limits import EMPTY_ROOM_LIFE, MATCH_READY_WITHIN
 from ..deals.pool import DEAL_KINDS, secret_seed
-from ..errors import Code, Refusal
-from ..ids import new_id
-from ..limits import EMPTY_ROOM_LIFE, MATCH_READY_WITHIN
 from .hosting import seat_a_bot
+from .invitations import Invitation
 from .race import Origin, RaceRecord
 
-SPECTATING: Final = ("sealed", "open")
+SPECTATING: Final = ("sealed", "open", "commentated")
 
 
 def read_variant(typed: str) -> Variant:
@@ -68,10 +69,12 @@ def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
         race.countdown_s,
         spectate=race.spectate,
         delay_s=race.delay_s,
-        deal="winnable" if race.origin in (Origin.DAILY, Origin.GHOST) else race.deal,
+        deal="winnable" if race.origin in (Origin.DAILY, Origin.GHOST, Origin.DUEL) else race.deal,
         bots=[bot.level for bot in bots if bot.level],
     )
-    return new_room(wanted, host, race.now, bots)
+    room = new_room(wanted, host, race.now, bots)
+    room.is_maker_gone, room.invitations = True, {seat.player.id: Invitation() for seat in race.people}
+    return room
 
 
 def new_match(variant: Variant, players: list[Player], now: datetime, is_rated: bool) -> RaceRecord:

@@ -1,40 +1,40 @@
 """A race's rows to a `RaceRecord` and back."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Final
 
 import msgspec
+from msgspec.structs import replace
 
-from .. import outages
-from ..chores import Chore, wake_workers
-from ..database import Connection, Pool
-from ..deals.pool import supply_deal
-from ..ids import no_such
+from ..base.chores import Chore, wake_workers
+from ..base.database import Connection, Pool
+from ..base.ids import no_such
+from ..cluster.deadlines import AT_ONCE
+from ..cluster.roster import SERVICE_RECORD
 from ..players.store import PLAYER
-from .ending import wind_up
+from .dealing import supply_deal
 from .race import RaceRecord
 from .seat import SeatRecord
 
-# A seat whose node has died reads as having none. An outage that no node has yet recorded counts too.
+_SEAT_COLUMNS: Final = [field for field in SeatRecord.__struct_fields__ if field not in ("player", "is_barred")]
 _LOAD: Final = """
-SELECT to_jsonb(race) || jsonb_build_object('now', clock_timestamp(), 'outages', (
-    SELECT coalesce(jsonb_agg(ARRAY[began, ended] ORDER BY began), '[]') FROM (
-        SELECT began, ended FROM outages WHERE ended > race.created_at
-        UNION ALL SELECT alive_at, clock_timestamp() FROM service WHERE clock_timestamp() - alive_at >= {shortest}
-    ) gaps WHERE race.ended_at IS NULL
-), 'seats', (
-    SELECT coalesce(jsonb_agg(to_jsonb(seat) || jsonb_build_object(
-        'player', (SELECT to_jsonb(p) FROM (SELECT {player} FROM players WHERE id = seat.player_id) p),
-        'node_id', (SELECT id FROM nodes WHERE id = seat.node_id)
+SELECT to_jsonb(race) || jsonb_build_object(
+    'tournament_name', (SELECT terms->>'name' FROM tournaments WHERE id = race.tournament_id),
+    'now', service_now(), 'service', CASE WHEN race.ended_at IS NULL THEN {service} ELSE '{{}}' END, 'seats', (
+    SELECT coalesce(jsonb_agg(to_jsonb(seat) || (
+        SELECT jsonb_build_object('player', to_jsonb(p), 'is_barred', is_barred)
+        FROM (SELECT {player}, banned OR erased AS is_barred FROM players WHERE id = seat.player_id) p
     ) ORDER BY seat.id), '[]')
-    FROM (
-        SELECT id, player_id, status, epoch, node_id, away_since, n, last_move_ms, foundation, peak, time_ms, score,
-               hints, undos, done_ms, place, ghost, rating, rating_change
-        FROM seats WHERE race_id = race.id ORDER BY id {lock}
-    ) seat
+    FROM (SELECT player_id, {seat} FROM seats WHERE race_id = race.id ORDER BY id {lock}) seat
 )) FROM {races}
 """
-_LOAD_WITH: Final = partial(_LOAD.format, player=PLAYER, shortest=f"interval '{outages.SHORTEST}'")
+_LOAD_WITH: Final = partial(
+    _LOAD.format,
+    player=PLAYER,
+    seat=", ".join(_SEAT_COLUMNS),
+    service=SERVICE_RECORD.format(since="least(race.created_at, race.started_at)"),
+)
 _BY_ID: Final = "races race WHERE id = $1"
 _IN_ORDER: Final = "unnest($1::text[]) WITH ORDINALITY asked (id, turn) JOIN races race USING (id) ORDER BY turn"
 _READ_MANY: Final = _LOAD_WITH(lock="", races=_IN_ORDER)
@@ -44,22 +44,31 @@ _DROP_DEADLINES: Final = "WITH passed AS (DELETE FROM deadlines WHERE race_id = 
 _READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD_WITH(lock="FOR NO KEY UPDATE", races=_BY_ID)
 
 _COLUMNS: Final = ", ".join(
-    field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "outages", "seats")
+    field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "service", "seats", "tournament_name")
 )
 _GIVEN: Final = f"{_COLUMNS} FROM jsonb_populate_record(null::races, $1)"
+# The node's clock dates a race, since Postgres's may just have jumped, and the date decides which faults are read.
 _INSERT: Final = f"""
-WITH race AS (INSERT INTO races (id, {_COLUMNS}) SELECT id, {_GIVEN} RETURNING id)
+WITH race AS (
+    INSERT INTO races (id, created_at, {_COLUMNS}) SELECT id, ($1::jsonb ->> 'now')::timestamptz, {_GIVEN} RETURNING id
+)
 INSERT INTO deadlines SELECT id, $2 FROM race
 """
 _UPDATE: Final = f"UPDATE races SET ({_COLUMNS}) = (SELECT {_GIVEN}) WHERE id = $2"
-_UPDATE_SEAT: Final = """
-UPDATE seats SET status = $2, epoch = $3, node_id = $4, away_since = $5, done_ms = $6, place = $7, n = $8,
-                 last_move_ms = $9, foundation = $10, peak = $11, time_ms = $12
-WHERE id = $1
+_CHANGING_SEAT_COLUMNS: Final = ", ".join(column for column in _SEAT_COLUMNS if column not in ("id", "ghost"))
+_UPDATE_SEAT: Final = f"""
+UPDATE seats SET ({_CHANGING_SEAT_COLUMNS}) = (
+    SELECT {_CHANGING_SEAT_COLUMNS} FROM jsonb_populate_record(null::seats, $2)
+) WHERE id = $1
+"""
+_INSERT_SEAT: Final = f"""
+INSERT INTO seats (race_id, player_id, listed, ghost, {_CHANGING_SEAT_COLUMNS})
+SELECT $1, $2, $3, ghost, {_CHANGING_SEAT_COLUMNS} FROM jsonb_populate_record(null::seats, $4) RETURNING id
 """
 _MOVES: Final = """
-SELECT id, coalesce(moves, (SELECT string_agg(moves, '' ORDER BY n) FROM journal WHERE seat_id = seats.id), '')
-FROM seats WHERE id = ANY($1)
+SELECT id, coalesce(moves, (
+    SELECT coalesce(string_agg(moves, '' ORDER BY n), '') FROM earlier_moves WHERE seat_id = seats.id
+) || recent_moves) FROM seats WHERE id = ANY($1)
 """
 
 _DECODER: Final = msgspec.json.Decoder(RaceRecord)
@@ -76,15 +85,13 @@ async def read_races(database: Pool | Connection, race_ids: list[str]) -> list[R
     return [_DECODER.decode(document) for (document,) in await database.fetch(_READ_MANY, race_ids)]
 
 
-async def read_locking_seats(connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
-    """Two copies of a race whose own row is already locked: one to change, and one to compare with.
+async def lock_seats_and_drop_deadlines(connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
+    """Read a race whose own row is already locked. `save_race` must follow, since it sets the next deadline.
 
-    This drops the race's deadlines, and may take a deal for it: `save_race` must follow.
+    Returns two copies: one to change, and one to compare with.
     """
     document = await connection.fetchval(_READ_AND_LOCK_SEATS, race_id)
-    race = _DECODER.decode(document)
-    await supply_deal(connection, race)
-    return race, _DECODER.decode(document)
+    return _DECODER.decode(document), _DECODER.decode(document)
 
 
 async def read_moves(database: Pool | Connection, seats: list[SeatRecord]) -> dict[int, bytes]:
@@ -109,12 +116,7 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
     if given_up := {seat.id for seat in before.seats} - {seat.id for seat in race.seats}:
         await connection.execute("DELETE FROM seats WHERE id = ANY($1)", given_up)
     changed = [
-        (
-            *(seat.id, seat.status, seat.epoch, seat.node_id, seat.away_since, seat.done_ms, seat.place),
-            *(seat.n, seat.last_move_ms, seat.foundation, seat.peak, seat.time_ms),
-        )
-        for seat in race.seats
-        if seat.id and seat not in before.seats
+        (seat.id, _json(replace(seat, ghost=None))) for seat in race.seats if seat.id and seat not in before.seats
     ]
     if changed:
         await connection.executemany(_UPDATE_SEAT, changed)
@@ -123,22 +125,62 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
             await _insert_seat(connection, race, seat)
     if race.status is not before.status and any(seat.player.level for seat in race.seats):
         await wake_workers(connection, Chore.BOTS)
-    if race.status.is_final and not before.status.is_final:
-        await wind_up(connection, race)
 
 
-def _row(race: RaceRecord) -> str | None:
-    return _json(msgspec.structs.replace(race, seats=[]))
+async def draw_rating_order(connection: Connection, race_id: str) -> None:
+    """Give a race its turn among the rated ones. The racers' ratings must be locked."""
+    await connection.execute("UPDATE races SET rating_order = nextval('rating_order') WHERE id = $1", race_id)
 
 
-def _json(value: object) -> str | None:
-    return None if value is None else msgspec.json.encode(value).decode()
+async def save_ratings_on_seats(connection: Connection, ratings: Iterable[tuple[int, int, int]]) -> None:
+    """Each item is a seat's id, its player's new rating, and the change."""
+    await connection.executemany("UPDATE seats SET rating = $2, rating_change = $3 WHERE id = $1", ratings)
+
+
+async def lock_race(connection: Connection, race_id: str) -> None:
+    await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
+
+
+async def stop_awaiting_answer(connection: Connection, run_id: str) -> None:
+    await connection.execute("UPDATE races SET awaits_answer = false, version = version + 1 WHERE id = $1", run_id)
+
+
+async def list_race(connection: Connection, race: RaceRecord) -> None:
+    """Lets strangers find a race that they couldn't while it was on."""
+    race.listed = True
+    await connection.execute("UPDATE races SET listed = true WHERE id = $1", race.id)
+    await connection.execute("UPDATE seats SET listed = true WHERE race_id = $1", race.id)
+
+
+async def wake_races_of_nodes(connection: Connection, node_ids: list[str]) -> None:
+    """Have the waiting rooms looked at that had a seat, or a rematch's listener, on these nodes, which are gone."""
+    await connection.execute(
+        f"""INSERT INTO deadlines SELECT race_id, {AT_ONCE}::timestamptz FROM (
+                SELECT race_id FROM seats WHERE node_id = ANY($1) AND status IN ('waiting', 'ready')
+                UNION
+                SELECT races.id FROM races, jsonb_each(invitations) invitation
+                WHERE started_at IS NULL AND ended_at IS NULL AND invitation.value->'listeners' ?| $1
+            ) rooms""",
+        node_ids,
+    )
+
+
+async def wake_races_of_players(connection: Connection, player_ids: list[str]) -> None:
+    """Have the unfinished races of these players looked at, which gives up the seats of those who are barred."""
+    await connection.execute(
+        f"INSERT INTO deadlines SELECT DISTINCT race_id, {AT_ONCE}::timestamptz FROM seats "
+        "JOIN races ON races.id = race_id WHERE player_id = ANY($1) AND ended_at IS NULL",
+        player_ids,
+    )
+
+
+def _row(race: RaceRecord) -> str:
+    return _json(replace(race, seats=[]))
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 async def _insert_seat(connection: Connection, race: RaceRecord, seat: SeatRecord) -> None:
-    seat.id = await connection.fetchval(
-        """INSERT INTO seats (race_id, player_id, status, epoch, node_id, away_since, score, listed, ghost)
-           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id""",
-        *(race.id, seat.player.id, seat.status, seat.epoch, seat.node_id, seat.away_since, seat.score),
-        *(race.listed, _json(seat.ghost)),
-    )
+    seat.id = await connection.fetchval(_INSERT_SEAT, race.id, seat.player.id, race.listed, _json(seat))

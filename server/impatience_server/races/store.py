@@ -1,32 +1,64 @@
 """Changing a race: each change is one transaction, which any node may run."""
 
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from typing import TypeAlias
 
+import asyncpg
+
+from impatience_engine.seeds import commitment
 from impatience_protocol.documents import Player
 
-from .. import metrics
-from ..database import Connection, Pool
-from ..errors import Code, Refusal
-from ..ids import no_such
-from ..limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
-from ..logs import log
-from .deadlines import Deadlines
+from ..base import metrics
+from ..base.database import Connection, Pool
+from ..base.errors import Code, Refusal
+from ..base.ids import no_such
+from ..base.limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
+from ..base.logs import log
+from ..cluster.clock import Clock
+from ..cluster.deadlines import Deadlines
+from ..cluster.heartbeat import Heartbeat
+from ..cluster.lineage import Lineage, is_checked
+from .dealing import supply_deal
+from .ending import EndingStep, finish_race
 from .feeds import Feeds
 from .race import RaceRecord
 from .rooms import new_rematch
-from .rows import insert_race, read_locking_seats, read_moves, read_race, save_race
+from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_race
 from .seat import SeatRecord
+from .setbacks import void_races
 
 _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
+_SET_ASIDE_FOR_S = 3
+"""A transaction has only so long. The races that are left after this are marked, and each then aborts by itself."""
+
+SeatingCheck: TypeAlias = Callable[[Connection, RaceRecord, Player], Awaitable[None]]
+"""Another feature's chance to refuse a newcomer a seat, under the race's lock."""
 
 
 class Races:
-    def __init__(self, pool: Pool, feeds: Feeds, deadlines: Deadlines, tournament_deadlines: Deadlines) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        clock: Clock,
+        heartbeat: Heartbeat,
+        lineage: Lineage,
+        feeds: Feeds,
+        deadlines: Deadlines,
+        ending_steps: Sequence[EndingStep],
+        check_seating: SeatingCheck,
+    ) -> None:
         self._pool = pool
+        self._clock = clock
+        self._heartbeat = heartbeat
+        self._lineage = lineage
         self._feeds = feeds
         self._deadlines = deadlines
-        self._tournament_deadlines = tournament_deadlines
+        self._ending_steps = ending_steps
+        self._check_seating = check_seating
+        self.on_ended: Callable[[RaceRecord], None] = lambda _: None
+        """Called once this node has committed a race's end."""
 
     async def open_room(self, room: RaceRecord, is_capped: bool) -> None:
         async with self._pool.acquire() as connection, connection.transaction():
@@ -41,6 +73,8 @@ class Races:
     async def connect(self, race_id: str, player: Player, node_id: str) -> tuple[SeatRecord, bytes]:
         """Claim a seat, and read its packed moves. No earlier connection can add to them afterwards."""
         async with self._transaction(race_id) as (race, connection):
+            if not race.seat_of(player.id):
+                await self._check_seating(connection, race, player)
             seat = race.connect(player, node_id)
             packed = (await read_moves(connection, [seat]))[seat.id] if seat.n else b""
         return seat, packed
@@ -59,6 +93,12 @@ class Races:
                 race.rematch_id, race.rematch_by = room.id, player.id
         return room
 
+    async def count_listener(self, room_id: str, player_id: str, node_id: str, change: int) -> None:
+        """Note that one more, or one fewer, of the player's connections has the offer of this rematch."""
+        async with self.changing(room_id) as room:
+            if invitation := room.invitations.get(player_id):
+                invitation.count_listener(node_id, change)
+
     async def touch(self, race_id: str) -> None:
         """Have every follower read the race again."""
         async with self.changing(race_id) as race:
@@ -69,18 +109,29 @@ class Races:
         async with self._pool.acquire() as connection, connection.transaction():
             if not await connection.fetchval(_LOCK + " SKIP LOCKED", race_id):
                 return
-            race, before = await read_locking_seats(connection, race_id)
+            race, before = await self._load_for_change(connection, race_id)
             race.advance()
-            await save_race(connection, race, before)
+            await self._save(connection, race, before)
         self._announce_change(race, before)
 
-    async def set_aside(self, connection: Connection, race_id: str, withdrawn: list[str]) -> RaceRecord:
-        """As part of the caller's transaction, after which it must `announce` the race."""
-        await connection.execute(_LOCK, race_id)
-        race, before = await read_locking_seats(connection, race_id)
-        race.set_aside(withdrawn)
-        await save_race(connection, race, before)
-        return race
+    async def set_aside(self, connection: Connection, race_ids: list[str], withdrawn: list[str]) -> list[RaceRecord]:
+        """Call off a tournament's races in the caller's transaction. The caller must `announce` each afterwards."""
+        rows = await connection.fetch(
+            "SELECT id, rated AND started_at IS NOT NULL FROM races WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE",
+            race_ids,
+        )
+        races, left_over, began = [], [], time.monotonic()
+        for race_id, goes_on in rows:
+            if not goes_on and time.monotonic() > began + _SET_ASIDE_FOR_S:
+                left_over.append(race_id)
+                continue
+            race, before = await self._load_for_change(connection, race_id)
+            race.set_aside(withdrawn)
+            await self._save(connection, race, before)
+            races.append(race)
+        if left_over:
+            await void_races(connection, left_over)
+        return races
 
     async def delete_unplayed(self) -> None:
         await self._pool.execute(
@@ -95,12 +146,35 @@ class Races:
         async with self._pool.acquire() as connection, connection.transaction():
             if not await connection.fetchval(_LOCK, race_id):
                 raise no_such("race", race_id)
-            race, before = await read_locking_seats(connection, race_id)
+            race, before = await self._load_for_change(connection, race_id)
             race.advance()
             yield race, connection
             race.advance()
-            await save_race(connection, race, before)
+            await self._save(connection, race, before)
         self._announce_change(race, before)
+
+    async def _load_for_change(self, connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
+        # Taken before the read, so that a slow answer doesn't make the nodes look silent.
+        now = self._clock.now()
+        race, before = await lock_seats_and_drop_deadlines(connection, race_id)
+        race.now = before.now = now
+        await supply_deal(connection, race)
+        return race, before
+
+    async def _save(self, connection: Connection, race: RaceRecord, before: RaceRecord) -> None:
+        if race.started_at and not before.started_at and not await self._may_deal(connection):
+            raise ConnectionError("no node has yet checked whether the database has gone back in time")
+        try:
+            await save_race(connection, race, before)
+            if race.status.is_final and not before.status.is_final:
+                await finish_race(connection, race, self._ending_steps)
+        except asyncpg.DiskFullError:
+            # The heartbeat needs no new space, so it wouldn't notice.
+            self._heartbeat.fail(self._heartbeat.node_id, "Postgres's disk is full")
+            raise
+
+    async def _may_deal(self, connection: Connection) -> bool:
+        return self._heartbeat.is_healthy and await is_checked(connection)
 
     def _announce_change(self, race: RaceRecord, before: RaceRecord) -> None:
         if race.status is not before.status and race.started_at:
@@ -109,9 +183,20 @@ class Races:
                 metrics.RACES_ENDED.labels(race.status).inc()
         self.announce(race, race.version > before.version)
 
+    def note_published(self, seed_commitment: str) -> None:
+        """For a seed that became public after its races had ended."""
+        self._lineage.note_published(seed_commitment)
+
+    def announce_change(self, race_id: str) -> None:
+        """For a race that was changed along with many others, and perhaps given a deadline."""
+        self._deadlines.expect()
+        self._feeds.announce_change(race_id)
+
     def announce(self, race: RaceRecord, is_news: bool = True) -> None:
-        if race.tournament_id and race.status.is_final and is_news:
-            self._tournament_deadlines.expect()
+        if race.status.is_final and is_news:
+            self.on_ended(race)
+            if race.is_seed_public and not race.custom_seed:
+                self._lineage.note_published(commitment(race.variant, race.seed))
         if deadline := race.next_deadline():
             self._deadlines.expect(int(deadline.timestamp() * 1000))
         self._feeds.announce(race, is_news)
@@ -127,4 +212,8 @@ async def _check_room_cap(connection: Connection, host_id: str | None) -> None:
     await connection.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", host_id)
     count = await connection.fetchval("SELECT count(*) FROM races WHERE host_id = $1 AND ended_at IS NULL", host_id)
     if count >= MAX_OPEN_ROOMS:
-        raise Refusal(Code.TOO_MANY_ROOMS, f"you have {MAX_OPEN_ROOMS} rooms open: finish or close one, or wait")
+        raise Refusal(
+            Code.TOO_MANY_ROOMS,
+            f"you have {MAX_OPEN_ROOMS} rooms open: finish or close one, or wait",
+            limit=MAX_OPEN_ROOMS,
+        )

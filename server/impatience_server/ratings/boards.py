@@ -5,12 +5,13 @@ from typing import Final
 from impatience_protocol.documents import Player
 from impatience_protocol.ladder import BestTime, Leaderboard, RatedEntry, Rating, Record, Statistics, TimedEntry
 
-from ..database import Connection, Pool
+from ..base.database import Connection, Pool
 from ..players.store import PLAYER
+from ..races.seat import IS_OWN_SEAT
 from .model import Skill
 
 _BOARD_SIZE: Final = 100
-# Hidden from the planner, which expects a player to have fewer races than this and would sort them all.
+# The subquery hides this limit from the planner, which would expect fewer races than that and sort them all.
 _RACES_COUNTED: Final = "(SELECT 1000)"
 
 _BY_RATING: Final = f"""
@@ -22,22 +23,29 @@ _BY_TIME: Final = f"""
 SELECT time_ms, {_LISTED_RACE}, {PLAYER} FROM best_times JOIN players ON players.id = player_id
 WHERE best_times.ranked AND variant = $1 ORDER BY time_ms LIMIT {_BOARD_SIZE}
 """
+_HELD: Final = """
+SELECT variant, min(seats.time_ms)
+FROM cases JOIN seats USING (race_id, player_id) JOIN races ON races.id = race_id
+     LEFT JOIN best_times best USING (player_id, variant)
+WHERE player_id = $1 AND holds_result AND origin <> 'daily' AND (best.time_ms IS NULL OR seats.time_ms < best.time_ms)
+GROUP BY variant
+"""
 _HISTORY: Final = f"""
 SELECT variant, array_agg(rating ORDER BY seat.id) FROM (
     SELECT id, race_id, rating FROM seats WHERE player_id = $1 AND rating IS NOT NULL
     ORDER BY id DESC LIMIT {_RACES_COUNTED}
 ) seat JOIN races ON races.id = race_id GROUP BY variant
 """
-# Against the best placed of the other people in each race, or against one of them.
+# Counts wins, ties and losses against each race's best-placed rival, or against the rival $2 if one is given.
 _RECORD: Final = f"""
 SELECT count(*) FILTER (WHERE own.place < rival.place), count(*) FILTER (WHERE own.place = rival.place),
        count(*) FILTER (WHERE own.place > rival.place)
 FROM (
-    SELECT race_id, place FROM seats WHERE player_id = $1 AND place IS NOT NULL AND ghost IS NULL
+    SELECT race_id, place FROM seats WHERE player_id = $1 AND place IS NOT NULL AND {IS_OWN_SEAT}
     ORDER BY id DESC LIMIT {_RACES_COUNTED}
 ) own, LATERAL (
     SELECT min(place) AS place FROM seats
-    WHERE race_id = own.race_id AND player_id <> $1 AND ghost IS NULL AND player_id = coalesce($2, player_id)
+    WHERE race_id = own.race_id AND player_id <> $1 AND {IS_OWN_SEAT} AND player_id = coalesce($2, player_id)
 ) rival
 """
 
@@ -46,6 +54,11 @@ async def leaderboard(pool: Pool, variant: str) -> Leaderboard:
     by_rating = [RatedEntry(row[0], row[1], row[2], Player(*row[3:])) for row in await pool.fetch(_BY_RATING, variant)]
     by_time = [TimedEntry(row[0], row[1], Player(*row[2:])) for row in await pool.fetch(_BY_TIME, variant)]
     return Leaderboard(variant, by_rating, by_time)
+
+
+async def held_times_of(pool: Pool, player_id: str) -> dict[str, int]:
+    """By variant, the time that would be the player's best if it weren't waiting for a moderator."""
+    return {row[0]: row[1] for row in await pool.fetch(_HELD, player_id)}
 
 
 async def ratings_of(pool: Pool, player_id: str) -> dict[str, Rating]:
@@ -62,6 +75,12 @@ async def mean_ratings(connection: Connection, player_ids: list[str], variant: s
     return dict.fromkeys(player_ids, Skill().mu) | {row[0]: row[1] for row in rows}
 
 
+async def ratings_among(pool: Pool, player_ids: list[str], variant: str) -> dict[str, int]:
+    """Of those who have one."""
+    statement = "SELECT player_id, round(mu)::int FROM ratings WHERE player_id = ANY($1) AND variant = $2"
+    return {row[0]: row[1] for row in await pool.fetch(statement, player_ids, variant)}
+
+
 async def statistics_of(pool: Pool, player_id: str, rival_id: str | None) -> Statistics:
     async def record(against: str | None) -> Record:
         [row] = await pool.fetch(_RECORD, player_id, against)
@@ -73,4 +92,5 @@ async def statistics_of(pool: Pool, player_id: str, rival_id: str | None) -> Sta
         best_times={row[0]: BestTime(*row[1:]) for row in times},
         record=await record(None),
         head_to_head=await record(rival_id) if rival_id and rival_id != player_id else None,
+        held_times=await held_times_of(pool, player_id) if rival_id == player_id else {},
     )

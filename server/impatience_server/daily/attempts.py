@@ -7,15 +7,18 @@ from typing import Final
 from impatience_engine.variants import Variant
 from impatience_protocol.documents import Daily, DailyEntry, Player
 
-from ..database import Connection, Pool
-from ..errors import Code, Refusal
-from ..ids import new_id
-from ..limits import DEAL_WAIT, MATCH_READY_WITHIN
+from ..base.database import Connection, Pool
+from ..base.errors import Code, Refusal
+from ..base.ids import new_id
+from ..base.limits import DEAL_WAIT, MATCH_READY_WITHIN
+from ..deals.pool import secret_seed, take_deal
+from ..deals.secrecy import is_seed_public
+from ..players.accounts import lock_player
 from ..players.store import read_players
 from ..races.race import Origin, RaceRecord
 from ..races.rooms import reserved_for
 from ..races.rows import insert_race, read_race
-from .pool import secret_seed, take_deal
+from .standing import HELD, RESULTS, standings_on, streak_on
 
 _BOARD_SIZE: Final = 100
 _COUNTDOWN_S: Final = 3
@@ -25,10 +28,9 @@ _LOOK_AGAIN_S: Final = 0.2
 _DEAL: Final = "SELECT seed, grade FROM dailies WHERE day = $1 AND variant = $2"
 _BOARD: Final = f"""
 SELECT * FROM (
-    SELECT attempt.player_id, attempt.race_id, peak, time_ms, rank() OVER (ORDER BY peak DESC, time_ms) AS place,
+    SELECT player_id, race_id, peak, time_ms, rank() OVER (ORDER BY peak DESC, time_ms) AS place,
            count(*) OVER () AS ranked
-    FROM daily_attempts attempt JOIN seats USING (race_id) JOIN players ON players.id = attempt.player_id
-    WHERE players.ranked AND day = $1 AND variant = $2 AND seats.place IS NOT NULL AND status <> 'resigned'
+    FROM {RESULTS} results WHERE ranked AND day = $1 AND variant = $2
 ) board ORDER BY player_id = $3 DESC, place LIMIT {_BOARD_SIZE + 1}
 """
 
@@ -38,19 +40,22 @@ def day_ends(day: date) -> datetime:
 
 
 async def attempt_daily(pool: Pool, variant: Variant, player: Player, now: datetime) -> tuple[RaceRecord, bool]:
-    """The player's race on today's deal, and whether it is new."""
+    """Returns the player's race on today's deal, and whether this call made it."""
     day = now.date()
-    seed, grade = await _deal_of(pool, day, variant.name)
+    seed, grade = await _read_or_draw_deal(pool, day, variant.name)
     async with pool.acquire() as connection, connection.transaction():
-        await connection.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", player.id)
-        if race := await _attempt(connection, day, variant.name, player.id):
+        await lock_player(connection, player.id)
+        if race := await _find_attempt(connection, day, variant.name, player.id):
             return race, False
         race = _new_race(variant, seed, grade, player, now)
         await insert_race(connection, race)
         await connection.execute(
             """INSERT INTO daily_attempts VALUES ($1, $2, $3, $4)
                ON CONFLICT (day, variant, player_id) DO UPDATE SET race_id = $4""",
-            *(day, variant.name, player.id, race.id),
+            day,
+            variant.name,
+            player.id,
+            race.id,
         )
     return race, True
 
@@ -59,14 +64,18 @@ async def describe_daily(pool: Pool, variant: Variant, day: date, reader_id: str
     deal = await pool.fetchrow(_DEAL, day, variant.name)
     rows = sorted(await pool.fetch(_BOARD, day, variant.name, reader_id or ""), key=lambda row: row["place"])
     players = await read_players(pool, [row["player_id"] for row in rows])
-    own = await _attempt(pool, day, variant.name, reader_id) if reader_id else None
+    own = await _find_attempt(pool, day, variant.name, reader_id) if reader_id else None
+    standings = await standings_on(pool, reader_id, day) if reader_id and own else []
     return Daily(
         day=day,
         variant=variant.name,
         ends_at=day_ends(day),
-        seed=deal["seed"] if deal and now >= day_ends(day) else None,
+        seed=deal["seed"] if deal and is_seed_public(now, sealed_until=day_ends(day)) else None,
         winnable=True if deal and deal["grade"] else None,
         attempt=own.id if own else None,
+        held=own is not None and await pool.fetchval(f"SELECT {HELD.format(race_id='$1')}", own.id),
+        place=next((standing.place for standing in standings if standing.variant == variant.name), None),
+        streak=await streak_on(pool, reader_id, day) if reader_id else 0,
         ranked=rows[0]["ranked"] if rows else 0,
         board=[
             DailyEntry(row["place"], players[row["player_id"]], row["race_id"], row["peak"], row["time_ms"])
@@ -76,27 +85,33 @@ async def describe_daily(pool: Pool, variant: Variant, day: date, reader_id: str
     )
 
 
-async def _attempt(database: Pool | Connection, day: date, variant: str, player_id: str) -> RaceRecord | None:
-    """One that was aborted doesn't count."""
+async def set_daily_deal(connection: Connection, day: date, variant: str, seed: str, grade: str | None) -> None:
+    """Does nothing if the day already has a deal."""
+    await connection.execute(
+        "INSERT INTO dailies VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", day, variant, seed, grade
+    )
+
+
+async def _find_attempt(database: Pool | Connection, day: date, variant: str, player_id: str) -> RaceRecord | None:
+    """An attempt that was aborted doesn't count, so the player may try again."""
     race_id = await database.fetchval(
         """SELECT race_id FROM daily_attempts attempt JOIN races ON races.id = race_id
            WHERE day = $1 AND attempt.variant = $2 AND player_id = $3 AND status <> 'aborted'""",
-        *(day, variant, player_id),
+        day,
+        variant,
+        player_id,
     )
     return await read_race(database, race_id) if race_id else None
 
 
-async def _deal_of(pool: Pool, day: date, variant: str) -> tuple[str, str | None]:
-    """The first to ask draws it."""
+async def _read_or_draw_deal(pool: Pool, day: date, variant: str) -> tuple[str, str | None]:
+    """Returns the day's seed and grade. If the worker hasn't drawn them ahead, the first request does."""
     give_up_at = asyncio.get_running_loop().time() + DEAL_WAIT.total_seconds()
     while not (row := await pool.fetchrow(_DEAL, day, variant)):
         async with pool.acquire() as connection, connection.transaction():
             seed, grade, is_worth_waiting = await take_deal(connection, variant, "winnable")
             if seed or not is_worth_waiting or asyncio.get_running_loop().time() >= give_up_at:
-                await connection.execute(
-                    "INSERT INTO dailies VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-                    *(day, variant, seed or secret_seed(), grade),
-                )
+                await set_daily_deal(connection, day, variant, seed or secret_seed(), grade)
                 continue
         await asyncio.sleep(_LOOK_AGAIN_S)
     return row["seed"], row["grade"]
@@ -106,7 +121,11 @@ def _new_race(variant: Variant, seed: str, grade: str | None, player: Player, no
     # The seed is public from midnight, so no attempt may run past it.
     left_s = int((day_ends(now.date()) - now - MATCH_READY_WITHIN).total_seconds()) - _COUNTDOWN_S - 1
     if left_s < _SHORTEST_S:
-        raise Refusal(Code.DAY_IS_ENDING, "today's deal is closing: the next opens at midnight UTC, in about a minute")
+        raise Refusal(
+            Code.DAY_IS_ENDING,
+            "today's deal is closing: the next opens at midnight UTC, in about a minute",
+            retry_after_s=(day_ends(now.date()) - now).total_seconds(),
+        )
     race = RaceRecord(
         now=now,
         id=new_id(),

@@ -1,0 +1,75 @@
+"""Giving a guest's races to the account that the guest logs in to."""
+
+from typing import Final, NamedTuple
+
+from ..base.database import Connection, Pool
+from ..players.steps import AccountSteps, Joining
+
+# A tournament knows its players by id, so its races stay. Of the unfinished races only a daily attempt moves, so that
+# it uses up the account's. Another might seat a commentator, or someone whom the room's maker has removed.
+_CAN_MOVE: Final = """
+ghost IS NULL AND tournament_id IS NULL AND (races.status = 'over' OR races.status <> 'aborted' AND origin = 'daily')
+"""
+_LOCK_RACES: Final = f"""
+SELECT races.id FROM races JOIN seats ON race_id = races.id WHERE player_id = $1 AND {_CAN_MOVE}
+ORDER BY races.id FOR NO KEY UPDATE OF races
+"""
+_LOCK_PLAYERS: Final = "SELECT id, account, bot, banned FROM players WHERE id IN ($1, $2) ORDER BY id FOR NO KEY UPDATE"
+# A ghost goes with the seat that it is a recording of.
+_MOVE: Final = """
+WITH moved AS (
+    UPDATE seats SET player_id = $2 WHERE player_id = $1 AND race_id = ANY($3) AND ghost IS NULL RETURNING id
+), ghosts AS (
+    UPDATE seats SET player_id = $2 FROM races
+    WHERE races.id = race_id AND ended_at IS NOT NULL AND player_id = $1
+      AND (ghost->>'seat_id')::bigint IN (SELECT id FROM moved)
+)
+UPDATE races SET version = version + 1 WHERE id = ANY($3)
+"""
+_BELONGINGS: Final = f"""
+SELECT count(*) FILTER (WHERE {_CAN_MOVE}),
+       count(*) FILTER (WHERE ghost IS NULL AND races.status <> 'aborted' AND NOT ({_CAN_MOVE})) > 0
+       OR EXISTS (SELECT FROM entrants WHERE player_id = $1) OR EXISTS (SELECT FROM tournaments WHERE organiser_id = $1)
+       OR EXISTS (SELECT FROM co_organisers WHERE player_id = $1)
+FROM races JOIN seats ON race_id = races.id WHERE player_id = $1
+"""
+
+
+class Belongings(NamedTuple):
+    """What a guest is told before they log in."""
+
+    races: int
+    """How many can join an account, unless it has a seat in them or its own attempt at the deal."""
+    has_more: bool
+    """Whether there is anything that can join no account, such as a tournament or a race under way."""
+
+
+async def belongings_of(pool: Pool, guest_id: str) -> Belongings:
+    [row] = await pool.fetch(_BELONGINGS, guest_id)
+    return Belongings(*row)
+
+
+async def join_account(connection: Connection, guest_id: str, account_id: str, steps: AccountSteps) -> None:
+    """Call this before the transaction locks a player. The guest lives on, with whatever can't move."""
+    race_ids = [row[0] for row in await connection.fetch(_LOCK_RACES, guest_id)]
+    await connection.execute("SELECT FROM seats WHERE race_id = ANY($1) ORDER BY id FOR NO KEY UPDATE", race_ids)
+    players = {row["id"]: row for row in await connection.fetch(_LOCK_PLAYERS, guest_id, account_id)}
+    guest = players.get(guest_id)
+    # A bot's times must not reach the boards as a person's.
+    if guest is None or guest["account"] or guest["banned"] or guest["bot"] != players[account_id]["bot"]:
+        return
+    # This also leaves out what another login of the same guest has moved meanwhile.
+    race_ids = await connection.fetchval(
+        """SELECT array(SELECT race_id FROM seats WHERE player_id = $1 AND race_id = ANY($3) AND ghost IS NULL
+                        EXCEPT SELECT race_id FROM seats WHERE player_id = $2 AND ghost IS NULL)""",
+        guest_id,
+        account_id,
+        race_ids,
+    )
+    for check in steps.before_joining:
+        staying = set(await check(connection, Joining(guest_id, account_id, race_ids)))
+        race_ids = [race_id for race_id in race_ids if race_id not in staying]
+    joining = Joining(guest_id, account_id, race_ids)
+    await connection.execute(_MOVE, *joining)
+    for step in steps.after_joining:
+        await step(connection, joining)
