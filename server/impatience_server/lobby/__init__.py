@@ -1,1 +1,1 @@
-"""The queue that pairs strangers."""
+"""Finding a rival: the queue, who is online, and challenges."""

@@ -1,28 +1,35 @@
-"""A growing wait for those who keep getting rated matches aborted."""
+"""A player dodges a rated match by not starting it. Each dodge after the day's first earns a longer wait."""
 
+import math
 from datetime import timedelta
 from typing import Final
 
-from ..database import Connection, Pool
-from ..errors import Code, Refusal
+from ..base.database import Connection, Pool
+from ..base.errors import Code, Refusal
+from ..races.ending import PackedMoves
+from ..races.race import Origin, RaceRecord
 
 _REMEMBERED: Final = timedelta(days=1)
 _FIRST_WAIT_S: Final = 30
 _LONGEST_WAIT_S: Final = 3600
 
 
-async def note_dodges(connection: Connection, player_ids: list[str]) -> None:
-    await connection.execute("INSERT INTO dodges SELECT unnest($1::text[])", player_ids)
+async def note_dodges(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
+    # A challenger may have left the site by the time of the answer, which is no dodge. Leaving a dealt race is.
+    was_promised = race.origin is Origin.QUEUE or (race.origin is Origin.CHALLENGE and race.started_at is not None)
+    if race.absent and race.rated and was_promised:
+        await connection.execute("INSERT INTO dodges SELECT unnest($1::text[])", race.absent)
 
 
-async def refuse_a_dodger(connection: Connection, player_id: str) -> None:
-    """The first dodge in a day is free."""
+async def refuse_if_dodging(connection: Connection, player_id: str) -> None:
     [(count, since)] = await connection.fetch(
         "SELECT count(*), now() - max(dodged_at) FROM dodges WHERE player_id = $1 AND dodged_at > now() - $2::interval",
-        *(player_id, _REMEMBERED),
+        player_id,
+        _REMEMBERED,
     )
     if count > 1 and (left_s := min(_FIRST_WAIT_S * 2 ** (count - 2), _LONGEST_WAIT_S) - since.total_seconds()) > 0:
-        raise Refusal(Code.DODGED, f"you didn't start {count} rated races today: wait {left_s:.0f} s, or play unrated")
+        message = f"you didn't start {count} rated races today: wait {math.ceil(left_s)} s, or play unrated"
+        raise Refusal(Code.DODGED, message, retry_after_s=left_s)
 
 
 async def forget_old_dodges(pool: Pool) -> None:

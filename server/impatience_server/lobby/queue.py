@@ -1,44 +1,53 @@
-"""Seeks in Postgres, and the races that come of them."""
+"""The queue. Each waiting player has a seek in Postgres, so players on different nodes can be paired."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Final, NamedTuple, Protocol
 
 from impatience_engine.variants import VARIANTS, Variant
-from impatience_protocol.documents import Player
+from impatience_protocol.documents import Player, RaceStatus
 
-from ..background import Background, logging_failure
-from ..bus import Bus
-from ..database import Connection, Pool
+from ..base.background import Background, logging_failure
+from ..base.database import Connection, Pool
+from ..base.errors import Code, Refusal
+from ..base.limits import MAX_SEEKS_A_PLAYER
+from ..cluster.bus import Bus
+from ..cluster.clock import Clock
+from ..players.blocks import require_approachable
 from ..players.store import read_players
-from ..races.race import RaceRecord
+from ..races.race import Origin, RaceRecord
 from ..races.rooms import new_match
-from ..races.rows import insert_race
+from ..races.rows import insert_race, read_race, read_races
 from ..ratings.boards import mean_ratings
-from .dodging import refuse_a_dodger
+from .booking import LOCK, is_busy
+from .dodging import refuse_if_dodging
 from .matching import Seeking, pair_up
+from .presence import LIVE_NODES
+from .terms import require_free, require_rateable
 
-# One lock for every variant, since one player may seek two of them from two tabs.
-_LOCK: Final = "SELECT pg_advisory_xact_lock(hashtext('queue'))"
 _MATCHES: Final = """
-SELECT player_id, race_id, tournament_id, CASE WHEN races.status <> 'running' THEN waits_until - now() END
-FROM seats JOIN races ON races.id = race_id
+SELECT player_id, race_id FROM seats JOIN races ON races.id = race_id
 WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
-  AND origin IN ('queue', 'tournament')
+  AND origin IN ('queue', 'challenge', 'tournament')
 """
 _SEEK: Final = """
-INSERT INTO seeks (id, player_id, node_id, variant, rating, last_rival_id)
-SELECT $1, $2, id, $4, $5, (
+INSERT INTO seeks (id, player_id, node_id, variant, rating, mixed, last_rival_id)
+SELECT $1, $2, id, $4, $5, $6, (
     SELECT player_id FROM seats WHERE player_id <> $2 AND race_id = (
         SELECT race_id FROM seats WHERE player_id = $2 AND listed AND place IS NOT NULL AND ghost IS NULL
         ORDER BY id DESC LIMIT 1
     ) LIMIT 1
 ) FROM nodes WHERE id = $3
-ON CONFLICT (id) DO UPDATE SET variant = $4, rating = $5, created_at = now()
+ON CONFLICT (id) DO UPDATE SET variant = $4, rating = $5, mixed = $6, created_at = now()
 """
-_SEEKING: Final = """
+_SEEKING: Final = f"""
 SELECT player_id, variant, rating, bot, extract(epoch FROM clock_timestamp() - seeks.created_at)::float8, last_rival_id,
-       array(SELECT blocked_id FROM blocks WHERE player_id = seeks.player_id)
-FROM seeks JOIN players ON players.id = player_id FOR UPDATE OF seeks
+       array(SELECT blocked_id FROM blocks WHERE player_id = seeks.player_id), mixed
+FROM seeks JOIN players ON players.id = player_id
+WHERE ($1::text IS NULL OR (variant = $1 AND (rating IS NOT NULL) = $2)) AND NOT {is_busy("seeks.player_id")}
+FOR UPDATE OF seeks
+"""
+_ONE_SEEK: Final = f"""
+SELECT player_id, variant, rating IS NOT NULL, mixed FROM seeks WHERE id = $1 AND node_id IN {LIVE_NODES} FOR UPDATE
 """
 
 
@@ -48,25 +57,37 @@ class Match(NamedTuple):
     race_id: str
     tournament_id: str | None
     ready_within: timedelta | None
-    """None once it has started."""
+    """The time left to get ready, or None once the race has started."""
+
+    @classmethod
+    def of(cls, race: RaceRecord) -> "Match":
+        if race.started_at:
+            return cls(race.id, race.tournament_id, None)
+        due = race.ready_by if race.status is RaceStatus.WAITING else race.waits_until
+        return cls(race.id, race.tournament_id, max(due - race.now, timedelta()))
 
 
 class Waiter(Protocol):
+    def has_heard_of(self, race_id: str) -> bool: ...
+
     def matched(self, match: Match) -> None:
-        """May be called many times for one match."""
+        """This may be called many times for one match."""
 
 
 class Queue:
-    def __init__(self, pool: Pool, bus: Bus, background: Background) -> None:
+    def __init__(self, pool: Pool, bus: Bus, clock: Clock, background: Background) -> None:
         self._pool = pool
         self._bus = bus
+        self._clock = clock
         self._background = background
         self._waiters: dict[str, list[Waiter]] = {}
         self._withdrawn: set[str] = set()
 
     def enter(self, player_id: str, waiter: Waiter) -> None:
         if player_id not in self._waiters:
-            self._bus.subscribe(f"player:{player_id}", lambda _: self._background.start(self._hear(player_id)))
+            self._bus.subscribe(
+                f"player:{player_id}", lambda _: self._background.start(self._on_announcement(player_id))
+            )
         self._waiters.setdefault(player_id, []).append(waiter)
 
     def exit(self, player_id: str, waiter: Waiter) -> None:
@@ -75,56 +96,83 @@ class Queue:
             del self._waiters[player_id]
             self._bus.unsubscribe(f"player:{player_id}")
 
-    async def seek(self, seek_id: str, player: Player, variant: Variant, is_rated: bool, node_id: str) -> Match | None:
+    async def seek(
+        self, seek_id: str, player: Player, variant: Variant, is_rated: bool, is_mixed: bool, node_id: str
+    ) -> Match | None:
         """Pair the player or queue them. If they already have a match, do neither, and return it."""
         async with self._pool.acquire() as connection, connection.transaction():
-            await connection.execute(_LOCK)
+            await _refuse_too_many(connection, player.id, seek_id)
+            await connection.execute(LOCK)
             if row := await connection.fetchrow(_MATCHES, [player.id]):
-                return Match(*row[1:])
+                return Match.of(await read_race(connection, row["race_id"]))
             rating = None
             if is_rated:
-                await refuse_a_dodger(connection, player.id)
+                await refuse_if_dodging(connection, player.id)
                 rating = (await mean_ratings(connection, [player.id], variant.name))[player.id]
-            await connection.execute(_SEEK, seek_id, player.id, node_id, variant.name, rating)
-            races = await _pair(connection)
+            await connection.execute(_SEEK, seek_id, player.id, node_id, variant.name, rating, is_mixed)
+            races = await _pair(connection, self._clock.now(), variant.name, is_rated)
         for race in races:
             self.call_to(race)
         return None
 
+    async def answer(self, seek_id: str, player: Player, is_rated: bool) -> RaceRecord:
+        """Pair the player with a seek that they have picked, whatever the gap in rating.
+
+        If they already have a match that is yet to start, as after asking twice, return that instead.
+        """
+        async with self._pool.acquire() as connection, connection.transaction():
+            await connection.execute(LOCK)
+            if row := await connection.fetchrow(_MATCHES, [player.id]):
+                race = await read_race(connection, row["race_id"])
+                if race.origin is Origin.QUEUE and race.status.is_before_start:
+                    return race
+            race = await _pair_with(connection, self._clock.now(), seek_id, player, is_rated)
+        self.call_to(race)
+        return race
+
     async def widen(self) -> None:
-        """Pair those whose windows have grown to meet."""
+        """Pair the players who have now waited long enough to accept a gap in rating, or an unrated race."""
         if not (self._waiters and await self._pool.fetchval("SELECT count(*) > 1 FROM seeks")):
             return
         async with self._pool.acquire() as connection, connection.transaction():
-            await connection.execute(_LOCK)
-            races = await _pair(connection)
+            await connection.execute(LOCK)
+            races = await _pair(connection, self._clock.now())
         for race in races:
             self.call_to(race)
 
     def call_to(self, race: RaceRecord) -> None:
         """Tell the players of a race that has just been committed."""
+        match = Match.of(race)
         for seat in race.seats:
             self._bus.publish(f"player:{seat.player.id}")
-            self._tell(seat.player.id, Match(race.id, race.tournament_id, race.waits_until - race.now))
+            self._tell(seat.player.id, match)
 
     async def withdraw(self, seek_id: str) -> None:
-        """If Postgres is down, `poll` finishes the job."""
+        """Delete a seek. If Postgres is down, `poll` tries again later."""
         self._withdrawn.add(seek_id)
         await self._pool.execute("DELETE FROM seeks WHERE id = $1", seek_id)
         self._withdrawn.discard(seek_id)
 
     async def tell_of_matches(self, player_ids: list[str]) -> None:
-        for player_id, *match in await self._pool.fetch(_MATCHES, player_ids):
-            self._tell(player_id, Match(*match))
+        untold = [
+            (player_id, race_id)
+            for player_id, race_id in await self._pool.fetch(_MATCHES, player_ids)
+            if not all(waiter.has_heard_of(race_id) for waiter in self._waiters.get(player_id, ()))
+        ]
+        races = await read_races(self._pool, list({race_id for _, race_id in untold})) if untold else []
+        matches = {race.id: Match.of(race) for race in races if not race.status.is_final}
+        for player_id, race_id in untold:
+            if race_id in matches:
+                self._tell(player_id, matches[race_id])
 
     async def poll(self) -> None:
-        """Find what the bus has lost."""
+        """Retry failed withdrawals, and find any match whose announcement the bus has lost."""
         for seek_id in list(self._withdrawn):
             await self.withdraw(seek_id)
         if self._waiters:
             await self.tell_of_matches(list(self._waiters))
 
-    async def _hear(self, player_id: str) -> None:
+    async def _on_announcement(self, player_id: str) -> None:
         with logging_failure("matches"):
             await self.tell_of_matches([player_id])
 
@@ -133,16 +181,29 @@ class Queue:
             waiter.matched(match)
 
 
-async def _pair(connection: Connection) -> list[RaceRecord]:
-    """Under the queue's lock."""
-    pairs = pair_up([Seeking(*row) for row in await connection.fetch(_SEEKING)])
+async def _refuse_too_many(connection: Connection, player_id: str, seek_id: str) -> None:
+    """Under a lock of the player's own, so that a refused seek doesn't hold up the queue."""
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('seeks:' || $1, 0))", player_id)
+    others = "SELECT count(*) FROM seeks WHERE player_id = $1 AND id <> $2"
+    if await connection.fetchval(others, player_id, seek_id) >= MAX_SEEKS_A_PLAYER:
+        advice = f"you are already seeking on {MAX_SEEKS_A_PLAYER} sockets: cancel one of those seeks"
+        raise Refusal(Code.TOO_MANY, advice, limit=MAX_SEEKS_A_PLAYER)
+
+
+async def _pair(
+    connection: Connection, now: datetime, variant: str | None = None, is_rated: bool = False
+) -> list[RaceRecord]:
+    """Makes a race for each pair that may meet, in one variant's queue or in all. The caller holds the queue's lock."""
+    pairs = pair_up([Seeking(*row) for row in await connection.fetch(_SEEKING, variant, is_rated)])
     if not pairs:
         return []
     players = await read_players(connection, [seek.player_id for pair in pairs for seek in pair])
-    now = await connection.fetchval("SELECT clock_timestamp()")
     races = [
         new_match(
-            VARIANTS[one.variant], [players[one.player_id], players[other.player_id]], now, one.rating is not None
+            VARIANTS[one.variant],
+            [players[one.player_id], players[other.player_id]],
+            now,
+            is_rated=one.rating is not None and other.rating is not None,
         )
         for one, other in pairs
     ]
@@ -152,7 +213,28 @@ async def _pair(connection: Connection) -> list[RaceRecord]:
     return races
 
 
+async def _pair_with(connection: Connection, now: datetime, seek_id: str, player: Player, is_rated: bool) -> RaceRecord:
+    """The caller holds the queue's lock."""
+    if not (row := await connection.fetchrow(_ONE_SEEK, seek_id)):
+        raise Refusal(Code.NOT_FOUND, "that player is no longer waiting: pick another, or seek")
+    rival_id, variant, wants_rated, is_mixed = row
+    await require_approachable(connection, player.id, rival_id)
+    rival = (await read_players(connection, [rival_id]))[rival_id]
+    if is_rated and not wants_rated:
+        raise Refusal(Code.UNRATED_ONLY, "that player wants an unrated race: ask with rated false")
+    if wants_rated and not is_rated and not (is_mixed and player.bot == rival.bot):
+        raise Refusal(Code.NEEDS_ACCOUNT, "that player wants a rated race: ask as an account, with rated true")
+    if is_rated:
+        require_rateable(player, rival)
+        await refuse_if_dodging(connection, player.id)
+    await require_free(connection, player, rival)
+    race = new_match(VARIANTS[variant], [rival, player], now, is_rated)
+    await insert_race(connection, race)
+    await drop_seeks(connection, [rival.id, player.id])
+    return race
+
+
 async def drop_seeks(connection: Connection, player_ids: list[str]) -> None:
-    """For players who are being given a race. The lock keeps a seek from slipping in before that is committed."""
-    await connection.execute(_LOCK)
+    """Unqueue players who are being given a race. The lock keeps them from seeking again before that is committed."""
+    await connection.execute(LOCK)
     await connection.execute("DELETE FROM seeks WHERE player_id = ANY($1)", player_ids)

@@ -1,1 +1,1 @@
-"""Who is playing: guests, their names and their tokens."""
+"""Who is playing: guests, accounts, names, passwords, tokens and block lists."""

@@ -10,25 +10,30 @@ from starlette.requests import cookie_parser
 from impatience_engine.errors import quoted
 from impatience_protocol.documents import Player
 
-from ..background import Background, logging_failure
-from ..bus import Bus
-from ..conversation import Line
-from ..errors import Code, Refusal
+from ..base.background import Background, logging_failure
+from ..base.database import Pool
+from ..base.errors import Code, Refusal
+from ..cluster.bus import Bus
+from ..net.conversation import Channel
+from .revocations import Reason, login_ended, revoked_within, why_revoked
 from .store import Players
 from .tokens import hashed
 
 COOKIE: Final = "impatience_token"
 _CHANNEL: Final = "revocations"
 _OVERLAP: Final = timedelta(minutes=1)
-"""For a revocation that was slow to commit, or a socket that was slow to open."""
+"""Each check looks this much further back, since a revocation may be slow to commit, or a socket slow to open."""
 
 
 class Identity:
-    def __init__(self, players: Players, extra_origins: list[str], bus: Bus, background: Background) -> None:
+    def __init__(
+        self, pool: Pool, players: Players, extra_origins: list[str], bus: Bus, background: Background
+    ) -> None:
+        self._pool = pool
         self._bus = bus
         self._checked_at = time.monotonic()
-        self._lines: dict[Line, bytes] = {}
-        bus.subscribe(_CHANNEL, lambda _: background.start(self._hear()))
+        self._channels: dict[Channel, bytes] = {}
+        bus.subscribe(_CHANNEL, lambda _: background.start(self._on_announcement()))
         self._players = players
         self._extra_origins = extra_origins
 
@@ -45,17 +50,27 @@ class Identity:
             raise Refusal(Code.FOREIGN_ORIGIN, f"the cookie counts only on this site's pages, not on {origin}")
 
     async def recognise(self, headers: Mapping[str, str]) -> Player | None:
-        """Who is reading, if anyone. A browser sends no `Origin` for a page, and shows it to no other site."""
+        """Returns who is reading, if anyone. The cookie needs no `Origin`: other sites can't read without one."""
         token = _bearer(headers) or ("" if self.is_foreign(headers) else _cookie(headers))
         return await self._players.by_token(token) if token else None
 
-    async def admit(self, line: Line, headers: Mapping[str, str]) -> Player:
-        """The player on a socket, which is closed if their token is revoked. `release` must follow."""
-        self._lines[line] = token_hash(headers)
+    async def why_unrecognised(self, headers: Mapping[str, str]) -> Reason | None:
+        """Returns why the sender's login ended, if they still have its token."""
+        has_token = _bearer(headers) or _cookie(headers)
+        return await why_revoked(self._pool, token_hash(headers)) if has_token else None
+
+    async def refuse_the_banned(self, headers: Mapping[str, str]) -> None:
+        """Someone who still has a banned player's token is told so, and isn't quietly made a new player."""
+        if await self.why_unrecognised(headers) is Reason.BANNED:
+            raise login_ended(Reason.BANNED)
+
+    async def admit(self, channel: Channel, headers: Mapping[str, str]) -> Player:
+        """Returns a socket's player. Until `release` is called, revoking their token closes the socket."""
+        self._channels[channel] = token_hash(headers)
         return await self.require(headers)
 
-    def release(self, line: Line) -> None:
-        self._lines.pop(line, None)
+    def release(self, channel: Channel) -> None:
+        self._channels.pop(channel, None)
 
     async def announce_revocations(self) -> None:
         self._bus.publish(_CHANNEL)
@@ -64,17 +79,17 @@ class Identity:
     async def close_revoked(self) -> None:
         began = time.monotonic()
         since = timedelta(seconds=began - self._checked_at) + _OVERLAP
-        if self._lines and (revoked := await self._players.just_revoked(since)):
-            for line in [line for line, digest in self._lines.items() if digest in revoked]:
-                line.close(Refusal(Code.UNAUTHORIZED, "this login has ended: log in again"))
+        if self._channels and (revoked := await revoked_within(self._pool, since)):
+            for channel, digest in [each for each in self._channels.items() if each[1] in revoked]:
+                channel.close(login_ended(revoked[digest]))
         self._checked_at = began
 
-    async def _hear(self) -> None:
+    async def _on_announcement(self) -> None:
         with logging_failure("revocations"):
             await self.close_revoked()
 
     async def require(self, headers: Mapping[str, str]) -> Player:
-        """The player behind an act. A cookie counts only with this site's `Origin`, which browsers always send."""
+        """Returns who asks for a change. A cookie counts only with this site's `Origin`, which browsers send then."""
         token = _bearer(headers)
         if not token and "origin" in headers and (token := _cookie(headers)):
             self.refuse_other_sites(headers)
@@ -82,6 +97,8 @@ class Identity:
             raise Refusal(Code.UNAUTHORIZED, "expected Authorization: Bearer TOKEN; POST /api/guests gives a token")
         if player := await self._players.by_token(token):
             return player
+        if reason := await why_revoked(self._pool, hashed(token)):
+            raise login_ended(reason)
         raise Refusal(Code.UNAUTHORIZED, "the token is unknown or has expired; POST /api/guests gives a new one")
 
 

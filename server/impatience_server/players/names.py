@@ -2,31 +2,36 @@
 
 import secrets
 import unicodedata
+from contextlib import suppress
 from typing import Final
 
 from impatience_engine.seeds import PADDING
 
-from ..errors import Code, Refusal
-from ..limits import MAX_NAME_LENGTH
+from ..base.errors import Code, Refusal
+from ..base.languages import Language, languages
+from ..base.limits import MAX_NAME_LENGTH
 
 _DIRECTION_CONTROLS: Final = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _BLANK_LETTERS: Final = "\u115f\u1160\u2800\u3164\uffa0"
 
-# The Russian animals are all masculine, so that any adjective agrees.
-_WORDS: Final = {
-    "en": (
-        "Bold Brave Bright Calm Clever Eager Jolly Keen Lucky Merry Nimble Plucky Quick Quiet Sly Swift",
-        "Badger Beaver Crane Falcon Fox Hare Heron Lynx Marten Otter Owl Panda Puffin Raven Tiger Wolf",
-    ),
-    "ru": (
-        "Бодрый Быстрый Верный Весёлый Добрый Зоркий Ловкий Лихой Мудрый Резвый Смелый Тихий Хитрый Храбрый Шустрый",
-        "Барсук Бобр Волк Ворон Дельфин Ёж Енот Журавль Заяц Кит Лис Лось Сокол Соболь Тигр Филин",
-    ),
-}
+
+def friendly_name(language: Language) -> str:
+    return " ".join(secrets.choice(words.split()) for words in language.guest_names)
 
 
-def friendly_name(language: str = "en") -> str:
-    return " ".join(secrets.choice(words.split()) for words in _WORDS[language])
+def translated_name(made_up: str, language: Language) -> str:
+    """Returns the name with the words at the same places in this language's lists, or else a new one."""
+    words = made_up.split()[: len(language.guest_names)]
+    for source in (language, *languages().values()):
+        with suppress(ValueError, IndexError):
+            lists = zip(words, source.guest_names, language.guest_names, strict=True)
+            return " ".join(theirs.split()[own.split().index(word)] for word, own, theirs in lists)
+    return friendly_name(language)
+
+
+def shown_name(language: Language, name: str, level: str | None) -> str:
+    """The house's bots have a name in each language, and keep the number after it."""
+    return " ".join([language.translate(f"bot.{level}_name"), *name.split()[1:]]) if level else name
 
 
 def clean_name(typed: str, longest: int = MAX_NAME_LENGTH) -> str:
@@ -38,5 +43,11 @@ def clean_name(typed: str, longest: int = MAX_NAME_LENGTH) -> str:
     if not any(category[0] in "LNPS" for category in categories):
         raise Refusal(Code.BAD_NAME, "a name needs a visible character")
     if len(name) > longest:
-        raise Refusal(Code.BAD_NAME, f"a name has at most {longest} characters, but this one has {len(name)}")
+        raise Refusal(
+            Code.BAD_NAME, f"a name has at most {longest} characters, but this one has {len(name)}", limit=longest
+        )
     return name
+
+
+def name_imposed() -> Refusal:
+    return Refusal(Code.NAME_IMPOSED, "a moderator chose your name, and you keep it, even if you sign up")

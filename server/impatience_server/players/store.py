@@ -1,40 +1,50 @@
 """Players and their tokens in Postgres."""
 
-from datetime import timedelta
 from typing import Final
 
 from impatience_protocol.documents import Credentials, Player
 
-from ..database import Connection, Pool
-from ..errors import Code, Refusal
-from ..ids import new_id, no_such
-from ..limits import UNUSED_TOKEN_LIFE
+from ..base.database import Connection, Pool
+from ..base.errors import Code, Refusal
+from ..base.ids import new_id, no_such
+from ..base.limits import UNUSED_TOKEN_LIFE
+from .names import name_imposed
 from .tokens import hashed, new_token
 
 PLAYER: Final = "players.id, name, bot, level, account"
 """The columns of a `Player`."""
+_MAY_BE_RENAMED: Final = "NOT (account OR is_name_imposed OR erased)"
 
 
 class Players:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
 
-    async def add_guest(self, name: str, is_bot: bool) -> Credentials:
+    async def add_guest(self, name: str, is_bot: bool, is_name_made_up: bool = False) -> Credentials:
         guest = Credentials(new_id(14), name, new_token())
         await self._pool.execute(
-            """WITH guest AS (INSERT INTO players (id, name, bot) VALUES ($1, $2, $3))
+            """WITH guest AS (INSERT INTO players (id, name, bot, is_name_made_up) VALUES ($1, $2, $3, $5))
                INSERT INTO tokens (hash, player_id) VALUES ($4, $1)""",
             guest.id,
             name,
             is_bot,
             hashed(guest.token),
+            is_name_made_up,
         )
         return guest
 
     async def rename(self, player_id: str, name: str) -> None:
-        renaming = "UPDATE players SET name = $2 WHERE id = $1 AND NOT account RETURNING true"
-        if not await self._pool.fetchval(renaming, player_id, name):
+        renaming = f"UPDATE players SET name = $2, is_name_made_up = false WHERE id = $1 AND {_MAY_BE_RENAMED}"
+        if await self._pool.fetchval(f"{renaming} RETURNING true", player_id, name):
+            return
+        if (await self.by_id(player_id)).account:
             raise Refusal(Code.HAS_ACCOUNT, "an account keeps its name")
+        raise name_imposed()
+
+    async def replace_made_up_name(self, player_id: str, name: str) -> bool:
+        """Returns False, and changes nothing, if anyone has chosen the player's name."""
+        renaming = f"UPDATE players SET name = $2 WHERE id = $1 AND is_name_made_up AND {_MAY_BE_RENAMED}"
+        return bool(await self._pool.fetchval(f"{renaming} RETURNING true", player_id, name))
 
     async def by_id(self, player_id: str) -> Player:
         row = await self._pool.fetchrow(f"SELECT {PLAYER} FROM players WHERE id = $1", player_id)
@@ -58,13 +68,8 @@ class Players:
         )
         return Player(*row) if row else None
 
-    async def just_revoked(self, since: timedelta) -> set[bytes]:
-        rows = await self._pool.fetch("SELECT hash FROM revocations WHERE revoked_at > now() - $1::interval", since)
-        return {row[0] for row in rows}
-
     async def expire_guests(self) -> None:
-        """A guest who has raced stays in the results, without a token."""
-        await self._pool.execute("DELETE FROM revocations WHERE revoked_at < now() - interval '1 day'")
+        """Deletes unused tokens, and their guests too unless a race, a tournament, a case or the log names them."""
         await self._pool.execute(
             """WITH expired AS (
                    DELETE FROM tokens WHERE hash IN (
@@ -74,6 +79,9 @@ class Players:
                DELETE FROM players USING expired
                WHERE id = player_id AND level IS NULL AND NOT account
                  AND NOT EXISTS (SELECT FROM moderation_log WHERE moderator_id = players.id)
+                 AND NOT EXISTS (SELECT FROM moderation_log WHERE moderation_log.player_id = players.id)
+                 AND NOT EXISTS (SELECT FROM cases WHERE cases.player_id = players.id)
+                 AND NOT EXISTS (SELECT FROM cases WHERE reporter_id = players.id)
                  AND NOT EXISTS (SELECT FROM seats WHERE seats.player_id = players.id)
                  AND NOT EXISTS (SELECT FROM entrants WHERE entrants.player_id = players.id)
                  AND NOT EXISTS (SELECT FROM tournaments WHERE organiser_id = players.id)""",

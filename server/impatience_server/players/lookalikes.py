@@ -1,4 +1,4 @@
-"""When two names are the same name."""
+"""Decides when two names look so alike that only one account may have them."""
 
 import re
 import unicodedata
@@ -7,9 +7,9 @@ from typing import Final
 
 from impatience_engine.seeds import PADDING
 
-from ..database import Connection, Pool
-from ..errors import Code, Refusal
-from ..players.names import clean_name
+from ..base.database import Connection, Pool
+from ..base.errors import Code, Refusal
+from .names import clean_name
 
 # Unicode's default-ignorable characters that aren't in a category of controls, and symbols that draw nothing.
 _IGNORABLE: Final = re.compile(
@@ -30,7 +30,10 @@ def login_key(typed: str) -> str:
 
 
 def keys_of(name: str) -> list[str]:
-    """Case is folded both before and after look-alikes are, since `I` looks like `l` and yet `i` doesn't."""
+    """Returns the keys that a name reserves: two names clash if they share one.
+
+    Case is folded both before and after look-alikes are replaced, since `I` looks like `l` and yet `i` doesn't.
+    """
     visible = " ".join("".join(character for character in name if not _is_invisible(character)).split())
     keys = {login_key(name)}
     # Russians write е for ё, which also looks like the Latin ë.
@@ -51,11 +54,12 @@ async def refuse_if_taken(database: Pool | Connection, name: str) -> None:
 
 
 async def reserve_name(connection: Connection, player_id: str, name: str) -> None:
-    """In a transaction, which a refusal undoes."""
+    """Call this in a transaction: it inserts the name's keys before it refuses, and the rollback removes them."""
     owners = await connection.fetch(
         """INSERT INTO name_keys SELECT unnest($2::text[]), $1
            ON CONFLICT (key) DO UPDATE SET key = excluded.key RETURNING player_id""",
-        *(player_id, keys_of(name)),
+        player_id,
+        keys_of(name),
     )
     if any(owner != player_id for (owner,) in owners):
         raise _taken()
@@ -79,8 +83,11 @@ def _shape(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _prototype(character: str) -> str:
-    """Unicode's confusables list has each group's members under one of them, and only that one under each member."""
-    from confusable_homoglyphs.confusables import confusables_data  # Large, and a node may never need it.
+    """Returns the character that stands for all that look like this one.
+
+    Unicode's confusables list maps a prototype to every member of its group, and a member to its prototype alone.
+    """
+    from confusable_homoglyphs.confusables import confusables_data  # It is large, and may never be needed.
 
     alike = confusables_data.get(character) or confusables_data.get(f"\u200e{character}\u200e") or []
     if len(alike) != 1:

@@ -1,1 +1,0 @@
-"""Names that are owned, passwords, bot accounts and block lists."""
