@@ -4,32 +4,35 @@ import asyncio
 import math
 from contextlib import suppress
 from itertools import islice
+from operator import attrgetter
 from typing import Final
 
 from impatience_engine import View
 from impatience_protocol.documents import Race
-from impatience_protocol.messages import End, Progress, Room, Watching, WatchStart, WatchState
+from impatience_protocol.messages import End, Room, Watching, WatchStart, WatchState
 
-from ..background import Background, logging_failure
-from ..clock import Clock
-from ..conversation import Line
-from ..database import Pool
-from ..errors import unavailable
-from ..races.public import clock_of, describe
+from ..base.background import Background, logging_failure
+from ..base.database import Pool
+from ..base.errors import unavailable
+from ..cluster.clock import Clock
+from ..net.audience import Audience
+from ..net.conversation import Channel
+from ..races.public import clock_of, describe, progress_of
 from ..races.race import RaceRecord
-from .audience import Audience
 from .tables import Tables
 
 _MOVES_A_TURN: Final = 200
 _RETRY_S: Final = 1
+_STANDING: Final = attrgetter("foundation", "peak", "percent", "status")
 
 
 class Broadcast:
-    def __init__(self, race: RaceRecord, pool: Pool, clock: Clock, background: Background) -> None:
+    def __init__(self, race: RaceRecord, shows_cards: bool, pool: Pool, clock: Clock, background: Background) -> None:
         self.audience = Audience(background)
         self.visitors = 0
-        """The audience, and those waiting to join it."""
+        """This counts the audience, and also those who are waiting to join it."""
         self._race = race
+        self._shows_cards = shows_cards
         self._pool = pool
         self._clock = clock
         self._told: Race = describe(race)
@@ -37,19 +40,21 @@ class Broadcast:
         self._tables = self._tables_for(race)
         self._watching = 0
         self._has_news = asyncio.Event()
-        self._has_tried = asyncio.Event()
+        self._first_attempt_done = asyncio.Event()
         self._is_caught_up = False
         self._is_closed = False
         background.start(self._run())
 
-    async def admit(self, line: Line) -> None:
-        await self._has_tried.wait()
+    async def admit(self, channel: Channel) -> None:
+        await self._first_attempt_done.wait()
         if not self._is_caught_up:
             raise unavailable()
-        self.audience.join(line)
+        self.audience.join(channel)
         counts = self._tables.move_counts() if self._tables else None
         watching = max(self._watching, len(self.audience))
-        line.send(WatchState(self._told, self._views(), counts, clock_of(self._race, self._clock.now_ms()), watching))
+        channel.send(
+            WatchState(self._told, self._views(), counts, clock_of(self._race, self._clock.now_ms()), watching)
+        )
 
     def catch_up(self, race: RaceRecord) -> None:
         self._race = race
@@ -71,13 +76,13 @@ class Broadcast:
             with logging_failure("broadcast", race=self._race.id):
                 wait_s = await self._tell(self._race)
                 self._is_caught_up = True
-            self._has_tried.set()
+            self._first_attempt_done.set()
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait_s):
                     await self._has_news.wait()
 
     async def _tell(self, race: RaceRecord) -> float | None:
-        """Say all that is due. Returns the seconds until a held move is."""
+        """Sends spectators all that they may now see. Returns the seconds until the next delayed move is due."""
         if race.status.is_before_start:
             if (room := describe(race)) != self._told:
                 self._told = room
@@ -89,17 +94,18 @@ class Broadcast:
         wait_s = await self._tell_moves(race, self._tables) if self._tables else None
         before, self._told = self._told, describe(race)
         for number, (was, seat) in enumerate(zip(before.seats, self._told.seats, strict=False)):
-            if race.started_at and (was.foundation, was.peak, was.status) != (seat.foundation, seat.peak, seat.status):
-                self.audience.say(Progress(number, seat.foundation, seat.peak, seat.status))
-        if race.status.is_final and not self._told_end:
+            if race.started_at and _STANDING(was) != _STANDING(seat):
+                self.audience.say(progress_of(race, number))
+        if race.status.is_final and not self._told_end and wait_s is None:
             self._told_end = True
             self.audience.say(End(self._told))
         return wait_s
 
     async def _tell_moves(self, race: RaceRecord, tables: Tables) -> float | None:
         await tables.read_up_to(race, self._pool)
-        is_live = race.status.is_final or not race.delay_s
-        until_ms = math.inf if is_live else clock_of(race, self._clock.now_ms()) - race.delay_s * 1000
+        # The delay outlasts a race whose deal others are still racing.
+        is_live = (race.status.is_final and not race.is_heat_on) or not race.delay_s
+        until_ms = math.inf if is_live else race.running.ms_at(self._clock.now()) - race.delay_s * 1000
         while moves := list(islice(tables.release(until_ms), _MOVES_A_TURN)):
             self.audience.say(*moves)
             await asyncio.sleep(0)
@@ -109,6 +115,5 @@ class Broadcast:
     def _views(self) -> list[View] | None:
         return self._tables.views() if self._tables else None
 
-    @staticmethod
-    def _tables_for(race: RaceRecord) -> Tables | None:
-        return Tables(race) if race.is_open and race.started_at else None
+    def _tables_for(self, race: RaceRecord) -> Tables | None:
+        return Tables(race) if self._shows_cards and race.started_at else None

@@ -1,18 +1,19 @@
 """A node's broadcasts, which last while someone is watching."""
 
+from collections import Counter
 from typing import Final
 
-from ..background import Background
-from ..clock import Clock
-from ..conversation import Line
-from ..database import Pool
-from ..heartbeat import Heartbeat
+from ..base.background import Background
+from ..base.database import Pool
+from ..cluster.clock import Clock
+from ..cluster.heartbeat import Heartbeat
+from ..net.conversation import Channel
+from ..net.throttle import Throttle
 from ..races.feeds import Feeds
 from ..races.rows import read_race
-from ..throttle import Throttle
 from .broadcast import Broadcast
 
-# What a new broadcast costs is estimated, as it plays the moves so far in turns with other work.
+# A new broadcast replays the moves so far in between other work, so its cost is estimated rather than timed.
 _MS_A_MOVE: Final = 0.01
 
 _COUNT: Final = """
@@ -39,38 +40,44 @@ class Broadcasts:
         self._heartbeat = heartbeat
         self._throttle = throttle
         self._background = background
-        self._by_race: dict[str, Broadcast] = {}
+        self._running: dict[tuple[str, bool], Broadcast] = {}
+        """By race, and by whether it is for the holders of keys, who never share one with the public."""
         self._has_counts_stored = False
 
-    async def enter(self, race_id: str, address: str) -> Broadcast:
-        if race_id not in self._by_race:
+    async def enter(self, race_id: str, has_key: bool, address: str) -> Broadcast:
+        which = race_id, has_key
+        if which not in self._running:
             race = await read_race(self._pool, race_id)
-            if race_id not in self._by_race:
-                if race.is_open and (moves := sum(seat.n for seat in race.seats)):
+            if which not in self._running:
+                shows_cards = race.is_open or (has_key and not race.is_sealed)
+                if shows_cards and (moves := sum(seat.n for seat in race.seats)):
                     self._throttle.admit_work(address)
                     self._throttle.charge(address, moves * _MS_A_MOVE)
-                self._by_race[race_id] = Broadcast(race, self._pool, self._clock, self._background)
-                self._feeds.follow(race_id, self._by_race[race_id]).take_race(race)
-                # It may have changed between the read and the following.
+                self._running[which] = Broadcast(race, shows_cards, self._pool, self._clock, self._background)
+                self._feeds.follow(race_id, self._running[which]).take_race(race)
+                # The race may have changed after it was read, and before this node began to follow it.
                 self._feeds.reread(race_id)
-        self._by_race[race_id].visitors += 1
-        return self._by_race[race_id]
+        self._running[which].visitors += 1
+        return self._running[which]
 
-    def exit(self, race_id: str, line: Line) -> None:
-        broadcast = self._by_race[race_id]
-        broadcast.audience.leave(line)
+    def exit(self, race_id: str, has_key: bool, channel: Channel) -> None:
+        broadcast = self._running[race_id, has_key]
+        broadcast.audience.leave(channel)
         broadcast.visitors -= 1
         if not broadcast.visitors:
-            del self._by_race[race_id]
+            del self._running[race_id, has_key]
             self._feeds.unfollow(race_id, broadcast)
             broadcast.close()
 
     async def count(self) -> None:
-        """Share this node's numbers with the others."""
-        sizes = {race_id: len(broadcast.audience) for race_id, broadcast in self._by_race.items()}
+        """Stores the sizes of this node's audiences, and tells each of them its race's total on all nodes."""
+        sizes: Counter[str] = Counter()
+        for (race_id, _), broadcast in self._running.items():
+            sizes[race_id] += len(broadcast.audience)
         if sizes or self._has_counts_stored:
-            totals = await self._pool.fetch(_COUNT, self._heartbeat.node_id, list(sizes), list(sizes.values()))
+            rows = await self._pool.fetch(_COUNT, self._heartbeat.node_id, list(sizes), list(sizes.values()))
             self._has_counts_stored = bool(sizes)
-            for race_id, total in totals:
-                if broadcast := self._by_race.get(race_id):
-                    broadcast.count_watching(total)
+            totals = {row[0]: row[1] for row in rows}
+            for (race_id, _), broadcast in self._running.items():
+                if race_id in totals:
+                    broadcast.count_watching(totals[race_id])

@@ -2,33 +2,52 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Final
+from typing import Final, NamedTuple
 
 from impatience_engine import Game, View
 from impatience_engine.moves import shows_a_view
 from impatience_engine.packing import unpack_moves
 from impatience_protocol.messages import SeatMove
 
-from ..database import Pool
+from ..base.database import Pool
 from ..races.race import RaceRecord
 
-# One statement, so that it finds the moves either in the journal or folded into their seat.
-_NEW_MOVES: Final = """
-SELECT seats.moves, (SELECT string_agg(moves, '' ORDER BY n) FROM journal WHERE seat_id = id AND journal.n > known.n)
+# Moves go from a seat's recent ones to a shelf, and at the end back to the seat. One statement can't miss them.
+_LATEST_MOVES: Final = """
+SELECT seats.n, credit_ms, coalesce(seats.moves, (
+    SELECT coalesce(string_agg(moves, '' ORDER BY n), '') FROM earlier_moves
+    WHERE seat_id = id AND earlier_moves.n > known.n
+) || recent_moves)
 FROM unnest($1::bigint[], $2::int[]) WITH ORDINALITY AS known (id, n, position) JOIN seats USING (id) ORDER BY position
 """
+
+
+class _Held(NamedTuple):
+    arrived_by_ms: int
+    """On the race's clock. It adds the seat's credit when the move was read, which is at least what it had then."""
+    ms: int
+    move: str
 
 
 class _Seat:
     def __init__(self, seat_id: int, game: Game) -> None:
         self.id = seat_id
         self.game = game
-        self.held: deque[tuple[int, str]] = deque()
-        self.last_read_ms = 0
+        self.held: deque[_Held] = deque()
+        self._last_read_ms = 0
 
     @property
     def moves_read(self) -> int:
         return self.game.moves + len(self.held)
+
+    def hold(self, packed: bytes, n: int, credit_ms: int) -> None:
+        """Take a run of moves that ends with move `n`. It may begin with some that have been read already."""
+        moves = list(unpack_moves(packed))
+        known = max(len(moves) - max(n - self.moves_read, 0), 0)
+        start_ms = self._last_read_ms - (moves[known - 1][0] if known else 0)
+        for ms, move in moves[known:]:
+            self._last_read_ms = start_ms + ms
+            self.held.append(_Held(self._last_read_ms + credit_ms, self._last_read_ms, move))
 
 
 class Tables:
@@ -44,25 +63,21 @@ class Tables:
         return [seat.game.moves for seat in self._seats]
 
     def next_held_ms(self) -> int | None:
-        return min((seat.held[0][0] for seat in self._seats if seat.held), default=None)
+        return min((seat.held[0].arrived_by_ms for seat in self._seats if seat.held), default=None)
 
     async def read_up_to(self, race: RaceRecord, pool: Pool) -> None:
         if all(stored.n <= seat.moves_read for stored, seat in zip(race.seats, self._seats, strict=True)):
             return
-        rows = await pool.fetch(_NEW_MOVES, *zip(*((seat.id, seat.moves_read) for seat in self._seats), strict=True))
-        for seat, (whole, new) in zip(self._seats, rows, strict=True):
-            if whole is None:
-                seat.held += [(seat.last_read_ms + ms, move) for ms, move in unpack_moves(new or b"")]
-            else:
-                seat.held += list(unpack_moves(whole))[seat.moves_read :]
-            seat.last_read_ms = seat.held[-1][0] if seat.held else seat.last_read_ms
+        rows = await pool.fetch(_LATEST_MOVES, *zip(*((seat.id, seat.moves_read) for seat in self._seats), strict=True))
+        for seat, (n, credit_ms, packed) in zip(self._seats, rows, strict=True):
+            seat.hold(packed, n, credit_ms)
 
     def release(self, until_ms: float) -> Iterator[SeatMove]:
-        """Play the held moves that were made by then, earliest first."""
-        while due := [(seat.held[0][0], number) for number, seat in enumerate(self._seats) if seat.held]:
-            ms, number = min(due)
-            if ms > until_ms:
+        """Play the held moves that had arrived by then, earliest first."""
+        while due := [(seat.held[0].arrived_by_ms, number) for number, seat in enumerate(self._seats) if seat.held]:
+            arrived_by_ms, number = min(due)
+            if arrived_by_ms > until_ms:
                 return
-            game, (_, move) = self._seats[number].game, self._seats[number].held.popleft()
+            game, (_, ms, move) = self._seats[number].game, self._seats[number].held.popleft()
             up = game.play(move, ms)
             yield SeatMove(number, game.moves, move, ms, up, game.view() if shows_a_view(move) else None)

@@ -1,86 +1,118 @@
 """Running tournaments. Each change is one transaction under the tournament's lock, which any node may run."""
 
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
-from typing import Final
+from typing import Final, TypeVar
 
-import msgspec
-
-from impatience_engine import tournaments as formats
-from impatience_engine.tournaments import Match, SwissField
+from impatience_engine import tournaments as engine
+from impatience_engine.tournaments import Match, PairingField
 from impatience_protocol.documents import Player
 from impatience_protocol.tournaments import Terms, TournamentStatus
 
-from ..background import Background, logging_failure
-from ..database import Connection, Pool
-from ..errors import Code, Refusal
-from ..ids import new_id, no_such
-from ..limits import MAX_OPEN_TOURNAMENTS, TOURNAMENT_LIFE
+from ..base.background import Background, in_turns, logging_failure
+from ..base.database import Pool, transaction
+from ..base.ids import no_such
+from ..base.limits import TOURNAMENT_LIFE
+from ..base.shelf import Shelf
+from ..cluster.clock import Clock
+from ..cluster.deadlines import Deadlines
 from ..lobby.queue import Queue, drop_seeks
 from ..players.store import read_players
-from ..races.deadlines import Deadlines
 from ..races.race import RaceRecord
 from ..races.rooms import new_tournament_race
 from ..races.rows import insert_race, read_races
 from ..races.store import Races
+from .accounts import release_if_abandoned, withdraw_the_barred
+from .breaks import after_breaks
+from .briefings import write_briefings
+from .calling import billing_of, callable_matches, next_call_at, note_busy_players
+from .change import TournamentChange
+from .copies import repeat_if_due
+from .creation import check_open_tournament_limit, insert_tournament
+from .cut import lock_bracket, make_cut
+from .heats import advance_heat, enrol, next_look_at, take_run, unseal_past_heat
 from .news import News
-from .pairing import pair_elsewhere
+from .pairing import pair_in_subprocess
 from .record import read_tournament, save_tournament
-from .sitting import Sitting
+from .screens import store_picture
+from .storage import EventCopy
 
-_LOCK: Final = "SELECT clock_timestamp() FROM tournaments WHERE id = $1 FOR NO KEY UPDATE"
-_PAIRED_IN_PLACE_UP_TO: Final = 32
+T = TypeVar("T")
+
+_TOLD_A_TURN: Final = 8
+_LOCK: Final = "SELECT true FROM tournaments WHERE id = $1 FOR NO KEY UPDATE"
+_CREATE_FOR_S: Final = 4
+"""A transaction has only so long. The matches that are left after this wait like those of busy players."""
+_COPIES_KEPT: Final = 32
+_LARGEST_PAIRED_IN_PROCESS: Final = 32
 _PAIR_AGAIN_AFTER: Final = timedelta(seconds=10)
-"""In case the node that was pairing has died."""
+"""A round that is still unpaired after this long is tried again, in case the node that was pairing it has died."""
 
 
 class Director:
     def __init__(
-        self, pool: Pool, races: Races, queue: Queue, news: News, deadlines: Deadlines, background: Background
+        self,
+        pool: Pool,
+        clock: Clock,
+        races: Races,
+        queue: Queue,
+        news: News,
+        deadlines: Deadlines,
+        background: Background,
+        is_capped: bool,
     ) -> None:
         self._pool = pool
+        self._clock = clock
         self._races = races
         self._queue = queue
         self._news = news
         self._deadlines = deadlines
         self._background = background
+        self._is_capped = is_capped
         self._being_paired: set[str] = set()
+        self._copies = Shelf(EventCopy, size=_COPIES_KEPT)
 
-    async def create(self, organiser: Player, terms: Terms, is_capped: bool) -> str:
-        tournament_id = new_id()
+    async def create(self, organiser: Player, terms: Terms, entry_code: str | None) -> str:
         async with self._pool.acquire() as connection, connection.transaction():
-            if is_capped:
-                await _check_cap(connection, organiser.id)
-            await connection.execute(
-                """WITH made AS (INSERT INTO tournaments (id, organiser_id, terms, listed, status)
-                                 VALUES ($1, $2, $3, $4, 'open'))
-                   INSERT INTO tournament_deadlines VALUES ($1, now())""",
-                *(tournament_id, organiser.id, msgspec.json.encode(terms).decode(), not terms.private),
-            )
-        return tournament_id
+            if self._is_capped:
+                await check_open_tournament_limit(connection, organiser.id)
+            return await insert_tournament(connection, [organiser.id], terms, entry_code=entry_code)
 
     @asynccontextmanager
-    async def changing(self, tournament_id: str) -> AsyncIterator[Sitting]:
-        """Lock a tournament and bring it up to date. On the way out, all that follows is done, saved and told."""
-        async with self._pool.acquire() as connection, connection.transaction():
-            if not (now := await connection.fetchval(_LOCK, tournament_id)):
+    async def changing(self, tournament_id: str) -> AsyncIterator[TournamentChange]:
+        """Lock a tournament and bring it up to date. Afterwards, start due races, save, and tell its followers."""
+        # This node's changes of one event queue for its copy, so that they don't fill the pool waiting for its lock.
+        async with self._copies.borrow(tournament_id) as copy, transaction(self._pool) as connection:
+            if not await connection.fetchval(_LOCK, tournament_id):
                 raise no_such("tournament", tournament_id)
-            sitting = Sitting(connection, await read_tournament(connection, tournament_id), now)
-            await _catch_up(sitting)
-            yield sitting
-            field = _pair_if_small(sitting)
-            withdrawn = sitting.tournament.event.withdrawn if sitting.tournament.event else []
-            aborted = [
-                await self._races.set_aside(connection, race_id, withdrawn) for race_id in await _set_aside(sitting)
-            ]
-            dealt = await _deal(sitting)
-            due_at = await _save(sitting, is_pairing=field is not None)
-        for race in aborted:
-            self._races.announce(race)
-        for race in dealt:
-            self._queue.call_to(race)
-        self._news.announce(tournament_id, sitting.tournament.version)
+            tournament = await read_tournament(connection, tournament_id, copy)
+            change = TournamentChange(connection, tournament, self._clock.now())
+            await lock_bracket(change)
+            await _catch_up(change)
+            yield change
+            await repeat_if_due(change, self._is_capped)
+            await advance_heat(change)
+            await note_busy_players(change)
+            field = _pair_if_small(change)
+            withdrawn = change.tournament.event.withdrawn if change.tournament.event else []
+            aborted = await self._races.set_aside(connection, change.overridden_races(), withdrawn)
+            for race in aborted:
+                change.take_set_aside(race)
+            await unseal_past_heat(change)
+            dealt = await _create_due_races(change)
+            await make_cut(change)
+            await write_briefings(change)
+            await store_picture(change)
+            await save_tournament(connection, tournament, copy)
+            due_at = await _set_deadline(change, is_pairing=field is not None)
+        for commitment in change.published:
+            self._races.note_published(commitment)
+        await _tell_in_turns(self._races.announce, aborted)
+        await _tell_in_turns(self._races.announce_change, change.changed_races)
+        await _tell_in_turns(self._queue.call_to, dealt)
+        self._news.announce(tournament_id)
         if due_at:
             self._deadlines.expect(int(due_at.timestamp() * 1000))
         if field and tournament_id not in self._being_paired:
@@ -96,96 +128,99 @@ class Director:
             "DELETE FROM tournaments WHERE started_at IS NULL AND ended_at < now() - $1::interval", TOURNAMENT_LIFE
         )
 
-    async def _pair(self, tournament_id: str, field: SwissField) -> None:
+    async def _pair(self, tournament_id: str, field: PairingField) -> None:
         with logging_failure("pairing"):
             try:
-                pairs = await pair_elsewhere(field)
+                pairs = await pair_in_subprocess(field)
             finally:
                 self._being_paired.discard(tournament_id)
-            async with self.changing(tournament_id) as sitting:
+            async with self.changing(tournament_id) as change:
                 # Another node may have been quicker, or someone may have withdrawn.
-                if _field_to_pair(sitting) == field:
-                    formats.add_round(sitting.event, pairs)
+                if _field_to_pair(change) == field:
+                    engine.add_round(change.event, pairs)
 
 
-async def _catch_up(sitting: Sitting) -> None:
-    rows = await sitting.connection.fetch(
-        "DELETE FROM tournament_deadlines WHERE tournament_id = $1 RETURNING race_id", sitting.tournament.id
+async def _tell_in_turns(tell: Callable[[T], None], subjects: Sequence[T]) -> None:
+    async for some in in_turns(subjects, _TOLD_A_TURN):
+        for subject in some:
+            tell(subject)
+
+
+async def _catch_up(change: TournamentChange) -> None:
+    """Take in the races that have ended and the deadlines that have passed since the last change."""
+    rows = await change.connection.fetch(
+        "DELETE FROM tournament_deadlines WHERE tournament_id = $1 RETURNING race_id", change.tournament.id
     )
-    ended = await read_races(sitting.connection, [race_id for (race_id,) in rows if race_id])
-    for race in sorted(ended, key=lambda race: race.ended_at or sitting.now):
-        sitting.take_result(race)
-    await sitting.do_what_time_decides()
-    _move_on(sitting)
+    ended = await read_races(change.connection, [race_id for (race_id,) in rows if race_id])
+    for race in sorted(ended, key=lambda race: race.ended_at or change.now):
+        if race.heat:
+            await take_run(change, race)
+        else:
+            change.take_result(race)
+    await withdraw_the_barred(change)
+    await release_if_abandoned(change)
+    await change.start_or_expire_if_due()
+    await note_busy_players(change)
+    _advance_event(change)
 
 
-def _move_on(sitting: Sitting) -> list[Match]:
-    """Returns the matches that need a race."""
-    tournament = sitting.tournament
+def _advance_event(change: TournamentChange) -> list[Match]:
+    """Advance the event, keep the tournament's status in step with it, and return the matches that need a race."""
+    tournament = change.tournament
     if tournament.event is None or tournament.cancelled:
         return []
-    if tournament.closes_at and sitting.now >= tournament.closes_at and not tournament.event.is_over:
-        formats.close(tournament.event)
-    due = formats.advance(tournament.event, tournament.paused)
+    if tournament.closes_at and change.now >= tournament.closes_at and not tournament.event.is_over:
+        engine.close(tournament.event)
+    due = engine.advance(tournament.event, tournament.paused)
     tournament.status = TournamentStatus.OVER if tournament.event.is_over else TournamentStatus.RUNNING
-    tournament.ended_at = (tournament.ended_at or sitting.now) if tournament.event.is_over else None
+    tournament.ended_at = (tournament.ended_at or change.now) if tournament.event.is_over else None
     tournament.paused = tournament.paused and not tournament.event.is_over
     return [] if tournament.paused else due
 
 
-def _field_to_pair(sitting: Sitting) -> SwissField | None:
-    _move_on(sitting)
-    is_going = sitting.tournament.status is TournamentStatus.RUNNING and not sitting.tournament.paused
-    return formats.pairing_wanted(sitting.event) if is_going else None
+def _field_to_pair(change: TournamentChange) -> PairingField | None:
+    _advance_event(change)
+    is_going = change.tournament.status is TournamentStatus.RUNNING and not change.tournament.paused
+    return engine.pairing_wanted(change.event) if is_going else None
 
 
-def _pair_if_small(sitting: Sitting) -> SwissField | None:
-    """Returns a field that is too large to pair here."""
-    while (field := _field_to_pair(sitting)) and len(sitting.event.entrants) <= _PAIRED_IN_PLACE_UP_TO:
-        formats.add_round(sitting.event, formats.pair_swiss(field))
+def _pair_if_small(change: TournamentChange) -> PairingField | None:
+    """Pair a small event's waiting round at once. A large one's field is returned, to be paired in another process."""
+    while (field := _field_to_pair(change)) and len(change.event.entrants) <= _LARGEST_PAIRED_IN_PROCESS:
+        engine.add_round(change.event, engine.pair_by_points(field))
     return field
 
 
-async def _set_aside(sitting: Sitting) -> list[str]:
-    """Lock the races that no longer count."""
-    race_ids = sorted(sitting.live_at_first.keys() - sitting.live_races().keys())
-    if len(race_ids) > 1:
-        # The journal locks the seats of many races in key order. Going race by race would deadlock with it.
-        for rows in ("races WHERE id", "seats WHERE race_id"):
-            await sitting.connection.execute(f"SELECT FROM {rows} = ANY($1) ORDER BY id FOR NO KEY UPDATE", race_ids)
-    return race_ids
-
-
-async def _deal(sitting: Sitting) -> list[RaceRecord]:
-    if not (due := _move_on(sitting)):
+async def _create_due_races(change: TournamentChange) -> list[RaceRecord]:
+    if not (due := await callable_matches(change, await after_breaks(change, _advance_event(change)))):
         return []
-    connection, tournament = sitting.connection, sitting.tournament
+    connection, tournament = change.connection, change.tournament
     players = await read_players(connection, [player for match in due for player in match.players if player])
-    races = []
+    races, began = [], time.monotonic()
     for match in due:
+        if time.monotonic() > began + _CREATE_FOR_S:
+            change.awaits_busy_players = True
+            break
         rivals = [players[player] for player in match.players if player]
-        races.append(new_tournament_race(tournament.id, tournament.terms, rivals, sitting.now))
+        races.append(new_tournament_race(tournament.id, tournament.terms, rivals, change.now))
+        races[-1].billing = billing_of(change.event, match)
+        if change.event.heat:
+            enrol(change, races[-1], match)
         await insert_race(connection, races[-1])
-        formats.race_started(sitting.event, match.id, races[-1].id)
-    await drop_seeks(connection, list(players))
+        engine.race_started(change.event, match.id, races[-1].id)
+    await drop_seeks(connection, [seat.player.id for race in races for seat in race.seats])
     return races
 
 
-async def _save(sitting: Sitting, is_pairing: bool) -> datetime | None:
-    """Returns the next deadline."""
-    tournament = sitting.tournament
-    await save_tournament(sitting.connection, tournament)
+async def _set_deadline(change: TournamentChange, is_pairing: bool) -> datetime | None:
+    """Store the tournament's next deadline, and return it."""
+    tournament = change.tournament
     if tournament.status is TournamentStatus.OVER:
         return None
     times = [tournament.expires_at, tournament.closes_at, None if tournament.started_at else tournament.starts_at]
-    times.append(sitting.now + _PAIR_AGAIN_AFTER if is_pairing else None)
-    due_at = min(time for time in times if time and time > sitting.now)
-    await sitting.connection.execute("INSERT INTO tournament_deadlines VALUES ($1, $2)", tournament.id, due_at)
+    times.append(change.now + _PAIR_AGAIN_AFTER if is_pairing else None)
+    times += [next_call_at(change), next_look_at(change)]
+    times += [each.until for each in tournament.breaks]
+    due_at = min(each for each in times if each and each > change.now)
+    await change.connection.execute("INSERT INTO tournament_deadlines VALUES ($1, $2)", tournament.id, due_at)
     return due_at
-
-
-async def _check_cap(connection: Connection, organiser_id: str) -> None:
-    await connection.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", organiser_id)
-    statement = "SELECT count(*) FROM tournaments WHERE organiser_id = $1 AND status <> 'over'"
-    if await connection.fetchval(statement, organiser_id) >= MAX_OPEN_TOURNAMENTS:
-        raise Refusal(Code.TOO_MANY_ROOMS, f"you have {MAX_OPEN_TOURNAMENTS} tournaments going: finish or cancel one")

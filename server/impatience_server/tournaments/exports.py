@@ -3,24 +3,53 @@
 import csv
 import io
 import re
+from math import inf
 from typing import Final, TypeAlias
 
-from impatience_protocol.tournaments import Match, Tournament
+from impatience_protocol.clubs import Invitation
+from impatience_protocol.tournaments import Match, Standing, Tournament
 
 Row: TypeAlias = dict[str, str | float | None]
 
 COLUMNS: Final = {
-    "standings": ("place", "name", "player", "points", "tie_break", "wins", "ties", "losses"),
+    "standings": ("place", "name", "player", "points", "tie_break", "wins", "ties", "losses", "status"),
     "matches": (
-        *("match", "section", "round", "status", "outcome", "name_1", "name_2", "wins_1", "wins_2", "winner_name"),
-        *("player_1", "player_2", "winner", "races"),
+        "match",
+        "section",
+        "round",
+        "status",
+        "outcome",
+        "name_1",
+        "name_2",
+        "wins_1",
+        "wins_2",
+        "winner_name",
+        "player_1",
+        "player_2",
+        "winner",
+        "races",
     ),
 }
 
-_NOT_READ_AS_TEXT: Final = re.compile(r"[=+\-@＝＋－＠]|[\d\s.,:/%eE-]+$")
-"""What a spreadsheet would run as a formula, or turn into a number or a date."""
+_RUN_COLUMNS: Final = ("round", "place", "name", "player", "points", "status", "peak", "time_s", "race")
+"""In a format with heats, these stand in for the columns of the matches."""
+INVITATION_COLUMNS: Final = ("name", "link", "code", "entered_as")
+
+_FORMULA: Final = re.compile(r"[=+\-@＝＋－＠]")
+_WORDS_IN_VALUES: Final = re.compile(
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?"
+    r"|янв(ар[ья])?|фев(р|рал[ья])?|мар(та?)?|апр(ел[ья])?|ма[йя]|ию[нл][ья]?|авг(уста?)?|сен(т|тябр[ья])?"
+    r"|окт(ябр[ья])?|ноя(б|бр[ья])?|дек(абр[ья])?|(mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun"
+    r"|[ap]m?|st|nd|rd|th|[etzrгр]|руб|usd|eur|gbp|rub",
+)
+"""The words that a spreadsheet reads as part of a date, a time, a number or a sum of money."""
+_WHOLE_VALUES: Final = re.compile(r"true|false|истина|ложь|#[\w/]+[!?]|#n/a|#н/д")
 _FORMULA_INSIDE: Final = re.compile(r'(?<=[,;])(?=[\s"]*[=+\-@＝＋－＠])')
-"""Quotes don't hold a cell together for a reader that splits by the other separator."""
+"""A formula after a comma or semicolon. A spreadsheet that splits by the other separator ignores our quotes."""
+
+
+def columns_of(tournament: Tournament, table: str) -> tuple[str, ...]:
+    return _RUN_COLUMNS if table == "matches" and tournament.traits.has_heats else COLUMNS[table]
 
 
 def rows_of(tournament: Tournament, table: str) -> list[Row]:
@@ -28,28 +57,69 @@ def rows_of(tournament: Tournament, table: str) -> list[Row]:
         return tournament.players[player].name if player else None
 
     def cells(match: Match) -> tuple[str | float | None, ...]:
-        about = (int(match.id), match.section, match.round, match.status, match.outcome)
+        status = "cancelled" if tournament.cancelled and match.status != "over" else match.status
+        about = (int(match.id), match.section, match.round, status, match.outcome)
         names = (*map(name, match.players), *match.wins, name(match.winner))
         return (*about, *names, *match.players, match.winner, " ".join(match.races))
 
+    withdrawn = {entrant.player for entrant in tournament.entrants if entrant.withdrawn}
+
+    def status(row: Standing) -> str | None:
+        if row.is_removed:
+            return "removed"
+        return "withdrawn" if row.player in withdrawn else "absent" if row.is_absent else None
+
+    if table == "matches" and tournament.traits.has_heats:
+        rows = sorted(tournament.matches, key=lambda match: (match.round, (match.run and match.run.place) or inf))
+        return [dict(zip(_RUN_COLUMNS, _run_cells(tournament, match), strict=True)) for match in rows]
     if table == "matches":
         return [dict(zip(COLUMNS[table], cells(match), strict=True)) for match in tournament.matches]
     return [
-        {column: name(row.player) if column == "name" else getattr(row, column) for column in COLUMNS[table]}
+        {column: getattr(row, column, None) for column in COLUMNS[table]}
+        | {"name": name(row.player), "status": status(row)}
         for row in tournament.standings
     ]
 
 
-def as_csv(table: str, rows: list[Row], has_decimal_comma: bool) -> bytes:
+def _run_cells(tournament: Tournament, match: Match) -> tuple[str | float | None, ...]:
+    player = tournament.players[match.players[0] or ""]
+    if (run := match.run) is None:
+        missed = {"no_show": "absent", "forfeit": "withdrawn"}.get(match.outcome or "")
+        status = missed or ("cancelled" if tournament.cancelled else match.status)
+        return match.round, None, player.name, player.id, 0, status, None, None, match.live_race
+    figures = run.points, run.status, run.peak, run.time_ms / 1000
+    return match.round, run.place, player.name, player.id, *figures, match.races[-1]
+
+
+def invitation_rows(invitations: list[Invitation], page: str) -> list[Row]:
+    """A code goes after the `#`, which a browser sends neither to the server nor as a referrer."""
+
+    def cells(each: Invitation) -> tuple[str | None, ...]:
+        entered_as = each.player.name if each.player and each.has_entered else None
+        return each.name, f"{page}#code={each.code}", each.code, entered_as
+
+    return [dict(zip(INVITATION_COLUMNS, cells(each), strict=True)) for each in invitations]
+
+
+def is_read_as_text(text: str) -> bool:
+    """Whether a spreadsheet leaves it alone, rather than run it or make it a number, a date or a truth value."""
+    folded = text.strip().casefold()
+    if _FORMULA.match(folded) or _WHOLE_VALUES.fullmatch(folded):
+        return False
+    words = re.findall(r"[^\W\d_]+", folded)
+    return not (any(map(str.isdigit, folded)) and all(map(_WORDS_IN_VALUES.fullmatch, words)))
+
+
+def as_csv(columns: tuple[str, ...], rows: list[Row], has_decimal_comma: bool) -> bytes:
     """Where decimals take a comma, Excel wants semicolons between cells. It needs the BOM to read UTF-8."""
 
     def cell(value: str | float | None) -> str | None:
         if isinstance(value, int | float):
             return f"{value:.10g}".replace(".", "," if has_decimal_comma else ".")
         value = value and _FORMULA_INSIDE.sub("'", value)
-        return f"'{value}" if value and _NOT_READ_AS_TEXT.match(value) else value
+        return f"'{value}" if value and not is_read_as_text(value) else value
 
     text = io.StringIO()
     writer = csv.writer(text, delimiter=";" if has_decimal_comma else ",", quoting=csv.QUOTE_ALL)
-    writer.writerows([COLUMNS[table], *([cell(value) for value in row.values()] for row in rows)])
+    writer.writerows([columns, *([cell(value) for value in row.values()] for row in rows)])
     return text.getvalue().encode("utf-8-sig")

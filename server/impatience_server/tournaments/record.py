@@ -7,23 +7,28 @@ import asyncpg
 import msgspec
 from msgspec import Struct
 
-from impatience_engine.tournaments import Event, Format
-from impatience_protocol.tournaments import Terms, TournamentStatus
+from impatience_engine.tournaments import FORMATS, Event, Format
+from impatience_engine.variants import VARIANTS
+from impatience_protocol.tournaments import Break, Terms, TournamentStatus
 
-from ..database import Connection, Pool
-from ..ids import no_such
-from ..limits import CHECK_IN_WINDOW, TOURNAMENT_LIFE
-from ..outages import SHORTEST, Outage, put_off
+from ..base.database import Connection, Pool
+from ..base.ids import no_such
+from ..base.limits import CHECK_IN_WINDOW, TOURNAMENT_LIFE
+from ..cluster.outages import SHORTEST, Outage, put_off
+from .storage import EVENT_COLUMNS, EventCopy
 
 # An outage that no node has yet recorded counts too.
 COLUMNS: Final = f"""
 id, organiser_id, terms, status, paused, cancelled, version, created_at, started_at, ended_at, array(
     SELECT (began, ended) FROM (
         SELECT began, ended FROM outages WHERE ended > created_at
-        UNION ALL SELECT alive_at, clock_timestamp() FROM service
-        WHERE clock_timestamp() - alive_at >= interval '{SHORTEST}'
+        UNION ALL SELECT alive_at, service_now() FROM service
+        WHERE service_now() - alive_at >= interval '{SHORTEST}'
     ) gaps WHERE began < coalesce(ended_at, 'infinity') ORDER BY began
-) AS outages"""
+) AS outages,
+featured_match::text AS featured,
+series_id, previous_id, next_id, repeats_from, breaks, has_roster OR entry_code IS NOT NULL AS needs_code,
+array(SELECT player_id FROM co_organisers c WHERE c.tournament_id = tournaments.id ORDER BY c.id) AS co_organisers"""
 
 
 class TournamentRecord(Struct, kw_only=True):
@@ -38,11 +43,39 @@ class TournamentRecord(Struct, kw_only=True):
     started_at: datetime | None
     ended_at: datetime | None
     outages: list[Outage]
+    co_organisers: list[str]
+    needs_code: bool
+    series_id: str | None
+    previous_id: str | None
+    next_id: str | None
+    repeats_from: datetime | None
+    breaks: list[Break]
+    featured: str | None
     event: Event | None = None
 
     @property
-    def is_arena(self) -> bool:
-        return self.terms.format == Format.ARENA
+    def format(self) -> Format:
+        return FORMATS[self.terms.format]
+
+    @property
+    def organisers(self) -> list[str]:
+        return [self.organiser_id, *self.co_organisers]
+
+    @property
+    def first_stage_id(self) -> str:
+        """Its own id, or for the bracket of a cut, that of the event that feeds it."""
+        return self.previous_id or self.id
+
+    @property
+    def may_change_rules(self) -> bool:
+        """The bracket of a cut carries on an event that has started."""
+        return self.status is TournamentStatus.OPEN and self.previous_id is None
+
+    @property
+    def usual_terms(self) -> dict[str, int]:
+        """The defaults that come from its format and its variant."""
+        time_limit_s = VARIANTS[self.terms.variant].default_time_limit_s
+        return {"max_entrants": self.format.traits.max_entrants, "time_limit_s": time_limit_s}
 
     @property
     def check_in_from(self) -> datetime | None:
@@ -60,7 +93,7 @@ class TournamentRecord(Struct, kw_only=True):
 
     @property
     def closes_at(self) -> datetime | None:
-        """When an arena's time is up."""
+        """When pairing stops, if the event has a duration. Time that an outage took is given back."""
         if self.started_at is None or self.terms.duration_s is None:
             return None
         return put_off(self.started_at + timedelta(seconds=self.terms.duration_s), self.outages, self.started_at)
@@ -70,29 +103,57 @@ class TournamentRecord(Struct, kw_only=True):
         """When it is cancelled, if nobody has started it or it has been left paused."""
         return (self.started_at or self.starts_at or self.created_at) + TOURNAMENT_LIFE
 
+    def takes_late_entries(self, now: datetime) -> bool:
+        has_time_left = self.closes_at is None or now < self.closes_at
+        return self.format.traits.allows_late_entry and self.status is TournamentStatus.RUNNING and has_time_left
+
 
 def from_row(row: asyncpg.Record) -> TournamentRecord:
     fields: dict[str, Any] = dict(row) | {
         "terms": msgspec.json.decode(row["terms"], type=Terms),
+        "breaks": msgspec.json.decode(row["breaks"], type=list[Break]),
         "status": TournamentStatus(row["status"]),
     }
-    if fields.get("event"):
-        fields["event"] = msgspec.msgpack.decode(row["event"], type=Event)
     return TournamentRecord(**{name: fields[name] for name in TournamentRecord.__struct_fields__ if name in fields})
 
 
-async def read_tournament(database: Pool | Connection, tournament_id: str) -> TournamentRecord:
-    row = await database.fetchrow(f"SELECT {COLUMNS}, event FROM tournaments WHERE id = $1", tournament_id)
+async def read_tournament(
+    database: Pool | Connection, tournament_id: str, copy: EventCopy | None = None
+) -> TournamentRecord:
+    """With a copy of the event, only the rows that the copy lacks are read."""
+    copy = copy or EventCopy()
+    statement = f"SELECT {COLUMNS}, {EVENT_COLUMNS} FROM tournaments WHERE id = $1"
+    row = await database.fetchrow(statement, tournament_id, copy.version)
     if row is None:
         raise no_such("tournament", tournament_id)
-    return from_row(row)
+    if not await copy.catch_up(row):
+        return await read_tournament(database, tournament_id, copy)
+    tournament = from_row(row)
+    tournament.event = copy.event
+    return tournament
 
 
-async def save_tournament(connection: Connection, tournament: TournamentRecord) -> None:
+async def read_version(pool: Pool, tournament_id: str) -> int:
+    version: int | None = await pool.fetchval("SELECT version FROM tournaments WHERE id = $1", tournament_id)
+    if version is None:
+        raise no_such("tournament", tournament_id)
+    return version
+
+
+async def save_tournament(connection: Connection, tournament: TournamentRecord, copy: EventCopy) -> None:
+    """`copy` is the one that the tournament was read with."""
     tournament.version += 1
+    if tournament.event:
+        await copy.save(connection, tournament.id, tournament.event, tournament.version)
     await connection.execute(
         """UPDATE tournaments SET status = $2, paused = $3, cancelled = $4, version = $5, started_at = $6,
-                                  ended_at = $7, event = $8 WHERE id = $1""",
-        *(tournament.id, tournament.status, tournament.paused, tournament.cancelled, tournament.version),
-        *(tournament.started_at, tournament.ended_at, tournament.event and msgspec.msgpack.encode(tournament.event)),
+                                  ended_at = $7, checksum = $8 WHERE id = $1""",
+        tournament.id,
+        tournament.status,
+        tournament.paused,
+        tournament.cancelled,
+        tournament.version,
+        tournament.started_at,
+        tournament.ended_at,
+        copy.checksum,
     )

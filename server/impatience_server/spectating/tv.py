@@ -1,0 +1,51 @@
+"""What is worth watching: the best races that are on, and the closest of the recent finishes."""
+
+from typing import Final
+
+from impatience_protocol.documents import Programme, Race
+
+from ..base.database import Pool
+from ..races.delay import is_result_held
+from ..races.public import describe
+from ..races.rows import read_races
+
+_LIVE: Final = 3
+_RECORDINGS: Final = 5
+_FINISHES_COMPARED: Final = 30
+
+# A race that everyone has walked away from stays running until its time limit, and is no show.
+_CANDIDATES: Final = """
+SELECT array(
+    SELECT race.id
+    FROM (SELECT * FROM races WHERE listed AND status = 'running' ORDER BY started_at DESC LIMIT 200) race
+    JOIN seats ON race_id = race.id
+    JOIN players ON players.id = seats.player_id
+    LEFT JOIN ratings ON ratings.player_id = seats.player_id AND ratings.variant = race.variant
+    GROUP BY race.id, race.spectate, race.tournament_id, race.started_at
+    HAVING bool_or(level IS NULL AND seats.status = 'playing'
+                   AND (away_since IS NULL OR away_since > service_now() - interval '30 s'))
+    ORDER BY race.spectate = 'open' DESC, bool_and(level IS NULL) DESC, avg(mu) DESC NULLS LAST,
+             race.tournament_id IS NULL, race.started_at DESC
+    LIMIT $1
+) || array(SELECT id FROM races WHERE listed AND status = 'over' ORDER BY ended_at DESC LIMIT $2)
+"""
+
+
+async def programme(pool: Pool) -> Programme:
+    races = await read_races(pool, await pool.fetchval(_CANDIDATES, _LIVE, _FINISHES_COMPARED))
+    # To its spectators, a race whose result is held is still on, and at its finish.
+    live = [race for race in races if is_result_held(race)] + [race for race in races if not race.status.is_final]
+    finished = [
+        describe(race)
+        for race in races
+        if race.is_seed_public and not is_result_held(race) and len(race.seats) > 1 and any(s.n for s in race.seats)
+    ]
+    return Programme(
+        live=[describe(race) for race in live[:_LIVE]], recordings=sorted(finished, key=_margin)[:_RECORDINGS]
+    )
+
+
+def _margin(race: Race) -> tuple[int, int]:
+    """Less is closer: how far the one of the first two who was behind stood from a win, and then the gap in time."""
+    first, second, *_ = sorted(race.seats, key=lambda seat: seat.place or 0)
+    return 100 - min(first.percent, second.percent), abs((first.time_ms or 0) - (second.time_ms or 0))

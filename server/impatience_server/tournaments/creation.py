@@ -1,0 +1,61 @@
+"""Making a tournament: from an organiser's terms, as a copy, or as the bracket of a cut."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+
+from impatience_protocol.tournaments import Terms
+
+from ..base.database import Connection
+from ..base.errors import Code, Refusal
+from ..base.ids import new_id
+from ..base.limits import MAX_OPEN_TOURNAMENTS
+from ..cluster.deadlines import AT_ONCE
+from .accounts import CAN_ACT
+
+
+async def insert_tournament(
+    connection: Connection,
+    organisers: Sequence[str],
+    terms: Terms,
+    *,
+    entry_code: str | None = None,
+    series_id: str | None = None,
+    previous_id: str | None = None,
+    repeats_from: datetime | None = None,
+) -> str:
+    """The first of the organisers is its maker. Returns its id."""
+    tournament_id = new_id()
+    await connection.execute(
+        f"""WITH made AS (
+                INSERT INTO tournaments (id, organiser_id, terms, listed, status, entry_code, series_id, previous_id,
+                                         repeats_from)
+                VALUES ($1, $2, $4, $5, 'open', $6, $7, $8, $9)
+            ), helped AS (
+                INSERT INTO co_organisers SELECT $1, id FROM players WHERE id = ANY($3) AND {CAN_ACT}
+                ORDER BY array_position($3, id)
+            )
+            INSERT INTO tournament_deadlines VALUES ($1, {AT_ONCE})""",
+        tournament_id,
+        organisers[0],
+        organisers[1:],
+        msgspec.json.encode(terms).decode(),
+        not terms.private,
+        entry_code,
+        series_id,
+        previous_id,
+        (repeats_from or terms.starts_at) if terms.repeat else None,
+    )
+    return tournament_id
+
+
+async def check_open_tournament_limit(connection: Connection, organiser_id: str) -> None:
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('organises:' || $1, 0))", organiser_id)
+    statement = "SELECT count(*) FROM tournaments WHERE organiser_id = $1 AND status <> 'over'"
+    if await connection.fetchval(statement, organiser_id) >= MAX_OPEN_TOURNAMENTS:
+        raise Refusal(
+            Code.TOO_MANY_ROOMS,
+            f"you have {MAX_OPEN_TOURNAMENTS} tournaments going: finish or cancel one",
+            limit=MAX_OPEN_TOURNAMENTS,
+        )

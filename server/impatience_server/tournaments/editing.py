@@ -1,0 +1,106 @@
+"""Changing a tournament's terms."""
+
+from typing import Any, Final
+
+import msgspec
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from impatience_protocol.clubs import Amendment
+from impatience_protocol.tournaments import Terms
+
+from ..base.chores import Chore, wake_workers
+from ..base.errors import Code, Refusal
+from ..base.limits import MAX_TITLE_LENGTH, TOURNAMENT_LIFE
+from ..players.names import clean_name
+from .change import TournamentChange
+from .organising import log_act
+from .terms import clean_entry_code, clean_text, settle_terms
+
+WORDING: Final = frozenset({"name", "description"})
+"""The terms that decide nothing, and so may change at any time."""
+
+
+async def changed_terms(change: TournamentChange, amendment: Amendment) -> dict[str, Any]:
+    """The terms that it gives a new value. A form sends the others too."""
+    present = asdict(change.tournament.terms) | {"entry_code": await _entry_code(change)}
+    return {name: value for name, value in asdict(amendment).items() if value is not UNSET and value != present[name]}
+
+
+async def edit(change: TournamentChange, amendment: Amendment) -> None:
+    tournament, connection = change.tournament, change.connection
+    if not (asked := await changed_terms(change, amendment)):
+        return
+    if "name" in asked and await connection.fetchval(
+        "SELECT is_name_imposed FROM tournaments WHERE id = $1", tournament.id
+    ):
+        raise Refusal(Code.NOT_MODERATOR, "a moderator has named this tournament, and only a moderator can rename it")
+    if asked.keys() <= WORDING:
+        await reword(change, asked)
+    elif not tournament.may_change_rules:
+        refused = ", ".join(sorted(asked.keys() - WORDING))
+        raise Refusal(Code.ALREADY_STARTED, f"only the name and the description can change now, and not {refused}")
+    else:
+        await _change_rules(change, asked)
+    await log_act(change, "edited")
+
+
+async def reword(change: TournamentChange, asked: dict[str, Any]) -> None:
+    terms = replace(change.tournament.terms, **asked)
+    name, description = clean_name(terms.name, MAX_TITLE_LENGTH), clean_text(terms.description)
+    await _store(change, replace(terms, name=name, description=description))
+
+
+async def _change_rules(change: TournamentChange, asked: dict[str, Any]) -> None:
+    tournament, connection = change.tournament, change.connection
+    if "entry_code" in asked:
+        entry_code = clean_entry_code(asked.pop("entry_code"))
+        await connection.execute("UPDATE tournaments SET entry_code = $2 WHERE id = $1", tournament.id, entry_code)
+    old = tournament.terms
+    # What merely has its format's or its variant's default follows a change of either.
+    unset = {name: None for name, usual in tournament.usual_terms.items() if getattr(old, name) == usual}
+    terms = settle_terms(replace(old, **unset | asked), change.now, kept_start=old.starts_at)
+    if (terms.starts_at or tournament.created_at) + TOURNAMENT_LIFE <= change.now:
+        raise Refusal(Code.BAD_START, f"a tournament made over {TOURNAMENT_LIFE.days} days ago needs a start time")
+    await _refuse_if_entrants_dont_fit(change, terms)
+    if (terms.starts_at, terms.repeat) != (old.starts_at, old.repeat):
+        tournament.repeats_from = terms.starts_at if terms.repeat else None
+        await connection.execute(
+            "UPDATE tournaments SET repeats_from = $2 WHERE id = $1", tournament.id, tournament.repeats_from
+        )
+    await _store(change, terms)
+    await wake_workers(connection, Chore.DEALS)
+
+
+async def _refuse_if_entrants_dont_fit(change: TournamentChange, terms: Terms) -> None:
+    [(entered, unranked)] = await change.connection.fetch(
+        """SELECT count(*), count(*) FILTER (WHERE NOT ranked) FROM entrants JOIN players ON id = player_id
+           WHERE tournament_id = $1 AND NOT removed""",
+        change.tournament.id,
+    )
+    if terms.max_entrants and entered > terms.max_entrants:
+        raise Refusal(
+            Code.ENTRANTS_DONT_FIT,
+            f"{entered} have entered, and these terms take {terms.max_entrants}: remove some first",
+            limit=terms.max_entrants,
+        )
+    if terms.rated and unranked:
+        raise Refusal(
+            Code.ENTRANTS_DONT_FIT, f"a rated tournament is for accounts, and {unranked} of its entrants have none"
+        )
+
+
+async def _entry_code(change: TournamentChange) -> str | None:
+    statement = "SELECT entry_code FROM tournaments WHERE id = $1"
+    entry_code: str | None = await change.connection.fetchval(statement, change.tournament.id)
+    return entry_code
+
+
+async def _store(change: TournamentChange, terms: Terms) -> None:
+    change.tournament.terms = terms
+    change.tournament.needs_code = await change.connection.fetchval(
+        "UPDATE tournaments SET terms = $2, listed = $3 WHERE id = $1 RETURNING has_roster OR entry_code IS NOT NULL",
+        change.tournament.id,
+        msgspec.json.encode(terms).decode(),
+        not terms.private,
+    )
