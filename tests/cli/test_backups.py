@@ -2,17 +2,18 @@ import asyncio
 import stat
 import subprocess
 from contextlib import suppress
+from urllib.parse import parse_qsl
 
 import asyncpg
 import psutil
 import pytest
 
-from impatience_server.backups.restoring import restore
-from impatience_server.backups.saving import back_up
-from impatience_server.backups.tools import connecting, survey
-from impatience_server.database import open_pool
-from impatience_server.errors import CannotStart
-from impatience_server.migrations import migrate
+from impatience_server.base.database import open_pool
+from impatience_server.base.errors import CannotStart
+from impatience_server.base.migrations import migrate
+from impatience_server.run.backups.restoring import restore
+from impatience_server.run.backups.saving import back_up
+from impatience_server.run.backups.tools import connecting, survey
 from tests.engine.tables import winning_game
 from tests.rig.processes import IMPATIENCE, create_database, environment, impatience, query
 from tests.rig.replays import verified_replay
@@ -145,7 +146,7 @@ async def test_a_backup_shows_no_password_and_if_stopped_keeps_the_last_one(used
     file = tmp_path / "backup"
     file.write_bytes(b"PGDMP of yesterday")
     blocker = await asyncpg.connect(used_url)
-    await blocker.execute("BEGIN; LOCK journal")
+    await blocker.execute("BEGIN; LOCK earlier_moves")
     with subprocess.Popen([*IMPATIENCE, "backup", file], env=environment(DATABASE_URL=used_url)) as backup:
         try:
             waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
@@ -164,5 +165,8 @@ async def test_a_backup_shows_no_password_and_if_stopped_keeps_the_last_one(used
 
 def test_a_password_in_the_query_is_kept_off_the_command_line_too():
     command, settings = connecting("psql", "postgres://me@127.0.0.1:5/cards?password=hunter%232&sslmode=require")
-    assert command[-1] == "--dbname=postgresql://me@127.0.0.1:5/cards?sslmode=require"
+    given = {"user": "me", "host": "127.0.0.1", "port": "5", "dbname": "cards", "sslmode": "require"}
+    added = {"connect_timeout": "5", "target_session_attrs": "read-write"}
+    assert dict(parse_qsl(command[-1].removeprefix("--dbname=postgresql://?"))) == given | added
+    assert "hunter" not in str(command)
     assert settings["PGPASSWORD"] == "hunter#2"

@@ -17,21 +17,34 @@ async def bot(*flags):
     return await asyncio.create_subprocess_exec(*IMPATIENCE, "bot", *map(str, flags), stdout=subprocess.PIPE)
 
 
+async def test_a_replay_of_a_game_with_no_stock_shows_its_cells_and_its_deals_number(wire, node, tmp_path):
+    race_id, racer = await wire.race(node, variant="freecell", seed="MS:1")
+    await racer.send_moves(["t1>e2"])
+    await racer.send("stop")
+    await racer.until("end")
+    path = tmp_path / "replay.json"
+    path.write_bytes((await wire.request(node, "GET", f"/api/races/{race_id}/replay")).content)
+    printed = (await asyncio.to_thread(impatience, "replay", path)).stdout
+    lines = [" ".join(line.split()) for line in printed.splitlines()]
+    assert lines[0].startswith("freecell deal 1 at ")
+    assert lines[4:8] == ["e · 6♠ · ·", "f · · · ·", "t1 t2 t3 t4 t5 t6 t7 t8", "J♦ 2♦ 9♥ J♣ 5♦ 7♥ 7♣ 5♥"]
+
+
 async def test_bots_of_every_variant_are_matched_and_finish_across_kill_9(own_node, tmp_path):
     node = own_node().start()
     # The journal hangs at any sixth move, so that no race can finish before the kill.
-    await node.sql("ALTER TABLE journal ADD CONSTRAINT held CHECK (n < 6 OR pg_sleep(600) IS NULL)")
+    await node.sql("ALTER TABLE seats ADD CONSTRAINT held CHECK (n < 6 OR pg_sleep(600) IS NULL)")
     bots = [
         await bot("--url", node.url, "--variant", variant, "--pace", 0.01, "--save", tmp_path / f"{variant}.json")
         for variant in [*VARIANTS] * 2
     ]
-    await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'running' HAVING count(*) = 4"))
+    await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'running' HAVING count(*) = $1", len(VARIANTS)))
     node.kill()
     await node.sql(
         """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
            WHERE datname = current_database() AND pid <> pg_backend_pid()"""
     )
-    await node.sql("ALTER TABLE journal DROP CONSTRAINT held")
+    await node.sql("ALTER TABLE seats DROP CONSTRAINT held")
     await asyncio.to_thread(node.start)
     for each in bots:
         assert b"Place" in (await each.communicate())[0]

@@ -26,6 +26,11 @@ def test_json_has_a_line_for_each_seed_as_it_was_typed():
     assert is_cleared_by("klondike-1", "apple", lines[0]["moves"])
 
 
+def test_a_numbered_freecell_deal_is_solved_from_any_position():
+    result = solve("--variant", "freecell", "--seconds", "600", "--json", "--moves", "t1>e3 t2>e1", "MS:1")
+    assert is_cleared_by("freecell", "ms:1", ["t1>e3", "t2>e1", *json.loads(result.stdout)["moves"]])
+
+
 def test_the_time_limit_gives_unknown():
     result = solve("--variant", "backbone", "--seconds", "1e-9", "--json", "apple")
     assert json.loads(result.stdout) == {"seed": "apple", "verdict": "unknown", "moves": []}

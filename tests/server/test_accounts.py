@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from impatience_server.accounts.names import keys_of, login_key
+from impatience_server.players.lookalikes import keys_of, login_key
 from tests.rig.processes import impatience
 from tests.rig.wire import PASSWORD, assert_refused
 
@@ -17,12 +17,28 @@ def log_in(wire, node, name, password=PASSWORD, **options):
     ("name", "other", "are_alike"),
     [
         *[("Anna", twin, True) for twin in ("ANNA", "Аnnа", "Ａｎｎａ", "An\u200bna")],
-        *[("Bill", "BiII", True), ("Bob", "B0B", True), ("HOC", "Нос", True), ("modern", "rnodern", True)],
-        *[("Straße", "STRASSE", True), ("Пётр", "ПЕТР", True), ("é", "e\u0301", True), ("Аня Ли", "аня  ли", True)],
-        *[("Anna", "Anne", False), ("Аня", "Ася", False), ("Mila", "Mlia", False), ("Мой", "Мои", False)],
-        *[("Zoë", "Zo\u0451", True), ("Nick", "Ni\u03f2k", True), ("Carl", "\u03f9arl", True), ("Ian", "lan", True)],
-        *[("Mia", "Mi\u0307a", True), ("Anna", "Anna\U0001d159", True), ("Leo", "le0", True)],
-        *[("Ian", "Lan", False), ("Iara", "Lara", False), ("Iuna", "Luna", False)],
+        ("Bill", "BiII", True),
+        ("Bob", "B0B", True),
+        ("HOC", "Нос", True),
+        ("modern", "rnodern", True),
+        ("Straße", "STRASSE", True),
+        ("Пётр", "ПЕТР", True),
+        ("é", "e\u0301", True),
+        ("Аня Ли", "аня  ли", True),
+        ("Anna", "Anne", False),
+        ("Аня", "Ася", False),
+        ("Mila", "Mlia", False),
+        ("Мой", "Мои", False),
+        ("Zoë", "Zo\u0451", True),
+        ("Nick", "Ni\u03f2k", True),
+        ("Carl", "\u03f9arl", True),
+        ("Ian", "lan", True),
+        ("Mia", "Mi\u0307a", True),
+        ("Anna", "Anna\U0001d159", True),
+        ("Leo", "le0", True),
+        ("Ian", "Lan", False),
+        ("Iara", "Lara", False),
+        ("Iuna", "Luna", False),
     ],
 )
 def test_which_names_are_alike(name, other, are_alike):

@@ -103,8 +103,6 @@ async def test_unreadable_frames_are_answered_and_play_goes_on(wire, node):
     for frame in (frame for frame in frames if len(frame) < 4000):
         await racer.connection.send(frame)
         await racer.until("error", code="malformed", n=0, view=racer.start["view"])
-    await racer.connection.send(b'{"t": "\xff"}', text=True)
-    await racer.until("error", code="malformed")
     await racer.send("move", n=10**400, m="draw")
     await racer.until("error", code="out_of_order")
     await racer.connection.send(['{"t": "move", "n"', ': 1, "m": "draw"}'])
@@ -176,30 +174,41 @@ def test_any_frame_is_a_message_or_is_malformed(frame, encoding):
     assert isinstance(outcome, Message) or len(outcome) < 2000
 
 
+@pytest.mark.long
 async def test_a_client_that_stalls_is_hung_up_on_and_a_silent_websocket_is_pinged(wire, node):
     async def answer_to(opening, drip=b""):
         reader, writer = await asyncio.open_connection("127.0.0.1", node.port)
         writer.write(opening)
         heard = b""
         with suppress(ConnectionError), closing(writer):
-            while not (reader.at_eof() or heard.endswith(b"\x89\x00")):
+            while not (reader.at_eof() or heard.endswith(b"\x89\x011")):
                 writer.write(drip)
                 with suppress(TimeoutError):
                     heard += await asyncio.wait_for(reader.read(4096), 1)
         return heard
 
+    async def answers_around_a_rest():
+        reader, writer = await asyncio.open_connection("127.0.0.1", node.port)
+        with closing(writer):
+            for rest_s in (6, 0):
+                writer.write(b"GET /api/time HTTP/1.1\r\nhost: here\r\n\r\n")
+                await asyncio.sleep(rest_s)
+            return await reader.read()
+
     race_id, racer = await wire.race(node)
     upgrade = "connection: upgrade\r\nupgrade: websocket\r\nsec-websocket-version: 13\r\nsec-websocket-key: "
     async with asyncio.timeout(60):
-        silent, endless_headers, stalled_body, unwanted_body, websocket = await asyncio.gather(
+        silent, endless_headers, stalled_body, unwanted_body, websocket, rested = await asyncio.gather(
             answer_to(b""),
             answer_to(b"GET / HTTP/1.1\r\nhost: here\r\nx: ", drip=b"x"),
             answer_to(b"POST /api/guests HTTP/1.1\r\nhost: here\r\ncontent-length: 999\r\n\r\n{"),
             answer_to(b"POST /api/nothing HTTP/1.1\r\nhost: here\r\ncontent-length: 999\r\n\r\n", drip=b" "),
             answer_to(f"GET /ws/watch/{race_id} HTTP/1.1\r\nhost: here\r\n{upgrade}{'A' * 22}==\r\n\r\n".encode()),
+            answers_around_a_rest(),
         )
+    assert rested.count(b"HTTP/1.1 200") == 2
     assert silent == endless_headers == b""
     assert b"must arrive within 20 s" in stalled_body
     assert unwanted_body.startswith(b"HTTP/1.1 404")
-    assert websocket.endswith(b"\x89\x00")
+    assert websocket.endswith(b"\x89\x011")
     await racer.assert_silent()

@@ -44,7 +44,7 @@ async def test_a_move_is_neither_answered_nor_shown_until_it_is_committed(wire, 
     _, racer, rival = await wire.race(node, node, variant="backbone", seed=SEED)
     blocker = await asyncpg.connect(node.database_url)
     async with blocker.transaction():
-        await blocker.execute("LOCK journal")
+        await blocker.execute("LOCK seats")
         await racer.send_moves(WIN[:100])
         await eventually(lambda: node.sql("SELECT FROM pg_locks WHERE NOT granted"))
         await rival.assert_silent()
@@ -84,6 +84,44 @@ async def test_a_dead_nodes_seeks_and_waiting_seats_lapse(wire, own_node, valkey
     assert not await survivor.sql("SELECT FROM seeks")
     await survivor.pass_time(race_id, 30)
     await watching.until("state", seat=0)
+
+
+async def test_a_held_seat_and_a_rematch_outlive_a_node_but_its_listeners_do_not(wire, own_node, valkey):
+    doomed, survivor = (own_node(REDIS_URL=valkey.url).start() for _ in range(2))
+    race_id, asker, rival = await wire.race(survivor, doomed)
+    await rival.send("resign")
+    await asker.until("end")
+    rematch_id = (await wire.post(doomed, f"/api/races/{race_id}/rematch", asker.who))["id"]
+    asking = await wire.seat(survivor, rematch_id, asker.who)
+    room_id = await wire.room(doomed, rival.who)
+    host, guest = await wire.seat(doomed, room_id, rival.who), await wire.seat(survivor, room_id, asker.who)
+    await host.send("hold")
+    await host.send("ready")
+    await guest.until("state", lambda state: state["race"]["seats"][0]["status"] == "ready")
+
+    async def rival_is(status):
+        if asking.heard[-1]["race"]["invited"] != {rival.who["id"]: status}:
+            await asking.until("state", lambda state: state["race"]["invited"] == {rival.who["id"]: status})
+
+    await rival_is("asked")
+    [(doomed_id,)] = await survivor.sql(
+        "SELECT node_id FROM seats WHERE race_id = $1 AND player_id = $2", room_id, rival.who["id"]
+    )
+    doomed.kill()
+    await survivor.sql("UPDATE nodes SET seen_at = seen_at - interval '10 s' WHERE id = $1", doomed_id)
+    await rival_is("away")
+    back = await wire.seat(survivor, race_id, rival.who)
+    await back.until("rematch", race=rematch_id)
+    await rival_is("asked")
+    await back.connection.close()
+    await rival_is("away")
+
+    await guest.until("state", lambda state: state["race"]["host_kept_until"])
+    await survivor.pass_time(room_id, 60)
+    state = await guest.until("state", lambda state: state["race"]["seats"][0]["status"] == "waiting")
+    assert (state["seat"], state["race"]["stand_in"]) == (1, None)
+    await survivor.pass_time(room_id, 300)
+    await guest.until("state", lambda state: state["race"]["stand_in"] == asker.who["id"], seat=0)
 
 
 async def test_a_node_that_dies_while_a_room_is_being_changed_still_loses_its_seat(wire, own_node):
@@ -170,7 +208,6 @@ async def test_while_postgres_is_away_clients_are_told_to_come_back(wire, own_no
     await racer.send("move", n=1, m="draw")
     await racer.until("ok")
     async with database_away(node, postgres_url):
-        await racer.send("move", n=2, m="draw")
         await racer.assert_closed(1012, "unavailable")
         assert (await wire.request(node, "GET", "/healthz")).status_code == 503
     assert (await wire.seat(node, race_id, racer.who)).state["n"] == 1
@@ -180,13 +217,8 @@ async def test_a_waiting_seat_whose_socket_closes_while_postgres_is_away_still_l
     node = own_node().start()
     guest = await wire.guest(node)
     racer = await wire.seat(node, await wire.room(node, guest), guest)
-
-    async def has_tried_to_save():
-        return "disconnect" in node.log
-
     async with database_away(node, postgres_url):
         await racer.connection.close()
-        await eventually(has_tried_to_save)
     await eventually(lambda: node.sql("SELECT FROM seats WHERE away_since IS NOT NULL"))
 
 

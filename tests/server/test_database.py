@@ -1,4 +1,7 @@
-from impatience_server.database import as_columns
+import asyncio
+import time
+
+from impatience_server.base.database import OUTAGE, as_columns, drop_connections, open_pool
 from tests.rig.processes import query
 
 
@@ -17,3 +20,21 @@ async def test_postgres_reads_columns_back_as_the_rows_they_came_from(postgres_u
         *as_columns(rows),
     )
     assert [tuple(row) for row in stored] == rows
+
+
+async def test_a_connection_that_is_cut_at_any_step_of_a_query_reports_an_outage(postgres_url):
+    pool, cut = await open_pool(postgres_url, size=1), 0
+    for turns in range(12):
+        async with pool.acquire() as connection:
+            asking = asyncio.create_task(connection.fetchval(f"SELECT {turns}"))
+            for _ in range(turns):
+                # Postgres answers before the loop's next turn, so each turn is the same step every time.
+                time.sleep(0.01)
+                await asyncio.sleep(0)
+            drop_connections()
+            try:
+                assert await asking == turns
+            except OUTAGE:
+                cut += 1
+    pool.terminate()
+    assert cut

@@ -3,8 +3,10 @@
 import asyncio
 import os
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import asyncpg
 import psutil
 import pytest
 
@@ -12,8 +14,9 @@ from impatience_engine.solver import Verdict, solve
 from impatience_engine.table import Table
 from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player
-from impatience_server.deals.daily import _new_race
-from impatience_server.errors import Refusal
+from impatience_server.base.errors import Refusal
+from impatience_server.daily.attempts import _new_race
+from impatience_server.deals.pool import take_deal
 from impatience_worker.stock import _Needs
 from tests.rig.events import organise
 from tests.rig.wire import assert_refused, eventually
@@ -91,6 +94,18 @@ async def test_the_worker_proves_deals_for_an_event_sleeps_when_done_and_dies_wi
         return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
 
     await eventually(is_gone)
+
+
+async def test_nobody_waits_for_a_deal_that_no_solver_can_prove(own_node, database_url, monkeypatch):
+    await own_node().start().sql("UPDATE nodes SET has_worker = true")
+    monkeypatch.setitem(VARIANTS, "draw-two", replace(VARIANTS["klondike-3"], name="draw-two", cards_a_draw=2))
+    database = await asyncpg.connect(database_url)
+    taken = [await take_deal(database, variant, "winnable") for variant in ("klondike-3", "draw-two")]
+    await database.close()
+    assert taken == [(None, None, True), (None, None, False)]
+    picked = {_Needs(1).next_variant() for _ in range(200)}
+    assert "klondike-3" in picked
+    assert "draw-two" not in picked
 
 
 def test_the_hunt_for_a_rare_grade_doesnt_keep_a_tournament_from_stocking_up():

@@ -9,7 +9,7 @@ from websockets.frames import Frame, Opcode
 
 from impatience_protocol.codec import JSON, MSGPACK
 from impatience_protocol.messages import Hint
-from impatience_server.frames import end_of_short_frame, framed, payload_of
+from impatience_server.net.frames import end_of_short_frame, framed, payload_of
 
 
 @given(st.binary(max_size=200), st.binary(max_size=5), st.integers(0, 210))

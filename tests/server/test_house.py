@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from itertools import pairwise
 
 from impatience_engine import Game
 from tests.engine.tables import winning_game
@@ -36,6 +37,28 @@ async def test_a_host_fills_seats_with_labelled_bots_whose_race_survives_a_kill(
     replay = await verified_replay(wire, node, race_id)
     assert all(len(seat["moves"]) >= 24 for seat in replay["seats"][:2])
     assert len((await wire.post(node, f"{path}/rematch", host))["seats"]) == 2
+
+
+async def test_a_bot_that_nobody_waits_for_keeps_its_own_pace_and_the_time_limit(wire, own_node):
+    node = own_node(**WITH_A_WORKER).start()
+    host = await wire.guest(node)
+    race_id = await wire.room(
+        node, host, seats=3, seed="house", variant="backbone", bots=["easy", "hard"], time_limit_s=60
+    )
+    racer = await wire.seat(node, race_id, host)
+    await racer.send("ready")
+    await racer.until("start")
+    await racer.send("move", n=1, m="draw", house_pause_ms=30_000)
+    assert (await racer.until("ok"))["ms"] < 30_000
+    await racer.send("stop")
+    await racer.until("end")
+    [(lasted_s,)] = await node.sql("SELECT extract(epoch FROM ended_at - started_at) FROM races")
+    assert lasted_s < 40
+    easy, hard, _ = (await verified_replay(wire, node, race_id))["seats"]
+    for bot in (easy, hard):
+        assert (bot["status"], bot["done_ms"]) == ("unfinished", 60_000)
+        assert min(later - earlier for (earlier, _), (later, _) in pairwise(bot["moves"])) >= 100
+    assert len(easy["moves"]) < len(hard["moves"])
 
 
 async def test_a_bot_whose_token_has_expired_gets_another(wire, own_node):

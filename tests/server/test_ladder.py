@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import asyncpg
 import pytest
 
-from tests.engine.tables import winning_game
+from tests.engine.tables import VECTORS, winning_game
 from tests.rig.events import attending, reaches
 from tests.rig.processes import impatience
 from tests.rig.wire import PASSWORD, assert_refused, eventually
@@ -60,7 +60,7 @@ async def test_no_first_move_aborts_and_repeated_dodging_earns_a_wait(wire, site
         assert (race["status"], race["absent"]) == ("aborted", [ben["id"]])
     lobby = await wire.socket(site, "/ws/lobby", ben)
     await lobby.send("seek", variant="vegas", rated=True)
-    await lobby.until("error", code="dodged")
+    assert 0 < (await lobby.until("error", code="dodged"))["retry_after_s"] <= 30
     assert not await site.sql("SELECT FROM ratings")
 
     await site.sql("UPDATE dodges SET dodged_at = dodged_at - interval '31 s'")
@@ -71,6 +71,40 @@ async def test_no_first_move_aborts_and_repeated_dodging_earns_a_wait(wire, site
     await racers[1].connection.close()
     await site.pass_time(race_id, 900)
     assert [seat["rating"] for seat in (await racers[0].until("end"))["race"]["seats"]] == [1500, 1500]
+
+
+async def test_a_rated_race_of_freecell_allows_a_minute_to_study_the_deal(wire, site):
+    ann, ben = await wire.account(site), await wire.account(site)
+    race_id, mover, _ = await rated(wire, site, ann, ben, variant="freecell")
+    await site.pass_time(race_id, 30)
+    await mover.send("move", n=1, m="t1>e1")
+    await mover.until("ok")
+    await site.pass_time(race_id, 31)
+    race = (await mover.until("end"))["race"]
+    assert (race["status"], race["absent"], race["time_limit_s"]) == ("aborted", [ben["id"]], 600)
+
+
+async def test_a_numbered_deal_counts_for_no_rating_or_best_time(wire, node):
+    seed, win = next((each["seed"], each["moves"].split()) for each in VECTORS if each["seed"] == "ms:617")
+    who = await wire.account(node)
+
+    async def counts(race_id):
+        await node.sql("UPDATE races SET countdown_s = 0 WHERE id = $1", race_id)
+        racer = await wire.seat(node, race_id, who)
+        await racer.send("ready")
+        await racer.until("start")
+        await racer.send_moves(win)
+        assert not (await racer.until("end"))["race"]["rated"]
+        statistics = await wire.get(node, f"/api/players/{who['id']}/statistics", who)
+        return bool(statistics["best_times"] or statistics["held_times"])
+
+    practice = await wire.room(node, who, variant="freecell", seats=1, seed=seed, rated=True)
+    assert not await counts(practice)
+    rematch = await wire.post(node, f"/api/races/{practice}/rematch", who)
+    assert (await node.sql("SELECT seed FROM races WHERE id = $1", rematch["id"]))[0]["seed"] != seed
+    # The same clear does count where the server chose the deal.
+    await node.sql("UPDATE races SET seed = $2, wants_deal = false WHERE id = $1", rematch["id"], seed)
+    assert await counts(rematch["id"])
 
 
 async def test_the_queue_keeps_bots_and_the_blocked_apart_and_widens_for_the_rest(wire, site):
@@ -116,18 +150,6 @@ async def test_ratings_from_a_rated_tournament_across_nodes_equal_a_rebuild(wire
     assert_refused(await wire.request(site, "POST", "/api/tournaments", entrants[0], json=wrong), 400, "malformed")
 
 
-async def test_only_an_accounts_clear_of_a_secret_deal_is_ranked(wire, site):
-    seed, moves = winning_game("vegas")
-    await site.sql("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'easy', $1)", seed)
-    for terms in ({"seed": seed}, {}):
-        _, racer = await wire.race(site, variant="vegas", **terms)
-        await racer.send_moves(moves)
-        await racer.until("end")
-        assert (await wire.get(site, "/api/leaderboards/vegas"))["by_time"] == []
-        await wire.post(site, "/api/accounts", racer.who, name=racer.who["id"], password=PASSWORD)
-    assert players((await wire.get(site, "/api/leaderboards/vegas"))["by_time"]) == [racer.who["id"]]
-
-
 async def test_a_scripted_racer_is_flagged_and_then_banned_by_a_moderator(wire, own_node, valkey):
     site, far = [each.wait_until_up() for each in [own_node(REDIS_URL=valkey.url).launch() for _ in range(2)]]
     script, honest, moderator = [await wire.account(site) for _ in range(3)]
@@ -136,7 +158,7 @@ async def test_a_scripted_racer_is_flagged_and_then_banned_by_a_moderator(wire, 
     race_id, racer, _ = await rated(wire, site, script, honest)
     await racer.send_moves(moves)
     await racer.until("end")
-    assert script["id"] in players((await wire.get(site, "/api/leaderboards/vegas"))["by_time"])
+    assert script["id"] in players((await wire.get(site, "/api/leaderboards/vegas"))["by_rating"])
     await wire.post(site, "/api/reports", honest, player=script["id"], note="rude\0 name")
 
     await asyncio.to_thread(impatience, "moderator", moderator["name"], DATABASE_URL=site.database_url)

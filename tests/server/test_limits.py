@@ -7,11 +7,11 @@ from websockets.exceptions import ConnectionClosed
 from impatience_client import Client
 from impatience_engine.moves import parse_move
 from impatience_engine.packing import pack_move
-from impatience_server.addresses import address_of
-from impatience_server.database import open_pool
-from impatience_server.errors import Code, Refusal
-from impatience_server.limits import Rate
-from impatience_server.throttle import Bucket, Throttle
+from impatience_server.base.addresses import address_of
+from impatience_server.base.database import open_pool
+from impatience_server.base.errors import Code, Refusal
+from impatience_server.base.limits import Rate
+from impatience_server.net.throttle import Bucket, Throttle
 from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused, eventually
 
@@ -37,8 +37,10 @@ async def store_a_long_game(node, racer):
     packed = b"".join(pack_move(parse_move(move), 0) for move in moves)
     await node.sql(
         """WITH seat AS (UPDATE seats SET n = $2 WHERE player_id = $1 RETURNING id)
-           INSERT INTO journal SELECT id, $2, $3 FROM seat""",
-        *(racer.who["id"], len(moves), packed),
+           INSERT INTO earlier_moves SELECT id, $2, $3 FROM seat""",
+        racer.who["id"],
+        len(moves),
+        packed,
     )
 
 
@@ -88,7 +90,7 @@ async def test_reconnecting_to_a_long_game_over_and_over_is_cut_short(wire, stri
 async def test_a_seat_has_10000_moves_and_may_then_still_stop(wire, node):
     race_id, racer = await wire.race(node)
     await racer.send_moves(["draw"] * 10_001)
-    await racer.until("error", code="too_many_moves", n=10_000)
+    await racer.until("error", code="too_many_moves", n=10_000, limit=10_000)
     await racer.send("stop")
     await racer.until("end")
     assert len((await verified_replay(wire, node, race_id))["seats"][0]["moves"]) == 10_000

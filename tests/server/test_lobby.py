@@ -108,3 +108,21 @@ async def test_a_bad_seek_is_explained_and_the_socket_stays_open(wire, node):
         await lobby.until("error", code=code)
     await lobby.send("seek", variant="vegas", rated=True)
     await lobby.until("error", code="unrated_only")
+
+
+async def test_a_player_has_only_so_many_seeks_across_nodes(wire, own_node):
+    nodes = [node.wait_until_up() for node in (own_node().launch(), own_node().launch())]
+    player = await wire.guest(nodes[0])
+    lobbies = [await wire.socket(nodes[i % 2], "/ws/lobby", player) for i in range(30)]
+    for lobby in lobbies:
+        await lobby.send("seek", variant="vegas")
+    answers = [await lobby.next() for lobby in lobbies]
+    assert [(each["code"], each["limit"]) for each in answers if each["t"] != "seeking"] == [("too_many", 20)] * 10
+
+    queued, refused = (next(each for each in lobbies if each.all(t)) for t in ("seeking", "error"))
+    await queued.send("seek", variant="backbone")
+    await queued.until("seeking")
+    await queued.send("cancel")
+    await queued.assert_silent()
+    await refused.send("seek", variant="backbone")
+    await refused.until("seeking")

@@ -1,6 +1,7 @@
 """The description names every route, and a real node keeps to it."""
 
 import hypothesis
+import pytest
 import schemathesis
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
@@ -10,12 +11,12 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from impatience_server.app import ROUTES
-from impatience_server.openapi.document import describe_api
+from impatience_server.web.app import ROUTES
+from impatience_server.web.openapi.document import describe_api
 from tests.engine.tables import winning_game
 from tests.rig.wire import PASSWORD
 
-SEED, WIN = winning_game("backbone")
+SEED, _ = winning_game("backbone")
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 DESCRIBED = {
     (method.upper(), path): operation["operationId"]
@@ -46,7 +47,7 @@ class Tour:
         response = self._send(operation.Case(path_parameters=ids, **content), who)
         assert response.status_code in (200, 201), (name, response.text)
         self.made[name] = (who, body, ids)
-        return response.text if ids.get("kind") == "csv" else response.json()
+        return response.json() if "application/json" in response.headers["content-type"][0] else response.text
 
     def _send(self, case, who):
         headers = {"Authorization": f"Bearer {who['token']}"} if who else {}
@@ -82,7 +83,14 @@ async def tour_accounts(call, node):
     owner = call("signUp", body=login)
     call("logOut", call("logIn", body=login))
     call("changePassword", owner, {"old_password": PASSWORD, "new_password": PASSWORD + "!"})
+    forgetful = call("signUp", body=login | {"name": "Forgetful"})
+    code = call("renewRecoveryCode", forgetful, {"password": PASSWORD})
+    call("revokeAllBotTokens", call("recover", body={"name": "Forgetful", "password": PASSWORD} | code))
+    call("dismissMemo", guest, memo="1")
+    call("showNotice")
     call("deleteMe", leaver, {})
+    call("changePreferences", owner, {"chosen": {"theme": "dark"}})
+    call("showPreferences", owner)
     bot = call("addOwnBot", owner, {"name": "Robot"})
     call("addBotToken", owner, player=bot["id"])
     call("block", owner, player=guest["id"])
@@ -93,6 +101,11 @@ async def tour_accounts(call, node):
     call("report", owner, {"player": guest["id"]})
     call("rule", owner, {"act": "dismiss"}, case=call("showDocket", owner)["cases"][0]["id"])
     call("unban", owner, player=guest["id"])
+    call("moderate", owner, {"act": "ban"}, player=bot["id"])
+    assert call("showDossier", owner, player=bot["id"])["is_banned"]
+    assert call("listBans", owner)["bans"]
+    assert call("listActs", owner)["log"]
+    assert call("showActivity", owner)["days"]
     return owner, guest
 
 
@@ -105,8 +118,10 @@ async def tour_races(call, wire, node, host, guest):
     await racer.until("state", lambda state: state["race"]["status"] == "countdown")
     await node.pass_time(race, 3)
     await racer.until("start")
-    await racer.send_moves(WIN)
+    await racer.send("stop")
     await racer.until("end")
+    call("showDelayedClock", race=race)
+    call("showProgramme")
     assert call("showDaily", host, variant="backbone")["board"]
 
     await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('backbone', 'easy', $1)", SEED + "2")
@@ -120,14 +135,21 @@ async def tour_races(call, wire, node, host, guest):
     assert call("listRaces")["recent"]
     assert call("listHistory", host, player=host["id"])["races"]
     assert call("showProfile", player=host["id"])["ratings"]
+    assert call("streamPlayerReplays", host, player=host["id"])
+    assert call("listGames", host, player=host["id"])["games"]
     call("showStatistics", guest, player=host["id"])
     call("showLeaderboard", variant="backbone")
+    call("seeDuel", host, race=call("askDuel", host, {"variant": "vegas"})["id"])
+    assert call("listDuels", host)["duels"]
     call("exportMe", host)
 
     started, aborted, waiting = (call("openRoom", host, {"variant": "vegas", "seats": 8})["id"] for _ in range(3))
     call("seatBot", host, {}, race=waiting)
     await wire.seat(node, waiting, guest)
     call("removePlayer", host, race=waiting, player=guest["id"])
+    assert call("listRacesUnderWay", host)["races"]
+    call("translateName", guest, {"language": "ru"})
+    call("leaveRace", host, race=call("openRoom", host, {"variant": "vegas"})["id"])
     call("abortRace", host, race=aborted)
     racer = await wire.seat(node, started, guest)
     await racer.send("ready")
@@ -135,39 +157,88 @@ async def tour_races(call, wire, node, host, guest):
     call("startEarly", host, race=started)
 
 
+async def tour_rivals(call, wire, node):
+    ann, ben, cy, dee = [await wire.guest(node) for _ in range(4)]
+    call("follow", ann, player=ben["id"])
+    assert call("listFollows", ann)["follows"]
+    call("unfollow", ann, player=ben["id"])
+    for name, who in (("declineChallenge", ben), ("withdrawChallenge", ann), ("acceptChallenge", ben)):
+        call(name, who, challenge=call("challenge", ann, {"player": ben["id"], "variant": "vegas"})["id"])
+    assert call("listChallenges", ann)["challenges"]
+    lobby = await wire.socket(node, "/ws/lobby", cy)
+    await lobby.send("seek", variant="vegas")
+    await lobby.until("seeking")
+    assert call("showLobby")["waiting"]["vegas"]
+    call("acceptSeek", dee, {}, seek=call("listSeeks", dee)["seeks"][0]["id"])
+
+
 def tour_tournaments(call, organiser, guest):
     terms = {"name": "Cup", "format": "arena", "variant": "vegas", "seeding": "organiser"}
     running, waiting, cancelled = (call("organise", organiser, terms)["id"] for _ in range(3))
     for tournament in (running, cancelled, waiting):
         for who in (organiser, guest):
-            call("enter", who, tournament=tournament)
+            call("enter", who, {}, tournament=tournament)
     call("checkIn", guest, tournament=waiting)
     call("seedEntrants", organiser, {"players": [guest["id"]]}, tournament=waiting)
     call("withdraw", organiser, tournament=cancelled)
     call("removeEntrant", organiser, tournament=cancelled, player=guest["id"])
     call("cancelTournament", organiser, tournament=cancelled)
 
+    copy = call("copyTournament", organiser, tournament=waiting)
+    call("showSeries", series=copy["series"])
+    call("editTournament", organiser, {"description": "Tea"}, tournament=copy["id"])
+    call("announce", organiser, {"text": "Tea"}, tournament=copy["id"])
+    call("findPlayers")
+    call("listPodiums", player=guest["id"])
+    for name in ("addCoOrganiser", "removeCoOrganiser"):
+        call(name, organiser, tournament=copy["id"], player=guest["id"])
+    call("previewRoster", organiser, {"text": "Anna"}, tournament=copy["id"])
+    [invitation] = call("extendRoster", organiser, {"text": "Anna"}, tournament=copy["id"])["invitations"]
+    call("checkCode", guest, {"code": invitation["code"]}, tournament=copy["id"])
+    for name in ("showRoster", "exportRoster"):
+        assert call(name, organiser, tournament=copy["id"])
+    call("removeInvitation", organiser, tournament=copy["id"], invitation=invitation["id"])
+
     match = call("startTournament", organiser, tournament=running)["matches"][0]["id"]
+    call("featureMatch", organiser, {"match": match}, tournament=running)
+    assert call("showScreen", tournament=running)["live"]
     call("replayMatch", organiser, tournament=running, match=match)
     call("awardMatch", organiser, {"winner": guest["id"]}, tournament=running, match=match)
     call("sitOut", guest, {}, tournament=running)
+    call("setSittingOut", guest, {}, tournament=running)
     call("pauseTournament", organiser, {}, tournament=running)
     call("showTournament", tournament=running)
+    call("streamTournamentReplays", tournament=running)
     call("listTournaments", organiser)
     for table in ("standings", "matches"):
         for kind in ("csv", "json"):
             assert call("exportTournament", tournament=running, table=table, kind=kind)
 
 
+def tour_keys(call, maker):
+    terms = {"variant": "vegas", "spectate": "commentated"}
+    race = call("openRoom", maker, terms)["id"]
+    tournament = call("organise", maker, terms | {"name": "Cup", "format": "single"})["id"]
+    call("listRaceKeyMakers", race=race)
+    for kind, subject in (("Race", {"race": race}), ("Tournament", {"tournament": tournament})):
+        key = call(f"make{kind}Key", maker, **subject)["id"]
+        assert call(f"list{kind}Keys", maker, **subject)["keys"]
+        call(f"revoke{kind}Key", maker, **subject, key=key)
+
+
+@pytest.mark.long
 async def test_a_node_keeps_to_its_description(own_node, wire, not_near_midnight, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     node = own_node().start()
     call = Tour(node, await wire.get(node, "/api/openapi.json"))
     call("checkHealth")
     call("describeApi")
+    call("tellTime")
     owner, guest = await tour_accounts(call, node)
     await tour_races(call, wire, node, owner, guest)
+    await tour_rivals(call, wire, node)
     tour_tournaments(call, owner, guest)
+    tour_keys(call, owner)
     assert call.made.keys() == set(DESCRIBED.values())
     for name in call.made:
         call.fuzz(name)

@@ -21,7 +21,7 @@ async def test_workers_share_a_port_and_a_bus_are_replaced_and_go_with_their_par
     parent = psutil.Process(node.process.pid)
 
     def workers():
-        return [child for child in parent.children() if "impatience_server.supervising" in child.cmdline()]
+        return [child for child in parent.children() if "impatience_server.run.supervisor" in child.cmdline()]
 
     [(at_first,)] = await eventually(lambda: node.sql("SELECT array_agg(id) FROM nodes HAVING count(*) = 2"))
     first, second = workers()

@@ -9,7 +9,7 @@ import asyncpg
 import pytest
 
 from impatience_engine import read_replay, verify_replay
-from tests.rig.events import organise, reaches
+from tests.rig.events import deal, organise, reaches
 from tests.rig.wire import assert_refused, eventually
 
 from .test_tournaments import ids, live, order
@@ -72,9 +72,11 @@ async def test_the_organiser_corrects_pauses_removes_and_cancels(wire, node, oth
     [final] = live(await wire.post(node, f"{path}/pause", organiser, paused=False))
     assert final["players"] == ids([entrants[3], entrants[2]])
 
-    assert_refused(
-        await wire.request(node, "POST", f"{path}/matches/{first['id']}/replay", organiser), 409, "depended_on"
-    )
+    await deal(wire, node, final, entrants)
+    refusal = await wire.request(node, "POST", f"{path}/matches/{first['id']}/replay", organiser)
+    assert_refused(refusal, 409, "depended_on")
+    assert refusal.json()["match"] == final["id"]
+    assert entrants[2]["name"] in refusal.json()["message"]
     assert_refused(await wire.request(node, "POST", f"{path}/matches/²/replay", organiser), 404, "not_found")
     event = await wire.post(node, f"{path}/cancel", organiser)
     assert (event["status"], event["cancelled"]) == ("over", True)
@@ -83,23 +85,34 @@ async def test_the_organiser_corrects_pauses_removes_and_cancels(wire, node, oth
         assert (await wire.get(node, f"/api/races/{race_id}"))["status"] == "aborted"
 
 
-async def test_a_cancel_locks_seats_in_the_same_order_as_a_batch_of_moves(wire, node):
-    path, organiser, _ = await organise(wire, node, 16)
+async def test_a_slow_cancel_holds_up_no_stranger_and_still_ends_every_race(wire, node):
+    path, organiser, entrants = await organise(wire, node, 12)
     races = [match["live_race"] for match in live(await wire.post(node, f"{path}/start", organiser))]
-    # Seats are numbered in the order of the matches, so going by race id would pass this one by.
-    late_race = max(races[:-1])
-    seats = "SELECT id FROM seats WHERE race_id = ANY($1) ORDER BY id FOR NO KEY UPDATE"
-    batch = await asyncpg.connect(node.database_url)
+    holder = await asyncpg.connect(node.database_url)
     try:
-        await batch.execute("BEGIN")
-        await batch.execute(seats, [late_race])
+        await holder.execute("BEGIN")
+        first = await holder.fetchval("SELECT min(id) FROM races WHERE id = ANY($1)", races)
+        await holder.execute("SELECT FROM seats WHERE race_id = $1 FOR NO KEY UPDATE", first)
         cancel = asyncio.create_task(wire.post(node, f"{path}/cancel", organiser))
         blocked = "SELECT FROM pg_stat_activity WHERE $1 = ANY(pg_blocking_pids(pid))"
-        await eventually(lambda: node.sql(blocked, batch.get_server_pid()))
-        await batch.execute(f"{seats} NOWAIT", races[races.index(late_race) :])
+        await eventually(lambda: node.sql(blocked, holder.get_server_pid()))
+        # These are more than the node has connections.
+        waiting = asyncio.gather(*(wire.request(node, "POST", f"{path}/withdraw", who) for who in entrants))
+        _, stranger = await wire.race(node)
+        await stranger.send("move", n=1, m="draw")
+        await stranger.until("ok")
+        assert not cancel.done()
+        await asyncio.sleep(3)  # The cancel then has no time left for the other races.
     finally:
-        await batch.close()
+        await holder.close()
     assert (await cancel)["cancelled"]
+    assert {response.status_code for response in await waiting} == {409}
+
+    async def all_have_ended():
+        return not await node.sql("SELECT FROM races WHERE id = ANY($1) AND status <> 'aborted'", races)
+
+    await eventually(all_have_ended)
+    assert len(await node.sql("SELECT FROM races WHERE id = ANY($1) AND is_void", races)) == len(races) - 1 == 3
 
 
 async def test_a_paused_arena_pairs_nobody_so_a_match_can_be_replayed(wire, node):

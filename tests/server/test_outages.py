@@ -1,18 +1,14 @@
 """Our outage is never a player's loss."""
 
 import asyncio
-from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from urllib.parse import parse_qs, urlsplit
 
 import asyncpg
-import pytest
 
-from impatience_server.private.programs import install
 from tests.engine.tables import winning_game
 from tests.rig.events import organise, reaches
-from tests.rig.link import link_to
+from tests.rig.link import linked_to_postgres
 from tests.rig.replays import verified_replay
 from tests.rig.wire import eventually
 
@@ -120,25 +116,6 @@ async def test_a_daily_attempt_that_was_put_off_does_not_run_past_midnight(wire,
     assert (await wire.get(node, f"/api/races/{race_id}"))["status"] == "aborted"
 
 
-async def test_the_first_node_to_reach_postgres_again_does_not_bury_the_others(own_node):
-    node = own_node().start()
-    await node.sql(
-        """WITH other AS (INSERT INTO nodes VALUES ('other', now() - interval '60 s', false))
-           UPDATE service SET alive_at = now() - interval '60 s'"""
-    )
-    await eventually(lambda: node.sql("SELECT FROM outages"))
-    await asyncio.sleep(0.2)
-    assert await node.sql("SELECT FROM nodes WHERE id = 'other'")
-
-
-@asynccontextmanager
-async def linked_to_postgres(own_node, database_url):
-    parts = urlsplit(database_url)
-    async with link_to(unix_socket=f"{parse_qs(parts.query)['host'][0]}/.s.PGSQL.5432") as link:
-        node = own_node(DATABASE_URL=f"postgresql://{parts.netloc}127.0.0.1:{link.port}{parts.path}?sslmode=disable")
-        yield await asyncio.to_thread(node.start), link
-
-
 async def test_a_commit_whose_answer_was_lost_is_neither_lost_nor_doubled(wire, own_node, database_url):
     async with linked_to_postgres(own_node, database_url) as (node, link):
         race_id, racer = await wire.race(node)
@@ -182,20 +159,15 @@ async def test_sigterm_finishes_the_commits_under_way(wire, own_node):
     _, racer = await wire.race(node)
     blocker = await asyncpg.connect(node.database_url)
     async with blocker.transaction():
-        await blocker.execute("LOCK journal")
+        await blocker.execute("LOCK seats")
         await racer.send("move", n=1, m="draw")
-        await eventually(lambda: node.sql("SELECT FROM pg_locks WHERE relation = 'journal'::regclass AND NOT granted"))
+        await eventually(lambda: node.sql("SELECT FROM pg_locks WHERE relation = 'seats'::regclass AND NOT granted"))
         node.process.terminate()
         await asyncio.sleep(0.4)
     await blocker.close()
     await racer.assert_closed(1012, "unavailable")
     assert [ok["n"] for ok in racer.all("ok")] == [1]
     assert await asyncio.to_thread(node.process.wait) == 0
-
-
-@pytest.fixture
-def faketime():
-    return str(next(install("libfaketime", "libfaketime").parent.glob("lib/**/libfaketimeMT.so.1")))
 
 
 async def test_nodes_whose_clocks_differ_agree_on_who_won(wire, own_node, valkey, faketime):

@@ -46,11 +46,14 @@ async def test_a_race_across_two_nodes(wire, node, other_node, variant):
         "foundation": cards,
         "peak": cards,
         "status": "cleared",
+        "percent": 100,
+        "credit_ms": oks[-1]["credit_ms"],
+        "done_ms": oks[-1]["ms"],
     }
     assert commitment(variant, end["race"]["seed"]) == winner.start["race"]["commitment"]
     replay = await verified_replay(wire, other_node, race_id)
     assert replay["seats"][0]["moves"] == [[ok["ms"], move] for ok, move in zip(oks, moves, strict=True)]
-    assert not await node.sql("SELECT FROM journal JOIN seats ON id = seat_id WHERE race_id = $1", race_id)
+    assert not await node.sql("SELECT FROM earlier_moves JOIN seats ON id = seat_id WHERE race_id = $1", race_id)
 
 
 async def test_nothing_hidden_leaves_the_server_before_the_end(wire, node, other_node):
@@ -90,8 +93,13 @@ async def test_refusals_keep_their_place_among_the_answers_and_change_nothing(wi
     game = Game("klondike-1", SEED)
     game.play("draw")
     assert [(answer.get("code", "ok"), answer["n"]) for answer in answers] == [
-        *[("ok", 1), ("illegal_move", 1), ("out_of_order", 1), ("out_of_order", 1), ("malformed", 1)],
-        *[("ok", 2), ("ok", 3)],
+        ("ok", 1),
+        ("illegal_move", 1),
+        ("out_of_order", 1),
+        ("out_of_order", 1),
+        ("malformed", 1),
+        ("ok", 2),
+        ("ok", 3),
     ]
     assert [answer.get("view") for answer in answers] == [None, *[view(game)] * 4, None, view(game)]
     assert answers[-1]["up"] == []

@@ -1,6 +1,7 @@
 """Two nodes behind the proxy of the compose file."""
 
 import asyncio
+import socket
 import sys
 
 import httpx
@@ -55,14 +56,15 @@ async def test_a_site_is_served_over_tls_and_outlives_a_node(own_node, valkey, t
             listed.append("127.0.0.3")
             await a_new_node_is_used(wire, site, second)
             await a_race_across_both_nodes_outlives_one(wire, site, first)
+            await a_failed_request_is_logged_without_its_key(wire, site, second, tmp_path / "caddy.log")
         finally:
             await wire.close()
 
 
 async def plain_http_is_sent_to_https(wire, site):
-    moved = await wire.http.get(f"http://localhost:{site.plain_port}/rules")
+    moved = await wire.http.get(f"http://localhost:{site.plain_port}/rules?a=b")
     assert moved.status_code == 308
-    assert moved.headers["location"].startswith("https://localhost")
+    assert moved.headers["location"] == f"{site.url}/rules?a=b"
     assert (await wire.get(site, "/healthz"))["status"] == "ok"
 
 
@@ -84,6 +86,12 @@ async def limits_count_the_visitors_own_address(wire, site, node):
     await node.sql("DELETE FROM allowances")
     await wire.request(site, "POST", "/api/guests", headers={"x-forwarded-for": "192.0.2.7"})
     assert [key for (key,) in await node.sql("SELECT key FROM allowances")] == [f"guests:{VISITOR}"]
+
+    await node.sql("DELETE FROM allowances")
+    async with httpx.AsyncClient(verify=site.trust, trust_env=False) as http:
+        url = site.url.replace("localhost", "[::1]") + "/api/guests"
+        await http.post(url, headers={"host": "localhost"}, extensions={"sni_hostname": "localhost"})
+    assert [key for (key,) in await node.sql("SELECT key FROM allowances")] == ["guests:::/64"]
 
 
 async def a_new_node_is_used(wire, site, node):
@@ -120,3 +128,18 @@ async def a_race_across_both_nodes_outlives_one(wire, site, doomed):
     await closing[still_open].until("end")
     replay = await verified_replay(wire, site, race_id)
     assert sorted(len(seat["moves"]) for seat in replay["seats"]) == [20, len(WIN)]
+
+
+async def a_failed_request_is_logged_without_its_key(wire, site, last_node, log):
+    last_node.kill()
+    # The proxy tries a GET again for 10 s, but gives up a POST once it has been sent.
+    with socket.create_server((last_node.url.split("/")[2].partition(":")[0], last_node.port)) as broken:
+        hanging_up = asyncio.create_task(asyncio.to_thread(lambda: broken.accept()[0].close()))
+        assert (await wire.request(site, "POST", "/ws/watch/abc?key=sesame")).status_code == 502
+        await hanging_up
+
+    async def is_logged():
+        return "/ws/watch/abc" in log.read_text()
+
+    await eventually(is_logged)
+    assert "sesame" not in log.read_text()

@@ -1,7 +1,10 @@
 import asyncio
+import re
+from datetime import UTC, datetime
 
 import pytest
 
+from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused, eventually
 
 
@@ -120,6 +123,127 @@ async def test_a_waiting_seat_is_kept_for_30_s_without_a_connection(wire, node, 
     await staying.until("state", seated(1))
 
 
+async def test_a_hosts_seat_is_kept_until_someone_has_waited_five_minutes(wire, node, other_node, host, friend):
+    race_id = await wire.room(node, host, seats=3)
+    path = f"/api/races/{race_id}"
+    maker = await wire.seat(node, race_id, host)
+    await maker.send("hold")
+    await maker.send("ready")
+    await maker.next()
+    await maker.connection.close()
+    await eventually(lambda: node.sql("SELECT FROM seats WHERE race_id = $1 AND away_since IS NOT NULL", race_id))
+    await node.pass_time(race_id, 3000)
+    guest = await wire.seat(other_node, race_id, friend)
+    race = guest.state["race"]
+    assert [(seat["away"], seat["status"]) for seat in race["seats"]] == [(True, "waiting"), (False, "waiting")]
+    assert race["host"] == host["id"]
+    assert 280 < (datetime.fromisoformat(race["host_kept_until"]) - datetime.now(UTC)).total_seconds() < 310
+    assert [race["id"] for race in (await wire.get(node, "/api/me/races", host))["races"]] == [race_id]
+    await guest.send("ready")
+    assert_refused(await wire.request(node, "POST", f"{path}/start", friend), 403, "not_your_race")
+
+    await node.pass_time(race_id, 300)
+    race = (await guest.until("state", seated(1)))["race"]
+    assert (race["stand_in"], race["host"], race["host_kept_until"]) == (friend["id"], host["id"], None)
+    maker = await wire.seat(node, race_id, host)
+    assert maker.state["race"]["stand_in"] is None
+    await maker.send("leave")
+    await maker.close_code()
+    await wire.post(node, f"{path}/start", friend)
+    assert (await guest.until("start"))["race"]["host"] == host["id"]
+
+
+async def test_a_program_stays_the_host_of_its_room_however_it_comes_and_goes(wire, node, other_node, host, friend):
+    race_id = await wire.room(node, host, seats=3)
+    guest = await wire.seat(other_node, race_id, friend)
+    await guest.send("ready")
+    await node.pass_time(race_id, 600)
+    assert_refused(await wire.request(node, "POST", f"/api/races/{race_id}/abort", friend), 403, "not_your_race")
+    await (await wire.seat(node, race_id, host)).connection.close()
+    await guest.until("state", lambda state: state["race"]["seats"][-1]["away"])
+    await node.pass_time(race_id, 30)
+    await guest.until("state", seated(1))
+    maker = await wire.seat(node, race_id, host)
+    await maker.send("ready")
+    await maker.next()
+    await wire.post(node, f"/api/races/{race_id}/start", host)
+    await guest.until("start")
+    assert {message["race"]["host"] for message in guest.heard} == {host["id"]}
+
+
+@pytest.mark.parametrize(("how", "status"), [("ready", "ready"), ("while_connected", "waiting"), ("away", "waiting")])
+async def test_a_host_who_steps_out_stays_ready_only_if_they_want_to(wire, node, host, friend, how, status):
+    race_id = await wire.room(node, host)
+    maker, guest = await wire.seat(node, race_id, host), await wire.seat(node, race_id, friend)
+    await maker.send("ready", while_connected=how == "while_connected")
+    await guest.until("state", lambda state: state["race"]["seats"][0]["status"] == "ready")
+    await (maker.send("away") if how == "away" else maker.connection.close())
+    state = await guest.until("state", lambda state: state["race"]["seats"][0]["away"])
+    assert state["race"]["seats"][0]["status"] == status
+
+
+async def test_a_rematch_knows_who_may_come_and_always_has_a_host(wire, node, other_node):
+    race_id, asker, keen, unwilling, gone = await wire.race(node, other_node, node, other_node)
+    for racer in (keen, unwilling, gone):
+        await racer.send("resign")
+    await asker.until("end")
+    await gone.connection.close()
+    room_id = (await wire.post(node, f"/api/races/{race_id}/rematch", asker.who))["id"]
+    first = await wire.seat(node, room_id, asker.who)
+
+    async def are_invited(racer, statuses):
+        wanted = {each.who["id"]: status for each, status in statuses.items()}
+        if racer.heard[-1]["race"]["invited"] != wanted:
+            await racer.until("state", lambda state: state["race"]["invited"] == wanted)
+
+    await are_invited(first, {keen: "asked", unwilling: "asked", gone: "away"})
+    await wire.post(other_node, f"/api/races/{room_id}/leave", unwilling.who)
+    await keen.connection.close()
+    await are_invited(first, {keen: "away", unwilling: "declined", gone: "away"})
+    second = await wire.seat(other_node, room_id, keen.who)
+    assert (second.state["race"]["host"], second.state["race"]["stand_in"]) == (asker.who["id"], None)
+    await first.connection.close()
+    await second.until("state", lambda state: state["race"]["seats"][0]["away"])
+    await node.pass_time(room_id, 30)
+    await are_invited(second, {asker: "declined", unwilling: "declined", gone: "away"})
+    await second.send("ready")
+    await second.next()
+    await wire.post(node, f"/api/races/{room_id}/start", keen.who)
+    assert (await second.until("start"))["race"]["invited"] == {}
+
+
+async def test_any_game_under_way_is_listed_and_can_be_ended_without_a_socket(wire, node, other_node):
+    race_id, racer, rival = await wire.race(node, other_node)
+    who = racer.who
+    solo_id, empty_id = await wire.room(node, who, seats=1), await wire.room(node, who)
+    solo = await wire.seat(node, solo_id, who)
+    await solo.send("ready")
+    await solo.until("start")
+    listed = [race["id"] for race in (await wire.get(other_node, "/api/me/races", who))["races"]]
+    assert listed == [race_id, empty_id, solo_id]
+    assert_refused(await wire.request(node, "POST", f"/api/races/{solo_id}/leave", rival.who), 403, "not_your_race")
+    ended = [await wire.post(other_node, f"/api/races/{each}/leave", who) for each in listed * 2]
+    assert [[seat["status"] for seat in race["seats"][:1]] for race in ended] == [["resigned"], [], ["stopped"]] * 2
+    assert ended[1]["status"] == "aborted"
+    await racer.until("done", status="resigned")
+    await rival.until("end")
+    await verified_replay(wire, node, race_id)
+    assert await wire.get(node, "/api/me/races", who) == {"races": []}
+
+
+async def test_only_a_made_up_name_follows_the_language(wire, node):
+    async def translated(who, language):
+        return await wire.request(node, "PUT", "/api/me/name/language", who, json={"language": language})
+
+    guest = await wire.guest(node)
+    assert re.fullmatch(r"[А-яёЁ]+ [А-яёЁ]+", (await translated(guest, " RU")).json()["name"])
+    assert (await translated(guest, "en")).json()["name"] == guest["name"]
+    assert_refused(await translated(guest, "xx"), 400, "malformed")
+    await wire.request(node, "PUT", "/api/me/name", guest, json={"name": "Bold Fox"})
+    for who in (guest, await wire.guest(node, name="Bold Fox")):
+        assert (await translated(who, "ru")).json()["name"] == "Bold Fox"
+
+
 async def test_unused_rooms_and_guests_expire(wire, own_node):
     node = own_node().start()
     idle, active = await wire.guest(node), await wire.guest(node)
@@ -150,6 +274,8 @@ async def test_a_rematch_is_one_room_that_only_the_racers_hear_of(wire, node, ot
     await second.until("end")
     assert_refused(await wire.request(node, "POST", path, host), 403, "not_your_race")
     rooms = await asyncio.gather(wire.post(node, path, first.who), wire.post(other_node, path, second.who))
+    # An invitation's status changes as the offer reaches the racer, which may be between the two answers.
+    assert [set(room.pop("invited")) for room in rooms] == [{first.who["id"], second.who["id"]}] * 2
     assert rooms[0] == rooms[1]
     assert rooms[0].items() >= {"variant": "vegas", "time_limit_s": 77, "capacity": 2, "custom_seed": False}.items()
     for racer in (first, second, await wire.seat(node, race_id, second.who)):

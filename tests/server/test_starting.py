@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from impatience_server.bundle import bundled
+from impatience_server.base.bundle import bundled
 from tests.rig.processes import free_port, impatience
 
 

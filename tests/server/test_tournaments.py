@@ -47,6 +47,28 @@ async def test_a_format_plays_to_its_end(wire, node, other_node, terms, count, r
     assert event["planned_rounds"] == {9: 3, 2: 2, None: None}[terms.get("rounds")]
 
 
+@pytest.mark.parametrize(
+    ("format_", "kept", "tie_break", "most"),
+    [
+        ("single", {"third_place"}, None, 1024),
+        ("double", set(), None, 1024),
+        ("round_robin", set(), "sonneborn_berger", 32),
+        ("swiss", {"rounds"}, "buchholz", 1024),
+        ("arena", {"duration_s"}, None, 1024),
+    ],
+)
+async def test_the_document_carries_the_traits_of_its_format(wire, node, format_, kept, tie_break, most):
+    path, organiser, _ = await organise(wire, node, 0, format=format_, third_place=True, rounds=2, duration_s=60)
+    event = await wire.get(node, path)
+    traits = event["traits"]
+    trait_of_term = {"third_place": "takes_third_place", "rounds": "takes_rounds", "duration_s": "takes_duration"}
+    assert {term for term in trait_of_term if event[term]} == kept
+    assert {term for term, trait in trait_of_term.items() if traits[trait]} == kept
+    assert (traits["tie_break"], traits["max_entrants"], event["max_entrants"]) == (tie_break, most, most)
+    assert [each["traits"] for each in (await wire.get(node, "/api/tournaments", organiser))["mine"]] == [traits]
+    await wire.post(node, f"{path}/cancel", organiser)
+
+
 async def test_an_event_advances_once_across_two_nodes_and_kills(wire, own_node, valkey):
     nodes = [own_node(REDIS_URL=valkey.url).launch() for _ in range(2)]
     nodes = [node.wait_until_up() for node in nodes]

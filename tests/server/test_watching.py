@@ -55,6 +55,23 @@ async def test_a_sealed_race_shows_progress_and_no_card(wire, node, other_node):
         assert (watcher.all("move"), cards_in(watcher.heard)) == ([], set())
 
 
+async def test_an_open_deal_reaches_nobody_before_the_start_and_no_sealed_spectator_at_all(wire, node, other_node):
+    guest, (seed, win) = await wire.guest(node), winning_game("freecell")
+    race_id = await wire.room(node, guest, variant="freecell", seats=1, seed=seed, countdown_s=1)
+    watcher, racer = await wire.watch(other_node, race_id), await wire.seat(node, race_id, guest)
+    await racer.send("ready")
+    start = await racer.until("start")
+    assert cards_in(racer.heard[: racer.heard.index(start)]) == set()
+    assert (len(cards_in([start])), start["race"]["status"], start["race"]["seed"]) == (52, "running", None)
+    await watcher.until("start")
+    await racer.send_moves(win[:-1])
+    await racer.until("ok", n=len(win) - 1)
+    await watcher.until("progress")
+    told = [watcher.heard, await wire.get(other_node, f"/api/races/{race_id}")]
+    assert cards_in(told) == set()
+    assert seed not in str(told)
+
+
 @pytest.mark.parametrize("bus", ["up", "down"])
 async def test_whoever_joins_an_open_race_gets_each_later_move_once(wire, own_node, valkey, bus):
     nodes = [own_node(REDIS_URL=valkey.url).launch() for _ in range(2)]

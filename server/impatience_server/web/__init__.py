@@ -1,0 +1,1 @@
+"""Every route, socket conversation and page. It holds no SQL."""

@@ -1,0 +1,22 @@
+"""Which language a visitor reads."""
+
+from contextlib import suppress
+
+from starlette.requests import Request
+
+from ..base.languages import DEFAULT_LANGUAGE, Language, languages
+from .preferences import preferences_of
+
+
+def language_of(request: Request) -> Language:
+    """Returns the visitor's own choice, or else their browser's, or else English."""
+    known = languages()
+    if chosen := known.get(preferences_of(request).get("language", "")):
+        return chosen
+    best, best_weight = DEFAULT_LANGUAGE, 0.0
+    for entry in request.headers.get("accept-language", "").lower().replace(" ", "").split(","):
+        tag, _, weight = entry.partition(";q=")
+        with suppress(ValueError):
+            if (code := tag.partition("-")[0]) in known and float(weight or 1) > best_weight:
+                best, best_weight = code, float(weight or 1)
+    return known[best]

@@ -1,0 +1,97 @@
+"""The static files, compressed once and served under one digest of them all.
+
+Modules import each other by relative paths, so a page can only ever get the files of its own release.
+"""
+
+import gzip
+import json
+from functools import cache, cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Final
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from impatience_engine.variants import VARIANTS
+
+from ...base.bundle import bundled
+from ...base.ids import no_such
+from ...base.languages import languages
+from .sources import imported, key_starts, without_comments
+from .variants import describe_variant
+
+_TYPES: Final = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_LIGHT_PAGES: Final = ("home", "race")
+"""These load only the phrases that their scripts can ask for. Other pages load the rest too."""
+_LATER_PHRASES: Final = ("review.",)
+"""The script that needs these fetches the rest for itself."""
+
+
+class Assets:
+    def __init__(self) -> None:
+        root = bundled("client/web/static")
+        self._scripts = {path.relative_to(root).as_posix(): _read(path) for path in root.glob("js/**/*.js")}
+        variants = [describe_variant(variant) for variant in VARIANTS.values()]
+        texts = self._scripts | self._phrase_scripts()
+        texts["all.css"] = "\n".join(_read(path) for path in sorted(root.glob("css/*.css")))
+        texts |= {path.relative_to(root).as_posix(): _read(path) for path in root.glob("css/later/*.css")}
+        texts["variants.js"] = f"window.variantRules = {json.dumps(variants)};"
+        self._files = {path: text.encode() for path, text in texts.items()}
+        self._files["icon.svg"] = (root / "icon.svg").read_bytes()
+        self.version = sha256(repr(sorted(self._files.items())).encode()).hexdigest()[:12]
+
+    def modules(self, page: str) -> list[str]:
+        """Lists a page's module and all that it imports, so that the page can ask for them at once."""
+        return imported(self._scripts, [_entry(page)])
+
+    def phrases(self, page: str, language: str) -> list[str]:
+        """Lists the scripts that hold a page's phrases."""
+        return [f"phrases/{language}.js", *([] if page in _LIGHT_PAGES else [f"phrases/{language}-rest.js"])]
+
+    def _phrase_scripts(self) -> dict[str, str]:
+        modules = imported(self._scripts, map(_entry, _LIGHT_PAGES), even_later=True)
+        asked_for = key_starts(self._scripts[module] for module in modules)
+        starts = tuple(start for start in asked_for if not start.startswith(_LATER_PHRASES))
+        scripts = {}
+        for code, language in languages().items():
+            first = {key: phrase for key, phrase in language.phrases.items() if key.startswith(starts)}
+            rest = {key: phrase for key, phrase in language.phrases.items() if not key.startswith((*starts, "guide."))}
+            scripts[f"phrases/{code}.js"] = f"window.phrases = {json.dumps(first, ensure_ascii=False)};"
+            scripts[f"phrases/{code}-rest.js"] = f"Object.assign(phrases, {json.dumps(rest, ensure_ascii=False)});"
+        return scripts
+
+    def response(self, version: str, path: str, takes_gzip: bool) -> Response:
+        if version != self.version or path not in self._files:
+            raise no_such("file", f"{version}/{path}")
+        headers = {
+            "cache-control": "public, max-age=31536000, immutable",
+            "vary": "Accept-Encoding",
+            "x-content-type-options": "nosniff",
+        }
+        if takes_gzip:
+            headers["content-encoding"] = "gzip"
+        body = (self._compressed if takes_gzip else self._files)[path]
+        return Response(body, headers=headers, media_type=_TYPES[path.rpartition(".")[2]])
+
+    @cached_property
+    def _compressed(self) -> dict[str, bytes]:
+        return {path: gzip.compress(body, mtime=0) for path, body in self._files.items()}
+
+
+def _entry(page: str) -> str:
+    return f"js/pages/{page}.js"
+
+
+def _read(path: Path) -> str:
+    return without_comments(path.read_text("utf-8"))
+
+
+@cache
+def assets() -> Assets:
+    return Assets()
+
+
+async def static_file(request: Request) -> Response:
+    takes_gzip = "gzip" in request.headers.get("accept-encoding", "")
+    return assets().response(request.path_params["version"], request.path_params["path"], takes_gzip)

@@ -1,0 +1,65 @@
+"""The pages for organising a tournament, and for its series."""
+
+from msgspec.structs import asdict
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from impatience_engine.tournaments import FORMATS
+from impatience_protocol.tournaments import TournamentStatus
+
+from ...players.standing import is_moderator
+from ...tournaments.organising import require_organiser
+from ...tournaments.record import read_tournament
+from ...tournaments.recurrence import REPEATS
+from ...tournaments.roster import read_roster
+from ..api import node_of, path_id, recognise_reader
+from ..routes.clubs import show_series
+from .rendering import page
+
+_TRAITS = {name: each.traits for name, each in FORMATS.items()}
+
+
+async def organise_page(request: Request) -> Response:
+    boot: dict[str, object] = {"formats": _TRAITS, "tournament": None}
+    return page(request, "organise", await recognise_reader(request), boot, repeats=REPEATS, only_wording=False)
+
+
+async def edit_page(request: Request) -> Response:
+    node, me = node_of(request), await recognise_reader(request)
+    tournament = await read_tournament(node.pool, path_id(request, "tournament"))
+    reader_id = me.id if me else ""
+    is_organiser = reader_id in tournament.organisers
+    if not await is_moderator(node.pool, reader_id):
+        require_organiser(tournament, reader_id)
+    boot: dict[str, object] = {
+        "formats": _TRAITS,
+        "tournament": asdict(tournament.terms) | {"id": tournament.id},
+        "entry_code": (await read_roster(node.pool, tournament.id)).entry_code if is_organiser else None,
+        "usual": tournament.usual_terms,
+    }
+    only_wording = not (is_organiser and tournament.may_change_rules)
+    return page(request, "organise", me, boot, repeats=REPEATS, only_wording=only_wording)
+
+
+async def roster_page(request: Request) -> Response:
+    node, me = node_of(request), await recognise_reader(request)
+    tournament = await read_tournament(node.pool, path_id(request, "tournament"))
+    require_organiser(tournament, me.id if me else "")
+    boot = {"id": tournament.id, "name": tournament.terms.name, "roster": await read_roster(node.pool, tournament.id)}
+    takes_entries = tournament.status is TournamentStatus.OPEN or tournament.takes_late_entries(node.clock.now())
+    return page(request, "roster", me, boot, takes_entries=takes_entries)
+
+
+async def series_page(request: Request) -> Response:
+    me = await recognise_reader(request)
+    series = await show_series(node_of(request), request, me, path_id(request, "series"))
+    return page(request, "series", me, {"series": series})
+
+
+ROUTES = [
+    Route("/tournaments/new", organise_page),
+    Route("/tournament/{tournament}/edit", edit_page),
+    Route("/tournament/{tournament}/roster", roster_page),
+    Route("/series/{series}", series_page),
+]

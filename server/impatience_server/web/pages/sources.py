@@ -1,0 +1,33 @@
+"""Reads the browser's source files: what a module imports, which phrases it can ask for, and what needn't be sent."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from typing import Final
+
+_IMPORT: Final = re.compile(r'^(?:import|export) (?:[^";]+ from )?"([^"]+)";', re.MULTILINE)
+_LATER_IMPORT: Final = re.compile(r'\bimport\(\s*"([^"]+\.js)"')
+_COMMENT_LINES: Final = re.compile(r"^ *(?://.*|/\*(?s:(?!\*/).)*\*/)$", re.MULTILINE)
+_START_OF_KEY: Final = re.compile(r"""["'`](\w+\.[\w-]*)""")
+
+
+def without_comments(source: str) -> str:
+    """Empties the lines that hold only a comment. The others keep their numbers, so a stack trace fits the file."""
+    return _COMMENT_LINES.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+
+
+def imported(sources: Mapping[str, str], entries: Iterable[str], *, even_later: bool = False) -> list[str]:
+    """Lists the entries and all that they import at once, or also with `import()`."""
+    found = list(entries)
+    for module in found:
+        source = sources[module]
+        for relative in _IMPORT.findall(source) + (_LATER_IMPORT.findall(source) if even_later else []):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(module), relative))
+            if path not in found:
+                found.append(path)
+    return found
+
+
+def key_starts(sources: Iterable[str]) -> tuple[str, ...]:
+    """Finds how the keys that these modules can ask for begin, since a script may add to the end of a key."""
+    return tuple({start for source in sources for start in _START_OF_KEY.findall(source)})

@@ -1,0 +1,1 @@
+"""What is said over each kind of websocket."""

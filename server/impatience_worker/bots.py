@@ -1,0 +1,64 @@
+"""Playing the house's seats, through the same sockets as anyone else."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Final
+
+from impatience_client import Client, ClientError, Refused
+from impatience_client.bot import play_race
+from impatience_engine.bots import Level
+from impatience_server.base.chores import Chore
+from impatience_server.base.errors import Code
+from impatience_server.base.logs import log
+from impatience_server.players.tokens import issue_token
+
+from .job import Job
+
+_MOST_AT_ONCE: Final = 400
+_LOOK_FOR_ORPHANS_S: Final = 2
+
+_SEATS: Final = """
+SELECT race_id, player_id, level FROM players JOIN seats ON player_id = players.id JOIN races ON races.id = race_id
+WHERE level IS NOT NULL AND seats.status IN ('waiting', 'ready', 'playing') AND ghost IS NULL
+  AND races.status IN ('countdown', 'running')
+"""
+
+
+async def play_bots(database_url: str, url: str) -> None:
+    job = await Job.open(database_url, Chore.BOTS)
+    clients: dict[str, Client] = {}
+    playing: dict[str, asyncio.Task[None]] = {}
+
+    def start(claim: str, play: Coroutine[None, None, None]) -> None:
+        playing[claim] = asyncio.create_task(play)
+        playing[claim].add_done_callback(job.wake)
+
+    while True:
+        seats = {f"seat:{row['race_id']}:{row['player_id']}": row for row in await job.database.fetch(_SEATS)}
+        for claim in [claim for claim, task in playing.items() if task.done() or claim not in seats]:
+            playing.pop(claim).cancel()
+            await job.release(claim)
+        for claim, (race_id, player_id, level) in seats.items():
+            if claim not in playing and len(playing) < _MOST_AT_ONCE and await job.claim(claim):
+                if player_id not in clients:
+                    clients[player_id] = Client(url, token=await issue_token(job.database, player_id))
+                forget_token = partial(clients.pop, player_id, None)
+                start(claim, _play(clients[player_id], race_id, Level(level), forget_token))
+        # Nothing announces that another worker has died and freed its seats, so they are polled for.
+        await job.sleep(_LOOK_FOR_ORPHANS_S if seats.keys() - playing.keys() else None)
+
+
+async def _play(client: Client, race_id: str, level: Level, forget_token: Callable[[], object]) -> None:
+    try:
+        async with client.join(race_id) as racer:
+            await play_race(racer, None, level)
+    except ClientError as error:
+        log.warning("a bot lost its seat", race=race_id, cause=str(error))
+        # The token of a bot that is seldom asked for expires like anyone's.
+        if isinstance(error, Refused) and error.code == Code.UNAUTHORIZED.text:
+            forget_token()
+        await asyncio.sleep(_LOOK_FOR_ORPHANS_S)
+    except Exception:
+        log.exception("a bot failed", race=race_id)
+        await asyncio.sleep(_LOOK_FOR_ORPHANS_S)

@@ -1,0 +1,198 @@
+"""Which orders of faults and moves leave a result in doubt, and how long a decision waits. Times are in seconds."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from impatience_engine import SeatStatus
+from impatience_protocol.documents import Player, RaceStatus
+from impatience_server.cluster.outages import Fault, ServiceRecord
+from impatience_server.races.race import Origin, RaceRecord
+from impatience_server.races.seat import Ghost, GhostStep
+
+LIMIT = 100
+
+
+def at(seconds):
+    return datetime(2030, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+
+
+def called(*nodes):
+    """A match with a seat on each of these nodes, which must be ready by 30."""
+    race = RaceRecord(
+        now=at(0),
+        id="race",
+        origin=Origin.TOURNAMENT,
+        variant="klondike-1",
+        seed="secret",
+        time_limit_s=LIMIT,
+        capacity=len(nodes),
+        waits_until=at(30),
+    )
+    for number, node in enumerate(nodes):
+        race.add_seat(Player(f"p{number}", f"Player {number}", False)).node_id = node
+    return race, *race.seats
+
+
+def dealt(*nodes):
+    """Every seat is one move from clearing."""
+    race, *seats = called(*nodes)
+    race.status, race.started_at = RaceStatus.RUNNING, at(0)
+    for seat in seats:
+        seat.status, seat.n, seat.percent = SeatStatus.PLAYING, 1, 100
+    return race, *seats
+
+
+def clear(seat, seconds):
+    seat.status, seat.peak = SeatStatus.CLEARED, 52
+    seat.time_ms = seat.done_ms = seat.last_move_ms = round(seconds * 1000)
+
+
+def outcome(race, now, faults=(), outages=(), **stored_until):
+    """The places, or else the status. The node `sound` has stored everything, unless it is named."""
+    race.now = at(now)
+    race.service = ServiceRecord(
+        race.now,
+        [(at(began), at(ended)) for began, ended in outages],
+        {node: [Fault(at(began), at(ended), is_lossy)] for node, began, ended, is_lossy in faults},
+        {node: at(seconds) for node, seconds in ({"sound": now} | stored_until).items()},
+    )
+    race.advance()
+    return [seat.place for seat in race.seats] if race.status is RaceStatus.OVER else race.status
+
+
+@pytest.mark.parametrize("outages", [[], [(48.5, 58)]])
+def test_clears_that_were_stored_just_before_a_crash_stand(outages):
+    race, first, second, third = dealt("killed", "killed", "killed")
+    clear(first, 50.05)
+    clear(second, 50.1)
+    third.move_to_node("sound", at(59))
+    third.end_play(SeatStatus.RESIGNED, 61_000)
+    assert outcome(race, 62, [("killed", 50, 63, True)], outages) == [1, 2, 3]
+
+
+def test_a_clear_stands_if_the_rivals_node_had_stored_past_it_before_an_outage():
+    race, winner, _ = dealt("killed", "killed")
+    clear(winner, 49.9)
+    assert outcome(race, 64, [("killed", 50, 63, True)], [(48.5, 58)]) == [1, 2]
+
+
+@pytest.mark.parametrize("back_at", [50.3, 53, 54.95])
+def test_a_clear_that_is_sent_again_leaves_a_doubt_whenever_its_racer_comes_back(back_at):
+    race, rival, victim = dealt("sound", "killed")
+    clear(rival, 50.2)
+    victim.move_to_node("sound", at(back_at))
+    clear(victim, back_at + 0.1)
+    assert outcome(race, 56, [("killed", 50, 55, True)]) is RaceStatus.ABORTED
+
+
+@pytest.mark.parametrize("is_back", [True, False])
+def test_of_two_clears_that_were_lost_the_first_to_be_sent_again_does_not_win(is_back):
+    race, quick, slow = dealt("killed", "killed")
+    quick.move_to_node("sound", at(57))
+    clear(quick, 57.1)
+    if is_back:
+        slow.move_to_node("sound", at(57.3))
+        clear(slow, 57.4)
+    assert outcome(race, 58.5, [("killed", 50, 55, True)]) is RaceStatus.ABORTED
+
+
+@pytest.mark.parametrize("is_lossy", [True, False])
+def test_a_second_fault_that_holds_up_the_resending_leaves_the_doubt(is_lossy):
+    race, rival, victim = dealt("sound", "killed")
+    clear(rival, 50.5)
+    victim.move_to_node("next", at(52))
+    faults = [("killed", 50, 55, True), ("next", 52.01, 54.5, is_lossy)]
+    assert outcome(race, 54.4, faults, next=54.4) is RaceStatus.RUNNING
+    clear(victim, 54.45)
+    assert outcome(race, 56, faults, next=56) is RaceStatus.ABORTED
+
+
+def test_a_racer_who_stayed_away_long_after_a_fault_loses_to_a_clear():
+    race, rival, _ = dealt("sound", "killed")
+    clear(rival, 60)
+    assert outcome(race, 61, [("killed", 50, 55, True)]) == [1, 2]
+
+
+def test_a_racer_who_leaves_a_stalled_node_loses_its_moves_though_the_node_recovers():
+    race, rival, victim = dealt("sound", "stalled")
+    clear(rival, 51)
+    victim.move_to_node("sound", at(52))
+    clear(victim, 52.1)
+    assert outcome(race, 53, [("stalled", 50, 52.3, False)], stalled=53) is RaceStatus.ABORTED
+
+
+def test_a_racer_who_is_back_only_after_the_time_limit_cannot_send_a_lost_clear_again():
+    race, rival, victim = dealt("sound", "killed")
+    clear(rival, LIMIT - 1)
+    victim.move_to_node("sound", at(LIMIT + 1))
+    assert outcome(race, LIMIT + 7, [("killed", LIMIT - 2, LIMIT + 5, True)]) is RaceStatus.ABORTED
+
+
+def test_an_ending_waits_until_what_a_paused_node_read_late_is_stored():
+    race, rival, victim = dealt("sound", "paused")
+    clear(rival, 51)
+    pause = [("paused", 50, 52.2, True)]
+    assert outcome(race, 52.4, pause, paused=52.01) is RaceStatus.RUNNING
+    clear(victim, 52.01)
+    assert outcome(race, 52.5, pause, paused=52.45) is RaceStatus.ABORTED
+
+
+def test_an_ending_does_not_wait_for_the_burial_of_a_node_that_its_racer_has_left():
+    race, winner, other = dealt("sound", "killed")
+    other.move_to_node("sound", at(50.5))
+    clear(winner, 53)
+    assert outcome(race, 53.6, killed=50) == [1, 2]
+
+
+def test_an_ending_waits_to_see_whether_the_node_that_a_racer_has_just_left_has_failed():
+    race, rival, victim = dealt("sound", "killed")
+    clear(rival, 50.1)
+    victim.move_to_node("sound", at(50.2))
+    clear(victim, 50.3)
+    assert outcome(race, 50.35, killed=50) is RaceStatus.RUNNING
+    assert race.next_deadline() < at(51)
+    assert outcome(race, 51.3, killed=50) is RaceStatus.ABORTED
+
+
+def test_a_node_that_stays_broken_does_not_put_off_every_no_show_for_ever():
+    race, present, absent = called("sound", None)
+    present.status = SeatStatus.READY
+    assert outcome(race, 140, [("broken", 0, 145, True)]) is RaceStatus.WAITING
+    assert outcome(race, 160, [("broken", 0, 165, True)]) is RaceStatus.ABORTED
+    assert race.absent == [absent.player.id]
+
+
+def duel(ghost_clears_at=None):
+    """An answer if there is a ghost, and otherwise a run."""
+    race, seat = dealt("sound")
+    race.origin = Origin.DUEL
+    if ghost_clears_at:
+        ms = ghost_clears_at * 1000
+        ghost = Ghost(1, SeatStatus.CLEARED, ms, [GhostStep(ms, 52, 100)], is_rival=True)
+        race.add_ghost(Player("first", "First", False), ghost).status = SeatStatus.PLAYING
+    return race, seat
+
+
+@pytest.mark.parametrize(("percent", "expected"), [(50, [2, 1]), (70, RaceStatus.ABORTED)])
+def test_a_ghost_does_not_beat_one_who_might_have_cleared_in_the_time_that_a_fault_took(percent, expected):
+    race, seat = duel(ghost_clears_at=60)
+    seat.percent = percent
+    assert outcome(race, 61, [("sound", 10, 18, True)], [(12, 20)]) == expected
+
+
+@pytest.mark.parametrize(("cleared_at", "expected"), [(59, [1, 2]), (69, RaceStatus.ABORTED), (71, [2, 1])])
+def test_an_answer_that_loses_by_less_than_a_fault_took_is_in_doubt(cleared_at, expected):
+    race, seat = duel(ghost_clears_at=60)
+    clear(seat, cleared_at)
+    assert outcome(race, 72, outages=[(10, 20)]) == expected
+
+
+def test_a_run_keeps_the_time_that_a_fault_took_and_is_void_if_that_may_have_cost_it_the_clear():
+    race, seat = duel()
+    clear(seat, 60)
+    assert outcome(race, 61, outages=[(10, 20)]) == [1]
+    assert race.running.peak_held_up_since_ms(seat) == 50_000
+    race, seat = duel()
+    seat.percent = 10
+    assert outcome(race, LIMIT + 1, outages=[(10, 40)]) is RaceStatus.ABORTED

@@ -1,0 +1,176 @@
+"""A racer's distance from the server doesn't decide a race."""
+
+import asyncio
+import random
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from impatience_engine import Game
+from impatience_server.net.pulse import Pulse
+from tests.engine.tables import winning_game
+from tests.rig.link import link_to
+from tests.rig.processes import environment
+from tests.rig.replays import verified_replay
+from tests.rig.wire import eventually
+
+SEED, WIN = winning_game("klondike-1")
+FIRST_RELEASE = "5ce2f07"
+
+
+@asynccontextmanager
+async def far_from(node, round_trip_s, jitter_s=0):
+    async with link_to(node) as link:
+        link.round_trip_s, link.jitter_s = round_trip_s, jitter_s
+        yield SimpleNamespace(url=f"http://127.0.0.1:{link.port}")
+
+
+async def play(racer, game, moves, look_s):
+    """Like a person: wait to see each new card, look at it, and otherwise play on. Returns the last answer."""
+    for move in moves:
+        if game.showed_new_card:
+            if game.moves > racer.state["n"]:
+                await racer.until("ok", n=game.moves)
+            await asyncio.sleep(look_s)
+        game.play(move)
+        await racer.send("move", n=game.moves, m=move)
+    return await racer.until("ok", n=game.moves)
+
+
+def waits_in(moves):
+    game, waits = Game("klondike-1", SEED), 0
+    for move in moves:
+        waits += game.showed_new_card
+        game.play(move)
+    return waits
+
+
+@pytest.mark.long
+async def test_a_far_racer_who_plays_faster_wins_though_they_clear_later(wire, node, other_node, tmp_path):
+    async with far_from(node, 0.01) as near, far_from(other_node, 0.2, jitter_s=0.02) as far:
+        race_id, desk, phone = await wire.race(near, far, seed=SEED)
+        clearing = asyncio.create_task(play(desk, Game("klondike-1", SEED), WIN, look_s=0.28))
+        game = Game("klondike-1", SEED)
+        before = await play(phone, game, WIN[:40], look_s=0.16)
+        await phone.connection.close()
+        phone = await wire.seat(far, race_id, phone.who)
+        assert phone.state["race"]["seats"][1]["credit_ms"] == before["credit_ms"] > 0
+        far_ok, near_ok = await play(phone, game, WIN[40:], look_s=0.16), await clearing
+        seats = (await desk.until("end"))["race"]["seats"]
+
+    assert far_ok["ms"] + far_ok["credit_ms"] > near_ok["ms"] + near_ok["credit_ms"]
+    assert [(seat["place"], seat["time_ms"]) for seat in seats] == [(2, near_ok["ms"]), (1, far_ok["ms"])]
+    assert [seat["credit_ms"] for seat in seats] == [near_ok["credit_ms"], far_ok["credit_ms"]]
+    assert 180 * waits_in(WIN) <= far_ok["credit_ms"] <= 300 * waits_in(WIN)
+    replay = await verified_replay(wire, node, race_id)
+    assert replay["seats"][1]["credit_ms"] == far_ok["credit_ms"]
+
+    (tmp_path / "replay.json").write_bytes((await wire.request(node, "GET", f"/api/races/{race_id}/replay")).content)
+    assert first_release(tmp_path, "verify", "replay.json").returncode == 0
+
+
+def first_release(directory, *arguments):
+    folders = ["engine", "protocol", "client", "server", "cli"]
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, *folders], cwd=Path(__file__).parents[2])
+    subprocess.run(["tar", "x"], input=archive, cwd=directory, check=True)
+    command = [sys.executable, "-m", "impatience_cli", *arguments]
+    return subprocess.run(command, cwd=directory, env=environment(PYTHONPATH=":".join(folders)))
+
+
+async def test_only_the_move_after_a_new_card_earns_and_at_most_300_ms(wire, node):
+    async with far_from(node, 0.4) as far:
+        _, racer = await wire.race(far, seed=SEED)
+        earned = []
+        # The deal and the first draw are waits. The undo, and the draw of a card seen before, are not.
+        for n, move in enumerate(["draw", "undo", "draw", "draw"], 1):
+            await asyncio.sleep(0.1)
+            await racer.send("move", n=n, m=move)
+            earned.append((await racer.until("ok"))["credit_ms"])
+    assert earned == [300, 600, 600, 600]
+
+
+async def test_tapping_through_the_stock_unseen_earns_nothing(wire, node):
+    async with far_from(node, 0.2) as far:
+        _, racer = await wire.race(far, seed=SEED)
+        await racer.send_moves(["draw"] * 20)
+        await racer.until("ok", n=20)
+    oks = racer.all("ok")
+    for earlier, later in pairwise(oks):
+        assert later["credit_ms"] == earlier["credit_ms"] or later["ms"] - earlier["ms"] >= 150
+    assert oks[-1]["credit_ms"] <= 600
+
+
+async def test_the_last_seat_plays_on_until_its_own_clock_reaches_the_clear(wire, node, other_node):
+    race_id, desk, phone = await wire.race(node, other_node, seed=SEED)
+    await node.sql("UPDATE seats SET credit_ms = 1500 WHERE race_id = $1 AND player_id = $2", race_id, phone.who["id"])
+    phone = await wire.seat(other_node, race_id, phone.who)
+    await desk.send_moves(WIN)
+    cleared_ms = (await desk.until("ok", n=len(WIN)))["ms"]
+    assert (await phone.until("progress", status="cleared"))["done_ms"] == cleared_ms
+    seats = (await phone.until("end"))["race"]["seats"]
+    assert [(seat["status"], seat["done_ms"]) for seat in seats] == [
+        ("cleared", cleared_ms),
+        ("unfinished", cleared_ms),
+    ]
+    [(lasted_ms,)] = await node.sql(
+        "SELECT extract(epoch FROM ended_at - started_at) * 1000 FROM races WHERE id = $1", race_id
+    )
+    assert lasted_ms >= cleared_ms + 1500
+
+
+async def test_a_delayed_spectator_gets_a_move_no_sooner_than_the_delay_after_it_arrived(wire, node):
+    race_id, racer = await wire.race(node, spectate="open", delay_s=1)
+    await node.pass_time(race_id, 10)
+    await node.sql("UPDATE seats SET credit_ms = 5000 WHERE race_id = $1", race_id)
+    racer, watcher = await wire.seat(node, race_id, racer.who), await wire.watch(node, race_id)
+    sent_at = time.monotonic()
+    await racer.send("move", n=1, m="draw")
+    assert (await watcher.until("move"))["ms"] == (await racer.until("ok"))["ms"]
+    assert time.monotonic() - sent_at >= 0.98
+
+
+async def test_spectators_get_every_move_once_while_earlier_ones_are_shelved(wire, node, other_node):
+    race_id, racer = await wire.race(node, spectate="open", seed=SEED)
+    watcher, moves = await wire.watch(other_node, race_id), ["draw", "undo"] * 50
+    await racer.send_moves(moves[:70])
+    await racer.until("ok", n=70)
+    await eventually(
+        lambda: node.sql("SELECT FROM earlier_moves JOIN seats ON id = seat_id WHERE race_id = $1", race_id)
+    )
+    await racer.send_moves(moves[70:], 71)
+    await racer.until("ok", n=100)
+    await watcher.until("move", n=100)
+    assert [(move["n"], move["ms"]) for move in watcher.all("move")] == [(ok["n"], ok["ms"]) for ok in racer.all("ok")]
+    assert (await wire.seat(other_node, race_id, racer.who)).state["n"] == 100
+
+
+def measured(samples_ms):
+    pulse, now = Pulse(0), 0.0
+    pulse.start_measuring()
+    for sample_ms in samples_ms:
+        payload = pulse.ping(now)[2:]
+        now += (sample_ms + 0.5) / 1000
+        pulse.take_pong(b"unasked", now - 0.0001)
+        pulse.take_pong(payload, now)
+    return pulse.round_trip_ms
+
+
+@given(st.integers(1, 300), st.lists(st.integers(300, 9000), max_size=7), st.randoms())
+def test_slow_pongs_in_a_minority_do_not_raise_the_estimate(true_ms, slow_ms, chance):
+    samples = [true_ms] * 8 + slow_ms
+    chance.shuffle(samples)
+    assert measured(samples) == true_ms
+
+
+def test_jitter_costs_under_half_a_second_in_backbones_73_waits():
+    chance = random.Random(1)
+    samples = [round(200 + chance.uniform(-20, 20) + chance.uniform(-20, 20)) for _ in range(5 + 73)]
+    assert abs(sum(200 - measured(samples[:count]) for count in range(5, len(samples)))) < 500
