@@ -42,7 +42,7 @@ class Racer:
         table = self._seating.table
         if table is None or not self.is_playing:
             return []
-        return [move.text for move in (*table.plays(), *[DRAW] * table.can_draw, *[AUTO] * table.can_auto)]
+        return forward_moves(table)
 
     def suggest(self) -> str | None:
         """A useful move, worked out here from the cards seen so far; None if stuck or not playing."""
@@ -103,3 +103,12 @@ class Racer:
 def known_table(racer: Racer) -> Table | None:
     """What a racer knows of its table, while it is playing. A function, so that `Table` stays out of the public API."""
     return racer._seating.table if racer.is_playing else None
+
+
+def play_after_pause(racer: Racer, move: str, pause_s: float) -> Awaitable[bool]:
+    """Send a move, which the server times no sooner than this after the last if the seat is one of the house's."""
+    return racer._seating.move(move, round(pause_s * 1000))
+
+
+def forward_moves(table: Table) -> list[str]:
+    return [move.text for move in (*table.plays(), *[DRAW] * table.can_draw, *[AUTO] * table.can_auto)]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from websockets.exceptions import ConnectionClosed
 
 from impatience_engine import SeatStatus, View
@@ -36,7 +36,7 @@ from impatience_protocol.messages import (
     ToRacer,
 )
 
-from .errors import ClientError, Refused
+from .errors import ClientError, Refused, refused
 from .server import Conversation, Server
 
 _READER: Final[Reader[ToRacer]] = Reader(ToRacer)
@@ -53,7 +53,7 @@ class _Request:
         if not self.answer.done():
             self.answer.set_result(value)
 
-    def come_to_nothing(self) -> None:
+    def resolve_as_not_made(self) -> None:
         self.resolve(False if isinstance(self.message, Move) else None)
 
     def fail(self, error: Exception) -> None:
@@ -75,7 +75,7 @@ class Seating:
         self._next_n = 1
         self._wish: Ready | Leave | None = None
         self._requests: deque[_Request] = deque()
-        self._rebuffed: list[_Request] = []
+        self._refused_as_not_playing: list[_Request] = []
         """Refused with `not_playing`, until it is known whether play has ended or this connection lost the seat."""
         self._outbox: asyncio.Queue[FromRacer] = asyncio.Queue()
         self._failure: Exception | None = None
@@ -90,9 +90,9 @@ class Seating:
         if self.race.status.is_before_start:
             self._outbox.put_nowait(wish)
 
-    def move(self, text: str) -> asyncio.Future[Any]:
+    def move(self, text: str, house_pause_ms: int = 0) -> asyncio.Future[Any]:
         self._next_n += self.is_playing
-        return self.ask(Move(self._next_n - 1, text))
+        return self.ask(Move(self._next_n - 1, text, house_pause_ms))
 
     def ask(self, message: Move | AskHint | Stop | Resign) -> asyncio.Future[Any]:
         request = _Request(message, asyncio.get_running_loop().create_future())
@@ -101,7 +101,7 @@ class Seating:
         elif self.race.status.is_before_start:
             request.fail(Refused("not_playing", "the race hasn't started: await ready() first"))
         elif not self.is_playing:
-            request.come_to_nothing()
+            request.resolve_as_not_made()
         else:
             self._requests.append(request)
             self._outbox.put_nowait(message)
@@ -143,6 +143,8 @@ class Seating:
         """Settle what the server turns out to have stored, and send the rest again."""
         assert isinstance(state, State)
         self._outbox = asyncio.Queue()
+        if self.table and (state.n < self.n or state.race.commitment != self.race.commitment):
+            self._go_back(state.race)
         for request in self._take_unanswered():
             if isinstance(request.message, Move) and request.message.n <= state.n:
                 request.resolve(True)
@@ -155,16 +157,32 @@ class Seating:
         if self._wish:
             self.wish(self._wish)
 
+    def _go_back(self, race: Race) -> None:
+        """Fails the moves that were sent on top of ones, or of a deal, that the server's database has lost."""
+        for request in self._take_unanswered():
+            if isinstance(request.message, Move):
+                request.fail(Refused("out_of_order", "the server has lost earlier moves: play on from the view"))
+            elif race.commitment == self.race.commitment:
+                self._requests.append(request)
+            else:
+                request.resolve_as_not_made()
+        self.table, self._next_n = None, 1
+
     def _take_unanswered(self) -> list[_Request]:
-        unanswered, self._rebuffed, self._requests = [*self._rebuffed, *self._requests], [], deque()
+        unanswered, self._refused_as_not_playing, self._requests = (
+            [*self._refused_as_not_playing, *self._requests],
+            [],
+            deque(),
+        )
         return unanswered
 
     def _take(self, message: ToRacer) -> None:
         match message:
             case Ok():
                 self._take_ok(message)
-            case Progress(seat, foundation, peak, status):
-                self._update_seat(seat, foundation=foundation, peak=peak, status=status)
+            case Progress():
+                figures = asdict(message)
+                self._update_seat(figures.pop("seat"), **figures)
             case State(race, seat, _, view):
                 self.race, self.number = race, seat
                 self._see(view)
@@ -181,10 +199,10 @@ class Seating:
                     self._requests.popleft().resolve(None)
             case SeatError(request="move" | "hint" | "stop" | "resign"):
                 self._take_refusal(message)
-        while self._rebuffed and not self.is_playing:
-            self._rebuffed.pop(0).come_to_nothing()
+        while self._refused_as_not_playing and not self.is_playing:
+            self._refused_as_not_playing.pop(0).resolve_as_not_made()
         while self._requests and self.race.status.is_final:
-            self._requests.popleft().come_to_nothing()
+            self._requests.popleft().resolve_as_not_made()
         self._notify()
 
     def _take_ok(self, ok: Ok) -> None:
@@ -195,9 +213,10 @@ class Seating:
         self.table = follow(self.table, parse_move(request.message.m), ok.up) if ok.view is None else self.table
         self._see(ok.view)
         count, seat = self.table.on_foundations, self.race.seats[self.number]
-        if count != seat.foundation:
+        figures = {"foundation": count, "percent": self.table.percent, "credit_ms": ok.credit_ms}
+        if any(getattr(seat, name) != value for name, value in figures.items()):
             status = SeatStatus.CLEARED if self.table.is_cleared else seat.status
-            self._update_seat(self.number, foundation=count, peak=max(count, seat.peak), status=status)
+            self._update_seat(self.number, peak=max(count, seat.peak), status=status, **figures)
         request.resolve(True)
 
     def _take_refusal(self, error: SeatError) -> None:
@@ -205,9 +224,9 @@ class Seating:
         if request.is_void:
             return
         if error.code == "not_playing":
-            self._rebuffed.append(request)
+            self._refused_as_not_playing.append(request)
             return
-        request.fail(Refused(error.code, error.message))
+        request.fail(refused(error))
         if isinstance(request.message, Move):
             self._next_n = error.n + 1
             for later in self._requests:
@@ -216,7 +235,7 @@ class Seating:
                     later.fail(Refused("out_of_order", f"an earlier move was refused: {error.message}"))
 
     def _reseat(self, race: Race) -> None:
-        """Someone may have left since the last `state`, which renumbers the seats."""
+        """Takes a new race, and finds one's seat in it again, since the seats are renumbered when someone leaves."""
         player = self.race.seats[self.number].player.id
         self.race, self.number = race, [seat.player.id for seat in race.seats].index(player)
 

@@ -4,9 +4,11 @@ import asyncio
 import random
 import ssl
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing, suppress
 from functools import cache
 from typing import Final, TypeVar
+from urllib.parse import quote
 
 import httpx
 import msgspec
@@ -14,11 +16,13 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.typing import Subprotocol
 
-from impatience_protocol.codec import MSGPACK, Malformed, Reader
+from impatience_engine import Replay
+from impatience_protocol.codec import MSGPACK, Reader
 from impatience_protocol.documents import Problem
 from impatience_protocol.messages import CloseCode, Error
 
-from .errors import Refused, Unreachable
+from .codec import pack, unpack
+from .errors import Unreachable, refused
 
 T = TypeVar("T")
 
@@ -30,15 +34,24 @@ _FINAL_CLOSES: Final = {
     CloseCode.FULL,
     CloseCode.REPLACED,
 }
+_TURNED_AWAY_WITHIN_S: Final = 2
 _ERROR: Final[Reader[Error]] = Reader(Error)
-# A node closes an idle connection after 5 s, and a POST that crosses with that can't be sent again.
+# A node closes an idle connection after as little as 5 s, and a POST that crosses with that can't be sent again.
 _LIMITS: Final = httpx.Limits(max_connections=100, keepalive_expiry=3)
 
 
 @cache
 def _tls(trust_env: bool) -> ssl.SSLContext:
-    """Shared, since loading the certificates for each of a crowd of clients takes seconds."""
+    """Returns a shared TLS context, since loading the certificates for each of many clients takes seconds."""
     return httpx.create_ssl_context(trust_env=trust_env)
+
+
+def in_path(text: str) -> str:
+    return quote(text, safe="", errors="replace") or "-"
+
+
+class _Interrupted(Exception):
+    """A stream didn't reach its end."""
 
 
 class Backoff:
@@ -66,31 +79,34 @@ class Conversation:
         self._socket, self._backoff = socket, backoff
         self.last_error = Error("closed", "the server closed the connection")
         self.is_answered = False
+        self._opened_at = time.monotonic()
+
+    @property
+    def has_lasted(self) -> bool:
+        """Whether the server kept it open, which is all the answer that a quiet lobby gives."""
+        return time.monotonic() - self._opened_at > _TURNED_AWAY_WITHIN_S
 
     async def send(self, message: object) -> None:
-        await self._socket.send(MSGPACK.encode(message))
+        await self._socket.send(pack(message))
+
+    async def send_if_open(self, message: object) -> None:
+        """If the server has closed already, its reason is still to be read."""
+        with suppress(ConnectionClosed):
+            await self.send(message)
 
     async def receive(self, reader: Reader[T]) -> T:
         """The next message that `reader` knows. Others are a later server's additions."""
         while True:
             data = await self._socket.recv(decode=False)
             self.is_answered = True
-            try:
-                message = reader.read(data, MSGPACK)
-            except Malformed:
-                self._note_error(data)
+            if (message := unpack(data, reader)) is None:
+                self.last_error = unpack(data, _ERROR) or self.last_error
                 continue
             if isinstance(message, Error):
                 self.last_error = message
             else:
                 self._backoff.reset()
             return message
-
-    def _note_error(self, data: bytes) -> None:
-        try:
-            self.last_error = _ERROR.read(data, MSGPACK)
-        except Malformed:
-            return
 
 
 class Server:
@@ -115,15 +131,17 @@ class Server:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def request(self, method: str, path: str, shape: type[T], body: object = None) -> T:
+    async def request(
+        self, method: str, path: str, shape: type[T], body: object = None, *, may_repeat: bool = False
+    ) -> T:
         content = None if body is None else msgspec.json.encode(body)
         backoff = self._backoff()
         while True:
             try:
                 response = await self._http.request(method, self.url + path, content=content, headers=self._headers())
             except (httpx.RequestError, OverflowError) as error:
-                # Anything else may already have taken effect.
-                if method != "GET" and not isinstance(error, httpx.ConnectError):
+                # A change that got as far as connecting may have taken effect.
+                if method != "GET" and not may_repeat and not isinstance(error, httpx.ConnectError):
                     raise Unreachable(f"can't reach {self.url}: {str(error) or 'no answer'}") from None
                 await backoff.pause(error)
                 continue
@@ -131,6 +149,47 @@ class Server:
             if response.status_code not in (502, 503, 504) and not must_slow_down:
                 return self._read(response, shape)
             await backoff.pause(f"status {response.status_code}")
+
+    async def replays(self, path: str, after: str | None) -> AsyncGenerator[Replay]:
+        """Read a stream of replays, and take it up after the last whole one whenever it breaks."""
+        backoff = self._backoff()
+        while True:
+            try:
+                async with aclosing(self._lines(path, after)) as lines:
+                    async for line in lines:
+                        replay = self._read_replay(line)
+                        after, backoff = replay.race, self._backoff()
+                        yield replay
+                return
+            except (httpx.RequestError, OverflowError, _Interrupted) as error:
+                await backoff.pause(error)
+
+    async def _lines(self, path: str, after: str | None) -> AsyncGenerator[bytes]:
+        query = {"after": after} if after else {}
+        async with self._http.stream("GET", self.url + path, params=query, headers=self._headers()) as response:
+            if response.status_code in (502, 503, 504) or (response.status_code == 429 and self._has_answered):
+                raise _Interrupted(f"status {response.status_code}")
+            if not response.is_success:
+                await response.aread()
+                self._read(response, dict)
+            # httpx's own lines also end at characters that a name may hold, such as U+2028.
+            unfinished = b""
+            async for piece in response.aiter_bytes():
+                *lines, unfinished = (unfinished + piece).split(b"\n")
+                for line in lines:
+                    yield line
+            if unfinished:
+                raise _Interrupted("the stream ended within a line")
+
+    def _read_replay(self, line: bytes) -> Replay:
+        if line.startswith(b'{"error"'):
+            raise _Interrupted("the server can't reach its database")
+        try:
+            replay = msgspec.json.decode(line, type=Replay)
+        except msgspec.DecodeError:
+            raise Unreachable(f"{self.url} is not an Impatience server") from None
+        self._has_answered = True
+        return replay
 
     async def converse(self, path: str, talk: Callable[[Conversation], Awaitable[T]]) -> T:
         """Run `talk` on a socket, and again on a new one whenever the connection is lost."""
@@ -156,11 +215,13 @@ class Server:
                     conversation = Conversation(socket, backoff)
                     return await talk(conversation)
             except ConnectionClosed as closed:
+                if conversation and conversation.has_lasted:
+                    backoff.reset()
                 code = closed.rcvd.code if closed.rcvd else None
                 if code == CloseCode.REPLACED and strays:
                     strays -= 1
                 elif conversation and code in _FINAL_CLOSES:
-                    raise Refused(conversation.last_error.code, conversation.last_error.message) from None
+                    raise refused(conversation.last_error) from None
                 elif conversation and closed.sent and code is None and not conversation.is_answered:
                     strays += 1
                 await backoff.pause(closed)
@@ -173,7 +234,7 @@ class Server:
                     socket.transport.abort()
 
     def _backoff(self) -> Backoff:
-        """An address that has never answered is more likely mistyped than restarting."""
+        """Gives no patience to an address that has never answered, since it is more likely mistyped than down."""
         return Backoff(self.url, self._patience_s if self._has_answered else 0)
 
     def _headers(self) -> dict[str, str]:
@@ -187,6 +248,6 @@ class Server:
             raise Unreachable(f"{self.url} is not an Impatience server (status {response.status_code})") from None
         self._has_answered = True
         if problem:
-            raise Refused(problem.error, problem.message)
+            raise refused(problem)
         assert document is not None
         return document

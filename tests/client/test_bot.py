@@ -6,7 +6,7 @@ from impatience_engine import verify_replay
 from impatience_engine.bots import Bot, Level
 
 
-async def test_a_bot_keeps_a_persons_pace_only_while_a_person_is_racing(node, monkeypatch):
+async def test_a_bot_that_isnt_the_houses_keeps_its_pace_when_the_people_are_done(node, monkeypatch):
     thinking = asyncio.Event()
     monkeypatch.setattr(Bot, "pause_s", lambda *_: thinking.set() or 600)
     async with Client(node.url) as person, Client(node.url) as robot:
@@ -18,9 +18,12 @@ async def test_a_bot_keeps_a_persons_pace_only_while_a_person_is_racing(node, mo
             await human.ready()
             await thinking.wait()
             dealt = bot.view
+            await human.stop()
             await asyncio.sleep(0.3)
             assert bot.view == dealt
-            await human.stop()
+            playing.cancel()
+            await asyncio.wait([playing])
+            playing = play_race(bot, 0, Level.EASY)
             race = await asyncio.wait_for(playing, 60)
         assert race.status is RaceStatus.OVER
         assert race.seats[bot.seat].moves >= 24

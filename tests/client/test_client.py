@@ -11,6 +11,7 @@ from impatience_engine import Game, verify_replay
 from tests.engine.tables import winning_game
 from tests.rig.link import link_to
 from tests.rig.processes import free_port
+from tests.rig.restoring import going_back, remember_seats
 
 SEED, WIN = winning_game("klondike-3")
 
@@ -64,6 +65,23 @@ async def test_pipelined_moves_are_stored_once_across_kill_9(own_node):
         assert all(await asyncio.gather(*answers))
         replay = await client.replay((await racer.result()).id)
     verify_replay(replay)
+    assert [move for _, move in replay.seats[0].moves] == WIN
+
+
+async def test_play_goes_on_from_the_servers_table_when_its_database_has_gone_back(own_node):
+    node = own_node().start()
+    async with solo(node) as (client, racer, _):
+        await asyncio.gather(*map(racer.play, WIN[:2]))
+        await remember_seats(node)
+        remembered = racer.view
+        await asyncio.gather(*map(racer.play, WIN[2:5]))
+        async with going_back(node):
+            unanswered = racer.play(WIN[5])
+        with pytest.raises(Refused, match="lost earlier moves"):
+            await unanswered
+        assert racer.view == remembered
+        assert all(await asyncio.gather(*map(racer.play, WIN[2:])))
+        replay = await client.replay((await racer.result()).id)
     assert [move for _, move in replay.seats[0].moves] == WIN
 
 
