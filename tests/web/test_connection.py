@@ -5,6 +5,8 @@ import asyncio
 from playwright.async_api import expect
 
 from tests.rig.link import link_to
+from tests.rig.restoring import going_back, remember_seats
+from tests.rig.wire import eventually
 from tests.server.test_crashes import database_away
 
 from .steps import sit_down, stored_moves
@@ -42,7 +44,7 @@ async def test_a_move_shows_with_no_answer_and_only_a_new_face_waits(chromium, w
 
 
 async def test_a_reload_and_a_killed_server_come_back_to_the_same_table(chromium, wire, own_node):
-    chromium.excuse("WebSocket connection to")
+    chromium.excuse("WebSocket connection to|net::ERR_")
     node = own_node().start()
     person = await chromium.person(node)
     game, moves, race_id = await sit_down(wire, node, person)
@@ -60,6 +62,93 @@ async def test_a_reload_and_a_killed_server_come_back_to_the_same_table(chromium
     assert await stored_moves(wire, node, person, race_id) == [*moves[:20], *["undo"] * 3, *moves[17:25]]
 
 
+async def cut_off_sockets(person):
+    """From the next page on, sockets are refused for as long as the returned event is clear. Pages still load."""
+    is_open = asyncio.Event()
+
+    async def admit(socket):
+        if is_open.is_set():
+            socket.connect_to_server()
+        else:
+            await socket.close(code=1011)
+
+    await person.page.route_web_socket("**/ws/race/*", admit)
+    return is_open
+
+
+async def test_moves_made_while_cut_off_survive_a_reload_and_are_sent(chromium, wire, own_node):
+    chromium.excuse("WebSocket connection to|ERR_CONNECTION_REFUSED")
+    node = own_node().start()
+    person = await chromium.person(node)
+    game, moves, race_id = await sit_down(wire, node, person)
+    await person.play(game, moves[:10], "keyboard")
+    await eventually(lambda: node.sql("SELECT FROM seats WHERE race_id = $1 AND n = 10", race_id))
+    node.kill()
+    await person.sees("Reconnecting")
+    await person.play(game, ["undo"] * 3, "keyboard")
+    is_open = await cut_off_sockets(person)
+    await person.page.goto("about:blank")
+    await asyncio.to_thread(node.start)
+    await person.visit(f"/race/{race_id}")
+    await person.sees("Reconnecting")
+    await person.shows(game)
+    await person.press("Hint")
+    await person.sees("Hints come from the server")
+    await person.play(game, moves[7:9], "keyboard")
+    await person.page.reload()
+    await person.shows(game)
+    is_open.set()
+    assert await stored_moves(wire, node, person, race_id) == [*moves[:10], *["undo"] * 3, *moves[7:9]]
+    assert await person.page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('table'))") == []
+
+
+async def test_kept_moves_are_dropped_if_the_seat_was_played_elsewhere(chromium, wire, node):
+    person = await chromium.person(node)
+    game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows("t5>f")))
+    is_open = await cut_off_sockets(person)
+    await person.page.reload()
+    await person.sees("Reconnecting")
+    for key in "ddd":
+        await person.page.keyboard.press(key)
+    elsewhere = await wire.seat(node, race_id, await person.identity())
+    await elsewhere.send_moves(["t5>f"])
+    await elsewhere.until("ok")
+    await person.page.reload()
+    is_open.set()
+    game.play("t5>f")
+    await person.shows(game)
+
+    is_open.clear()
+    await person.page.goto(person.url + "/rules")
+    await person.page.evaluate("localStorage.clear()")
+    await person.visit(f"/race/{race_id}")
+    await person.sees("Your table will be here")
+    is_open.set()
+    await person.is_at_table()
+    assert await stored_moves(wire, node, person, race_id) == ["t5>f"]
+
+
+async def test_a_second_look_at_a_hint_is_free_after_a_reload_or_on_another_node(chromium, wire, node, other_node):
+    person = await chromium.person(node)
+    game, _, race_id = await sit_down(wire, node, person)
+
+    async def ask():
+        await expect(person.page.locator("#round-trip-ms")).to_contain_text("ms")
+        await person.press("Hint")
+        await expect(person.page.locator(".slot.hinted")).to_have_count(1)
+
+    await ask()
+    await person.page.reload()
+    await ask()
+    person.url = person.url.replace(str(node.port), str(other_node.port))
+    await person.visit(f"/race/{race_id}")
+    await ask()
+    await person.play(game, ["draw"], "keyboard")
+    await ask()
+    await stored_moves(wire, node, person, race_id)
+    assert (await wire.get(node, f"/api/races/{race_id}"))["seats"][0]["hints"] == 2
+
+
 async def test_a_connection_that_dies_silently_is_replaced_and_input_keeps_its_order(chromium, wire, node):
     moves = ["t1>f", "draw", "w>f"]
     async with link_to(node) as link:
@@ -75,7 +164,7 @@ async def test_a_connection_that_dies_silently_is_replaced_and_input_keeps_its_o
 
 
 async def test_an_abandoned_connection_that_arrives_late_is_not_taken_for_another_tab(chromium, wire, node):
-    chromium.excuse("WebSocket connection to")
+    chromium.excuse("WebSocket connection to|net::ERR_")
     async with link_to(node) as link:
         person = await chromium.person(link)
         await person.page.clock.install()
@@ -97,7 +186,7 @@ async def test_an_abandoned_connection_that_arrives_late_is_not_taken_for_anothe
 
 
 async def test_a_reload_while_postgres_is_away_comes_back_by_itself(chromium, wire, own_node, postgres_url):
-    chromium.excuse("status of 503|WebSocket connection to")
+    chromium.excuse("status of 503|WebSocket connection to|net::ERR_")
     node = own_node().start()
     person = await chromium.person(node)
     game, *_ = await sit_down(wire, node, person)
@@ -107,6 +196,40 @@ async def test_a_reload_while_postgres_is_away_comes_back_by_itself(chromium, wi
         await person.sees("unavailable just now")
     await person.is_at_table()
     await person.shows(game)
+
+
+async def test_play_goes_on_from_the_servers_table_when_its_database_has_gone_back(chromium, wire, own_node):
+    chromium.excuse("WebSocket connection to|net::ERR_")
+    node = own_node().start()
+    person = await chromium.person(node)
+    game, _, race_id = await sit_down(wire, node, person)
+    await person.play(game, ["draw"] * 2, "mouse")
+    await remember_seats(node)
+    await person.play(game, ["draw"] * 3, "mouse")
+    async with going_back(node):
+        await person.play(game, ["undo"], "keyboard")
+    await person.sees("The server lost your last moves")
+    for _ in range(2):
+        game.play("undo")
+    await person.shows(game)
+    await person.page.keyboard.press("d")
+    assert await stored_moves(wire, node, person, race_id) == ["draw"] * 3
+
+
+async def test_a_race_whose_time_ran_out_in_our_fault_says_that_nobody_lost(chromium, wire, own_node):
+    chromium.excuse("WebSocket connection to|net::ERR_")
+    node = own_node().start()
+    person = await chromium.person(node)
+    _, moves, race_id, rival = await sit_down(wire, node, person, rivals=1, time_limit_s=60)
+    await rival.send_moves(moves[:60])
+    await rival.until("ok", n=60)
+    node.kill()
+    await node.sql("UPDATE races SET started_at = service_now() - interval '59.5 s'")
+    await node.sql("UPDATE deadlines SET due_at = service_now()")
+    await asyncio.to_thread(node.start)
+    await person.sees("A fault on our side got in the way of this race, so it was called off. Nobody lost")
+    await person.visit(f"/watch/{race_id}")
+    await person.sees("Nobody lost")
 
 
 async def test_a_refusal_puts_the_table_right(chromium, wire, node):

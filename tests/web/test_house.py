@@ -9,6 +9,7 @@ from tests.engine.tables import winning_game
 from tests.rig.browser import PHONE, PHONE_ON_ITS_SIDE
 from tests.server.test_house import WITH_A_WORKER
 
+from .planted import after
 from .steps import invite
 
 
@@ -26,7 +27,7 @@ async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_wher
     await person.play(Game("vegas", seed), ["draw"] * 24, "touch")
     await person.confirm("I'm stuck")
     await person.sees("Falcon wins")
-    await person.sees("bots finish at full speed")
+    await person.sees("what their own pace would have given")
     await person.sees("winnable, easy")
     await person.sees("The deal was lost at move")
     await person.assert_accessible()
@@ -38,7 +39,7 @@ async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_wher
     await person.page.get_by_role("link", name="Show a winning line").click()
     await person.sees("these are the coach's moves")
     await person.page.keyboard.press("End")
-    await expect(person.page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "52")
+    await expect(person.page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "100")
 
 
 async def test_the_coach_says_what_is_proved_of_the_chosen_seat(chromium, node, wire):
@@ -65,6 +66,11 @@ async def test_the_coach_says_what_is_proved_of_the_chosen_seat(chromium, node, 
         await person.sees(words)
         await expect(person.page.locator("#more")).to_be_in_viewport(ratio=1)
     await expect(person.page.get_by_role("img", name="one of moves 6 to 13")).to_be_visible()
+    await person.page.locator(".runner").nth(1).click()
+    await person.press("Review")
+    await person.sees(f"Lost at move {home},")
+    await person.page.locator(".losing").get_by_role("link", name="Try again from here").click()
+    await person.shows(after("vegas", seed, moves[: home - 1]))
 
 
 async def test_a_bot_is_offered_in_an_empty_queue_and_a_host_can_add_one(chromium, wire, own_node):

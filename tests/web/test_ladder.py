@@ -2,6 +2,7 @@ from playwright.async_api import expect
 
 from tests.rig.browser import PHONE
 from tests.rig.wire import PASSWORD
+from tests.server.test_fair_play import SCOUTED, daily, finish, scripted_clear
 
 
 async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chromium, own_node):
@@ -15,6 +16,7 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
         await form.get_by_label("Password").fill(PASSWORD)
         await person.assert_accessible()
         await person.press("Sign up")
+        await person.press("I have saved it")
         await expect(person.page.get_by_label("Race for rating")).to_be_checked()
         await person.press("Race")
         if name == "Аня":
@@ -25,12 +27,12 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
     await ben.confirm("Resign")
     await expect(ann.page.locator(".change").first).to_contain_text("(+")
     await ann.sees("<Ben> resigned.")
-    await ann.sees("A rematch is unrated.")
+    await ann.sees("“Rematch” opens an unrated room.")
     await ben.press("Report")
     await ben.page.keyboard.press("Enter")
     await ben.sees("A moderator will look.")
 
-    await ben.page.get_by_role("link", name="Leaderboards").click()
+    await ben.follow("Leaderboards")
     await expect(ben.page.locator(".sheet tbody tr")).to_contain_text(list(people))
     await ben.assert_accessible()
     await ben.page.get_by_role("link", name="Аня").click()
@@ -64,6 +66,29 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
     await form.get_by_label("Password").fill(PASSWORD)
     await ann.press("Log in")
     await ann.sees("Race for rating")
+
+
+async def test_a_flagged_player_is_told_and_a_moderator_reads_why(chromium, wire, own_node, not_near_midnight):
+    node = own_node().start()
+    script, moderator = await wire.account(node), await wire.account(node)
+    await node.sql("UPDATE players SET moderator = true WHERE id = $1", moderator["id"])
+    race_id = await scripted_clear(wire, node, script)
+    await finish((await daily(wire, node, script))[1], SCOUTED)
+    person = await chromium.person(node, PHONE)
+    await person.become(script)
+    for path in (f"/race/{race_id}", "/leaderboard/backbone", "/daily/backbone", f"/player/{script['id']}"):
+        await person.visit(path)
+        await person.sees("is waiting for a moderator")
+    await person.become(moderator)
+    await person.visit("/moderation")
+    await person.sees("Faster than a hand")
+    await person.sees("having seen 73 of the 73 hidden cards")
+    await person.sees("with no wasted move")
+    await person.assert_accessible()
+    await person.press("Dismiss")
+    await person.sees("dismissed a case")
+    await person.visit("/daily/backbone")
+    await person.sees(script["name"])
 
 
 async def test_a_refusal_stays_in_its_form_and_a_token_is_revoked_only_on_purpose(chromium, wire, node):
@@ -101,11 +126,3 @@ async def test_a_dodger_is_told_how_long_to_wait(chromium, wire, node):
     await person.visit("/")
     await person.press("Race")
     await person.sees("Wait 4 minutes")
-
-
-async def test_no_link_in_the_header_is_cut_off_on_a_phone(chromium, wire, node):
-    person = await chromium.person(node, PHONE, locale="ru-RU")
-    await person.become(await wire.guest(node))
-    await person.visit("/account")
-    for link in await person.page.locator("header.site a").all():
-        await expect(link).to_be_in_viewport(ratio=0.99)

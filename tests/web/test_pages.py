@@ -8,10 +8,9 @@ from playwright.async_api import expect
 
 from impatience_engine import SeatStatus
 from impatience_engine.variants import VARIANTS
-from impatience_server.bundle import bundled
-from impatience_server.errors import Code
-from impatience_server.languages import LANGUAGES
-from impatience_server.pages.phrases import phrases
+from impatience_server.base.bundle import bundled
+from impatience_server.base.errors import Code
+from impatience_server.base.languages import languages, read_languages
 from tests.rig.browser import DESKTOP, PHONE
 
 from .steps import invite, sit_down
@@ -20,32 +19,69 @@ WEB = bundled("client/web")
 PLURAL_FORMS = {"en": {"one", "other"}, "ru": {"one", "few", "many"}}
 
 
-@pytest.mark.parametrize("path", sorted(WEB.glob("locales/*.toml")), ids=lambda path: path.stem)
-def test_every_phrase_is_in_every_language_with_its_plurals_and_values(path):
-    for key, by_language in tomllib.loads(path.read_text("utf-8")).items():
-        assert by_language.keys() == LANGUAGES.keys(), key
-        values = set()
-        for language, phrase in by_language.items():
-            assert isinstance(phrase, type(by_language["en"])), key
-            assert isinstance(phrase, str) or phrase.keys() == PLURAL_FORMS[language], key
-            for form in [phrase] if isinstance(phrase, str) else phrase.values():
-                values.add(frozenset(re.findall(r"\{\w+\}", form)))
-                assert bool(re.search("[а-я]", form, re.I)) == (language == "ru") or form.startswith("{"), key
-        assert len(values) == 1, key
+def own_phrases(code):
+    """What the language's file holds, with nothing filled in from English."""
+    sections = tomllib.loads((WEB / "locales" / f"{code}.toml").read_text("utf-8"))
+    del sections["language"]
+    return {f"{section}.{name}": phrase for section, named in sections.items() for name, phrase in named.items()}
+
+
+def forms_of(phrase):
+    return [phrase] if isinstance(phrase, str) else list(phrase.values())
+
+
+@pytest.mark.parametrize("code", PLURAL_FORMS)
+def test_english_and_russian_have_every_phrase_with_its_plurals(code):
+    assert own_phrases(code).keys() == own_phrases("en").keys()
+    for key, phrase in own_phrases(code).items():
+        assert isinstance(phrase, str) or phrase.keys() == PLURAL_FORMS[code], key
+        for form in forms_of(phrase):
+            assert bool(re.search("[а-я]", form, re.I)) == (code == "ru") or form.startswith("{"), key
+
+
+@pytest.mark.parametrize("code", languages())
+def test_a_phrase_takes_the_same_values_in_every_language(code):
+    english = own_phrases("en")
+    for key, phrase in own_phrases(code).items():
+        assert isinstance(phrase, type(english[key])), key
+        assert (
+            len({frozenset(re.findall(r"\{\w+\}", form)) for form in forms_of(phrase) + forms_of(english[key])}) == 1
+        ), key
+
+
+def test_english_fills_in_what_a_language_leaves_out():
+    files = {"en": (WEB / "locales" / "en.toml").read_text("utf-8"), "de": '[site]\nclose = "Schließen"'}
+    english, german = read_languages(files).values()
+    assert (english.translate("site.close"), german.translate("site.close")) == ("Close", "Schließen")
+    assert (german.name, german.guest_names) == ("de", english.guest_names)
+    assert german.phrases | {"site.close": "Close"} == english.phrases
 
 
 def test_every_key_that_a_page_can_ask_for_has_a_phrase():
     sources = "".join(path.read_text("utf-8") for path in [*WEB.glob("static/js/**/*.js"), *WEB.glob("templates/*")])
-    files = "|".join(path.stem for path in WEB.glob("locales/*.toml"))
+    files = "|".join({key.partition(".")[0] for key in own_phrases("en")})
     named = set(re.findall(rf'"((?:{files})\.(?!html")[\w-]+(?<!_))"', sources))
     named |= {f"error.{code.text}" for code in Code} | {f"status.{status}" for status in SeatStatus}
-    named |= {f"variant.{variant}" for variant in VARIANTS}
+    named |= {f"variant.{variant}{part}" for variant in VARIANTS for part in ("", "_short", "_about")}
+    for name, variant in VARIANTS.items():
+        parts = {"goal", "foundations", "tableau", "tactics", *(pile[0] for pile in variant.reserve_names)}
+        named |= {f"guide.{variant.family}_{part}" for part in parts} | {f"guide.{name}_score"}
+        named |= {f"guide.{name}_stock"} if variant.cards_a_draw else set()
+        named |= {f"keys.{variant.family}"} if variant.reserve else set()
+    named |= {f"guide.{name}_tactic" for name, variant in VARIANTS.items() if variant.family == "klondike"}
     assert len(named) > 150
-    assert named - phrases("en").keys() == set()
+    assert named - own_phrases("en").keys() == set()
+
+
+def test_the_server_can_tell_which_phrases_a_script_asks_for():
+    for path in WEB.glob("static/js/**/*.js"):
+        source = path.read_text("utf-8")
+        assert not re.search(r"\bt\(\s*`\$\{[^}]*\}\w*\.", source), f"{path.name}: write out a key's section"
+        assert not re.search(r'\bimport\(\s*[^"\s)]', source), f"{path.name}: write out the path to import"
 
 
 @pytest.mark.parametrize(
-    ("accepted", "language"), [("ru-RU,ru;q=0.9,en;q=0.8", "ru"), ("uk, RU;q=0.7, en;q=0.5", "ru"), ("de,ru;q=x", "en")]
+    ("accepted", "language"), [("ru-RU,ru;q=0.9,en;q=0.8", "ru"), ("uk, RU;q=0.7, en;q=0.5", "ru"), ("zz,ru;q=x", "en")]
 )
 async def test_the_browsers_language_is_used(wire, node, accepted, language):
     for path in ("/", "/nowhere", "/race/2222", *(f"/rules/{variant}" for variant in VARIANTS)):
@@ -114,6 +150,6 @@ async def test_every_page_is_accessible(chromium, wire, node, device, theme):
     await person.assert_accessible()
     await person.visit(f"/challenge/{race_id}")
     await person.assert_accessible()
-    await person.page.get_by_role("link", name="My races").click()
+    await person.follow("My races")
     await person.sees("#1")
     await person.assert_accessible()

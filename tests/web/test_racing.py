@@ -13,6 +13,7 @@ from tests.rig.wire import eventually
 from .steps import invite, sit_down
 
 
+@pytest.mark.long
 async def test_two_friends_race_a_whole_game_by_mouse_and_by_touch(chromium, node, other_node):
     seed, moves = winning_game("klondike-3")
     host = await chromium.person(node)
@@ -32,10 +33,11 @@ async def test_two_friends_race_a_whole_game_by_mouse_and_by_touch(chromium, nod
     games = Game("klondike-3", seed), Game("klondike-3", seed)
     await asyncio.gather(host.play(games[0], moves[:-1], "mouse"), friend.play(games[1], moves[:-1], "touch"))
     await host.shows(games[0])
-    await expect(host.page.get_by_role("progressbar").last).to_have_attribute("aria-valuenow", str(games[1].foundation))
+    await expect(host.page.get_by_role("progressbar").last).to_have_attribute("aria-valuenow", str(games[1].percent))
     await friend.play(games[1], moves[-1:], "touch")
     await friend.sees("Вы победили!")
     await host.sees("First to clear the table")
+    await host.page.get_by_text("Seed and replay file").click()
     await host.sees(f"The seed matches the commitment: {seed}")
     await expect(host.page.locator(".plot path")).to_have_count(2)
     async with host.page.expect_download() as download:

@@ -1,12 +1,19 @@
 """Gestures, and the table's shape."""
 
 import time
+from itertools import product
 
 import pytest
 from playwright.async_api import expect
 
 from impatience_engine import Game
-from impatience_server.pages.assets import assets
+from impatience_engine.bots import Bot, Level
+from impatience_engine.bots.chance import seeded_chance
+from impatience_engine.bots.games import turns
+from impatience_engine.game import table_of
+from impatience_engine.seeds import clean_seed
+from impatience_engine.variants import VARIANTS
+from impatience_server.web.pages.assets import assets
 from tests.engine.tables import VECTORS
 from tests.rig.browser import DESKTOP, PHONE, PHONE_ON_ITS_SIDE
 
@@ -26,6 +33,38 @@ def allows(*moves):
     return condition
 
 
+async def test_the_browser_and_the_engine_agree_on_every_variants_play_and_percent(chromium, node):
+    lines = [(vector["variant"], clean_seed(vector["seed"]), vector["moves"].split()) for vector in VECTORS]
+    for variant, seed in product(VARIANTS, "123"):
+        bot = Bot(Level.MEDIUM, seeded_chance(seed))
+        lines.append((variant, seed, [move.text for _, move in turns(Game(variant, seed), bot)]))
+    person = await chromium.person(node)
+    await person.visit("/rules")
+    results = await person.page.evaluate(
+        """async ([scripts, lines]) => {
+            const { follow, newGame } = await import(`${scripts}/engine/game.js`);
+            const { canDraw, percentOf } = await import(`${scripts}/engine/table.js`);
+            return lines.map(([variant, seed, moves]) => {
+                const positions = [newGame(variant, seed)];
+                for (const move of moves) positions.push(follow(positions.at(-1), move));
+                return positions.map(({ table }) => [percentOf(table), table.score, canDraw(table)].join()).join(" ");
+            });
+        }""",
+        [SCRIPTS, [list(line) for line in lines]],
+    )
+
+    def figures(game):
+        return f"{game.percent},{game.score},{str(table_of(game).can_draw).lower()}"
+
+    for (variant, seed, moves), result in zip(lines, results, strict=True):
+        game = Game(variant, seed)
+        expected = [figures(game)]
+        for move in moves:
+            game.play(move)
+            expected.append(figures(game))
+        assert result.split() == expected, (variant, seed)
+
+
 async def test_the_browsers_rules_pass_the_vectors(chromium, node):
     person = await chromium.person(node)
     await person.visit("/rules")
@@ -34,7 +73,7 @@ async def test_the_browsers_rules_pass_the_vectors(chromium, node):
             const { advance, newGame } = await import(`${scripts}/engine/game.js`);
             const { commitmentOf } = await import(`${scripts}/engine/deal.js`);
             const { hiddenIn } = await import(`${scripts}/engine/table.js`);
-            const piles = "t1 t2 t3 t4 t5 t6 t7 t8 b1 b2 c w s f".split(" ");
+            const piles = "t1 t2 t3 t4 t5 t6 t7 t8 b1 b2 c e1 e2 e3 e4 w s f".split(" ");
             const all = ["draw", "undo", "restart", "auto", ...piles.flatMap((a) => piles.map((b) => `${a}>${b}`))];
             return vectors.map((vector) => {
                 const seed = vector.seed.trim().toLowerCase().normalize("NFC");
@@ -157,7 +196,7 @@ async def test_the_fullest_table_fits_every_screen(chromium, wire, node, variant
             const { Board } = await import(`${scripts}/board/board.js`);
             const { table } = (await import(`${scripts}/engine/game.js`)).newGame(variant, "1");
             const { piles } = table;
-            for (const pile of table.variant.isKlondike ? ["t7"] : ["t1", "t3", "t8"]) {
+            for (const pile of variant === "klondike-3" ? ["t7"] : ["t1", "t3", "t8"]) {
                 piles[pile].push(...piles.s.splice(0, 12));
             }
             piles.w.push(...piles.s.splice(0, 3));

@@ -13,6 +13,7 @@ async def test_from_making_an_event_to_its_podium(chromium, node, other_node):
     await organiser.page.get_by_label("Start by itself").fill(
         await organiser.page.evaluate("new Date(Date.now() + 2e8).toISOString().slice(0, 16)")
     )
+    await organiser.page.get_by_text("Time limits, deals, spectators").click()
     await organiser.page.get_by_label("Cards", exact=True).check()
     await organiser.sees("It rests on trust")
     await organiser.assert_accessible()
@@ -40,6 +41,23 @@ async def test_from_making_an_event_to_its_podium(chromium, node, other_node):
     await friend.assert_accessible()
     await friend.page.get_by_role("link", name="Watch the replay").click()
     await friend.sees("More")
+
+
+async def test_the_form_offers_the_terms_that_the_chosen_format_takes(chromium, node):
+    organiser = await chromium.person(node)
+    await organiser.visit("/tournaments/new")
+    page = organiser.page
+    optional = page.locator("input:is([name=rounds], [name=duration], [name=third_place]):visible")
+    for label, offered, most in [
+        ("Swiss", ["rounds"], "1024"),
+        ("Arena", ["duration"], "1024"),
+        ("Round robin", [], "32"),
+        ("Double elimination", [], "1024"),
+        ("Single elimination", ["third_place"], "1024"),
+    ]:
+        await page.locator("[name=format]").select_option(label=label)
+        assert await optional.evaluate_all("(all) => all.map((input) => input.name)") == offered
+        await expect(page.locator("[name=max_entrants]")).to_have_attribute("max", most)
 
 
 async def test_a_bracket_of_128_is_readable_on_a_phone_and_the_organiser_can_correct_it(chromium, wire, node):

@@ -8,7 +8,7 @@ import { describePile } from "./piles.js";
 
 /** @import { Card, Table } from "../engine/table.js" */
 /** @import { Variant } from "../engine/variants.js" */
-/** @import { Point } from "./layout.js" */
+/** @import { Point } from "../engine/plans.js" */
 
 /** @typedef {Point & { width: number, height: number }} Box */
 
@@ -33,6 +33,8 @@ export class Board {
   /** @type {Table | null} */
   table = null;
   showsHidden = false;
+  /** @type {import("./layout.js").Seating} */
+  #seating = {};
   /** Cards that follow the pointer. @type {Card[]} */
   #held = [];
   /** @type {number[]} */
@@ -48,6 +50,7 @@ export class Board {
     this.slots = Object.fromEntries(pilesOf(variant).map((pile) => [pile, slotFor(pile, isPlayable)]));
     this.#cards = Array.from({ length: variant.cards }, () => h("div", { class: "card", role: "img", hidden: true }));
     this.stockCount = h("span", { class: "stock-count", "aria-hidden": "true" });
+    if (isPlayable) Object.values(this.slots)[0].tabIndex = 0;
     element.classList.add("board");
     element.replaceChildren(...Object.values(this.slots), ...this.#cards, this.stockCount);
     new ResizeObserver(() => this.#resize()).observe(element);
@@ -69,9 +72,16 @@ export class Board {
       setAttribute(slot, "aria-label", describePile(table, pile));
       slot.classList.toggle("empty", lying.length === 0);
     }
+    if (!this.slots.s) return;
     this.slots.s.classList.toggle("spent", !canDraw(table));
     this.stockCount.textContent = String(table.piles.s.length || "");
     this.stockCount.style.transform = translation(this.layout.slots.s);
+  }
+
+  /** @param {import("./layout.js").Seating} seating */
+  arrange(seating) {
+    this.#seating = seating;
+    this.#resize();
   }
 
   /** @param {string} pile */
@@ -94,8 +104,10 @@ export class Board {
    */
   find({ x, y }) {
     const margin = this.layout.cardWidth * 0.04;
-    const pile = ["c", ...Object.keys(this.slots)].find((name) => {
-      if (name === "c" && !this.table?.piles.c?.length) return false;
+    const { slots } = this.layout;
+    const onTop = Object.keys(slots).filter((name) => slots[name].liesOnTop);
+    const pile = [...onTop, ...Object.keys(this.slots)].find((name) => {
+      if (slots[name].liesOnTop && !this.table?.piles[name].length) return false;
       const box = this.boxOf(name);
       return (
         Math.abs(x - box.x - box.width / 2) <= box.width / 2 + margin &&
@@ -166,7 +178,7 @@ export class Board {
     element.classList.toggle("up", !isBack);
     element.classList.toggle("dimmed", isBlocked(table, pile) || (isDown && face !== null));
     element.classList.toggle("fanned", next?.x > place.x);
-    // Steps are rounded to pixels, so their mean is what sizes a column's indices alike.
+    // The steps between cards are rounded to pixels, so their mean is used to give a column's indices one size.
     const first = isBack || pile === "w" ? index : this.showsHidden ? 0 : hiddenIn(table, pile);
     const last = isBack ? index + 1 : places.length - 1;
     const { cardWidth } = this.layout;
@@ -178,12 +190,12 @@ export class Board {
     element.style.transform = translation(place);
     const isFlying = performance.now() - this.#movedAt[card] < FLIGHT_MS;
     if (!this.#held.includes(card))
-      element.style.zIndex = String(1 + index + (isFlying ? 400 : 0) + (pile === "c" ? 450 : 0));
+      element.style.zIndex = String(1 + index + (isFlying ? 400 : 0) + (this.layout.slots[pile].liesOnTop ? 450 : 0));
   }
 
   #resize() {
     const { element } = this;
-    this.layout = layOut(this.variant, element.clientWidth, element.clientHeight);
+    this.layout = layOut(this.variant, element.clientWidth, element.clientHeight, this.#seating);
     element.style.setProperty("--card-width", `${this.layout.cardWidth}px`);
     element.style.setProperty("--card-height", `${this.layout.cardHeight}px`);
     element.classList.toggle("small-cards", this.layout.cardWidth < SMALL_CARD_PX);
@@ -201,6 +213,6 @@ function slotFor(pile, isPlayable) {
   const attributes = { class: "slot", "data-slot": pile };
   const well = h("span", { class: "well" }, emblem && icon(emblem));
   return isPlayable
-    ? h("button", { ...attributes, type: "button", tabindex: pile === "s" ? 0 : -1 }, well)
+    ? h("button", { ...attributes, type: "button", tabindex: -1 }, well)
     : h("div", { ...attributes, role: "img" }, well);
 }

@@ -18,13 +18,16 @@ const PIPS = [
 ];
 
 /** @param {string} face */
+const isCourt = ([rank]) => "JQK".includes(rank);
+
+/** @param {string} face */
 export const cardName = (face) => t("card.name", { rank: t(`card.${face[0]}`), suit: t(`card.${face[1]}`) });
 
 /** @param {string} suit @param {number} x @param {number} y @param {number} size @param {string} [kind] */
 const pip = (suit, x, y, size, kind) =>
   svg("use", { href: `#art-suit-${suit}`, x: x - size / 2, y: y - size / 2, width: size, height: size, class: kind });
 
-/** A small card shows one large pip in place of these. @param {string} face */
+/** The pips on a card's face. A small card shows one large pip instead. @param {string} face */
 function pips(face) {
   const [side, ...middle] = PIPS[rankOf(face) - 1];
   const size = side === 4 ? 22 : side === 3 ? 25 : 28;
@@ -34,29 +37,46 @@ function pips(face) {
   return [...sides.flat(), ...middle.map((down) => at(50, down))];
 }
 
+/** The rank and the suit share the top edge, which is all that shows of a covered card. @param {string} face */
+function index([rank, suit]) {
+  const isTen = rank === "T";
+  const place = { x: isTen ? 3 : 7, y: 35, textLength: isTen && 44, lengthAdjust: "spacingAndGlyphs" };
+  return [svg("text", place, isTen ? "10" : rank), pip(suit, 77, 21, 31, "corner")];
+}
+
+/** A court card reads the same either way up. @param {string} face */
+function court(face) {
+  const half = { href: `#court-${face}`, x: 50 };
+  const transform = "rotate(180 50 70)";
+  return [
+    svg(
+      "g",
+      { class: "court" },
+      svg("use", half),
+      svg("use", { ...half, transform }),
+      svg("use", { href: "#court-clasp", x: 50 }),
+      pip(face[1], 50, 70, 13),
+    ),
+    svg("g", { class: "turned", transform }, index(face)),
+  ];
+}
+
 /** @param {string} face */
 function body(face) {
   const [rank, suit] = face;
-  if ("JQK".includes(rank)) return [svg("use", { href: `#court-${rank}` }), pip(suit, 50, 123, 15, "badge")];
+  if (isCourt(face)) return court(face);
   return rank === "A" ? [pip(suit, 50, 88, 66)] : [pip(suit, 50, 90, 62, "lone"), ...pips(face)];
 }
 
-/** The rank and the suit share the top edge, which is all that shows of a covered card. @param {string} face */
-export function faceArt(face) {
-  const isTen = face[0] === "T";
-  return svg(
+/** @param {string} face */
+export const faceArt = (face) =>
+  svg(
     "svg",
-    { viewBox: "0 0 100 140", class: `face suit-${face[1]}`, "aria-hidden": "true" },
-    svg(
-      "text",
-      { x: isTen ? 3 : 7, y: 35, textLength: isTen && 44, lengthAdjust: "spacingAndGlyphs" },
-      isTen ? "10" : face[0],
-    ),
-    pip(face[1], 77, 21, 31, "corner"),
+    { viewBox: "0 0 100 140", class: `face suit-${face[1]}${isCourt(face) ? " royal" : ""}`, "aria-hidden": "true" },
+    index(face),
     pip(face[1], 23, 59, 30, "edge"),
     svg("g", { class: "body" }, body(face)),
   );
-}
 
 /** A card that isn't on a board. @param {string} face */
 export const looseCard = (face) =>

@@ -1,4 +1,4 @@
-/** Piles in words. */
+/** The names and descriptions of piles, in the player's language. */
 
 import { canDraw, hiddenIn, isBlocked } from "../engine/table.js";
 import { t } from "../site/text.js";
@@ -8,7 +8,7 @@ import { cardName } from "./card.js";
 
 /** @param {string} pile */
 export const pileName = (pile) =>
-  /^[tf]\d/.test(pile) ? t(`pile.${pile[0]}_numbered`, { n: pile[1] }) : t(`pile.${pile}`);
+  /^[tfe]\d/.test(pile) ? t(`pile.${pile[0]}_numbered`, { n: pile[1] }) : t(`pile.${pile}`);
 
 /** What a screen reader says for a pile. @param {Table} table @param {string} pile */
 export function describePile(table, pile) {

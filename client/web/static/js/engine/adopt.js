@@ -1,4 +1,4 @@
-/** @import { View } from "../net/protocol.js" */
+/** @import { View } from "../net/wire.d.ts" */
 /** @import { Card, Table } from "./table.js" */
 /** @import { Variant } from "./variants.js" */
 

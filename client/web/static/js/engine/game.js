@@ -4,7 +4,7 @@ import { deal, dealtFrom } from "./deal.js";
 import { isCleared, play } from "./table.js";
 import { VARIANTS } from "./variants.js";
 
-/** @import { Line, View } from "../net/protocol.js" */
+/** @import { Line, View } from "../net/wire.d.ts" */
 /** @import { Card, Faces, Table } from "./table.js" */
 
 /**

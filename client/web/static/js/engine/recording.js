@@ -1,17 +1,18 @@
 import { follow, newGame } from "./game.js";
-import { onFoundations } from "./table.js";
+import { onFoundations, percentOf } from "./table.js";
 
-/** @import { Replay, ReplaySeat } from "../net/protocol.js" */
+/** @import { Replay, ReplaySeat } from "../net/wire.d.ts" */
 
 /** One seat of a replay, with every position worked out, so that any moment can be shown at once. */
 export class Recording {
-  /** @param {Replay} replay @param {ReplaySeat} seat */
+  /** @param {Pick<Replay, "race" | "variant" | "seed" | "seats">} replay @param {ReplaySeat} seat */
   constructor(replay, seat) {
+    this.replay = replay;
     this.seat = seat;
     let position = newGame(replay.variant, replay.seed);
     /** By the number of moves made. */
     this.positions = [position];
-    /** Each change in the number of cards on the foundations. @type {[ms: number, cards: number][]} */
+    /** Each change in how near the table is to a win. @type {[ms: number, percent: number][]} */
     this.steps = [[0, 0]];
     /** By the number of moves made. */
     this.peaks = [0];
@@ -20,7 +21,8 @@ export class Recording {
       this.positions.push(position);
       const cards = onFoundations(position.table);
       this.peaks.push(Math.max(cards, this.peaks.at(-1) ?? 0));
-      if (cards !== this.steps.at(-1)?.[1]) this.steps.push([ms, cards]);
+      const percent = percentOf(position.table);
+      if (percent !== this.steps.at(-1)?.[1]) this.steps.push([ms, percent]);
     }
     this.endMs = seat.done_ms ?? seat.moves.at(-1)?.[0] ?? 0;
   }

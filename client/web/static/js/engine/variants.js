@@ -1,93 +1,68 @@
-import { isRed, KING, rankOf } from "./cards.js";
+/** The variants, as the server describes them, each joined to its family's module. */
+
+import { backbone } from "./games/backbone.js";
+import { freecell } from "./games/freecell.js";
+import { klondike } from "./games/klondike.js";
+
+/** @import { Plan } from "./plans.js" */
+/** @import { Table } from "./table.js" */
 
 /**
- * What differs between the variants.
- * @typedef {object} Variant
- * @property {string} name
- * @property {number} cards
- * @property {string[]} columns
- * @property {string[]} reserve
- * @property {string[]} foundations
- * @property {(order: string[]) => Record<string, string[]>} layOut
- * @property {(face: string, below: string) => boolean} buildsOn
- * @property {(face: string) => boolean} fillsAGap
- * @property {boolean} isKlondike Runs move together, and columns are dealt face down.
- * @property {number} cardsADraw
- * @property {number} maxRecycles
- * @property {boolean} allowsUndo
- * @property {string[]} emptyBeforeAuto
- * @property {typeof NO_POINTS} points
+ * The rules and the layout that a family's variants share.
+ * @typedef {object} Family
+ * @property {(table: Table, pile: string) => boolean} isBlocked Whether no card may leave the pile for now.
+ * @property {(table: Table, pile: string) => boolean} isSafe Whether the pile's top card, which a foundation takes,
+ *   can go there with no loss to any way of winning.
+ * @property {(table: Table) => number} progress From 0 to 99, while the win is not yet certain.
+ * @property {[usual: Plan, other: Plan]} plans
+ * @property {(table: Table, target: string) => number} [mostThatMove] The longest run that may go to a column.
+ * @property {(table: Table) => boolean} [isWinCertain] In place of the rule that goes by `emptyBeforeAuto`.
+ * @property {(number: number) => string[]} [numberedOrder] The faces of a numbered deal, as they are dealt.
  */
 
-const NO_POINTS = { start: 0, foundation: 0, wasteToTableau: 0, flip: 0, leavingReserve: 0, recycle: 0 };
+/**
+ * @typedef {object} Variant
+ * @property {string} name
+ * @property {Family} family
+ * @property {number} cards
+ * @property {string[]} columns
+ * @property {string[]} reserve The family's own piles.
+ * @property {string[]} cells Those of them that take any one card from a column.
+ * @property {Record<string, string>} keys The family's own piles, by the code of the key that chooses each.
+ * @property {{ prefix: string, last: number } | null} numberedDeals Their seeds are the prefix and a number from 1.
+ * @property {string[]} foundations
+ * @property {Record<string, number[]>} dealt For each pile, from the bottom, its cards' places in the shuffle.
+ * @property {Record<string, number>} faceDown At the deal, by column.
+ * @property {Record<string, string[]>} takes For each face, those that may be built on it.
+ * @property {string[]} gapTakes The faces that may go to an empty column.
+ * @property {boolean} isOpen Whether every card is in view from the deal.
+ * @property {boolean} movesRuns
+ * @property {number} cardsADraw 0 for a table with no stock and no waste.
+ * @property {number | null} maxRecycles
+ * @property {boolean} allowsUndo
+ * @property {number} firstMoveWithinS In a rated race.
+ * @property {string[]} emptyBeforeAuto
+ * @property {Record<"start" | "foundation" | "wasteToTableau" | "flip" | "leavingReserve" | "recycle", number>} points
+ */
 
-/** @param {string} letter @param {number} count */
-const numbered = (letter, count) => Array.from({ length: count }, (_, index) => `${letter}${index + 1}`);
+/** @type {Record<string, Family>} */
+const FAMILIES = { klondike, backbone, freecell };
 
-/** @type {Variant} */
-const KLONDIKE = {
-  name: "klondike-1",
-  cards: 52,
-  columns: numbered("t", 7),
-  reserve: [],
-  foundations: numbered("f", 4),
-  layOut(order) {
-    const turns = this.columns.flatMap((_, row) => this.columns.slice(row));
-    const columns = this.columns.map((column) => [column, order.filter((_, turn) => turns[turn] === column)]);
-    return { ...Object.fromEntries(columns), s: order.slice(turns.length).reverse() };
-  },
-  buildsOn: (face, below) => rankOf(face) + 1 === rankOf(below) && isRed(face) !== isRed(below),
-  fillsAGap: (face) => rankOf(face) === KING,
-  isKlondike: true,
-  cardsADraw: 1,
-  maxRecycles: Infinity,
-  allowsUndo: true,
-  emptyBeforeAuto: [],
-  points: { ...NO_POINTS, foundation: 10, wasteToTableau: 5, flip: 5, recycle: 100 },
-};
+/** The server makes a script of these, which the page loads first. */
+const DESCRIBED = /** @type {(Omit<Variant, "family"> & { family: string })[]} */ (Reflect.get(window, "variantRules"));
 
 /** @type {Record<string, Variant>} */
-export const VARIANTS = {
-  "klondike-1": KLONDIKE,
-  "klondike-3": {
-    ...KLONDIKE,
-    name: "klondike-3",
-    cardsADraw: 3,
-    emptyBeforeAuto: ["s", "w"],
-    points: { ...KLONDIKE.points, recycle: 20 },
-  },
-  vegas: {
-    ...KLONDIKE,
-    name: "vegas",
-    maxRecycles: 0,
-    allowsUndo: false,
-    emptyBeforeAuto: ["s", "w"],
-    points: { ...NO_POINTS, start: -52, foundation: 5 },
-  },
-  backbone: {
-    name: "backbone",
-    cards: 104,
-    columns: numbered("t", 8),
-    reserve: ["b1", "b2", "c"],
-    foundations: numbered("f", 8),
-    layOut(order) {
-      const spine = (/** @type {number} */ side) => order.slice(8, 30).filter((_, turn) => turn % 2 === side);
-      const columns = Object.fromEntries(this.columns.map((column, turn) => [column, [order[turn]]]));
-      return { ...columns, b1: spine(0), b2: spine(1), c: [order[30]], s: order.slice(31).reverse() };
-    },
-    buildsOn: (face, below) => rankOf(face) + 1 === rankOf(below) && face[1] === below[1],
-    fillsAGap: () => true,
-    isKlondike: false,
-    cardsADraw: 1,
-    maxRecycles: 1,
-    allowsUndo: true,
-    emptyBeforeAuto: ["s", "w", "c", "b1", "b2"],
-    points: { ...NO_POINTS, foundation: 10, leavingReserve: 5 },
-  },
-};
+export const VARIANTS = Object.fromEntries(
+  DESCRIBED.map((variant) => [variant.name, { ...variant, family: FAMILIES[variant.family] }]),
+);
 
 /** The piles that cards are played from. @param {Variant} variant */
-export const sourcesOf = (variant) => [...variant.columns, ...variant.reserve, "w"];
+export const sourcesOf = (variant) => [...variant.columns, ...variant.reserve, ...(variant.cardsADraw ? ["w"] : [])];
 
 /** @param {Variant} variant */
-export const pilesOf = (variant) => ["s", "w", ...variant.foundations, ...variant.reserve, ...variant.columns];
+export const pilesOf = (variant) => [
+  ...(variant.cardsADraw ? ["s", "w"] : []),
+  ...variant.foundations,
+  ...variant.reserve,
+  ...variant.columns,
+];

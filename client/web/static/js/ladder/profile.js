@@ -2,20 +2,15 @@
 
 import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
-import { fill, h, svg } from "../site/dom.js";
+import { fill, h } from "../site/dom.js";
 import { attempt } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { exactTimeText, t } from "../site/text.js";
+import { showApproach } from "./approach.js";
 import { reportButton } from "./reporting.js";
+import { lineChart, tile } from "./tiles.js";
 
-/** @typedef {{ rating: number, races: number, provisional: boolean }} Rating */
-/** @typedef {{ wins: number, ties: number, losses: number }} Score */
-/** @typedef {{ time_ms: number, race: string | null }} BestTime */
-/** @typedef {import("../net/protocol.js").Player & { ratings: Record<string, Rating> }} Profile */
-/**
- * @typedef {{ rating_history: Record<string, number[]>, best_times: Record<string, BestTime>, record: Score,
- *             head_to_head: Score | null }} Statistics
- */
+/** @import { BestTime, Profile, Rating, Record as Score, Statistics } from "../net/wire.d.ts" */
 
 const FIRST_RATING = 1500;
 
@@ -28,10 +23,11 @@ export const bestTime = ({ time_ms, race }) =>
 
 /** @param {HTMLElement} element @param {Profile} player @param {Statistics} statistics @param {boolean} isBlocked */
 export function showProfile(element, player, statistics, isBlocked) {
-  const { record, head_to_head, rating_history, best_times } = statistics;
+  const { record, head_to_head, rating_history, best_times, held_times } = statistics;
   const variantTile = (/** @type {string} */ variant) => {
     const [rating, best] = [player.ratings[variant], best_times[variant]];
-    if (!rating && !best) return null;
+    const heldMs = held_times?.[variant];
+    if (!rating && !best && heldMs === undefined) return null;
     return tile(
       t(`variant.${variant}`),
       rating && [
@@ -45,6 +41,7 @@ export function showProfile(element, player, statistics, isBlocked) {
         h("span", {}, t("ladder.rated_races", { n: rating.races })),
       ],
       best && [h("span", {}, t("ladder.best_time"), " ", bestTime(best))],
+      heldMs !== undefined && [h("small", {}, t("ladder.time_held", { time: exactTimeText(heldMs) }))],
       rating && [ratingChart(rating_history[variant] ?? [], rating)],
     );
   };
@@ -58,6 +55,7 @@ export function showProfile(element, player, statistics, isBlocked) {
     { onclick: toggleBlock, title: t("ladder.block_means") },
     t(isBlocked ? "ladder.unblock" : "ladder.block"),
   );
+  showApproach(player, isBlocked);
   fill(
     element,
     !player.account && !player.bot && h("p", { class: "muted" }, t("ladder.is_guest")),
@@ -72,9 +70,6 @@ export function showProfile(element, player, statistics, isBlocked) {
   );
 }
 
-/** @param {string} title @param {import("../site/dom.js").Child[]} content */
-const tile = (title, ...content) => h("section", { class: "tile" }, h("h2", {}, title), ...content);
-
 /** @param {string} title @param {Score} record */
 function recordTile(title, { wins, ties, losses }) {
   const races = wins + ties + losses;
@@ -87,19 +82,5 @@ function recordTile(title, { wins, ties, losses }) {
 /** @param {number[]} history @param {Rating} rating */
 function ratingChart(history, rating) {
   const points = history.length < rating.races ? history : [FIRST_RATING, ...history];
-  if (points.length < 2) return null;
-  const [low, high] = [Math.min(...points), Math.max(...points)];
-  const line = points.map((point, index) => `${index} ${high - point}`).join("L");
-  const picture = {
-    viewBox: `0 0 ${points.length - 1} ${high - low || 1}`,
-    preserveAspectRatio: "none",
-    role: "img",
-    "aria-label": t("ladder.chart"),
-  };
-  return h(
-    "div",
-    { class: "chart" },
-    h("div", { class: "scale cards", "aria-hidden": "true" }, h("span", {}, high), h("span", {}, low)),
-    h("div", { class: "plot" }, svg("svg", picture, svg("path", { d: `M${line}`, style: "--seat: var(--accent)" }))),
-  );
+  return lineChart(points, t("ladder.chart"));
 }

@@ -1,9 +1,12 @@
+import { readJson } from "./reading.js";
+
 /** The server said no, or couldn't be reached. */
 export class Refused extends Error {
-  /** @param {string} code */
-  constructor(code) {
+  /** @param {string} code @param {Partial<import("./wire.d.ts").Problem>} details */
+  constructor(code, details = {}) {
     super(code);
     this.code = code;
+    this.details = details;
   }
 }
 
@@ -15,10 +18,10 @@ export async function request(method, path, body) {
   let answer;
   try {
     response = await fetch(path, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) });
-    answer = await response.json();
+    answer = readJson(await response.text());
   } catch {
     throw new Refused("offline");
   }
-  if (!response.ok) throw new Refused(answer.error);
+  if (!response.ok) throw new Refused(answer.reason ?? answer.error, answer);
   return answer;
 }

@@ -1,84 +1,24 @@
-/** The shapes of docs/protocol.md that the pages use. */
+/** Questions about a race's document. The documents' types are in wire.d.ts. */
 
-/** @typedef {{ id: string, name: string, bot: boolean, level?: string, account?: boolean }} Player */
-/** @typedef {"waiting" | "ready" | "playing" | "cleared" | "stopped" | "resigned" | "unfinished"} SeatStatus */
-/**
- * @typedef {object} Seat The figures from `place` on are for a race that is over.
- * @property {Player} player
- * @property {SeatStatus} status
- * @property {number} foundation
- * @property {number} peak
- * @property {boolean} away
- * @property {boolean} ghost
- * @property {number} place
- * @property {number} time_ms
- * @property {number} moves
- * @property {number} score
- * @property {number} hints
- * @property {number} undos
- * @property {number | null} rating
- * @property {number | null} rating_change
- */
-/**
- * @typedef {object} Race
- * @property {string} id
- * @property {string} variant
- * @property {string} origin
- * @property {string | null} tournament
- * @property {string[]} absent
- * @property {"waiting" | "countdown" | "running" | "over" | "aborted"} status
- * @property {boolean} rated
- * @property {boolean} custom_seed
- * @property {true | null} winnable
- * @property {string | null} grade
- * @property {number} time_limit_s
- * @property {number} countdown_s
- * @property {number} capacity
- * @property {string} spectate
- * @property {number} delay_s
- * @property {string | null} host
- * @property {string | null} commitment
- * @property {string | null} seed
- * @property {string | null} started_at
- * @property {Seat[]} seats
- */
-/** @typedef {{ piles: Record<string, (string | null)[]>, score: number, recycles: number }} View */
-/** @typedef {{ deal: View, moves: [move: string, up: string[]][] }} Line */
-/**
- * @typedef {object} ReplaySeat
- * @property {string} player
- * @property {string} name
- * @property {SeatStatus} status
- * @property {number | null} done_ms
- * @property {boolean} [ghost]
- * @property {number} place
- * @property {number} peak
- * @property {number} time_ms
- * @property {number} score
- * @property {number} hints
- * @property {number} undos
- * @property {[ms: number, move: string][]} moves
- */
-/**
- * @typedef {{ race: string, variant: string, seed: string, commitment: string, time_limit_s: number,
- *             aborted?: boolean, seats: ReplaySeat[] }} Replay
- */
+/** @import { Progress, Race, Seat } from "./wire.d.ts" */
 
-/**
- * @typedef {{ t: "state", race: Race, seat: number, n: number, view: View | null, clock_ms: number, line?: Line,
- *             idle_at_ms?: number }} State
- * @typedef {{ t: "ok", n: number, ms: number, up: string[] }} Ok
- * @typedef {{ t: "error", code: string, message: string, request?: string, race?: string }} Refusal
- * @typedef {{ t: "progress", seat: number, foundation: number, peak: number, status: SeatStatus }} Progress
- * @typedef {{ t: "end", race: Race }} End
- * @typedef {{ t: "rematch", race: string, by: string }} Rematch
- * @typedef {State | Ok | Refusal | Progress | End | Rematch | { t: "start", race: Race, view: View }
- *           | { t: "hint", m: string | null } | { t: "done", status: SeatStatus }} ToRacer
- * @typedef {Refusal | { t: "matched", race: string, tournament?: string, ready_within_ms?: number } | { t: "seeking" }} ToSeeker
- * @typedef {{ t: "state" | "room" | "start", race: Race, views?: View[] | null, clock_ms?: number, watching?: number }
- *           | { t: "move", seat: number, m: string, up: string[], view?: View } | { t: "watching", count: number }
- *           | Progress | End | Refusal} ToWatcher
- */
+/** @typedef {Seat & Record<"place" | "time_ms" | "moves" | "score" | "hints" | "undos", number>} PlacedSeat */
+
+/** The seats from first to last. Their figures are filled in only once the race is over. @param {Race} race */
+export const byPlace = (race) =>
+  /** @type {PlacedSeat[]} */ ([...race.seats]).sort((one, other) => one.place - other.place);
+
+/** Whether the seat is this player's. Their ghost is only in a duel. @param {Race} race @param {Seat} seat @param {string} [playerId] */
+export const isSeatOf = ({ origin }, { player, ghost }, playerId) =>
+  player.id === playerId && (!ghost || origin === "duel");
+
+/** When a seat's play ended, on the race's clock. @param {Seat} seat */
+export const doneAt = (seat) => (seat.done_ms ?? Infinity) + seat.credit_ms;
+
+/** @param {Race} race @param {Progress} progress */
+export function takeProgress(race, { seat, foundation, peak, status, percent, credit_ms, done_ms }) {
+  Object.assign(race.seats[seat], { foundation, peak, status, percent, credit_ms, done_ms: done_ms ?? null });
+}
 
 /** @param {Race} race */
 export const isBeforeStart = (race) => race.status === "waiting" || race.status === "countdown";

@@ -1,27 +1,33 @@
 import "../site/shell.js";
+import { offerToRevokeBotTokens, showRecoveryCode } from "../ladder/recovery.js";
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
 import { askFor, faultLine, sendShowingFault } from "../site/asking.js";
 import { boot } from "../site/boot.js";
 import { byId, fill, h } from "../site/dom.js";
-import { attempt, closeButton, confirmed, showDialog, toast } from "../site/notices.js";
+import { attempt, closeButton, confirmed, showDialog, showRefusal, toast } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { copyBox } from "../site/sharing.js";
 import { dateText, t } from "../site/text.js";
 
-/** @import { Player } from "../net/protocol.js" */
-
-/** @typedef {{ player: Player, tokens: { id: string, created_at: string }[] }} Bot */
+/** @import { Me, OwnBot, Player } from "../net/wire.d.ts" */
 
 const goHome = () => location.assign("/");
 
-/** @param {string} id @param {string} method @param {string} path @param {(form: HTMLFormElement) => void} then */
+/** @param {string} id @param {string} method @param {string} path @param {(answer: any) => unknown} then */
 function sendOnSubmit(id, method, path, then) {
   const form = document.getElementById(id);
   if (!(form instanceof HTMLFormElement)) return;
   const fault = faultLine();
   form.querySelector(":scope > :last-child")?.before(fault);
-  const send = () => request(method, path, Object.fromEntries(new FormData(form))).then(() => then(form));
+  const send = async () => {
+    const fields = new FormData(form);
+    // A guest with no races gets no tick, but may have follows and blocks.
+    const joins = fields.has("join_guest") || !form.elements.namedItem("join_guest");
+    const answer = await request(method, path, { ...Object.fromEntries(fields), join_guest: joins });
+    form.reset();
+    await then(answer);
+  };
   form.onsubmit = attempt(() => sendShowingFault(fault, send));
 }
 
@@ -46,7 +52,7 @@ async function askToRevoke(path) {
   if (await confirmed(t("account.token"), t("account.revoke_means"), t("account.revoke"))) await change("DELETE", path);
 }
 
-/** @param {Bot} bot */
+/** @param {OwnBot} bot */
 const botView = ({ player, tokens }) =>
   h(
     "div",
@@ -67,13 +73,56 @@ const botView = ({ player, tokens }) =>
     ),
   );
 
-/** @param {{ bots: Bot[], blocked: Player[] }} own */
-function show({ bots, blocked }) {
+function askForNewCode() {
+  const field = { type: "password", required: true, autocomplete: "current-password" };
+  const renew = async (/** @type {string} */ password) => {
+    const { recovery_code } = await request("POST", "/api/me/recovery-code", { password });
+    showRecoveryCode(me?.name ?? "", recovery_code)
+      .then(() => request("GET", "/api/me"))
+      .then(show, showRefusal);
+  };
+  askFor(t("login.code"), t("account.password"), field, t("login.make_code"), renew);
+}
+
+/** @param {Me} own */
+function showRecovery({ has_recovery_code: hasCode }) {
+  fill(
+    byId("recovery"),
+    h("h2", {}, t("login.code")),
+    h("p", { class: hasCode ? "muted" : "notice" }, t(hasCode ? "login.has_code" : "memo.no_recovery_code")),
+    h(
+      "div",
+      { class: "row" },
+      h(
+        "button",
+        { class: !hasCode && "primary", onclick: askForNewCode },
+        t(hasCode ? "login.new_code" : "login.make_code"),
+      ),
+    ),
+  );
+}
+
+/** The form for a forgotten password takes the place of the other two. */
+function showWayIn() {
+  const isRecovering = location.hash === "#recover";
+  byId("ways-in").hidden = isRecovering;
+  byId("recovering").hidden = !isRecovering;
+  if (!isRecovering) return;
+  const [name, code] = byId("recovering").querySelectorAll("input");
+  name.value ||= byId("log-in").querySelector("input")?.value ?? "";
+  scrollTo(0, 0);
+  (name.value ? code : name).focus();
+}
+
+/** @param {Me} own */
+function show(own) {
+  const { bots, blocked } = own;
   const addBot = () =>
     askFor(t("account.add_bot"), t("site.name"), { required: true, maxlength: 40 }, t("site.save"), (name) =>
       change("POST", "bots", { name }),
     );
   if (me?.account) {
+    showRecovery(own);
     const adding = h("div", { class: "row" }, h("button", { onclick: addBot }, t("account.add_bot")));
     fill(
       byId("bots"),
@@ -102,12 +151,21 @@ async function askToErase() {
   else if (await confirmed(title, means, title)) await erase();
 }
 
-sendOnSubmit("sign-up", "POST", "/api/accounts", goHome);
+sendOnSubmit("sign-up", "POST", "/api/accounts", ({ name, recovery_code }) =>
+  showRecoveryCode(name, recovery_code).then(goHome),
+);
 sendOnSubmit("log-in", "POST", "/api/login", goHome);
-sendOnSubmit("change-password", "PUT", "/api/me/password", (form) => {
-  form.reset();
+sendOnSubmit("recovering", "POST", "/api/recover", ({ name, recovery_code }) =>
+  showRecoveryCode(name, recovery_code).then(offerToRevokeBotTokens).then(goHome),
+);
+sendOnSubmit("change-password", "PUT", "/api/me/password", async () => {
+  show(await offerToRevokeBotTokens());
   toast(t("account.changed"));
 });
+if (!me?.account) {
+  addEventListener("hashchange", showWayIn);
+  showWayIn();
+}
 if (boot.own) {
   show(boot.own);
   byId("erase").onclick = attempt(askToErase);

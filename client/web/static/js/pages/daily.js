@@ -1,16 +1,17 @@
 import "../site/shell.js";
 import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
-import { goToRace, practise } from "../race/going.js";
+import { dailyResult } from "../race/daily_result.js";
 import { linkedName } from "../race/names.js";
 import { boot } from "../site/boot.js";
 import { byId, fill, h } from "../site/dom.js";
-import { attempt } from "../site/notices.js";
+import { goToRace, practise } from "../site/going.js";
+import { attempt, showRefusal } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { sheet } from "../site/sheet.js";
 import { exactTimeText, language, t } from "../site/text.js";
 
-/** @typedef {{ place: number, player: import("../net/protocol.js").Player, race: string, peak: number, time_ms: number }} Entry */
+/** @import { DailyEntry, Race } from "../net/wire.d.ts" */
 
 const DAY_MS = 24 * 3600 * 1000;
 const { daily, is_today: isToday } = boot;
@@ -26,7 +27,7 @@ function otherDay(days, text) {
   return h("a", { href: `/daily/${daily.variant}?day=${day}` }, text);
 }
 
-/** @param {Entry} entry */
+/** @param {DailyEntry} entry */
 function row({ place, player, race, peak, time_ms }) {
   const time = exactTimeText(time_ms);
   const cards = `${peak}/${VARIANTS[daily.variant].cards}`;
@@ -55,10 +56,21 @@ fill(
         t("result.play_again"),
       ),
   ),
+  h("div", { id: "own-result", hidden: true }),
   h("h2", {}, t("deal.board")),
+  daily.held && h("p", { class: "notice" }, t("deal.result_held")),
   daily.board.length > 0 && h("p", { class: "muted" }, t(daily.seed ? "deal.board_open" : "deal.board_sealed")),
   daily.board.length
     ? sheet(t("deal.board"), headings, daily.board.map(row))
     : h("p", { class: "muted" }, t(isToday ? "deal.nobody" : "deal.nobody_played")),
   h("div", { class: "row apart" }, otherDay(-1, t("deal.day_before")), !isToday && otherDay(1, t("deal.day_after"))),
 );
+
+/** @param {Race} race */
+function showOwnResult(race) {
+  if (race.status !== "over") return;
+  fill(byId("own-result"), dailyResult(daily, race.seats[0]));
+  byId("own-result").hidden = false;
+}
+
+if (daily.attempt && !daily.held) request("GET", `/api/races/${daily.attempt}`).then(showOwnResult, showRefusal);

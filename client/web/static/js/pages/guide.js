@@ -3,20 +3,26 @@
 import "../site/shell.js";
 import { Board } from "../board/board.js";
 import { advance, newGame } from "../engine/game.js";
-import { practise } from "../race/going.js";
+import { seedIn } from "../race/seed_field.js";
 import { boot } from "../site/boot.js";
 import { byId, h } from "../site/dom.js";
+import { practise } from "../site/going.js";
 import { attempt } from "../site/notices.js";
 
 const dealt = newGame(boot.variant, "how to play");
 const { table } = advance(dealt, "draw") ?? dealt;
+const [{ width, minHeight }] = table.variant.family.plans;
+byId("picture").style.setProperty("--shape", `${width} / ${minHeight}`);
 const board = new Board(byId("picture"), table.variant);
 board.show(table);
-for (const [index, entry] of [...byId("legend").children].entries()) {
+for (const [index, entry] of [...byId("pile-notes").children].entries()) {
   for (const pile of entry.getAttribute("data-piles")?.split(" ") ?? []) {
     board.slots[pile].append(h("span", { class: "callout" }, index + 1));
     board.slots[pile].classList.add("called-out");
   }
 }
 
-byId("practice").onclick = attempt(() => practise(boot.variant));
+const seedField = /** @type {HTMLInputElement | null} */ (document.getElementById("seed"));
+const seedTyped = () => seedField && seedIn(seedField, table.variant);
+seedField?.addEventListener("input", seedTyped);
+byId("practising").onsubmit = attempt(() => practise(boot.variant, seedTyped()));

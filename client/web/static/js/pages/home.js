@@ -1,43 +1,80 @@
 import { looseCard } from "../board/card.js";
-import { openRoom, practise, raceABot, spectatingChosen } from "../race/going.js";
+import { VARIANTS } from "../engine/variants.js";
+import { keepWaitingList } from "../lobby/waiting.js";
 import { seekRival } from "../race/queue.js";
-import { byId } from "../site/dom.js";
+import { seedIn } from "../race/seed_field.js";
+import { byId, fill } from "../site/dom.js";
+import { explainSpectating, openRoom, practise, raceABot, spectatingChosen } from "../site/going.js";
+import { giveWayToRaces, whenReplaced } from "../site/in_place.js";
 import { attempt, showRefusal } from "../site/notices.js";
 import { ensurePlayer } from "../site/player.js";
 import { choose } from "../site/shell.js";
+import { t } from "../site/text.js";
+import { keepUnderWay } from "../site/under_way.js";
 import { keepShowcase } from "../watch/lists.js";
+import { Tv } from "../watch/tv.js";
 
 const variants = /** @type {HTMLFormElement} */ (byId("variants"));
 const invitation = /** @type {HTMLFormElement} */ (byId("invitation"));
+const seedField = /** @type {HTMLInputElement} */ (byId("seed"));
 const variant = () => String(new FormData(variants).get("variant"));
+const seedTyped = () => seedIn(seedField, VARIANTS[variant()]);
 
 for (const fan of document.querySelectorAll("[data-cards]")) {
   fan.append(...(fan.getAttribute("data-cards") ?? "").split(" ").map(looseCard));
 }
 
+function describeSeedField() {
+  const isNumbered = VARIANTS[variant()].numberedDeals;
+  fill(byId("seed-label"), t(isNumbered ? "home.number_or_seed" : "home.seed"));
+  seedField.placeholder = t(isNumbered ? "home.number_hint" : "home.seed_hint");
+  seedTyped();
+}
+
+// The form gets the focus whenever its dialog opens.
+invitation.addEventListener("focusin", describeSeedField);
+seedField.oninput = () => {
+  // A chosen deal is what it is, so the form mustn't promise that it can be won.
+  /** @type {HTMLSelectElement} */ (invitation.elements.namedItem("deal")).disabled = seedTyped() !== null;
+};
 variants.onchange = () => choose("variant", variant());
 byId("race").onclick = attempt(() => seekRival(variant()));
 byId("practice").onclick = attempt(() => practise(variant()));
 byId("race-bot").onclick = attempt(() => raceABot(variant()));
 byId("level").onchange = ({ target }) => choose("level", /** @type {HTMLSelectElement} */ (target).value);
-document
-  .querySelector("#rated")
-  ?.addEventListener("change", ({ target }) =>
-    choose("rated", /** @type {HTMLInputElement} */ (target).checked ? "on" : "off"),
-  );
+for (const tick of document.querySelectorAll("#rated, #mixed")) {
+  tick.addEventListener("change", () => {
+    choose(tick.id, /** @type {HTMLInputElement} */ (tick).checked ? "on" : "off");
+    byId("or-unrated").hidden = document.documentElement.dataset.rated === "off";
+  });
+}
+for (const type of ["focusin", "change"]) invitation.addEventListener(type, () => explainSpectating(invitation));
 invitation.onsubmit = attempt(() => {
   const fields = new FormData(invitation);
   const settings = {
     ...spectatingChosen(fields),
     variant: variant(),
-    deal: fields.get("deal"),
+    deal: fields.get("deal") ?? undefined,
     seats: Number(fields.get("seats")),
     time_limit_s: Number(fields.get("time_limit_s")) || null,
     countdown_s: Number(fields.get("countdown_s")),
-    seed: String(fields.get("seed")).trim() || null,
+    seed: seedTyped(),
   };
-  return openRoom(settings, "seated");
+  // Whoever is seated can't make a key.
+  return openRoom(settings, settings.spectate === "commentated" ? null : "seated");
 });
 
+keepUnderWay(byId("under-way"));
 ensurePlayer().catch(showRefusal);
+keepWaitingList();
+const followed = document.getElementById("followed");
+if (followed)
+  import("../lobby/followed.js").then(
+    (loaded) => followed.isConnected && loaded.keepFollowedOnline(followed),
+    () => {},
+  );
 keepShowcase(byId("showcase"));
+const tv = new Tv((isOn) => byId("small-tv").toggleAttribute("hidden", !isOn));
+tv.run();
+whenReplaced(() => tv.stop());
+giveWayToRaces();

@@ -5,14 +5,13 @@ import { boot } from "../site/boot.js";
 import { byId, fill, h } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { sheet } from "../site/sheet.js";
-import { t } from "../site/text.js";
+import { exactTimeText, t } from "../site/text.js";
 
 /**
  * @param {"by_rating" | "by_time"} kind @param {string[]} headings
  * @param {(entry: any) => import("../site/dom.js").Leaf[]} figures
  */
 function board(kind, headings, figures) {
-  /** @type {{ player: import("../net/protocol.js").Player }[]} */
   const entries = boot.board[kind];
   const title = t(`ladder.${kind}`);
   const rows = entries.map((entry, index) => ({
@@ -24,6 +23,9 @@ function board(kind, headings, figures) {
     "section",
     { class: "panel stack" },
     h("h2", {}, title),
+    kind === "by_time" &&
+      boot.held_ms !== null &&
+      h("p", { class: "notice" }, t("ladder.time_held", { time: exactTimeText(boot.held_ms) })),
     rows.length ? sheet(title, ["#", t("event.player"), ...headings], rows) : h("p", {}, t("deal.nobody")),
     h("p", { class: "muted" }, t(`ladder.${kind}_terms`)),
   );

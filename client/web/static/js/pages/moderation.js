@@ -1,106 +1,71 @@
 import "../site/shell.js";
+import { caseView } from "../moderation/cases.js";
+import { showLog } from "../moderation/log.js";
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
-import { askFor } from "../site/asking.js";
 import { byId, fill, h } from "../site/dom.js";
-import { attempt, confirmed, showRefusal } from "../site/notices.js";
-import { dateText, t } from "../site/text.js";
+import { attempt, showRefusal } from "../site/notices.js";
+import { dateText, language, t } from "../site/text.js";
 
-/** @import { Player } from "../net/protocol.js" */
+/** @import { Activity, Ban, Bans, Docket } from "../net/wire.d.ts" */
 
-/**
- * @typedef {{ id: string, kind: string, player: Player, race: string | null, reporter: Player | null, note: string,
- *             evidence: Record<string, any>, times: number, opened_at: string }} Case
- * @typedef {{ at: string, moderator: Player | null, act: string, player: Player | null, detail: string }} Entry
- */
-
-/** @param {string} method @param {string} path @param {object} [body] */
-async function send(method, path, body) {
-  /** @type {{ cases: Case[], log: Entry[] }} */
-  const { cases, log } = await request(method, `/api/moderation${path}`, body);
+async function reload() {
+  /** @type {[Docket, Bans]} */
+  const [docket, bans] = await Promise.all([request("GET", "/api/moderation"), request("GET", "/api/moderation/bans")]);
+  const { cases, open_cases = 0 } = docket;
   fill(
     byId("docket"),
-    h(
-      "div",
-      { class: "stack" },
-      cases.length ? cases.map(caseView) : h("p", { class: "panel" }, t("moderation.no_cases")),
-    ),
-    h("h2", {}, t("event.log")),
-    h(
-      "ul",
-      { class: "log" },
-      log.map((entry) => entryView(entry, log)),
-    ),
+    cases.length ? cases.map((each) => caseView(each, reload)) : h("p", { class: "panel" }, t("moderation.no_cases")),
+    open_cases > cases.length &&
+      h("p", { class: "muted" }, t("moderation.more_cases", { n: open_cases - cases.length })),
+  );
+  showBans(bans);
+  showLog(byId("log"), docket);
+}
+
+/** @param {Bans} page */
+function showBans({ bans, next }) {
+  const showOlder = attempt(async () => {
+    const older = await request("GET", `/api/moderation/bans?before=${next}`);
+    showBans({ bans: [...bans, ...older.bans], next: older.next });
+  });
+  fill(
+    byId("bans"),
+    h("p", { class: "muted" }, t(bans.length ? "moderation.bans_means" : "moderation.no_bans")),
+    bans.map(banView),
+    next && h("div", { class: "row" }, h("button", { onclick: showOlder }, t("moderation.older"))),
   );
 }
 
-/** @param {Case} each */
-function caseView({ id, kind, player, race, reporter, note, evidence, times, opened_at }) {
-  const rule = (/** @type {string} */ act, name = "") => send("POST", `/cases/${id}`, { act, name: name || null });
-  const ban = async () =>
-    (await confirmed(`${t("moderation.ban")}: ${player.name}`, t("moderation.ban_means"), t("moderation.ban"))) &&
-    rule("ban");
-  const rename = () =>
-    askFor(
-      `${t("moderation.rename")}: ${player.name}`,
-      t("moderation.new_name"),
-      { maxlength: 40 },
-      t("site.save"),
-      (name) => rule("rename", name),
-    );
-  /** @type {string[]} */
-  const races = evidence.races ?? (race ? [race] : []);
+/** @param {Ban} ban */
+function banView({ player, at, moderator }) {
+  const lift = attempt(() => request("DELETE", `/api/moderation/bans/${player.id}`).then(reload));
   return h(
-    "article",
-    { class: "panel stack case", "data-key": id },
-    h("h2", {}, linkedName(player)),
-    h("p", {}, t(`moderation.case_${kind}`, { ...evidence, n: races.length }), " ", reporter && linkedName(reporter)),
-    note && h("p", { class: "notice" }, note),
-    h("p", { class: "muted" }, dateText(opened_at), times > 1 && ` · ${t("moderation.times", { n: times })}`),
+    "div",
+    { class: "row apart", "data-key": player.id },
     h(
       "div",
-      { class: "row" },
-      races.map((each, index) =>
-        h(
-          "a",
-          { href: `/replay/${each}?player=${player.id}`, target: "_blank" },
-          races.length > 1 ? t("moderation.replay", { n: index + 1 }) : t("watch.see_replay"),
-        ),
-      ),
+      { class: "banned" },
+      linkedName(player),
+      h("small", { class: "muted" }, moderator?.name, " · ", dateText(at)),
     ),
-    h(
-      "div",
-      { class: "row" },
-      h("button", { onclick: attempt(() => rule("dismiss")) }, t("moderation.dismiss")),
-      h("button", { onclick: rename }, t("moderation.rename")),
-      h("button", { class: "danger", onclick: attempt(ban) }, t("moderation.ban")),
-    ),
+    h("button", { onclick: lift }, t("moderation.unban")),
   );
 }
 
-/** @param {Entry} entry @param {Entry[]} log */
-function entryView(entry, log) {
-  const { at, moderator, act, player, detail } = entry;
-  const isInForce =
-    act === "ban" && log.find((each) => each.player?.id === player?.id && each.act.endsWith("ban")) === entry;
-  return h(
-    "li",
-    {},
-    t(`moderation.did_${act}`, {
-      by: moderator?.name ?? t("moderation.operator"),
-      name: player?.name ?? "…",
-      old: detail,
-    }),
-    " ",
-    h("small", { class: "muted" }, dateText(at)),
-    isInForce &&
-      player &&
-      h(
-        "button",
-        { class: "plain", onclick: attempt(() => send("DELETE", `/bans/${player.id}`)) },
-        t("moderation.unban"),
-      ),
+/** @param {Activity} activity */
+function showActivity({ online, days }) {
+  const dates = new Intl.DateTimeFormat(language, { day: "numeric", month: "short", timeZone: "UTC" });
+  const headings = [t("moderation.day"), t("moderation.sign_ups"), t("moderation.races")];
+  const rows = days.map(({ day, sign_ups, races }) => [dates.format(new Date(day)), sign_ups, races]);
+  const row = (/** @type {"th" | "td"} */ tag, /** @type {(string | number)[]} */ cells) =>
+    h("tr", {}, ...cells.map((cell) => h(tag, {}, cell)));
+  fill(
+    byId("activity"),
+    h("summary", {}, t("moderation.activity", { online, sign_ups: days[0].sign_ups, races: days[0].races })),
+    h("table", {}, h("thead", {}, row("th", headings)), h("tbody", {}, ...rows.map((cells) => row("td", cells)))),
   );
 }
 
-send("GET", "").catch(showRefusal);
+reload().catch(showRefusal);
+request("GET", "/api/moderation/activity").then(showActivity, showRefusal);

@@ -1,45 +1,70 @@
 import "../site/shell.js";
 import { request } from "../net/api.js";
-import { spectatingChosen } from "../race/going.js";
+import { sendShowingFault } from "../site/asking.js";
+import { boot } from "../site/boot.js";
 import { byId, fill } from "../site/dom.js";
+import { explainSpectating, leaveFor } from "../site/going.js";
 import { attempt } from "../site/notices.js";
 import { ensurePlayer } from "../site/player.js";
 import { t } from "../site/text.js";
+import { showTerms, termsIn } from "../tournament/form.js";
 
 const form = /** @type {HTMLFormElement} */ (byId("terms"));
+/** The tournament that is being edited, if any. */
+const edited = boot.tournament;
 
-function showFieldsOfFormat() {
-  const format = String(new FormData(form).get("format"));
-  fill(byId("format-terms"), t(`event.terms_${format}`));
-  for (const label of form.querySelectorAll("label[data-for]")) {
-    const isOff = label.getAttribute("data-for") !== format;
-    label.toggleAttribute("hidden", isOff);
-    label.querySelector("input")?.toggleAttribute("disabled", isOff);
-  }
+/** @param {Element} part @param {boolean} isOffered */
+function offer(part, isOffered) {
+  part.toggleAttribute("hidden", !isOffered);
+  // After Back, a browser gives no old value to a field that is disabled while the page loads.
+  if (document.readyState !== "complete") return;
+  for (const field of part.querySelectorAll("input, select")) field.toggleAttribute("disabled", !isOffered);
+}
+
+function showFieldsThatApply() {
+  const chosen = (/** @type {string | null} */ name) =>
+    /** @type {HTMLInputElement} */ (form.elements.namedItem(name ?? "")).value;
+  const traits = boot.formats[chosen("format")];
+  fill(byId("format-terms"), t(`event.terms_${chosen("format")}`));
+  const has = (/** @type {string | null} */ trait) => Boolean(traits[/** @type {keyof typeof traits} */ (trait)]);
+  for (const part of form.querySelectorAll("[data-trait]")) offer(part, has(part.getAttribute("data-trait")));
+  for (const part of form.querySelectorAll("[data-unless]")) offer(part, !has(part.getAttribute("data-unless")));
+  for (const part of form.querySelectorAll("[data-needs]")) offer(part, chosen(part.getAttribute("data-needs")) !== "");
   const isRated = new FormData(form).has("rated");
   for (const input of form.querySelectorAll("input")) {
     if (input.name === "watched" && isRated) input.checked = input.value === "sealed";
     if (input.name === "watched") input.disabled = isRated && !input.checked;
   }
-  const most = format === "round_robin" ? "32" : "1024";
+  explainSpectating(form);
+  const most = String(traits.max_entrants);
   Object.assign(form.elements.namedItem("max_entrants") ?? {}, { max: most, placeholder: most });
+  const rounds = { max: String(traits.max_rounds), placeholder: t(traits.has_heats ? "home.usual" : "event.enough") };
+  Object.assign(form.elements.namedItem("rounds") ?? {}, rounds);
 }
 
-form.onchange = showFieldsOfFormat;
-form.onsubmit = attempt(async () => {
-  const fields = new FormData(form);
-  const number = (/** @type {string} */ name, unit = 1) => Number(fields.get(name)) * unit || undefined;
-  const start = String(fields.get("starts_at"));
+/** An edit sends only what was changed here, so it can't undo what a co-organiser has changed meanwhile. */
+async function save() {
+  const terms = Object.entries(termsIn(form));
+  const asked = Object.fromEntries(
+    edited ? terms.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(atFirst[name])) : terms,
+  );
+  if (termsIn(form).repeat && (asked.repeat || asked.starts_at))
+    asked.time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   await ensurePlayer();
-  const { id } = await request("POST", "/api/tournaments", {
-    ...Object.fromEntries(["name", "variant", "format", "seeding", "deal"].map((name) => [name, fields.get(name)])),
-    ...Object.fromEntries(["best_of", "rounds", "no_show_s", "max_entrants"].map((name) => [name, number(name)])),
-    ...Object.fromEntries(["third_place", "check_in", "private", "rated"].map((name) => [name, fields.has(name)])),
-    ...spectatingChosen(fields),
-    duration_s: number("duration", 60),
-    time_limit_s: number("time_limit", 60),
-    starts_at: start ? new Date(start).toISOString() : null,
-  });
-  location.assign(`/tournament/${id}`);
-});
-showFieldsOfFormat();
+  const { id } = await request(edited ? "PATCH" : "POST", `/api/tournaments${edited ? `/${edited.id}` : ""}`, asked);
+  await leaveFor(`/tournament/${id}`);
+}
+
+if (edited) showTerms(form, { ...edited, entry_code: boot.entry_code }, boot.usual);
+showFieldsThatApply();
+const atFirst = termsIn(form);
+
+form.onchange = showFieldsThatApply;
+form.onsubmit = attempt(() => sendShowingFault(byId("fault"), save));
+form.addEventListener(
+  "invalid",
+  ({ target }) => /** @type {Element} */ (target).closest("details")?.setAttribute("open", ""),
+  true,
+);
+// After Back, the browser puts the old values in the fields once this script has run, and reports no change.
+addEventListener("pageshow", () => setTimeout(showFieldsThatApply));

@@ -1,7 +1,10 @@
 import "../site/shell.js";
+import { podiumsView } from "../ladder/podiums.js";
 import { showProfile } from "../ladder/profile.js";
+import { addDossier } from "../moderation/dossier.js";
 import { request } from "../net/api.js";
 import { nameOf } from "../race/names.js";
+import { showTrend } from "../race/review/trend.js";
 import { boot } from "../site/boot.js";
 import { byId, fill, h } from "../site/dom.js";
 import { attempt, showRefusal } from "../site/notices.js";
@@ -9,21 +12,28 @@ import { me } from "../site/player.js";
 import { t } from "../site/text.js";
 import { raceList } from "../watch/lists.js";
 
-/** @type {import("../net/protocol.js").Race[]} */
+/** @type {import("../net/wire.d.ts").Race[]} */
 const races = [];
+/** @type {string[]} */
+const held = [];
 
 /** @param {string} before */
 async function showMore(before) {
   const page = await request("GET", `/api/players/${boot.player.id}/races?before=${before}`);
   races.push(...page.races);
+  held.push(...page.held);
   fill(
     byId("history"),
     h("p", { class: "muted" }, t(boot.player.id === me?.id ? "history.own_terms" : "history.terms")),
-    races.length ? raceList(races) : h("p", {}, t("history.empty")),
+    races.length ? raceList(races, held, boot.player.id) : h("p", {}, t("history.empty")),
     page.next && h("button", { onclick: attempt(() => showMore(page.next)) }, t("history.older")),
   );
 }
 
 fill(byId("who"), nameOf(boot.player));
 showProfile(byId("statistics"), boot.player, boot.statistics, boot.is_blocked);
+showTrend(byId("trend"), boot.player.id).catch(showRefusal);
+fill(byId("podiums"), podiumsView(boot.podiums));
+byId("podiums").hidden = !boot.podiums.length;
+if (boot.can_moderate) addDossier(boot.player.id);
 showMore("").catch(showRefusal);

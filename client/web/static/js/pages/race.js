@@ -4,23 +4,30 @@ import "../site/shell.js";
 import { request } from "../net/api.js";
 import { isBeforeStart, isFinal } from "../net/protocol.js";
 import { SoloGame } from "../play/solo.js";
+import { holdAttention } from "../race/attention.js";
+import { celebrate } from "../race/celebration.js";
 import { countDown } from "../race/countdown.js";
-import { goToRace, takeArrival } from "../race/going.js";
+import { duelTerms, isHiddenRun } from "../race/duel.js";
+import { EventBar } from "../race/event.js";
+import { boardOf, followHeat, isHeatOutdated } from "../race/heat.js";
 import { PlayingView } from "../race/playing.js";
 import { seekRival } from "../race/queue.js";
 import { Result } from "../race/result.js";
 import { roomView } from "../race/room.js";
 import { OwnSeat } from "../race/seat.js";
+import { isWin, whyAborted } from "../race/standings.js";
 import { boot } from "../site/boot.js";
+import { backToEvent } from "../site/call.js";
 import { byId, fill, h } from "../site/dom.js";
+import { goToRace, HAS_A_ROOM, takeArrival } from "../site/going.js";
 import { attempt, toast } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { sound } from "../site/sound.js";
+import { thisBrowser } from "../site/storage.js";
 import { explain, t } from "../site/text.js";
-import { backToEvent } from "../tournament/call.js";
 
 /** @import { Recording } from "../engine/recording.js" */
-/** @import { Race } from "../net/protocol.js" */
+/** @import { Race } from "../net/wire.d.ts" */
 /** @import { Child } from "../site/dom.js" */
 
 const LOOK_AGAIN_MS = 2000;
@@ -38,6 +45,8 @@ let playing = null;
 let result = null;
 let isAtTable = false;
 let isGoingHome = false;
+let isReadingAgain = false;
+const eventBar = race.tournament ? new EventBar(race) : null;
 
 async function join() {
   await ensurePlayer();
@@ -45,6 +54,7 @@ async function join() {
     changed: render,
     hinted: (move) => playing?.showHint(move),
     refused: (code) => toast(explain(code)),
+    wentBack: () => toast(t("table.went_back")),
   });
 }
 
@@ -69,27 +79,28 @@ const mainButton = (text, act) => h("button", { class: "primary large", onclick:
 function render() {
   race = own?.race ?? race;
   promised ??= race.commitment;
+  eventBar?.show(race);
+  own?.noteDoneElsewhere(boardOf(race)?.first_done_ms ?? null);
   const isClosed = own?.link === "closed" && !isFinal(race);
   byId("reconnecting").hidden = own?.link !== "reconnecting" || isFinal(race);
+  holdAttention(race, Boolean(own?.seat) && !isClosed);
   countDown(race.status === "countdown" && own?.link === "connected" ? own.clock : null);
+  // A rival who had been given up on may come after all.
+  if (race.status === "countdown") document.querySelector(".seeking")?.closest("dialog")?.close();
   if (own && isClosed) {
     showClosed(own.closedBy);
   } else if (race.status === "aborted" && own?.isLeaving) {
     // Leaving a match calls it off.
     goHome();
   } else if (race.status === "aborted") {
-    const isMatch = race.origin === "queue";
+    const isMatch = ["queue", "challenge", "duel"].includes(race.origin);
     showMessage(
-      t(
-        race.origin !== "room" && race.absent.length
-          ? race.started_at
-            ? "account.no_first_move"
-            : "room.no_show"
-          : "error.aborted",
-      ),
+      whyAborted(race),
       backToEvent(race),
       isMatch && mainButton(t("result.new_rival"), () => seekRival(race.variant)),
     );
+  } else if (isHiddenRun(race)) {
+    showMessage(t("duel.sealed"));
   } else if (race.status === "over") {
     showResult();
   } else if (own?.position) {
@@ -97,10 +108,15 @@ function render() {
     showTable(own);
   } else if (isBeforeStart(race)) {
     fill(byId("room"), roomView(race, own, join));
+    if (own && race.origin === "room" && race.capacity > 1 && race.status === "waiting")
+      thisBrowser.set(HAS_A_ROOM, "yes");
     // A practice game goes straight to its table.
-    if (!own || race.capacity > 1 || race.countdown_s > 0 || own.link === "reconnecting" || !arrival) show("room");
+    const isPractice = race.capacity === 1 && race.countdown_s === 0 && !race.heat;
+    if (!own || !isPractice || own.link === "reconnecting" || !arrival) show("room");
   } else if (!own) {
     location.replace(`/watch/${race.id}`);
+  } else if (own.link === "reconnecting") {
+    showMessage(t("table.on_its_way"));
   }
 }
 
@@ -117,6 +133,7 @@ function showClosed(code) {
     showMessage(
       explain(code),
       code === "replaced" && mainButton(t("room.play_here"), async () => goToRace(race.id, "seated")),
+      code === "removed" && race.host === me?.id && mainButton(t("room.join"), async () => goToRace(race.id, "seated")),
     );
 }
 
@@ -124,7 +141,7 @@ function showClosed(code) {
 function showTable(game) {
   isAtTable = true;
   show("table");
-  playing ??= new PlayingView(race, game);
+  playing ??= new PlayingView(race.variant, game);
   playing.hand.game = game;
   playing.render();
 }
@@ -137,11 +154,27 @@ function showResult() {
       playing?.render();
       for (const dialog of document.querySelectorAll("dialog")) dialog.close();
       sound(own?.seat.status === "cleared" || (own?.seat.place === 1 && race.seats.length > 1) ? "won" : "ended");
+      if (isWin(race, own?.seat)) celebrate();
       setTimeout(leaveTable, LINGER_MS);
     }
   }
+  if (race.heat) result.update(race);
+  if (isHeatOutdated(race)) readAgain();
   result.offer(own?.rematch ?? null);
   if (!isAtTable) show("result");
+}
+
+/** A race of a heat gets its place and its seed after its own end. */
+async function readAgain() {
+  if (isReadingAgain) return;
+  isReadingAgain = true;
+  race = await request("GET", `/api/races/${race.id}`).catch(() => race);
+  if (own) own.race = race;
+  render();
+  setTimeout(() => {
+    isReadingAgain = false;
+    render();
+  }, LOOK_AGAIN_MS);
 }
 
 function leaveTable() {
@@ -164,11 +197,15 @@ async function lookAgain() {
   setTimeout(lookAgain, LOOK_AGAIN_MS);
 }
 
+// What is said of a rematch's invitations goes by how long they have been unanswered.
+if (boot.invited) setInterval(() => race.status === "waiting" && render(), 1000);
+if (race.heat && (race.heat.is_sealed || !isFinal(race))) followHeat(race, render);
+byId("countdown").append(h("p", { class: "terms" }, duelTerms(race)));
 byId("to-result").onclick = leaveTable;
 const arrival = takeArrival(race.id);
-// In an open tournament, the room's warning comes first.
-const isReadyOnArrival =
-  race.origin === "queue" || (arrival === "ready" && !(race.tournament && race.spectate === "open"));
+// Where somebody else decides who sees the cards, the room's warning comes first.
+const mustBeWarned = race.spectate === "commentated" || (race.tournament && race.spectate === "open");
+const isReadyOnArrival = race.origin === "queue" || (arrival === "ready" && !mustBeWarned);
 if (race.seats.some((seat) => seat.player.id === me?.id && !seat.ghost) || (arrival && isBeforeStart(race))) {
   join().then(() => isReadyOnArrival && own?.say("ready"));
 } else {

@@ -1,53 +1,53 @@
 import "../site/shell.js";
+import { keepKeyFor } from "../commentary/holding.js";
 import { request } from "../net/api.js";
-import { Socket } from "../net/socket.js";
-import { linkedName } from "../race/names.js";
-import { peekingWarning } from "../race/room.js";
+import { keysWarning, peekingWarning } from "../race/room.js";
 import { boot } from "../site/boot.js";
 import { byId, fill, h } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
 import { dateText, t } from "../site/text.js";
-import { nextForMe, organiserControls } from "../tournament/acts.js";
+import {
+  announcementsView,
+  bookedView,
+  breakView,
+  linksView,
+  organisersView,
+  otherTerms,
+} from "../tournament/about.js";
+import { nextForMe, organiserControls, runningClock } from "../tournament/acts.js";
 import { matchesView, reveal } from "../tournament/bracket.js";
+import { keptCode } from "../tournament/entering.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
-import { isKnockOut } from "../tournament/shapes.js";
+import { follow } from "../tournament/following.js";
+import { liveBoardView } from "../tournament/heats.js";
+import { clubTools } from "../tournament/tools.js";
 import { kindText, logText, statusText, termsOf } from "../tournament/wording.js";
 
 /** @import { Child } from "../site/dom.js" */
-/** @import { Scene, Tournament } from "../tournament/shapes.js" */
+/** @import { Scene } from "../tournament/scene.js" */
 
 const ADDRESS = `/api/tournaments/${boot.tournament.id}`;
-/** A larger event has more changes, more readers and a larger document. */
-const PAUSE_MS_AN_ENTRANT = 10;
-const LEAST_PAUSE_MS = 300;
 
 /** @type {Scene} */
 const scene = {
   event: boot.tournament,
-  isOrganiser: boot.tournament.organiser === me?.id,
+  get isOrganiser() {
+    return this.event.organisers.includes(me?.id ?? "");
+  },
   rounds: {},
+  finding: { name: "", pages: 1 },
   redraw,
   send: async (path, body, method = "POST") => take(await request(method, `${ADDRESS}/${path}`, body)),
 };
-let latestVersion = 0;
-let isFetching = false;
-
-/** @param {Tournament} event */
-function take(event) {
-  if (event.version >= scene.event.version) scene.event = event;
-  redraw();
-}
-
-async function catchUp() {
-  if (isFetching) return;
-  isFetching = true;
-  while (scene.event.version < latestVersion) {
-    take(await request("GET", ADDRESS).catch(() => scene.event));
-    await new Promise((resume) => setTimeout(resume, LEAST_PAUSE_MS + PAUSE_MS_AN_ENTRANT * scene.event.entrant_count));
-  }
-  isFetching = false;
-}
+const take = follow(
+  boot.tournament,
+  (event) => {
+    scene.event = event;
+    redraw();
+  },
+  (isConnected) => byId("reconnecting").toggleAttribute("hidden", isConnected),
+);
 
 /** @param {string} key @param {Child[]} content */
 const panel = (key, ...content) =>
@@ -56,46 +56,80 @@ const panel = (key, ...content) =>
 function redraw() {
   const { event } = scene;
   const { planned_rounds, rounds } = event;
+  keepKeyFor([event.id, event.previous, event.next]);
+  const isFreshCopy = event.series && event.status === "open" && !event.starts_at && !event.entrant_count;
   const notices = [
+    isFreshCopy && scene.isOrganiser && `${t("club.fresh_copy")} ${event.needs_code ? t("club.fresh_links") : ""}`,
     event.spectate === "open" && event.status !== "over" && peekingWarning(event.delay_s),
+    event.spectate === "commentated" &&
+      event.status !== "over" &&
+      keysWarning(
+        event.organisers.map((id) => event.players[id]),
+        event.delay_s ?? 0,
+      ),
     planned_rounds && rounds && planned_rounds < rounds && t("event.rounds_cut", { n: planned_rounds, asked: rounds }),
   ];
   const round = event.matches.reduce((last, match) => Math.max(last, match.round), 0);
   const about = [
     kindText(event),
     statusText(event),
-    event.format === "swiss" &&
+    event.traits.takes_rounds &&
       event.status === "running" &&
       `${t("event.round", { n: round })}/${planned_rounds}`.replace(" ", "\u00a0"),
     t("room.seats", { n: event.entrant_count }).replace(" ", "\u00a0"),
   ];
-  const hasWinner = event.status === "over" && !event.cancelled && event.matches.length > 0;
+  const hasWinner = event.status === "over" && !event.cancelled && !event.next && event.matches.length > 0;
+  const matches = event.matches.length > 0 && matchesView(scene);
+  // Once play begins, a long description mustn't push the standings out of sight.
+  const isBeforePlay = !event.started_at && !event.previous;
+  // The bare link lets nobody into an event that takes a code.
+  const isLinkOfUse = event.status === "open" && !event.previous && (scene.isOrganiser || !event.needs_code);
   const play = [
+    event.board && panel("heat.board", liveBoardView(event)),
     panel("event.standings", standingsView(scene)),
-    event.matches.length > 0 && panel("event.matches", matchesView(scene)),
+    matches && panel(event.traits.has_heats ? "heat.rounds" : "event.matches", matches),
   ];
   fill(
     byId("event"),
     h("div", {}, nextForMe(scene)),
     h("h1", {}, event.name),
     h("p", { class: "muted" }, about.filter(Boolean).join(" · ")),
+    h("div", {}, runningClock(event)),
+    h("div", { class: "stack" }, breakView(event), bookedView(event), linksView(scene), announcementsView(event)),
+    h("div", {}, hasWinner && podium(event)),
+    h("p", { class: "typed" }, (isBeforePlay && event.description) || null),
     h("div", { class: "row organising" }, organiserControls(scene)),
+    h("div", { class: "row club-tools" }, clubTools(scene)),
     h(
       "div",
       { class: "stack" },
       notices.map((text) => text && h("p", { class: "notice" }, text)),
     ),
-    h("div", {}, hasWinner && podium(event)),
-    h("div", {}, event.status === "open" && shareBox(`/tournament/${event.id}`, t("event.link"))),
+    h("div", {}, isLinkOfUse && shareBox(`/tournament/${event.id}`, t("event.link"))),
+    h(
+      "p",
+      { class: "muted" },
+      event.status === "open" && event.needs_code && scene.isOrganiser && t("club.link_lacks_code"),
+    ),
     h(
       "div",
       { class: "stack" },
-      event.started_at ? (isKnockOut(event) ? play.reverse() : play) : panel("event.entrants", entrantsView(scene)),
+      event.started_at
+        ? event.traits.is_bracket
+          ? play.reverse()
+          : play
+        : panel("event.entrants", entrantsView(scene)),
     ),
     panel(
       "event.terms",
-      h("p", {}, t("event.organiser"), " ", linkedName(event.players[event.organiser])),
+      h("p", { class: "typed" }, (!isBeforePlay && event.description) || null),
+      organisersView(event),
       termsOf(event).map((text) => h("p", {}, text)),
+      h(
+        "ul",
+        { class: "log muted" },
+        otherTerms(event).map((text) => h("li", {}, text)),
+      ),
       event.started_at && h("div", { class: "row" }, exportLinks()),
     ),
     event.log.length > 0 &&
@@ -121,17 +155,10 @@ const exportLinks = () =>
       h(
         "a",
         { class: "button", href: `${ADDRESS}/${table}.${kind}`, download: true },
-        `${t(`event.${table}`)}, ${kind.toUpperCase()}`,
+        `${t(table === "matches" && scene.event.traits.has_heats ? "heat.rounds" : `event.${table}`)}, ${kind.toUpperCase()}`,
       ),
     ),
   );
 
-new Socket(`/ws/tournament/${scene.event.id}`, {
-  heard(/** @type {{ version?: number }} */ message) {
-    byId("reconnecting").hidden = true;
-    latestVersion = message.version ?? latestVersion;
-    catchUp();
-  },
-  lost: () => byId("reconnecting").removeAttribute("hidden"),
-});
+keptCode(boot.tournament.id);
 redraw();

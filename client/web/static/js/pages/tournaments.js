@@ -4,7 +4,7 @@ import { byId, fill, h } from "../site/dom.js";
 import { t } from "../site/text.js";
 import { kindText, statusText } from "../tournament/wording.js";
 
-/** @param {import("../tournament/shapes.js").Summary} event */
+/** @param {import("../net/wire.d.ts").Summary} event */
 function entry(event) {
   const about = [kindText(event), `${t("room.seats", { n: event.entrant_count })} · ${statusText(event)}`];
   const details = h(
@@ -15,13 +15,12 @@ function entry(event) {
   return h("li", {}, h("a", { href: `/tournament/${event.id}` }, h("strong", {}, event.name), details));
 }
 
-/** @type {Record<string, import("../tournament/shapes.js").Summary[]>} */
 const events = boot.lists;
 const mine = new Set(events.mine.map(({ id }) => id));
-/** @param {string} kind */
+/** @param {keyof typeof events} kind */
 const listed = (kind) => events[kind].filter(({ id }) => kind === "mine" || !mine.has(id));
 
-const lists = ["mine", "running", "open", "over"]
+const lists = /** @type {const} */ (["mine", "running", "open", "over"])
   .filter((kind) => listed(kind).length > 0)
   .map((kind) => [h("h2", {}, t(`event.list_${kind}`)), h("ul", { class: "races" }, listed(kind).map(entry))]);
 fill(byId("lists"), lists.length ? lists : h("p", { class: "muted" }, t("event.none_yet")));

@@ -1,19 +1,32 @@
 import { cardName } from "../board/card.js";
 import { pileName } from "../board/piles.js";
-import { cardsThatFit, faceAt, foundationFor, movableIn, onFoundations } from "../engine/table.js";
+import {
+  cardsThatFit,
+  faceAt,
+  foundationFor,
+  mostThatMove,
+  movableIn,
+  onFoundations,
+  readPlay,
+} from "../engine/table.js";
 import { sourcesOf } from "../engine/variants.js";
-import { announce } from "../site/notices.js";
+import { announce, toast } from "../site/notices.js";
 import { sound } from "../site/sound.js";
 import { t } from "../site/text.js";
-import { bestTarget } from "./choices.js";
+import { bestTarget, cardsSent, moveFor, outOfReach } from "./choices.js";
 
 /** @import { Board } from "../board/board.js" */
 /** @import { Position } from "../engine/game.js" */
 /** @import { Card, Table } from "../engine/table.js" */
+/** @import { Autoplay } from "./autoplay.js" */
+
+/** For this long after a card has left by itself, a tap on its pile was meant for that card. */
+const TOO_LATE_MS = 350;
 
 /**
  * What is played on: a seat in a race, or a game in this browser alone.
- * @typedef {{ position: Position | null, moves: number, isPlaying: boolean, move(move: string): boolean }} Playable
+ * @typedef {{ position: Position | null, moves: number, isPlaying: boolean, mayAutoplay?: boolean,
+ *   move(move: string): boolean }} Playable
  */
 
 /**
@@ -26,11 +39,43 @@ export class Hand {
   #isWorking = false;
   /** @type {Card[]} */
   #unannounced = [];
+  /** When a card last left each pile by itself. @type {Record<string, number>} */
+  #leftAt = {};
+  /** The pile that each pointer, or the keyboard, has hold of. @type {Map<number | "keys", string>} */
+  #held = new Map();
+  /** @type {Autoplay | null} */
+  autoplay = null;
 
   /** @param {Board} board @param {Playable} game */
   constructor(board, game) {
     this.board = board;
     this.game = game;
+  }
+
+  get isWaiting() {
+    return this.#wishes.length > 0;
+  }
+
+  /** @param {string} pile */
+  holds(pile) {
+    return [...this.#held.values()].includes(pile);
+  }
+
+  /** No card leaves by itself from a pile that is held. @param {number | "keys"} by @param {string | null} pile */
+  hold(by, pile) {
+    if (pile) this.#held.set(by, pile);
+    else if (this.#held.delete(by)) this.autoplay?.consider();
+  }
+
+  /** Whether a press on this pile comes just too late for a card that has left by itself. @param {string} pile */
+  hasMissed(pile) {
+    return performance.now() - this.#leftAt[pile] < TOO_LATE_MS;
+  }
+
+  /** Play a card that the player hasn't touched. @param {string} pile */
+  sendHome(pile) {
+    this.#leftAt[pile] = performance.now();
+    this.play(pile, 1, ["f"]);
   }
 
   /** @param {string} move One of the moves that are a word. */
@@ -43,20 +88,23 @@ export class Hand {
 
   /**
    * Play from a pile to the first of these targets that takes something, or with none given, to the best place.
-   * @param {string} source @param {number} count How many cards were touched. @param {string[]} [targets]
+   * @param {string} source @param {number} count How many cards were chosen, or 0 to leave that to the position.
+   * @param {string[]} [targets]
    */
   play(source, count, targets) {
     this.#wish((table) => {
       const isFaceless = (/** @type {string} */ pile) => table.piles[pile]?.length > 0 && !faceAt(table, pile);
       const target = targets
-        ? targets.find((each) => cardsThatFit(table, source, each))
+        ? targets.find((each) => cardsSent(table, source, each, count))
         : bestTarget(table, source, count);
       const isSettled = target && (targets || table.piles[target]?.length !== 0);
       if (!isSettled && [source, ...(targets ?? table.variant.columns)].some(isFaceless)) return false;
       const moved = target
-        ? cardsThatFit(table, source, target)
+        ? cardsSent(table, source, target, count)
         : Math.max(1, Math.min(count, movableIn(table, source)));
-      this.#make(table, `${source}>${target}`, table.piles[source].slice(-moved));
+      const column = !target && outOfReach(table, source, count, targets ?? table.variant.columns);
+      if (column) toast(t("table.run_too_long", { n: mostThatMove(table, column) }));
+      this.#make(table, target && moveFor(table, source, target, count), table.piles[source].slice(-moved));
       return true;
     });
   }
@@ -72,6 +120,7 @@ export class Hand {
     const { table } = this.game.position ?? position;
     if (table !== this.board.table) this.board.mark("hinted");
     this.board.show(table);
+    this.autoplay?.consider();
     const faces = this.#unannounced.flatMap((card) => table.faces[card] ?? []);
     if (faces.length > 0 && faces.length === this.#unannounced.length) {
       announce(t("table.turned_up", { cards: faces.map(cardName).join(", ") }));
@@ -83,10 +132,10 @@ export class Hand {
   showHint(move) {
     const { table } = this.board;
     if (!table) return;
-    const [source, target] = move.split(">");
+    const [source, target, count] = readPlay(move);
     if (sourcesOf(table.variant).includes(source)) {
       const onto = foundationFor(table, target === "f" ? faceAt(table, source) : null) ?? target;
-      this.board.mark("hinted", table.piles[source].slice(-cardsThatFit(table, source, target)), [onto]);
+      this.board.mark("hinted", table.piles[source].slice(-cardsThatFit(table, source, target, count)), [onto]);
     } else if (move === "draw") {
       this.board.mark("hinted", [], ["s"]);
     }
@@ -99,9 +148,9 @@ export class Hand {
     this.catchUp();
   }
 
-  /** @param {Table} table @param {string} move @param {Card[]} cards */
+  /** @param {Table} table @param {string | undefined} move @param {Card[]} cards */
   #make(table, move, cards) {
-    if (!this.game.move(move) || !this.game.position) {
+    if (!move || !this.game.move(move) || !this.game.position) {
       this.board.shake(cards);
       sound("refused");
       announce(t("table.cannot_move"));
@@ -116,8 +165,8 @@ export class Hand {
 
 /** @param {Table} table @param {string} move */
 function describeMove(table, move) {
-  const [source, target] = move.split(">");
+  const [source, target, count] = readPlay(move);
   if (!target) return t(move === "draw" && table.piles.s.length === 0 ? "table.recycle" : `table.${move}`);
-  const face = faceAt(table, source, cardsThatFit(table, source, target));
+  const face = faceAt(table, source, cardsThatFit(table, source, target, count));
   return t("table.card_to", { card: face ? cardName(face) : pileName(source), pile: pileName(target) });
 }

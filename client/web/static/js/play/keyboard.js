@@ -9,24 +9,41 @@ import { t } from "../site/text.js";
 /** @import { Hand } from "./hand.js" */
 
 /** Keys go by their place, so they are the same in a Russian layout. @type {Record<string, string>} */
-const PILE_KEYS = { KeyD: "s", KeyW: "w", KeyB: "b1", KeyN: "b2", KeyC: "c" };
+const SHARED_KEYS = { KeyD: "s", KeyW: "w" };
 /** @type {Record<string, [x: number, y: number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+/** These change how many of a run's cards are chosen. @type {Record<string, number>} */
+const RECOUNTS = { Minus: -1, NumpadSubtract: -1, Equal: 1, NumpadAdd: 1 };
 const REPEATING = ["KeyU", "KeyZ"];
 
 /** @param {Hand} hand @param {Record<string, () => void>} shortcuts By the key's code. */
 export function playByKeyboard(hand, shortcuts) {
   const { board } = hand;
-  let cursor = "s";
+  const { cells, family, keys } = board.variant;
+  const pileKeys = { ...SHARED_KEYS, ...keys };
+  let cursor = Object.keys(board.slots)[0];
   /** @type {string | null} */
   let chosen = null;
+  /** How many of its cards, once the player has said. */
+  let count = 0;
 
   /** @param {string | null} pile */
   function pickUp(pile) {
     chosen = pile;
+    hand.hold("keys", pile);
+    count = 0;
     const { table } = board;
     board.mark("chosen", pile && table ? table.piles[pile].slice(-movableIn(table, pile)) : []);
     if (pile) announce(t("table.picked_up", { pile: pileName(pile) }));
+  }
+
+  /** @param {string} pile @param {number} change */
+  function recount(pile, change) {
+    if (!board.table) return;
+    const run = movableIn(board.table, pile);
+    count = Math.min(Math.max((count || run) + change, 1), run);
+    board.mark("chosen", board.table.piles[pile].slice(-count));
+    announce(t("table.cards_chosen", { n: count }));
   }
 
   /** @param {string} pile */
@@ -39,13 +56,15 @@ export function playByKeyboard(hand, shortcuts) {
 
   /** @param {string} pile */
   function choose(pile) {
-    const source = chosen;
+    const [source, cards] = [chosen, count];
     pickUp(null);
     if (!hand.game.isPlaying || !board.table) return;
     if (pile === "s") hand.say("draw");
-    else if (source === pile) hand.play(pile, 1);
-    else if (source && /^[tf]/.test(pile)) hand.play(source, 1, [pile[0] === "f" ? "f" : pile]);
-    else if (movableIn(board.table, pile)) pickUp(pile);
+    else if (source === pile) hand.play(pile, cards);
+    else if (source && pile[0] === "t") hand.play(source, cards, [pile]);
+    else if (source && pile[0] === "f") hand.play(source, 1, ["f"]);
+    else if (source && cells.includes(pile) && !board.table.piles[pile].length) hand.play(source, 1, [pile]);
+    else if (movableIn(board.table, pile) && !hand.hasMissed(pile)) pickUp(pile);
   }
 
   board.element.addEventListener("pointerdown", () => {
@@ -56,8 +75,8 @@ export function playByKeyboard(hand, shortcuts) {
     slot.dataset.key =
       pile[0] === "t"
         ? pile[1]
-        : (Object.keys(PILE_KEYS)
-            .find((code) => PILE_KEYS[code] === pile)
+        : (Object.keys(pileKeys)
+            .find((code) => pileKeys[code] === pile)
             ?.at(-1) ?? "");
     // A click with no pointer behind it is Enter, Space or a screen reader.
     slot.onclick = (event) => event.detail === 0 && choose(pile);
@@ -67,8 +86,9 @@ export function playByKeyboard(hand, shortcuts) {
     if (document.querySelector("dialog[open]") || !board.element.offsetParent || event.altKey) return;
     const { code } = event;
     if ((event.ctrlKey || event.metaKey) && code !== "KeyZ") return;
-    const pile = PILE_KEYS[code] ?? `t${/^(?:Digit|Numpad)(\d)$/.exec(code)?.[1]}`;
-    const isPress = pile in board.slots || code === "KeyF" || code in shortcuts || code === "Enter";
+    const pile = pileKeys[code] ?? `t${/^(?:Digit|Numpad)(\d)$/.exec(code)?.[1]}`;
+    const targets = code === "KeyF" ? ["f"] : code === "KeyE" ? cells : [];
+    const isPress = pile in board.slots || targets.length > 0 || code in shortcuts || code === "Enter";
     if (event.repeat && isPress && !REPEATING.includes(code)) {
       // A key held a moment too long would run through the stock, or play the pile that it chose.
     } else if (pile in board.slots) {
@@ -76,10 +96,12 @@ export function playByKeyboard(hand, shortcuts) {
       choose(pile);
     } else if (code in ARROWS) {
       focus(neighbour(board, cursor, ARROWS[code]));
-    } else if (code === "KeyF") {
+    } else if (code in RECOUNTS && chosen && family.mostThatMove) {
+      recount(chosen, RECOUNTS[code]);
+    } else if (targets.length > 0) {
       const source = chosen ?? (cursor === "s" ? "w" : cursor);
       pickUp(null);
-      hand.play(source, 1, ["f"]);
+      if (!hand.hasMissed(source)) hand.play(source, 1, targets);
     } else if (code === "Escape" || code in shortcuts) {
       pickUp(null);
       shortcuts[code]?.();

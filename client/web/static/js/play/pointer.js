@@ -1,11 +1,12 @@
 /** Playing by mouse, finger or pen. */
 
-import { cardsThatFit, faceAt, foundationFor, isBlocked, movableIn } from "../engine/table.js";
+import { faceAt, foundationFor, hiddenIn, isBlocked, movableIn } from "../engine/table.js";
 import { toast } from "../site/notices.js";
 import { t } from "../site/text.js";
+import { cardsSent } from "./choices.js";
 
 /** @import { Board, Box } from "../board/board.js" */
-/** @import { Point } from "../board/layout.js" */
+/** @import { Point } from "../engine/plans.js" */
 /** @import { Card } from "../engine/table.js" */
 /** @import { Hand } from "./hand.js" */
 
@@ -14,7 +15,7 @@ import { t } from "../site/text.js";
 const DRAG_AFTER_PX = 6;
 /** In card widths: how far from a pile a drop still counts, and how far a tap may slip. */
 const REACH = 0.4;
-/** Too short for a drag, or for a look at the card that a tap has uncovered. */
+/** A time too short for a drag, or for a look at the card that a tap has uncovered. */
 const INSTANT_MS = 250;
 
 /** @param {Hand} hand */
@@ -47,11 +48,14 @@ export function playByPointer(hand) {
     if (pile !== lastTap?.pile) lastTap = null;
     if (pile === "s") return event.button === 0 && hand.say("draw");
     if (isBlocked(table, pile)) return toast(t("table.spines_blocked"));
-    if (count === 0) return;
+    if (count === 0 || hand.hasMissed(pile)) return;
+    if (index < hiddenIn(table, pile)) return board.shake([table.piles[pile][index]]);
     const cards = table.piles[pile].slice(-count);
-    // A press may miss by one card. Further up a Backbone pile, it is for a card that can't move.
-    if (!table.variant.isKlondike && pile !== "w" && index < table.piles[pile].length - 2) return board.shake(cards);
-    if (event.button === 2) return hand.play(pile, 1, ["f"]);
+    // A press may miss by one card. A press further up is on one that can't move.
+    if (pile !== "w" && index < table.piles[pile].length - count - 1) return board.shake(cards);
+    if (event.button === 2)
+      return count > 1 && !table.variant.allowsUndo ? board.shake(cards) : hand.play(pile, 1, ["f"]);
+    hand.hold(event.pointerId, pile);
     grips.set(event.pointerId, { pile, cards, from, at: event.timeStamp, farthest: 0, isDragged: false });
     element.setPointerCapture(event.pointerId);
   };
@@ -69,7 +73,7 @@ export function playByPointer(hand) {
 
   element.onpointerup = (event) => {
     const grip = grips.get(event.pointerId);
-    if (!grip) return;
+    if (!grip) return letGo(event);
     const { pile, cards } = grip;
     const [offset, movesBefore] = [offsetOf(event, grip), hand.game.moves];
     const isMouse = event.pointerType === "mouse";
@@ -77,12 +81,13 @@ export function playByPointer(hand) {
     const isTap =
       Math.max(grip.farthest, Math.hypot(offset.x, offset.y)) <=
       (maySlip ? board.layout.cardWidth * REACH : DRAG_AFTER_PX);
-    // Some double-tap from habit and some hurry cards home, so a second tap plays to a foundation or nowhere.
+    // Some players double-tap from habit, and others tap fast to send cards home. To suit both, a quick second tap
+    // plays only to a foundation.
     const isSecondTap = !isMouse && lastTap !== null && grip.at - lastTap.at < INSTANT_MS;
     // The table may have changed under the grip, as by an undo from the keyboard.
     if (board.table?.piles[pile].at(-cards.length) === cards[0]) {
       const targets = !isTap ? targetsNear(board, grip, offset) : isSecondTap ? ["f"] : undefined;
-      if (targets?.length !== 0) hand.play(pile, cards.length, targets);
+      if (targets?.length !== 0) hand.play(pile, isTap && isSecondTap ? 1 : cards.length, targets);
     }
     lastTap = isTap && hand.game.moves > movesBefore ? { pile, at: event.timeStamp, by: event.pointerType } : null;
     letGo(event);
@@ -95,6 +100,7 @@ export function playByPointer(hand) {
       board.mark("aimed-at");
     }
     grips.delete(event.pointerId);
+    hand.hold(event.pointerId, null);
   }
 
   element.onpointercancel = letGo;
@@ -110,13 +116,14 @@ export function playByPointer(hand) {
 function landingOf(board, grip, offset) {
   const { table } = board;
   if (table?.piles[grip.pile].at(-grip.cards.length) !== grip.cards[0]) return [];
-  const target = targetsNear(board, grip, offset).find((each) => cardsThatFit(table, grip.pile, each));
+  const target = targetsNear(board, grip, offset).find((each) => cardsSent(table, grip.pile, each, grip.cards.length));
   const pile = target === "f" ? foundationFor(table, faceAt(table, grip.pile)) : target;
   return pile ? [pile] : [];
 }
 
 /**
- * The places that dropped cards may be meant for, nearest first. Any foundation stands for all of them.
+ * The places that dropped cards may be meant for, nearest first. Any foundation stands for all of them, and so
+ * does any cell.
  * @param {Board} board @param {Grip} grip @param {Point} offset
  */
 function targetsNear(board, { pile, cards }, offset) {
@@ -133,8 +140,9 @@ function targetsNear(board, { pile, cards }, offset) {
     return distance({ ...board.boxOf(name), ...(floor && { height: floor - y }) });
   };
   if (distanceTo(pile) === 0) return [];
-  return [...board.variant.columns, ...(cards.length === 1 ? board.variant.foundations : [])]
+  const { columns, foundations, cells } = board.variant;
+  return [...columns, ...(cards.length === 1 ? [...foundations, ...cells] : [])]
     .filter((name) => name !== pile && distanceTo(name) <= cardWidth * (0.5 + REACH))
     .sort((one, other) => distanceTo(one) - distanceTo(other))
-    .map((name) => (name[0] === "f" ? "f" : name));
+    .flatMap((name) => (name[0] === "f" ? "f" : cells.includes(name) ? [name, ...cells] : name));
 }

@@ -4,6 +4,9 @@ import { thisTab } from "../site/storage.js";
 
 /** @import { Position } from "../engine/game.js" */
 
+/** @param {string} name */
+const keyOf = (name) => `solo:${name}`;
+
 /** A table played on after its race, in this tab alone. It counts for nothing, and survives a reload. */
 export class SoloGame {
   /** @type {string[]} */
@@ -11,12 +14,17 @@ export class SoloGame {
   #key;
   onChange = () => {};
 
-  /** @param {string} raceId @param {Position} position With every card known. @param {number} moves */
-  constructor(raceId, position, moves) {
-    this.#key = `solo:${raceId}`;
+  /** @param {string} name Such as its race's id. @param {Position} position With every card known. @param {number} moves */
+  constructor(name, position, moves) {
+    this.#key = keyOf(name);
     this.position = position;
     this.moves = moves;
     for (const move of thisTab.get(this.#key)?.split(" ") ?? []) this.move(move);
+  }
+
+  /** Drop the moves that were kept. @param {string} name */
+  static forget(name) {
+    thisTab.set(keyOf(name), null);
   }
 
   get isPlaying() {

@@ -1,4 +1,4 @@
-/** Each seat's cards on the foundations, over the race. */
+/** How near each seat was to a win, over the race. */
 
 import { h, svg } from "../site/dom.js";
 import { clockText, t } from "../site/text.js";
@@ -9,12 +9,12 @@ import { seatColour } from "./names.js";
 /** @param {Recording[]} recordings */
 export const lengthOf = (recordings) => Math.max(1, ...recordings.map((recording) => recording.endMs));
 
-/** @param {Recording[]} recordings @param {number} cards In the whole deal. */
-export function progressChart(recordings, cards) {
+/** @param {Recording[]} recordings */
+export function progressChart(recordings) {
   const lengthMs = lengthOf(recordings);
   const x = (/** @type {number} */ ms) => ((1000 * ms) / lengthMs).toFixed(1);
   const lines = recordings.map(({ steps, endMs }, number) => {
-    const path = `M0 ${cards}${steps.map(([ms, count]) => `H${x(ms)}V${cards - count}`).join("")}H${x(endMs)}`;
+    const path = `M0 100${steps.map(([ms, percent]) => `H${x(ms)}V${100 - percent}`).join("")}H${x(endMs)}`;
     return svg("path", { d: path, style: seatColour(number) });
   });
   const scale = (/** @type {string} */ axis, /** @type {(string | number)[]} */ labels) =>
@@ -24,7 +24,7 @@ export function progressChart(recordings, cards) {
       labels.map((label) => h("span", {}, label)),
     );
   const picture = {
-    viewBox: `0 0 1000 ${cards}`,
+    viewBox: "0 0 1000 100",
     preserveAspectRatio: "none",
     role: "img",
     "aria-label": t("result.chart"),
@@ -32,7 +32,7 @@ export function progressChart(recordings, cards) {
   return h(
     "div",
     { class: "chart" },
-    scale("cards", [cards, cards / 2, 0]),
+    scale("percent", ["100%", "50%", "0%"]),
     h("div", { class: "plot" }, svg("svg", picture, lines)),
     scale("time", (lengthMs < 2000 ? [0, lengthMs] : [0, lengthMs / 2, lengthMs]).map(clockText)),
   );

@@ -1,8 +1,23 @@
+import { dealNumber } from "../engine/deal.js";
+import { VARIANTS } from "../engine/variants.js";
 import { h, icon } from "../site/dom.js";
+import { seedAskedFor } from "../site/going.js";
 import { me } from "../site/player.js";
-import { t } from "../site/text.js";
+import { lettersOf, t } from "../site/text.js";
 
-/** @import { Player } from "../net/protocol.js" */
+/** @import { Player } from "../net/wire.d.ts" */
+
+const SHORT_NAME_LETTERS = 24;
+
+/** For a headline or a sentence, with the whole name nearby. @param {string} name */
+export function shortened(name) {
+  const letters = lettersOf(name);
+  if (letters.length <= SHORT_NAME_LETTERS) return name;
+  return `${letters
+    .slice(0, SHORT_NAME_LETTERS - 4)
+    .join("")
+    .trimEnd()}…`;
+}
 
 /** @param {string} text */
 export const tag = (text) => h("span", { class: "tag" }, text);
@@ -12,7 +27,7 @@ export const nameOf = (player, isGhost = false) =>
   h(
     "span",
     { class: "name" },
-    h("bdi", {}, player.name),
+    h("bdi", {}, player.name || t("duel.nameless")),
     player.account &&
       !player.bot &&
       h(
@@ -31,7 +46,25 @@ export const linkedName = (player, isGhost = false) =>
 /** The colour that stands for a seat in bars and charts. @param {number} number */
 export const seatColour = (number) => `--seat: var(--seat-${number})`;
 
-/** What is known of a deal. @param {import("../net/protocol.js").Race} race */
-export const dealText = ({ grade, rated }) =>
-  (rated ? `${t("account.rated")} · ` : "") +
-  (grade ? t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() }) : t("deal.unproved"));
+/** What is known of a deal. @param {import("../net/wire.d.ts").Race} race */
+export const dealText = ({ id, variant, seed, grade, rated, origin, started_at }) =>
+  [
+    origin === "duel" && t("duel.title"),
+    rated && t("account.rated"),
+    // A duel's deal isn't described in advance.
+    (origin !== "duel" || started_at) &&
+      (numberedDealText(variant, seed ?? seedAskedFor(id)) ??
+        (grade ? t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() }) : t("deal.unproved"))),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+
+/** Such as "deal 617", if the seed names a numbered deal. @param {string} variant @param {string | null} seed */
+function numberedDealText(variant, seed) {
+  const number = dealNumber(VARIANTS[variant], seed ?? "");
+  return number ? t("deal.numbered", { number }) : null;
+}
+
+/** The variant's name, and the deal's number if it has one. @param {{ variant: string, seed: string | null }} race */
+export const gameText = ({ variant, seed }) =>
+  [t(`variant.${variant}`), numberedDealText(variant, seed)].filter(Boolean).join(" · ");

@@ -1,29 +1,36 @@
 import { Board } from "../board/board.js";
 import { looseCard } from "../board/card.js";
 import { canGoBack } from "../engine/game.js";
-import { canAuto, onFoundations } from "../engine/table.js";
+import { canAuto, onFoundations, percentOf } from "../engine/table.js";
 import { VARIANTS } from "../engine/variants.js";
+import { request } from "../net/api.js";
 import { Hand } from "../play/hand.js";
 import { playByKeyboard } from "../play/keyboard.js";
 import { playByPointer } from "../play/pointer.js";
 import { byId, fill, h } from "../site/dom.js";
-import { announce, closeButton, confirmed, showDialog, toast } from "../site/notices.js";
+import { practise } from "../site/going.js";
+import { announce, attempt, closeButton, confirmed, showDialog, toast } from "../site/notices.js";
 import { choose } from "../site/shell.js";
 import { isMuted, sound } from "../site/sound.js";
-import { clockText, t } from "../site/text.js";
-import { progressBar } from "./progress.js";
+import { clockText, exactTimeText, explain, t } from "../site/text.js";
+import { roundTripText, showCredit } from "./credit.js";
+import { duelTerms } from "./duel.js";
+import { heatBars } from "./heat.js";
+import { noticeFor } from "./notice.js";
+import { doCardsMatter, LAST_MINUTE_MS, progressBar } from "./progress.js";
 import { OwnSeat } from "./seat.js";
-import { scoreText } from "./standings.js";
+import { scoreText, statusText } from "./standings.js";
 
 /** @import { Table } from "../engine/table.js" */
-/** @import { Race } from "../net/protocol.js" */
+/** @import { Race, Rating } from "../net/wire.d.ts" */
 /** @import { Playable } from "../play/hand.js" */
-
-const WARN_OF_IDLENESS_MS = 30_000;
-const LAST_MINUTE_MS = 60_000;
+/** @import { Notice } from "./notice.js" */
 
 /** @param {string} id @param {string | number} text */
 const setText = (id, text) => fill(byId(id), text);
+
+/** @param {Race} race */
+const fieldOf = (race) => race.heat?.field ?? race.seats.length;
 
 /** The table with its figures and controls. */
 export class PlayingView {
@@ -31,12 +38,12 @@ export class PlayingView {
   #warned = null;
   /** @type {string[]} */
   #statuses = [];
-  #race;
+  /** By player; null while it is asked for, or if they have none. @type {Map<string, Rating | null>} */
+  #ratings = new Map();
 
-  /** @param {Race} race @param {Playable} game */
-  constructor(race, game) {
-    this.#race = race;
-    this.hand = new Hand(new Board(byId("board"), VARIANTS[race.variant], true), game);
+  /** @param {string} variant @param {Playable} game */
+  constructor(variant, game) {
+    this.hand = new Hand(new Board(byId("board"), VARIANTS[variant], true), game);
     playByPointer(this.hand);
     const press = (/** @type {string} */ id) => () => byId(id).offsetParent && byId(id).click();
     const keys = {
@@ -51,7 +58,19 @@ export class PlayingView {
     };
     playByKeyboard(this.hand, Object.fromEntries(Object.entries(keys).map(([code, id]) => [code, press(id)])));
     this.#wireControls();
+    this.#applySettings();
+    addEventListener("chosen", () => this.#applySettings());
     setInterval(() => this.#tick(), 100);
+  }
+
+  async #applySettings() {
+    const { hand } = this;
+    const { stock, reach, safe, finish } = document.documentElement.dataset;
+    hand.board.arrange({ stock, reach });
+    if (safe !== "on" && finish !== "on") return;
+    const { Autoplay } = await import("../play/autoplay.js");
+    hand.autoplay ??= new Autoplay(hand);
+    hand.autoplay.consider();
   }
 
   /** Null once the table is played on alone. */
@@ -62,24 +81,27 @@ export class PlayingView {
   render() {
     const { game } = this.hand;
     const own = this.#own;
-    this.#race = own?.race ?? this.#race;
     this.hand.catchUp();
     if (!game.position) return;
     const { table } = game.position;
     const { variant } = table;
     setText("score", scoreText(table.score));
     setText("moves", game.moves);
-    setText("passes", variant.maxRecycles === Infinity ? "∞" : variant.maxRecycles - table.recycles);
+    setText("passes", variant.maxRecycles === null ? "∞" : variant.maxRecycles - table.recycles);
+    byId("passes-figure").hidden = variant.maxRecycles === 0;
     const canUndo = game.isPlaying && canGoBack(game.position);
     this.#control("undo", variant.allowsUndo, canUndo);
     this.#control("restart-game", variant.allowsUndo, canUndo);
-    this.#control("hint", own !== null && !this.#race.rated, game.isPlaying);
+    this.#control("hint", own !== null && !own.race.rated, game.isPlaying);
     this.#control("stop", own !== null, game.isPlaying);
-    this.#control("resign", own !== null && this.#race.seats.length > 1, game.isPlaying);
-    this.#control("waste", true, table.piles.w.length > 0);
+    this.#control("resign", own !== null && fieldOf(own.race) > 1, game.isPlaying);
+    this.#control("new-deal", own?.race.origin === "room" && own.race.capacity === 1, true);
+    this.#control("waste", variant.cardsADraw > 0, table.piles.w?.length > 0);
     this.#control("auto", game.isPlaying && canAuto(table), true);
     this.#control("to-result", own === null, true);
-    this.#renderProgress(table);
+    if (own) this.#renderProgress(own, table);
+    else fill(byId("rivals"), h("p", {}, t("table.alone")));
+    byId("rivals").dataset.seats = String(byId("rivals").childElementCount);
     this.#tick();
   }
 
@@ -99,71 +121,111 @@ export class PlayingView {
 
   #wireControls() {
     const { hand } = this;
-    const ifConfirmed = (/** @type {string} */ name, /** @type {() => void} */ act) => async () => {
-      if (await confirmed(t(`table.${name}_sure`), t(`table.${name}_means`), t(`table.${name}`))) act();
-    };
+    const isSolo = this.#own !== null && fieldOf(this.#own.race) === 1;
+    /** @param {string} name @param {() => void} act */
+    const ifConfirmed =
+      (name, act, means = `table.${name}_means`) =>
+      async () => {
+        if (await confirmed(t(`table.${name}_sure`), t(means), t(`table.${name}`))) act();
+      };
     const actions = {
       undo: () => hand.say("undo"),
       auto: () => hand.say("auto"),
       "restart-game": ifConfirmed("restart", () => hand.say("restart")),
-      hint: () => this.#own?.askForHint(),
-      stop: ifConfirmed("stop", () => this.#own?.say("stop")),
+      hint: () => this.#own?.askForHint() || toast(t("table.hint_offline")),
+      stop: ifConfirmed("stop", () => this.#own?.say("stop"), isSolo ? "table.stop_means_solo" : undefined),
       resign: ifConfirmed("resign", () => this.#own?.say("resign")),
       waste: () => hand.board.table && showWaste(hand.board.table),
+      "round-trip": () => this.#own && showCredit(this.#own),
       mute: () => choose("sound", isMuted() ? "on" : "off"),
     };
     for (const [id, act] of Object.entries(actions)) {
       byId(id).onclick = () => byId(id).getAttribute("aria-disabled") === "true" || act();
     }
+    byId("new-deal").onclick = attempt(() => this.#dealAnew());
   }
 
-  /** @param {Table} table */
-  #renderProgress(table) {
+  /** The game that is left is ended, so that it doesn't wait on the home page. */
+  async #dealAnew() {
     const own = this.#own;
-    const { variant, seats } = this.#race;
+    if (own?.link !== "connected") return toast(explain("offline"));
+    if (own.isPlaying) {
+      if (own.moves && !(await confirmed(t("table.new_deal_sure"), t("table.stop_means_solo"), t("result.new_deal"))))
+        return;
+      own.say("stop");
+    }
+    await practise(own.race.variant);
+  }
+
+  /** @param {Race["seats"][number]} seat */
+  #ratingOf({ player: { id, account } }) {
+    if (account && !this.#ratings.has(id) && this.#own?.link === "connected") {
+      this.#ratings.set(id, null);
+      request("GET", `/api/players/${id}`).then(
+        ({ ratings }) => {
+          this.#ratings.set(id, ratings[this.hand.board.variant.name]);
+          this.render();
+        },
+        ({ code }) => code === "offline" && this.#ratings.delete(id),
+      );
+    }
+    return this.#ratings.get(id);
+  }
+
+  /** @param {OwnSeat} own @param {Table} table */
+  #renderProgress(own, table) {
+    const { variant, seats, heat } = own.race;
     const foundation = onFoundations(table);
-    const bars = seats.map((seat, number) =>
-      progressBar(
-        variant,
-        number === own?.number ? { ...seat, foundation, peak: Math.max(seat.peak, foundation) } : seat,
-        number,
-      ),
-    );
-    byId("rivals").dataset.seats = String(seats.length);
-    fill(byId("rivals"), own ? bars : h("p", {}, t("table.alone")));
+    const figures = { foundation, percent: percentOf(table), peak: Math.max(own.seat.peak, foundation) };
+    const bars = heat
+      ? heatBars(own.race, { ...seats[0], ...figures })
+      : seats.map((seat, number) =>
+          progressBar(variant, number === own.number ? { ...seat, ...figures } : seat, number, this.#ratingOf(seat)),
+        );
+    fill(byId("rivals"), bars);
     seats.forEach(({ player, status }, number) => {
       if (this.#statuses[number] === "playing" && status !== "playing")
-        announce(`${player.name}: ${t(`status.${status}`)}`);
+        announce(`${player.name}: ${statusText(seats[number], seats)}`);
       this.#statuses[number] = status;
     });
   }
 
   #tick() {
     const own = this.#own;
+    byId("clock-figure").hidden = byId("small-print").hidden = !own;
     const isRunning = own?.race.status === "running";
-    const limitMs = this.#race.time_limit_s * 1000;
-    byId("clock-figure").hidden = !own;
-    if (isRunning) {
-      const leftMs = Math.max(limitMs - own.clock.ms, 0);
-      const isLate = leftMs < LAST_MINUTE_MS;
-      setText("clock", clockText(isLate ? leftMs + 999 : own.clock.ms));
-      setText("clock-label", isLate ? t("table.time_left") : t("table.time_of", { limit: clockText(limitMs) }));
-      byId("clock-figure").classList.toggle("late", isLate);
+    if (isRunning || own?.seat.status === "cleared") this.#renderClock(own);
+    if (own) setText("round-trip-ms", roundTripText(own));
+    this.#renderNotice(isRunning ? noticeFor(own) : null);
+  }
+
+  /** The time is the seat's own, as on its result. The time left goes by the race's clock, as the limit does. @param {OwnSeat} own */
+  #renderClock(own) {
+    const { seats, time_limit_s } = own.race;
+    const leftMs = Math.max(time_limit_s * 1000 - own.clock.ms, 0);
+    const hasCleared = own.seat.status === "cleared";
+    const isLate = leftMs < LAST_MINUTE_MS && !hasCleared;
+    setText("clock", hasCleared ? exactTimeText(own.seatMs) : clockText(isLate ? leftMs + 999 : own.seatMs));
+    setText(
+      "clock-label",
+      isLate ? t("table.time_left") : t("table.time_of", { limit: clockText(time_limit_s * 1000) }),
+    );
+    byId("clock-figure").classList.toggle("late", isLate);
+    const mayCardsDecide = seats.length > 1 && doCardsMatter(own.race, own.clock.ms);
+    setText("legend", mayCardsDecide ? t("table.cards_decide") : (duelTerms(own.race) ?? t("table.legend")));
+    byId("legend").classList.toggle("late", mayCardsDecide);
+  }
+
+  /** @param {Notice | null} notice */
+  #renderNotice(notice) {
+    const element = byId("warning");
+    fill(element, notice?.content);
+    element.className = notice?.look ?? "";
+    if (notice && notice.name !== this.#warned) {
+      announce(element.textContent ?? "");
+      if (notice.name === "idle" || notice.name === "chasing") sound("call");
     }
-    const idleInMs = isRunning && own.isPlaying && own.idleAtMs !== null ? own.idleAtMs - own.clock.ms : Infinity;
-    const isIdle = idleInMs < WARN_OF_IDLENESS_MS;
-    const isWaiting = isRunning && !own.isPlaying && own.link !== "closed" && own.race.seats.length > 1;
-    const warning = isIdle ? "idle" : isWaiting ? "waiting" : null;
-    const text = isIdle
-      ? t("table.idle", { n: Math.max(Math.ceil(idleInMs / 1000), 0) })
-      : isWaiting
-        ? t("table.waiting")
-        : "";
-    setText("warning", text);
-    byId("warning").classList.toggle("urgent", isIdle);
-    if (warning && warning !== this.#warned) announce(text);
-    if (isIdle && warning !== this.#warned) sound("call");
-    this.#warned = warning;
+    this.#warned = notice?.name ?? null;
   }
 }
 

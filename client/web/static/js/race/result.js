@@ -1,35 +1,41 @@
 import { commitmentOf } from "../engine/deal.js";
 import { Recording } from "../engine/recording.js";
-import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
-import { fill, h, icon } from "../site/dom.js";
+import { doneAt, isSeatOf } from "../net/protocol.js";
+import { backToEvent } from "../site/call.js";
+import { byId, fill, h, icon } from "../site/dom.js";
+import { askForDuel, practise, RESULT_SEEN, raceGhost } from "../site/going.js";
 import { attempt } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
 import { thisTab } from "../site/storage.js";
-import { t } from "../site/text.js";
-import { backToEvent } from "../tournament/call.js";
-import { Coach } from "../watch/coach.js";
+import { exactTimeText, t } from "../site/text.js";
+import { winningHand } from "./celebration.js";
 import { progressChart } from "./chart.js";
-import { goToRace, practise, RESULT_SEEN, raceGhost } from "./going.js";
+import { Coach } from "./coach.js";
+import { creditExplained } from "./credit.js";
+import { followRun, runNotice } from "./duel.js";
+import { heatHeadline, heatOutcome } from "./heat.js";
 import { dealText } from "./names.js";
 import { seekRival } from "./queue.js";
-import { headline, reason, standings } from "./standings.js";
+import { goToRematch, RematchOffer } from "./rematch.js";
+import { reviewOnceLoaded } from "./review/later.js";
+import { hasCredit, headline, howCreditDecided, isWin, ratingChange, reason, standings } from "./standings.js";
 
-/** @import { Race, Rematch, Replay } from "../net/protocol.js" */
+/** @import { Race, Rematch, Replay } from "../net/wire.d.ts" */
 
-const FOLLOW_REMATCH_AFTER_S = 5;
 const RETRY_MS = 3000;
+const NOTICEABLY_LATER_MS = 1000;
 
 /** A race that is over: its result, and what to do next. */
 export class Result {
   /** @type {Recording[] | null} */
   #recordings = null;
-  /** @type {Rematch | null} */
-  #rematch = null;
-  #secondsToRematch = 0;
-  #following = 0;
+  #isTimeHeld = false;
+  /** @type {import("./afterwards.js").Afterwards | null} */
+  #afterwards = null;
   #coach;
+  #rematch;
   #element;
   #race;
   #promised;
@@ -46,42 +52,60 @@ export class Result {
     this.#promised = promised;
     this.#finishTable = finishTable;
     this.#coach = new Coach(race.id, () => this.#render());
+    const mayFollow = () => !element.hidden && !document.querySelector("dialog[open]");
+    this.#rematch = new RematchOffer(race, mayFollow, () => {
+      this.#render();
+      fill(byId("table-offer"), this.#rematch.view(true));
+    });
     this.#render();
-    if (race.seed === null) return;
+    this.#useSeed();
+    this.#askIfTimeIsHeld();
+    if (race.origin === "duel" && race.seed === null) followRun(race, (opened) => this.update(opened));
+    this.#loadAfterwards();
+  }
+
+  async #loadAfterwards() {
+    const loaded = await import("./afterwards.js").catch(() => null);
+    this.#afterwards = loaded && new loaded.Afterwards(this.#race, () => this.#render());
+    this.#render();
+  }
+
+  /** A heat's result goes on changing until its round is over, and a run's until its duel is. @param {Race} race */
+  update(race) {
+    const wasSealed = this.#race.seed === null;
+    this.#race = race;
+    this.#render();
+    if (wasSealed) this.#useSeed();
+  }
+
+  /** The daily deal's board, which its result leads to, tells of a held result itself. */
+  async #askIfTimeIsHeld() {
+    const { seats, variant, origin, tournament } = this.#race;
+    const own = seats[this.#number];
+    if (own?.status !== "cleared" || origin === "daily" || tournament) return;
+    const statistics = await request("GET", `/api/players/${own.player.id}/statistics`).catch(() => null);
+    this.#isTimeHeld = statistics?.held_times[variant] === own.time_ms;
+    this.#render();
+  }
+
+  #useSeed() {
+    if (this.#race.seed === null) return;
     this.#fetchReplay();
-    if (this.#number >= 0 && race.seats[this.#number].status !== "cleared") this.#coach.ask();
+    if (this.#number >= 0 && this.#race.seats[this.#number].status !== "cleared") this.#coach.ask();
   }
 
   get #number() {
-    return this.#race.seats.findIndex((seat) => seat.player.id === me?.id && !seat.ghost);
+    return this.#race.seats.findIndex((seat) => isSeatOf(this.#race, seat, me?.id));
   }
 
   /** @param {Rematch | null} rematch */
   offer(rematch) {
-    if (!rematch || rematch.race === this.#rematch?.race) return;
-    this.#rematch = rematch;
-    this.#stay();
-    if (rematch.by === me?.id || thisTab.get(RESULT_SEEN) !== this.#race.id) return;
-    thisTab.set(RESULT_SEEN, null);
-    this.#secondsToRematch = FOLLOW_REMATCH_AFTER_S;
-    this.#following = setInterval(() => {
-      if (document.querySelector("dialog[open]") || this.#element.hidden) return this.#stay();
-      if (--this.#secondsToRematch > 0) return this.#render();
-      clearInterval(this.#following);
-      goToRace(rematch.race, "seated");
-    }, 1000);
-    this.#render();
+    this.#rematch.take(rematch);
   }
 
   /** The player was there at the end, and so follows a rematch, even after a reload. */
   noteWitnessed() {
     thisTab.set(RESULT_SEEN, this.#race.id);
-  }
-
-  #stay() {
-    clearInterval(this.#following);
-    this.#secondsToRematch = 0;
-    this.#render();
   }
 
   async #fetchReplay() {
@@ -95,17 +119,42 @@ export class Result {
   #render() {
     const race = this.#race;
     const number = this.#number;
+    const byCredit = howCreditDecided(race);
+    const isDuel = race.origin === "duel";
+    const hasWon = isWin(race, race.seats[number]);
+    const change = number >= 0 && ratingChange(race.seats[number]);
     fill(
       this.#element,
-      h("p", { class: "muted" }, `${t(`variant.${race.variant}`)} · ${dealText(race)}`),
-      h("h1", { tabindex: -1 }, headline(race, race.seats[number])),
-      h("p", { class: "lead" }, reason(race)),
-      h("div", { role: "status" }, this.#rematchOffer()),
-      h("div", { class: "row" }, this.#nextRace(number)),
-      race.rated && !race.tournament && number >= 0 && h("p", { class: "muted" }, t("ladder.rematch_unrated")),
+      h(
+        "div",
+        { class: hasWon ? "outcome won felt" : "outcome" },
+        h("h1", { tabindex: -1 }, heatHeadline(race) ?? headline(race, race.seats[number])),
+        h("p", { class: "lead" }, reason(race)),
+        h("p", { class: "muted" }, `${t(`variant.${race.variant}`)} · ${dealText(race)}`),
+        change && h("p", {}, t("ladder.rating"), " ", change),
+        hasWon && winningHand(),
+      ),
+      heatOutcome(race),
+      isDuel && number >= 0 && race.seats.length === 1 && runNotice(race),
+      h("div", { role: "status" }, this.#isTimeHeld && heldNotice(race.seats[number])),
+      h("div", { role: "status" }, this.#rematch.view()),
+      h("div", { class: "row next" }, this.#nextRace(number), this.#afterwards?.ratedRematches()),
+      // It comes late, and above the buttons it would move them from under a finger.
+      reviewOnceLoaded(this.#recordings, number, this.#coach),
+      byCredit && h("p", { class: "muted" }, byCredit),
+      race.rated &&
+        !race.tournament &&
+        !isDuel &&
+        number >= 0 &&
+        h("p", { class: "muted" }, t("ladder.rematch_unrated")),
+      h("div", { class: "stack" }, this.#afterwards?.news()),
       standings(race),
-      didBotsFinishAlone(race) && h("p", { class: "muted" }, t("bot.hurried")),
-      race.seed === null ? h("p", { class: "notice" }, t("deal.sealed")) : this.#whatTheSeedOpens(number),
+      h("div", { class: "row" }, this.#afterwards?.challenges()),
+      hasCredit(race) && creditExplained(),
+      didBotsPlayAhead(race) && h("p", { class: "muted" }, t("bot.played_ahead")),
+      race.seed === null
+        ? !isDuel && h("p", { class: "notice" }, t(race.heat ? "heat.sealed" : "deal.sealed"))
+        : this.#whatTheSeedOpens(number),
     );
   }
 
@@ -115,30 +164,16 @@ export class Result {
     const recordings = this.#recordings;
     const own = recordings?.[number];
     const [words, ...ways] = (own && this.#coach.verdict(own, number)) ?? [];
-    const chart = recordings && progressChart(recordings, VARIANTS[race.variant].cards);
+    const chart = recordings && progressChart(recordings);
     if (recordings) chart?.querySelector(".plot")?.append(...this.#coach.marks(recordings));
     return [
       h("div", { class: "coach row", role: "status" }, words, own && this.#coach.linkToLoss(own, number), ways),
       h("h2", {}, t("result.chart")),
       chart ?? h("div", { class: "chart" }),
       h("div", { class: "row" }, this.#thisDeal(number)),
-      h("div", { class: "stack" }, race.seats.length === 1 && number === 0 && challenge(race)),
-      this.#seedCheck(),
+      h("div", { class: "stack" }, challenge(race, number)),
+      this.#record(),
     ];
-  }
-
-  #rematchOffer() {
-    const rival = this.#race.seats.find(({ player }) => player.id === this.#rematch?.by && player.id !== me?.id);
-    if (!rival) return null;
-    return h(
-      "div",
-      { class: "notice row" },
-      h("span", {}, t("result.rematch_offered", { name: rival.player.name })),
-      this.#secondsToRematch > 0 && [
-        h("span", { "aria-hidden": "true" }, t("result.rematch_in", { n: this.#secondsToRematch })),
-        h("button", { onclick: () => this.#stay() }, t("result.stay")),
-      ],
-    );
   }
 
   /** @param {number} number */
@@ -155,12 +190,16 @@ export class Result {
         t("deal.board"),
       );
     }
+    if (origin === "duel") {
+      return [
+        button(t("result.new_rival"), () => seekRival(variant)),
+        button(t("duel.another"), () => askForDuel(variant, this.#race.rated), ""),
+      ];
+    }
     if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
     if (seats.length === 1) return button(t("result.new_deal"), () => practise(variant));
     return [
-      button(t("result.rematch"), async () =>
-        goToRace((await request("POST", `/api/races/${id}/rematch`)).id, "ready"),
-      ),
+      button(t("result.rematch"), () => goToRematch(id)),
       origin === "queue" && button(t("result.new_rival"), () => seekRival(variant), ""),
     ];
   }
@@ -180,25 +219,28 @@ export class Result {
       ),
       recording &&
         seats[number].status !== "cleared" &&
+        !seats[number].ghost &&
         h("button", { "data-key": "finish", onclick: () => this.#finishTable(recording) }, t("result.finish_table")),
       h("button", { onclick: attempt(() => practise(variant, seed)) }, icon("restart"), t("result.play_again")),
       h(
-        "a",
-        { class: "button", href: `/api/races/${id}/replay`, download: true },
-        icon("download"),
-        t("result.download"),
+        "button",
+        { onclick: attempt(() => raceGhost(id, winnerOf(this.#race))) },
+        icon("ghost"),
+        t(seats.length > 1 ? "watch.race_winner" : "watch.race_this"),
       ),
     ];
   }
 
-  #seedCheck() {
-    const { variant, seed } = this.#race;
+  /** Few want these, so they are folded away unless the check fails. */
+  #record() {
+    const { id, variant, seed } = this.#race;
     const holds = commitmentOf(variant, seed ?? "") === this.#promised;
     return h(
       "details",
-      { class: "seed" },
+      { class: "record", open: !holds },
+      h("summary", {}, t("result.record")),
       h(
-        "summary",
+        "p",
         { class: holds ? "good" : "bad" },
         t(holds ? "result.seed_holds" : "result.seed_fails"),
         " ",
@@ -206,18 +248,35 @@ export class Result {
       ),
       h("p", {}, t("result.seed_explained")),
       h("p", {}, h("code", {}, this.#promised)),
+      h(
+        "a",
+        { class: "button", href: `/api/races/${id}/replay`, download: true },
+        icon("download"),
+        t("result.download"),
+      ),
     );
   }
 }
 
-/** @param {Race} race */
-const didBotsFinishAlone = ({ seats }) =>
-  seats.some(({ player, status }) => player.level && status !== "unfinished") &&
-  seats.every(({ player, status }) => player.level || status === "stopped" || status === "resigned");
+/** @param {Race["seats"][number]} seat */
+const heldNotice = ({ time_ms }) =>
+  h("p", { class: "notice" }, t("ladder.time_held", { time: exactTimeText(time_ms ?? 0) }));
 
 /** @param {Race} race */
-const challenge = (race) => [
+function didBotsPlayAhead({ seats }) {
+  const peopleDoneAt = Math.max(...seats.filter(({ player }) => !player.level).map(doneAt));
+  return seats.some((seat) => seat.player.level && doneAt(seat) > peopleDoneAt + NOTICEABLY_LATER_MS);
+}
+
+/** @param {Race} race */
+const winnerOf = ({ seats }) => seats.findIndex(({ place }) => place === 1);
+
+/** The link is to the reader's own ghost, or for a spectator the winner's. @param {Race} race @param {number} number */
+const challenge = (race, number) => [
   h("h2", {}, t("watch.challenge")),
-  h("p", { class: "muted" }, t("watch.challenge_means")),
-  shareBox(`/challenge/${race.id}`, t("watch.challenge")),
+  h("p", { class: "muted" }, t(number < 0 ? "watch.challenge_means_winner" : "watch.challenge_means")),
+  shareBox(
+    `/challenge/${race.id}${number < 0 || number === winnerOf(race) ? "" : `?seat=${number}`}`,
+    t("watch.challenge"),
+  ),
 ];

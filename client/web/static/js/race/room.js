@@ -1,27 +1,40 @@
 /** The waiting room. */
 
+import { roomKeysButton } from "../commentary/keys.js";
 import { request } from "../net/api.js";
+import { boot } from "../site/boot.js";
 import { h, icon } from "../site/dom.js";
+import { offerToMakeSpace } from "../site/going.js";
 import { attempt, closeButton, confirmed, showDialog } from "../site/notices.js";
 import { askForName, me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
 import { durationText, t } from "../site/text.js";
+import { awaitedNotices, invitedRows } from "./awaited.js";
+import { boardText } from "./board.js";
+import { duelTerms } from "./duel.js";
+import { boardOf } from "./heat.js";
 import { dealText, nameOf, seatColour, tag } from "./names.js";
 
-/** @import { Race, Seat } from "../net/protocol.js" */
+/** @import { Player, Race, Seat } from "../net/wire.d.ts" */
 /** @import { OwnSeat } from "./seat.js" */
 
 /** @param {Race} race @param {OwnSeat | null} own @param {() => Promise<void>} join */
 export function roomView(race, own, join) {
-  const isHost = race.origin === "room" && race.host === me?.id;
+  const isHost = race.origin === "room" && (race.host === me?.id || race.stand_in === me?.id);
   const free = race.capacity - race.seats.length;
+  const board = boardOf(race);
+  const invited = invitedRows(race).slice(0, free);
   return [
     h("h1", {}, t(`variant.${race.variant}`)),
     h(
       "p",
       { class: "muted" },
-      t("room.terms", { seats: t("room.seats", { n: race.capacity }), time: durationText(race.time_limit_s) }),
-      ` · ${dealText(race)} · `,
+      t("room.terms", {
+        seats: t("room.seats", { n: race.heat?.field ?? race.capacity }),
+        time: durationText(race.time_limit_s),
+      }),
+      // A heat gets its deal with its countdown.
+      race.heat && !race.heat.is_sealed ? " · " : ` · ${dealText(race)} · `,
       h("a", { href: `/rules/${race.variant}`, target: "_blank" }, t("site.how_to_play")),
     ),
     h(
@@ -29,11 +42,15 @@ export function roomView(race, own, join) {
       { class: "stack" },
       warningsFor(race).map((text) => h("p", { class: "notice" }, text)),
     ),
+    race.origin === "duel" && h("p", { class: "notice" }, duelTerms(race)),
+    race.heat && h("p", {}, t("heat.one_deal"), " ", h("strong", {}, board && !board.is_dealt && boardText(board))),
+    h("div", { class: "stack", role: "status" }, awaitedNotices(race, own)),
     h(
       "ul",
       { class: "seats" },
       race.seats.map((seat, number) => seatRow(race, seat, number, isHost)),
-      Array.from({ length: free }, (_, index) =>
+      invited,
+      Array.from({ length: free - invited.length }, (_, index) =>
         h("li", { class: "free" }, isHost && index === 0 ? botButton(race) : t("room.free_seat")),
       ),
     ),
@@ -52,11 +69,16 @@ export function roomView(race, own, join) {
 export const peekingWarning = (delayS) =>
   delayS ? t("watch.warn_delayed", { delay: durationText(delayS) }) : t("watch.warn_open");
 
+/** @param {Player[]} makers @param {number} delayS */
+export const keysWarning = (makers, delayS) =>
+  `${t(delayS ? "commentary.warn_delayed" : "commentary.warn", { delay: durationText(delayS) })} ${t("commentary.makers", { names: makers.map(({ name }) => `\u2068${name}\u2069`).join(", ") })}`;
+
 /** What a racer should know before getting ready. @param {Race} race */
 function warningsFor({ custom_seed, origin, spectate, delay_s }) {
   return [
     ...(custom_seed && origin === "room" ? [t("room.custom_seed")] : []),
     ...(spectate === "open" ? [peekingWarning(delay_s)] : []),
+    ...(spectate === "commentated" ? [keysWarning(boot.key_makers, delay_s)] : []),
   ];
 }
 
@@ -73,7 +95,7 @@ function seatRow(race, { player, ghost, status, away }, number, isHost) {
     "li",
     { style: seatColour(number), "data-key": `${player.id} ${ghost}` },
     nameOf(player, ghost),
-    race.origin === "room" && player.id === race.host && tag(t("room.host")),
+    race.origin === "room" && player.id === (race.stand_in ?? race.host) && tag(t("room.host")),
     player.id === me?.id && !ghost && !player.account && small(t("site.change_name"), "pencil", attempt(askForName)),
     // The house's bots are always ready, and their label needs the room.
     h(
@@ -90,7 +112,7 @@ function botButton(race) {
   const add = attempt(async () => {
     const levels = ["easy", "medium", "hard"].map((value) => h("button", { value }, t(`bot.${value}`)));
     const level = await showDialog(t("bot.level"), levels, closeButton());
-    if (level) await request("POST", `/api/races/${race.id}/bots`, { level });
+    if (level) await request("POST", `/api/races/${race.id}/bots`, { level }).catch(offerToMakeSpace);
   });
   return h("button", { class: "plain add-bot", "data-key": "bot", onclick: add }, icon("robot"), t("bot.add"));
 }
@@ -104,8 +126,8 @@ const joinButton = (free, join) =>
 /** @param {OwnSeat} own */
 function ownControls(own) {
   const leave = async () => {
-    const isSure =
-      !own.race.tournament || (await confirmed(t("event.forfeit"), t("event.forfeit_means"), t("room.leave")));
+    const key = own.race.heat ? "heat.miss" : "event.forfeit";
+    const isSure = !own.race.tournament || (await confirmed(t(key), t(`${key}_means`), t("room.leave")));
     if (isSure) own.say("leave");
   };
   const isReady = own.seat.status === "ready";
@@ -132,6 +154,7 @@ function hostControls(race, free) {
     "div",
     { class: "row host" },
     free > 0 && h("button", { disabled: !canStart, onclick: start }, t("room.start_now")),
+    race.spectate === "commentated" && race.host === me?.id && roomKeysButton(race.id),
     h("button", { "data-key": "close", onclick: close }, t("room.close")),
   );
 }

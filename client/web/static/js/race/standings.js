@@ -2,30 +2,27 @@
 
 import { VARIANTS } from "../engine/variants.js";
 import { reportButton } from "../ladder/reporting.js";
+import { byPlace, doneAt, isSeatOf } from "../net/protocol.js";
 import { h } from "../site/dom.js";
 import { me } from "../site/player.js";
-import { exactTimeText, t } from "../site/text.js";
-import { linkedName, seatColour } from "./names.js";
+import { exactTimeText, spanText, t } from "../site/text.js";
+import { linkedName, seatColour, shortened } from "./names.js";
 
-/** @import { Race, Seat } from "../net/protocol.js" */
-
-const HEADLINE_NAME_LETTERS = 24;
-
-/** The standings below a headline have the whole name. @param {string} name */
-function shortened(name) {
-  const letters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
-  if (letters.length <= HEADLINE_NAME_LETTERS) return name;
-  return `${letters
-    .slice(0, HEADLINE_NAME_LETTERS - 4)
-    .join("")
-    .trimEnd()}…`;
-}
+/** @import { PlacedSeat } from "../net/protocol.js" */
+/** @import { Race, Seat } from "../net/wire.d.ts" */
 
 /** With a true minus, which is as wide as a digit. @param {number} score */
 export const scoreText = (score) => String(score).replace("-", "−");
 
-/** @param {Race} race */
-const byPlace = (race) => [...race.seats].sort((one, other) => one.place - other.place);
+/** The protocol calls a seat unfinished even if it has won, as when its rivals resign. @param {Seat} seat @param {Seat[]} seats */
+export function statusText(seat, seats) {
+  const hasWon = seats.length > 1 && seats.every((each) => (each === seat) === (each.place === 1));
+  return t(seat.status === "unfinished" && hasWon ? "status.won" : `status.${seat.status}`);
+}
+
+/** First place alone, or with no rival a cleared table. @param {Race} race @param {Seat | undefined} own */
+export const isWin = ({ seats }, own) =>
+  seats.length > 1 ? seats.every((each) => (each === own) === (each.place === 1)) : own?.status === "cleared";
 
 /** @param {Race} race @param {Seat | undefined} own */
 export function headline(race, own) {
@@ -41,7 +38,8 @@ export function headline(race, own) {
 /** @param {Race} race */
 export function reason(race) {
   const [first, second] = byPlace(race);
-  const time = exactTimeText(first.time_ms);
+  const digits = digitsFor(race);
+  const time = exactTimeText(first.time_ms, digits);
   if (!second) {
     return first.status === "cleared"
       ? t("result.why_solo", { time })
@@ -49,8 +47,10 @@ export function reason(race) {
   }
   if (first.status === "resigned") return t("result.why_all_resigned");
   if (second.place === 1) return t("result.why_tie");
+  if (second.status === "cleared") return whyFaster(first, second, digits);
   if (first.status === "cleared") return t("result.why_cleared", { time });
   if (second.status === "resigned") {
+    if (race.seats.length === 2 && isSeatOf(race, second, me?.id)) return t("result.why_you_resigned");
     return race.seats.length > 2
       ? t("result.why_resigned")
       : t("result.why_one_resigned", { name: shortened(second.player.name) });
@@ -60,10 +60,74 @@ export function reason(race) {
     : t("result.why_sooner", { n: first.peak });
 }
 
+/** @param {PlacedSeat} first @param {PlacedSeat} second @param {number} digits */
+function whyFaster(first, second, digits) {
+  const unitMs = 10 ** (3 - digits);
+  // From the times as they are shown, so that the sum comes out.
+  const marginMs = (Math.floor(second.time_ms / unitMs) - Math.floor(first.time_ms / unitMs)) * unitMs;
+  const [time, other] = [first, second].map(({ time_ms }) => exactTimeText(time_ms, digits));
+  return t("result.why_faster", { time, other, margin: spanText(marginMs, digits) });
+}
+
+/** Why the seat that was seen to clear first didn't win; null if it did. @param {Race} race */
+export function howCreditDecided(race) {
+  const [first, second] = byPlace(race);
+  if (second?.place !== 2 || second.status !== "cleared") return null;
+  const moreCreditMs = first.credit_ms - second.credit_ms;
+  const earlierMs = doneAt(first) - doneAt(second);
+  if (earlierMs <= 0) return null;
+  const digits = Math.max(digitsFor(race), digitsToShow(earlierMs));
+  return t("result.by_credit", {
+    winner: shortened(first.player.name),
+    loser: shortened(second.player.name),
+    earlier: spanText(earlierMs, digits),
+    more: spanText(moreCreditMs, digits),
+  });
+}
+
+/** Enough decimals to show by how much a time decided a place. @param {Race} race */
+function digitsFor(race) {
+  const seats = byPlace(race).filter(({ peak, status }) => peak && status !== "resigned");
+  const gaps = seats
+    .slice(1)
+    .map((seat, n) => (seat.peak === seats[n].peak ? seat.time_ms - seats[n].time_ms : Infinity));
+  return digitsToShow(Math.min(...gaps));
+}
+
+/** @param {number} gapMs */
+const digitsToShow = (gapMs) => (gapMs < 10 ? 3 : gapMs < 1000 ? 2 : 1);
+
+/** @param {Race} race */
+export function whyAborted({ origin, absent, started_at, tournament, heat, seats }) {
+  if (heat && absent.length) return t("heat.missed");
+  if (tournament && absent.length && !started_at && me && seats.some(({ player }) => player.id === me?.id)) {
+    return t(absent.includes(me.id) ? "event.lost_by_forfeit" : "event.won_by_forfeit");
+  }
+  if (origin === "duel") return t(started_at ? "duel.void" : "duel.undealt");
+  if (origin !== "room" && absent.length) {
+    const key = started_at ? "account.no_first_move" : "room.no_show";
+    if (me && absent.includes(me.id)) return t(`${key}_own`);
+    const missing = absent.length === 1 && seats.find(({ player }) => player.id === absent[0]);
+    return missing ? t(`${key}_by`, { name: shortened(missing.player.name) }) : t(key);
+  }
+  if (!started_at) return t("error.aborted");
+  // A tournament also calls off a race that a correction or a withdrawal has made needless.
+  return t(tournament ? "result.event_aborted" : "result.our_fault");
+}
+
+/** @param {Race} race */
+const creditDigits = (race) => Math.max(digitsFor(race), 2);
+
+/** Credit that would read as zero is left out. @param {Race} race @param {Seat} seat */
+const showsCredit = (race, { credit_ms, player, ghost }) =>
+  !player.level && !ghost && credit_ms / 1000 >= 0.5 / 10 ** creditDigits(race);
+
+/** @param {Race} race */
+export const hasCredit = (race) => race.seats.some((seat) => showsCredit(race, seat));
+
 /** @param {Race} race */
 export function standings(race) {
-  const tenths = race.seats.map((seat) => `${seat.peak} ${Math.floor(seat.time_ms / 100)}`);
-  const digits = new Set(tenths).size < tenths.length ? 3 : 1;
+  const digits = digitsFor(race);
   const rows = byPlace(race).map((seat) => {
     const figures = {
       cards: seat.peak,
@@ -80,13 +144,18 @@ export function standings(race) {
       h(
         "div",
         { class: "who" },
-        linkedName(seat.player, seat.ghost),
+        linkedName(seat.player, seat.ghost && !isSeatOf(race, seat, me?.id)),
         h(
           "div",
           { class: "row" },
-          h("span", { class: "muted" }, t(`status.${seat.status}`)),
+          h(
+            "span",
+            { class: "muted" },
+            statusText(seat, race.seats),
+            showsCredit(race, seat) && ` · ${creditText(seat, creditDigits(race))}`,
+          ),
           ratingChange(seat),
-          isReportable(seat) && reportButton(seat.player.id, race.id),
+          isReportable(race, seat) && reportButton(seat.player.id, race.id),
         ),
       ),
       h(
@@ -101,11 +170,15 @@ export function standings(race) {
   return h("ul", { class: "standings" }, rows);
 }
 
-/** @param {Seat} seat */
-const isReportable = ({ player, ghost }) => player.id !== me?.id && !player.level && !ghost;
+/** @param {Seat} seat @param {number} digits */
+const creditText = ({ credit_ms }, digits) => t("credit.of_seat", { credit: spanText(credit_ms, digits) });
+
+/** @param {Race} race @param {Seat} seat */
+const isReportable = (race, seat) =>
+  seat.player.id !== me?.id && !seat.player.level && isSeatOf(race, seat, seat.player.id);
 
 /** @param {Seat} seat */
-function ratingChange({ rating, rating_change: change }) {
+export function ratingChange({ rating, rating_change: change }) {
   if (rating === null || change === null) return null;
   const sign = change < 0 ? "−" : "+";
   return h(

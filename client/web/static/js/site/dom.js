@@ -6,12 +6,14 @@
 
 const HANDLERS = /** @type {const} */ (["onclick", "onsubmit", "onchange", "oninput"]);
 
-/** @param {Child[]} children @returns {Node[]} */
+/**
+ * An absent child keeps its place as empty text, so that its coming doesn't make `fill` replace those after it.
+ * @param {Child[]} children @returns {Node[]}
+ */
 const nodesOf = (children) =>
   children
     .flat(2)
-    .filter((child) => child !== null && child !== undefined && typeof child !== "boolean")
-    .map((child) => (child instanceof Node ? child : new Text(String(child))));
+    .map((child) => (child instanceof Node ? child : new Text(typeof child === "boolean" ? "" : String(child ?? ""))));
 
 /**
  * @template {HTMLElement | SVGElement} Made
@@ -53,6 +55,11 @@ export function byId(id) {
   return element;
 }
 
+/** Calls back on each event that some browser counts as the reader's own act. @param {() => void} act */
+export function onGesture(act) {
+  for (const type of ["mousedown", "touchend", "click", "keydown"]) addEventListener(type, act, { capture: true });
+}
+
 /**
  * Make an element hold these children, keeping the nodes that it has where it can: so focus, typing and a press
  * under way survive an update.
@@ -77,8 +84,8 @@ const keyOf = (node) => (node instanceof Element ? node.getAttribute("data-key")
 /** @param {HTMLElement} old @param {HTMLElement} wanted */
 function update(old, wanted) {
   for (const name of old.getAttributeNames()) {
-    // The reader opens a <details>.
-    if (!wanted.hasAttribute(name) && name !== "open") old.removeAttribute(name);
+    // An update must neither close a <details> that the reader has opened, nor free a button whose press is under way.
+    if (!wanted.hasAttribute(name) && name !== "open" && name !== "aria-busy") old.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
     if (old.getAttribute(name) === value) continue;

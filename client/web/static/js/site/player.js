@@ -1,36 +1,45 @@
 /** Who is playing in this browser. */
 
-import { request } from "../net/api.js";
+import { Refused, request } from "../net/api.js";
 import { askFor } from "./asking.js";
 import { boot } from "./boot.js";
+import { showBan } from "./noticeboard.js";
 import { t } from "./text.js";
 
-/** @import { Player } from "../net/protocol.js" */
+/** @import { Player } from "../net/wire.d.ts" */
 
 /** @type {Player | null} */
 export let me = boot.me;
 /** @type {Promise<Player> | null} */
 let becoming = null;
 
-/** Become a guest, unless this browser is someone already. */
+/** Become a guest, unless this browser already has a player. */
 export async function ensurePlayer() {
   if (me) return me;
   // Another tab may have done so since this page was made.
   becoming ??= request("POST", "/api/me").finally(() => {
     becoming = null;
   });
-  return adopt(await becoming);
+  try {
+    return adopt(await becoming);
+  } catch (error) {
+    if (error instanceof Refused && error.code === "banned") showBan();
+    throw error;
+  }
 }
 
 /** @param {Player} player */
 function adopt(player) {
   me = player;
+  dispatchEvent(new Event("playerchange"));
   for (const element of document.querySelectorAll("[data-my-name]")) element.textContent = player.name;
   return player;
 }
 
+/** @param {string} name */
+export const rename = async (name) => adopt(await request("PUT", "/api/me/name", { name }));
+
 export async function askForName() {
   const field = { value: (await ensurePlayer()).name, maxlength: 40, required: true, autocomplete: "nickname" };
-  const save = async (/** @type {string} */ name) => adopt(await request("PUT", "/api/me/name", { name }));
-  askFor(t("site.change_name"), t("site.name"), field, t("site.save"), save);
+  askFor(t("site.change_name"), t("site.name"), field, t("site.save"), rename);
 }

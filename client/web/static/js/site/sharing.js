@@ -8,6 +8,7 @@ export function shareBox(path, label) {
   return copyBox(
     url,
     label,
+    // Optional: Navigator.share.
     "share" in navigator &&
       h("button", { type: "button", onclick: () => navigator.share({ url }).catch(() => {}) }, t("site.share")),
   );
@@ -24,8 +25,21 @@ export const copyBox = (text, label, ...more) =>
   );
 
 /** @param {Event} event */
-async function copy(event) {
-  const field = /** @type {HTMLInputElement} */ (/** @type {Element} */ (event.currentTarget).previousElementSibling);
+const copy = (event) =>
+  copyFrom(/** @type {HTMLInputElement} */ (/** @type {Element} */ (event.currentTarget).previousElementSibling));
+
+/** For a text that the page doesn't show. @param {string} text */
+export async function copyText(text) {
+  const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+  const field = h("textarea", { class: "unseen", readonly: true, style: "position: fixed" }, text);
+  document.body.append(field);
+  await copyFrom(field);
+  field.remove();
+  focused?.focus();
+}
+
+/** @param {HTMLInputElement | HTMLTextAreaElement} field */
+async function copyFrom(field) {
   field.select();
   try {
     await navigator.clipboard.writeText(field.value);

@@ -1,21 +1,60 @@
 /** What every page has: the settings, the language switch and the player's name. */
 
-import { listenForCalls } from "../tournament/call.js";
+import "./taps.js";
+import { request } from "../net/api.js";
+import { boot } from "./boot.js";
+import { listenForCalls } from "./call.js";
 import { byId } from "./dom.js";
+import { HAS_A_ROOM } from "./going.js";
 import { attempt } from "./notices.js";
-import { askForName } from "./player.js";
+import { askForName, me } from "./player.js";
+import { thisBrowser } from "./storage.js";
 
 const ONE_YEAR_S = 365 * 24 * 3600;
+const LONGEST_RENAMING_MS = 3000;
+
+/** @param {string} name @param {string} value */
+function setCookie(name, value, lifeS = ONE_YEAR_S) {
+  // biome-ignore lint/suspicious/noDocumentCookie: the cookie store is withheld over plain HTTP.
+  document.cookie = `impatience_${name}=${value}; path=/; max-age=${lifeS}; samesite=lax`;
+}
+
+/** @returns {Record<string, string>} */
+const unsaved = () =>
+  Object.fromEntries([...document.cookie.matchAll(/impatience_unsaved_(\w+)=([^;]*)/g)].map((found) => found.slice(1)));
+
+let saving = Promise.resolve();
+
+/** An account's choice waits in a cookie of its own until the server has it, so a failure only delays it. */
+function save() {
+  saving = saving.then(async () => {
+    const chosen = unsaved();
+    if (!me?.account || Object.keys(chosen).length === 0) return;
+    if (!(await request("PATCH", "/api/me/preferences", { chosen }).catch(() => null))) return;
+    for (const name in chosen) if (unsaved()[name] === chosen[name]) setCookie(`unsaved_${name}`, "", 0);
+  });
+}
 
 /** Settings are cookies, so that a page arrives in the right language and colours. @param {string} name @param {string} value */
 export function choose(name, value) {
-  // biome-ignore lint/suspicious/noDocumentCookie: the cookie store is withheld over plain HTTP.
-  document.cookie = `impatience_${name}=${value}; path=/; max-age=${ONE_YEAR_S}; samesite=lax`;
+  setCookie(name, value);
+  if (me?.account) setCookie(`unsaved_${name}`, value);
   document.documentElement.dataset[name] = value;
   for (const input of byId("settings").querySelectorAll("input")) {
     if (input.name === name) input.checked = input.value === value;
   }
-  if (name === "language") location.reload();
+  if (name === "language") return void switchLanguage(value);
+  dispatchEvent(new Event("chosen"));
+  save();
+}
+
+/** A made-up name goes along. @param {string} language */
+async function switchLanguage(language) {
+  if (me && !me.account) {
+    const renamed = request("PUT", "/api/me/name/language", { language }).catch(() => {});
+    await Promise.race([renamed, new Promise((resolve) => setTimeout(resolve, LONGEST_RENAMING_MS))]);
+  }
+  location.reload();
 }
 
 byId("settings").onchange = ({ target }) => {
@@ -24,17 +63,30 @@ byId("settings").onchange = ({ target }) => {
 
 /** @param {string} selector @param {(event: Event, button: HTMLElement) => unknown} act */
 function onPress(selector, act) {
-  for (const button of document.querySelectorAll(selector)) {
-    button.addEventListener("click", (event) => act(event, /** @type {HTMLElement} */ (button)));
-  }
+  document.addEventListener("click", (event) => {
+    const button = event.target instanceof Element && event.target.closest(selector);
+    if (button instanceof HTMLElement) act(event, button);
+  });
 }
 
 onPress("[data-opens]", (_, button) => /** @type {HTMLDialogElement} */ (byId(button.dataset.opens ?? "")).showModal());
 onPress("[data-closes]", (_, button) => button.closest("dialog")?.close());
 onPress("button[data-language]", (_, button) => choose("language", button.dataset.language ?? ""));
-onPress("[data-renames]", attempt(askForName));
+for (const button of document.querySelectorAll("[data-renames]")) button.addEventListener("click", attempt(askForName));
 
 listenForCalls();
+// The home page lists every game itself.
+if (me && thisBrowser.get(HAS_A_ROOM) && !boot.race && !boot.overlay && !("under_way" in boot)) {
+  import("./under_way.js").then(
+    ({ remindOfRooms }) => remindOfRooms(),
+    () => {},
+  );
+}
+save();
+addEventListener("online", save);
+
+// Plain HTTP and private windows have no service workers.
+navigator.serviceWorker?.register(`/worker.js?language=${document.documentElement.lang}`).catch(() => {});
 
 // A page that comes back from the browser's cache has closed sockets and old news.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

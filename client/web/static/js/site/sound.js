@@ -1,4 +1,9 @@
-/** Every sound is a few synthesised notes. */
+/**
+ * Every sound is a few synthesised notes. A browser lets a page sound only once a gesture has unlocked it.
+ * Optional: Navigator.userActivation, UserActivation.
+ */
+
+import { onGesture } from "./dom.js";
 
 /** @typedef {[hertz: number, startS: number, lengthS: number]} Note */
 
@@ -29,17 +34,41 @@ const SOUNDS = {
   ],
 };
 
+const LATEST_MS = 400;
+
 /** @type {AudioContext | undefined} */
 let audio;
 
 export const isMuted = () => document.documentElement.dataset.sound === "off";
 
+/** Whether this page has sound, or is about to. */
+export const isAudible = () => !isMuted() && audio !== undefined;
+
+/** WebKit allows this only during a gesture, and iOS needs it again after a phone call or a locked screen. */
+function unlock() {
+  if (isMuted() || audio?.state === "running") return;
+  audio ??= new AudioContext();
+  audio.onstatechange = () => document.documentElement.toggleAttribute("data-audible", audio?.state === "running");
+  audio.resume().catch(() => {});
+}
+
+onGesture(unlock);
+
 /** @param {keyof typeof SOUNDS} name */
 export function sound(name) {
-  // Before the first gesture a browser would hold the notes back, and then play them all at once.
-  if (isMuted() || navigator.userActivation?.hasBeenActive === false) return;
-  audio ??= new AudioContext();
-  if (audio.state !== "running") audio.resume().catch(() => {});
+  if (isMuted()) return;
+  // Chromium counts a gesture on the page before.
+  if (audio || navigator.userActivation?.hasBeenActive) unlock();
+  if (!audio) return;
+  if (audio.state === "running") return play(audio, name);
+  // A locked page would hold the notes back, and then play them all at once.
+  const asked = performance.now();
+  const playIfInTime = () => audio && performance.now() - asked < LATEST_MS && play(audio, name);
+  audio.resume().then(playIfInTime, () => {});
+}
+
+/** @param {AudioContext} audio @param {keyof typeof SOUNDS} name */
+function play(audio, name) {
   for (const [frequency, startS, lengthS] of SOUNDS[name]) {
     const at = audio.currentTime + startS;
     const tone = new OscillatorNode(audio, { type: "triangle", frequency });

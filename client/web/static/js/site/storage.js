@@ -10,6 +10,13 @@ const keptIn = (storage) => ({
       return null;
     }
   },
+  keys() {
+    try {
+      return Object.keys(storage());
+    } catch {
+      return [];
+    }
+  },
   /** @param {string} key @param {string | null} value */
   set(key, value) {
     try {

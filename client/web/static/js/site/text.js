@@ -1,5 +1,7 @@
 /** The page's language. */
 
+import { boot } from "./boot.js";
+
 export const language = document.documentElement.lang;
 
 /** The server makes a script of each language's translations, which the page loads first. */
@@ -15,7 +17,17 @@ export function t(key, values = {}) {
 }
 
 /** @param {string} code */
-export const explain = (code) => t(`error.${code}` in PHRASES ? `error.${code}` : "error.server_fault");
+export function explain(code) {
+  // A page that arrived knowing its player proves that cookies work. So the cookie has gone since, as on logging out.
+  const key = `error.${code === "unauthorized" && boot.me ? "logged_out" : code}`;
+  return t(key in PHRASES ? key : "error.server_fault");
+}
+
+/** A flag, or a character with its marks, its skin tone and whatever is joined to it. */
+const LETTER = /\p{RI}{2}|.(?:[\p{M}\p{Emoji_Modifier}\u{e0020}-\u{e007f}]|\u200d.?)*/gsu;
+
+/** Splits a text only where a reader sees a new letter begin. @param {string} text */
+export const lettersOf = (text) => text.normalize().match(LETTER) ?? [];
 
 /** Such as 4:07. @param {number} ms */
 export function clockText(ms) {
@@ -34,6 +46,12 @@ export function exactTimeText(ms, digits = 1) {
       .slice(0, digits)
   );
 }
+
+/** Such as 8.6 s. @param {number} ms */
+export const spanText = (ms, digits = 1) =>
+  t("credit.s", {
+    n: (ms / 1000).toLocaleString(language, { minimumFractionDigits: digits, maximumFractionDigits: digits }),
+  });
 
 /** @param {number} seconds */
 export const durationText = (seconds) =>

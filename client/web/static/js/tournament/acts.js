@@ -1,53 +1,92 @@
 /** What the reader can do: as a player, and as the organiser. */
 
-import { goToRace } from "../race/going.js";
+import { keepAwake } from "../site/awake.js";
+import { listenForCalls } from "../site/call.js";
 import { h } from "../site/dom.js";
+import { goToRace } from "../site/going.js";
 import { attempt, confirmed } from "../site/notices.js";
+import { notificationOffer } from "../site/notifications.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { dateText, t } from "../site/text.js";
-import { listenForCalls } from "./call.js";
+import { msUntil, serverNow, timeLeft } from "../site/time.js";
+import { enterEvent, keptCode } from "./entering.js";
 
-/** @import { Entrant, Scene } from "./shapes.js" */
+/** @import { Entrant } from "../net/wire.d.ts" */
+/** @import { Scene } from "./scene.js" */
 
 /** @param {string} key @param {() => Promise<unknown>} act */
 const button = (key, act, kind = "") => h("button", { class: kind, "data-key": key, onclick: attempt(act) }, t(key));
 
 /** @param {string} key @param {() => Promise<unknown>} act */
-const carefulButton = (key, act) =>
-  button(key, async () => (await confirmed(t(key), t(`${key}_means`), t(key))) && act());
+const confirmingButton = (key, act, more = "") =>
+  button(key, async () => (await confirmed(t(key), `${t(`${key}_means`)} ${more}`.trim(), t(key))) && act());
 
-/** An arena plays its last matches out after its time is up. @param {Scene["event"]} event */
-const isPairing = ({ format, started_at, duration_s }) =>
-  format === "arena" && Date.now() < Date.parse(started_at ?? "") + (duration_s ?? 0) * 1000;
+/** An event with a duration is still running after its time is up, until its last matches end. @param {Scene["event"]} event */
+const hasTimeLeft = ({ started_at, duration_s }) =>
+  !duration_s || serverNow() < Date.parse(started_at ?? "") + duration_s * 1000;
+
+/** The time that an event with a duration has left. @param {Scene["event"]} event */
+export function runningClock(event) {
+  const { status, started_at, duration_s } = event;
+  if (status !== "running" || !started_at || !duration_s) return null;
+  const end = new Date(Date.parse(started_at) + duration_s * 1000).toISOString();
+  return h(
+    "p",
+    { class: "time-left" },
+    hasTimeLeft(event) ? [t("event.time_left"), " ", timeLeft(end)] : t("event.time_up"),
+  );
+}
 
 /** "Your next match", or whatever else is next for the reader. @param {Scene} scene */
 export function nextForMe(scene) {
-  const { event, send } = scene;
+  const { event } = scene;
   const entrant = event.entrants.find(({ player }) => player === me?.id);
   const isIn = entrant && !entrant.withdrawn;
-  const takesEntries = event.status === "open" || isPairing(event);
+  const isOut = event.standings.some(({ player, is_out }) => player === me?.id && is_out);
+  const awaitsACall = Boolean(isIn) && !isOut && event.status !== "over";
+  keepAwake("event", awaitsACall);
+  if (me && event.removed.includes(me.id)) return h("p", { class: "notice" }, t("error.removed_from_event"));
+  const takesEntries =
+    (event.status === "open" && !event.previous) || (event.traits.allows_late_entry && hasTimeLeft(event));
   if (event.status === "over" || !(isIn || takesEntries)) return null;
   const enter = async () => {
+    const isNewcomer = !me;
     await ensurePlayer();
     listenForCalls();
-    await send("entrants");
+    await enterEvent(scene, isNewcomer);
   };
-  const isFull = !entrant && event.entrant_count >= event.max_entrants;
+  const isFull = !entrant && event.entrant_count >= (event.max_entrants ?? Infinity);
   const [text, ...controls] = isIn
     ? (event.status === "open" ? beforeTheStart : whileRunning)(scene, entrant)
-    : [t(isFull ? "error.full" : "event.invitation"), !isFull && button("event.enter", enter, "gold large")];
-  return h("section", { class: "next felt" }, h("div", { class: "row" }, h("p", { role: "status" }, text), controls));
+    : [t(isFull ? "error.full" : invitationKey(scene)), !isFull && button("event.enter", enter, "gold large")];
+  return h(
+    "section",
+    { class: "next felt" },
+    h("div", { class: "row" }, h("p", { role: "status" }, [text].flat()), controls, awaitsACall && notificationOffer()),
+  );
+}
+
+/** @param {Scene} scene */
+function invitationKey({ event, isOrganiser }) {
+  if (isOrganiser) return "event.invitation_to_organiser";
+  if (!event.needs_code) return "event.invitation";
+  return keptCode(event.id) ? "club.invited" : "club.terms_code";
 }
 
 /** @param {Scene} scene @param {Entrant} entrant */
 function beforeTheStart({ event, send }, entrant) {
-  const withdraw = button("event.withdraw", () => send("withdraw"));
+  // Nobody can enter a play-off again.
+  const withdraw = (event.previous ? confirmingButton : button)("event.withdraw", () => send("withdraw"));
   if (!event.check_in_from || entrant.checked_in) return [t("event.entered"), withdraw];
   const text = event.starts_at
     ? t("event.check_in_from", { when: dateText(event.check_in_from) })
     : t("event.check_in_now");
   return [text, button("event.check_in", () => send("check-in"), "gold large"), withdraw];
 }
+
+/** Whether the player's latest round gave them its point with no match. @param {Scene["event"]} event @param {string} player */
+const hasBye = ({ traits, matches }, player) =>
+  traits.takes_rounds && matches.findLast(({ players }) => players.includes(player))?.outcome === "bye";
 
 /** @param {Scene} scene @param {Entrant} entrant */
 function whileRunning({ event, send }, entrant) {
@@ -58,16 +97,24 @@ function whileRunning({ event, send }, entrant) {
   const race = match?.live_race;
   const waiting = entrant.paused
     ? "event.you_rest"
-    : isPairing(event) && !event.paused
+    : !event.traits.has_rounds && hasTimeLeft(event) && !event.paused
       ? "event.pairing_you"
-      : "event.awaiting_rival";
-  const next = rival ? t("event.next_match", { name: rival.name }) : t(waiting);
+      : hasBye(event, entrant.player)
+        ? "event.your_bye"
+        : "event.awaiting_rival";
+  const restsUntil = !entrant.paused && entrant.rests_until && msUntil(entrant.rests_until) > 0 && entrant.rests_until;
+  const next = rival
+    ? t(event.booked.includes(entrant.player) ? "event.next_when_free" : "event.next_match", { name: rival.name })
+    : restsUntil
+      ? [t("event.back_in"), " ", timeLeft(restsUntil)]
+      : t(event.traits.has_heats ? (race ? "heat.called" : "heat.awaiting_round") : waiting);
   return [
     event.paused && !race ? t("event.log_paused") : next,
     race && button("event.play", async () => goToRace(race, "ready"), "gold large"),
-    isPairing(event) &&
+    event.traits.allows_sitting_out &&
+      hasTimeLeft(event) &&
       button(entrant.paused ? "event.come_back" : "event.rest", () => send("sit-out", { paused: !entrant.paused })),
-    carefulButton("event.withdraw", () => send("withdraw")),
+    confirmingButton("event.withdraw", () => send("withdraw")),
   ];
 }
 
@@ -83,6 +130,10 @@ export function organiserControls({ event, isOrganiser, send }) {
     event.status === "open"
       ? button("event.start", start, "primary")
       : button(event.paused ? "event.resume" : "event.pause", () => send("pause", { paused: !event.paused })),
-    carefulButton("event.cancel", () => send("cancel")),
+    confirmingButton(
+      "event.cancel",
+      () => send("cancel"),
+      event.repeat && event.status === "open" ? t("club.ends_repeats") : "",
+    ),
   ];
 }

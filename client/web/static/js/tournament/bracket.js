@@ -1,24 +1,32 @@
-/** The matches: a drawn bracket for a knock-out, and otherwise one round at a time. */
+/** The matches: a drawn bracket, one round at a time, or the latest of them where there are no rounds. */
 
 import { h, svg } from "../site/dom.js";
 import { t } from "../site/text.js";
+import { roundResults, scoredRuns } from "./heats.js";
+import { placeInRows } from "./layout.js";
 import { matchBox } from "./match.js";
-import { isKnockOut } from "./shapes.js";
 import { roundName } from "./wording.js";
 
-/** @import { Match, Scene } from "./shapes.js" */
+/** @import { Match } from "../net/wire.d.ts" */
+/** @import { Scene } from "./scene.js" */
 
 const BOX = { width: 216, height: 58 };
 const STEP = { x: 240, y: 66 };
 const HEADING_PX = 26;
-const LATEST_IN_AN_ARENA = 60;
+const LATEST_MATCHES_SHOWN = 60;
 
 /** @param {Scene} scene */
 export function matchesView(scene) {
   const { event } = scene;
   const inSection = (/** @type {string} */ section) => event.matches.filter((match) => match.section === section);
-  if (event.format === "arena") return pairings(scene, event.matches.slice(-LATEST_IN_AN_ARENA).reverse());
-  if (!isKnockOut(event)) {
+  if (!event.traits.has_rounds) return latestMatches(scene);
+  if (event.traits.has_heats) {
+    const scored = scoredRuns(event);
+    const round = scene.rounds.main ?? scored.at(-1)?.round;
+    const runs = scored.filter((match) => match.round === round);
+    return runs.length > 0 && [roundPicker(scene, scored, round), roundResults(event, runs)];
+  }
+  if (!event.traits.is_bracket) {
     const present = event.matches.find((match) => match.status !== "over") ?? event.matches.at(-1);
     const round = scene.rounds.main ?? present?.round;
     return [
@@ -38,7 +46,7 @@ export function matchesView(scene) {
     h(
       "div",
       { class: "stack" },
-      (event.format === "double" || key === "event.third_place") && h("h3", {}, t(key)),
+      (event.traits.has_losers_bracket || key === "event.third_place") && h("h3", {}, t(key)),
       draw(scene, matches),
     );
   return [
@@ -46,6 +54,39 @@ export function matchesView(scene) {
     titled("event.losers", inSection("losers"), bracket),
     titled("event.grand_final", inSection("final"), pairings),
     titled("event.third_place", inSection("third"), pairings),
+  ];
+}
+
+/** A page of the latest matches. Any other can be reached by a player's name, or by paging back. @param {Scene} scene */
+function latestMatches(scene) {
+  const { event, finding, redraw } = scene;
+  const sought = finding.name.trim().toLocaleLowerCase();
+  const named = new Set(
+    Object.keys(event.players).filter((id) => event.players[id].name.toLocaleLowerCase().includes(sought)),
+  );
+  const found = sought
+    ? event.matches.filter(({ players }) => players.some((id) => named.has(id ?? "")))
+    : event.matches;
+  const oninput = (/** @type {Event} */ { target }) => {
+    Object.assign(finding, { name: /** @type {HTMLInputElement} */ (target).value, pages: 1 });
+    redraw();
+  };
+  const onclick = () => {
+    finding.pages++;
+    redraw();
+  };
+  const shown = found.slice(-finding.pages * LATEST_MATCHES_SHOWN).reverse();
+  const label = t("event.find_matches");
+  return [
+    h("input", {
+      type: "search",
+      "aria-label": label,
+      placeholder: label,
+      hidden: event.matches.length <= LATEST_MATCHES_SHOWN,
+      oninput,
+    }),
+    ...pairings(scene, shown),
+    shown.length < found.length && h("button", { onclick }, t("event.earlier_matches")),
   ];
 }
 
@@ -78,7 +119,7 @@ function roundPicker(scene, matches, chosen) {
   return h("div", { class: "row rounds", "data-chosen": chosen }, roundsOf(matches).map(button));
 }
 
-/** From the chosen round on, so that a large bracket shrinks as it is played. @param {Scene} scene @param {Match[]} all */
+/** Draws the rounds from the chosen one on, so that a large bracket shrinks as it is played. @param {Scene} scene @param {Match[]} all */
 function bracket(scene, all) {
   const { section } = all[0];
   const every = roundsOf(all);
@@ -111,7 +152,7 @@ function bracket(scene, all) {
   );
   const scroller = h(
     "div",
-    // Keyed, so that another first round starts at its beginning.
+    // The key makes a new scroller when another round is chosen, so that it starts at the top.
     { class: "scroller", "data-key": first, tabindex: 0, role: "group", "aria-label": t("event.bracket") },
     drawing,
   );
@@ -121,7 +162,7 @@ function bracket(scene, all) {
 /** @type {WeakMap<Element, string | null>} */
 const revealed = new WeakMap();
 
-/** Scroll to the chosen round and to the reader's place, once each: after that the scrolling is theirs. @param {Element} page */
+/** Scrolls to the chosen round and to the reader's match. Each is done once, so a redraw doesn't undo the reader's scrolling. @param {Element} page */
 export function reveal(page) {
   for (const frame of page.querySelectorAll(".rounds, .scroller")) {
     const chosen = frame.getAttribute("data-chosen");
@@ -133,23 +174,4 @@ export function reveal(page) {
     if (chosen) frame.scrollLeft += box.left - left - (width - box.width) / 2;
     else frame.scrollTop += box.top - top - height / 2;
   }
-}
-
-/** A match is level with the middle of those that feed it. @param {Match[]} matches */
-function placeInRows(matches) {
-  /** @type {Map<string | null, Match[]>} */
-  const feeders = new Map(matches.map((match) => [match.id, []]));
-  /** @type {Map<string, number>} */
-  const rows = new Map();
-  for (const match of matches) feeders.get(match.winner_to)?.push(match);
-  let nextRow = 0;
-  /** @param {Match} match @returns {number} */
-  function place(match) {
-    const before = (feeders.get(match.id) ?? []).map(place);
-    const row = before.length ? (before[0] + before[before.length - 1]) / 2 : nextRow++;
-    rows.set(match.id, row);
-    return row;
-  }
-  matches.filter((match) => !feeders.has(match.winner_to)).forEach(place);
-  return rows;
 }

@@ -5,18 +5,18 @@ import { h, icon } from "../site/dom.js";
 import { attempt, confirmed } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { sheet } from "../site/sheet.js";
-import { language, t } from "../site/text.js";
-import { isKnockOut } from "./shapes.js";
+import { exactTimeText, language, t } from "../site/text.js";
 
-/** @import { Entrant, Scene, Standing, Tournament } from "./shapes.js" */
+/** @import { Entrant, Standing, Tournament } from "../net/wire.d.ts" */
+/** @import { Scene } from "./scene.js" */
 
 /** @param {string} label @param {string} picture @param {() => Promise<unknown>} act */
 const smallButton = (label, picture, act) =>
   h("button", { class: "plain", "aria-label": label, title: label, onclick: attempt(act) }, icon(picture));
 
 /** @param {Scene} scene @param {Entrant | undefined} entrant */
-function removal({ event, isOrganiser, send }, entrant) {
-  if (!entrant || !isOrganiser || entrant.withdrawn || event.status === "over") return null;
+function removeButton({ event, isOrganiser, send }, entrant) {
+  if (!entrant || !isOrganiser || entrant.removed || event.status === "over") return null;
   const question = t("room.remove_who", { name: event.players[entrant.player].name });
   return smallButton(t("room.remove"), "cross", async () => {
     if (await confirmed(question, t("event.remove_means"), t("room.remove")))
@@ -32,7 +32,7 @@ export function entrantsView(scene) {
     const onchange = attempt(async ({ target }) => {
       const input = /** @type {HTMLInputElement} */ (target);
       const seed = Math.max(input.valueAsNumber, 1);
-      // What was typed gives way, even if the player stays where they are.
+      // Restore the old number now, because a redraw leaves the input alone if the seed doesn't change.
       input.value = input.defaultValue;
       if (Number.isNaN(seed)) return;
       await send("seeds", { players: order.toSpliced(index, 1).toSpliced(seed - 1, 0, player) }, "PUT");
@@ -56,7 +56,7 @@ export function entrantsView(scene) {
         ? seedInput(entrant.player, index)
         : index + 1,
       linkedName(event.players[entrant.player]),
-      h("div", {}, event.check_in && entrant.checked_in && tag(t("event.checked_in")), removal(scene, entrant)),
+      h("div", {}, event.check_in && entrant.checked_in && tag(t("event.checked_in")), removeButton(scene, entrant)),
     ],
   }));
   return rows.length
@@ -68,21 +68,22 @@ export function entrantsView(scene) {
 export function standingsView(scene) {
   const { event } = scene;
   const entrants = new Map(event.entrants.map((entrant) => [entrant.player, entrant]));
-  const hasTieBreak = event.format === "swiss" || event.format === "round_robin";
+  const hasTieBreak = event.traits.tie_break !== null;
+  const isTimed = event.traits.tie_break === "time";
+  const hasRecord = !event.traits.has_heats;
   // A knock-out is ranked by the round reached, so points would mislead.
-  const hasPoints = !isKnockOut(event);
+  const hasPoints = !event.traits.is_bracket;
   const row = (/** @type {Standing} */ standing) => {
     const { player, place, points, tie_break, wins, ties, losses, on_streak, is_out } = standing;
     const entrant = entrants.get(player);
-    const state = entrant?.withdrawn
-      ? "withdrawn"
-      : event.status === "over"
-        ? null
-        : entrant?.paused
-          ? "resting"
-          : on_streak
-            ? "streak"
-            : null;
+    const isLive = event.status !== "over";
+    const [state] = Object.entries({
+      removed: entrant?.removed,
+      withdrawn: entrant?.withdrawn,
+      absent: standing.is_absent,
+      resting: isLive && entrant?.paused,
+      streak: isLive && on_streak,
+    }).find(([, isSo]) => isSo) ?? [null];
     const cells = [
       place,
       h(
@@ -92,16 +93,23 @@ export function standingsView(scene) {
         state && tag(t(`event.${state}`)),
       ),
       ...(hasPoints ? [h("strong", {}, points.toLocaleString(language))] : []),
-      ...(hasTieBreak ? [tie_break.toLocaleString(language)] : []),
-      `${wins}–${ties}–${losses}`,
-      !is_out && removal(scene, entrant),
+      ...(hasTieBreak ? [isTimed ? exactTimeText(tie_break * 1000) : tie_break.toLocaleString(language)] : []),
+      ...(hasRecord ? [`${wins}–${ties}–${losses}`] : []),
+      removeButton(scene, entrant),
     ];
     return { key: player, isMine: player === me?.id, cells };
   };
-  const tieBreak = hasTieBreak ? [t(`event.tie_break_${event.format}`)] : [];
+  const tieBreak = hasTieBreak ? [t(`event.tie_break_${event.traits.tie_break}`)] : [];
   return sheet(
     t("event.standings"),
-    ["#", t("event.player"), ...(hasPoints ? [t("event.points")] : []), ...tieBreak, t("event.record"), ""],
+    [
+      "#",
+      t("event.player"),
+      ...(hasPoints ? [t("event.points")] : []),
+      ...tieBreak,
+      ...(hasRecord ? [t("event.record")] : []),
+      "",
+    ],
     event.standings.map(row),
   );
 }
@@ -109,7 +117,9 @@ export function standingsView(scene) {
 /** @param {Tournament} event */
 export function podium({ standings, players }) {
   const step = (/** @type {number} */ place) => {
-    const sharing = standings.filter((standing) => standing.place === place);
+    const sharing = standings.filter(
+      (standing) => standing.place === place && !standing.is_absent && !standing.is_removed,
+    );
     const names = sharing.slice(0, 4).map(({ player }) => linkedName(players[player]));
     return h(
       "li",

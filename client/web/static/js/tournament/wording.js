@@ -2,11 +2,11 @@
 
 import { dateText, durationText, t } from "../site/text.js";
 
-/** @import { LogEntry, Match, Summary, Tournament } from "./shapes.js" */
+/** @import { LogEntry, Match, Summary, Tournament } from "../net/wire.d.ts" */
 
 /** @param {Summary} event */
 export const kindText = (event) =>
-  `${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}${event.rated ? ` · ${t("account.rated")}` : ""}`;
+  `${event.previous ? `${t("club.play_off")} · ` : ""}${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}${event.rated ? ` · ${t("account.rated")}` : ""}`;
 
 /** @param {Summary} event */
 export function statusText({ status, cancelled, paused, starts_at, started_at, duration_s }) {
@@ -21,12 +21,12 @@ export function statusText({ status, cancelled, paused, starts_at, started_at, d
 /** How it is played and decided. @param {Tournament} event */
 export const termsOf = (event) => [
   t(`event.terms_${event.format}`),
-  t(event.best_of > 1 ? "event.terms_series" : "event.terms_one_race", {
+  t(event.traits.has_heats ? "heat.terms_limit" : event.best_of > 1 ? "event.terms_series" : "event.terms_one_race", {
     n: event.best_of,
-    time: durationText(event.time_limit_s),
+    time: durationText(/** @type {number} */ (event.time_limit_s)),
   }),
-  t("event.terms_no_show", { time: durationText(event.no_show_s) }),
-  ...(event.format === "arena" ? [] : [t(`event.terms_seeding_${event.seeding}`)]),
+  t(event.traits.has_heats ? "heat.terms_no_show" : "event.terms_no_show", { time: durationText(event.no_show_s) }),
+  ...(event.traits.uses_seeding ? [t(`event.terms_seeding_${event.seeding}`)] : []),
 ];
 
 /** @param {Tournament} event @param {Pick<Match, "section" | "round">} match */
@@ -38,17 +38,19 @@ export function roundName(event, { section, round }) {
     const first = event.matches.find((match) => match.section === section && match.round === 1) ? 1 : 2;
     return t("event.round", { n: round - first + 1 });
   }
-  const last = event.format === "single" ? Math.ceil(Math.log2(event.entrants.length)) : Infinity;
+  const endsInFinal = event.traits.is_bracket && !event.traits.has_losers_bracket;
+  const last = endsInFinal ? Math.ceil(Math.log2(event.entrants.length)) : Infinity;
   return t(["event.final", "event.semi_finals", "event.quarter_finals"][last - round] ?? "event.round", { n: round });
 }
 
-/** @param {Tournament} event @param {Match} match */
+/** @param {Tournament} event @param {Pick<Match, "players">} match */
 export const matchName = (event, match) =>
-  match.players.map((player) => (player ? event.players[player].name : "…")).join(" – ");
+  match.players.map((player) => event.players[player ?? ""]?.name ?? "…").join(" – ");
 
 /** @param {Tournament} event @param {LogEntry} entry */
-export function logText(event, { act, player, match, count = 0 }) {
-  const about = event.matches.find(({ id }) => id === match);
+export function logText(event, { act, player, match, players, count = 0 }) {
+  // An entry that the first release wrote doesn't say who was in the match.
+  const about = players ? { players } : event.matches.find(({ id }) => id === match);
   const values = {
     name: event.players[player ?? ""]?.name ?? "",
     match: about ? matchName(event, about) : "…",

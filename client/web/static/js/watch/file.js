@@ -4,9 +4,10 @@ import { commitmentOf } from "../engine/deal.js";
 import { advance, newGame } from "../engine/game.js";
 import { isCleared, onFoundations } from "../engine/table.js";
 import { VARIANTS } from "../engine/variants.js";
+import { readJson } from "../net/reading.js";
 import { t } from "../site/text.js";
 
-/** @import { Replay, ReplaySeat } from "../net/protocol.js" */
+/** @import { Replay, ReplaySeat } from "../net/wire.d.ts" */
 
 const MAX_BYTES = 32 * 2 ** 20;
 const MAX_DEPTH = 200;
@@ -60,7 +61,7 @@ function parse(text) {
   }
   demand(depth <= 0, "file.cut_off");
   try {
-    return JSON.parse(text);
+    return readJson(text);
   } catch {
     throw new BadFile(t("file.not_json"));
   }
@@ -90,7 +91,10 @@ function checkShape(document) {
     field("moves", Array.isArray(seat.moves) && seat.moves.length <= MAX_MOVES);
     for (const move of seat.moves) {
       field("moves", Array.isArray(move) && isInteger(move[0]) && typeof move[1] === "string");
-      move[1] = move[1].split(">").map(tidy).join(">");
+      move[1] = move[1]
+        .split(/([>:])/)
+        .map(tidy)
+        .join("");
     }
   }
   return document;
@@ -103,7 +107,7 @@ function verifyPlay({ variant, seed, time_limit_s }, seat) {
   const earned = { peak: 0, time_ms: 0, score: 0, undos: 0 };
   let [position, lastMs] = [newGame(variant, seed), 0];
   for (const [index, [ms, move]] of seat.moves.entries()) {
-    const next = /^(draw|undo|restart|auto|\w+>\w+)$/.test(move) && advance(position, move);
+    const next = advance(position, move);
     demand(next && lastMs <= ms && ms <= limitMs, "file.move", { name, n: index + 1 });
     [position, lastMs] = [next || position, ms];
     const cards = onFoundations(position.table);

@@ -1,45 +1,60 @@
 /** Lists of races. */
 
 import { request } from "../net/api.js";
-import { nameOf } from "../race/names.js";
+import { byPlace } from "../net/protocol.js";
+import { gameText, nameOf } from "../race/names.js";
 import { fill, h } from "../site/dom.js";
+import { me } from "../site/player.js";
 import { dateText, exactTimeText, t } from "../site/text.js";
+import { delayMsOf } from "./showing.js";
 
-/** @import { Race, Seat } from "../net/protocol.js" */
+/** @import { PlacedSeat } from "../net/protocol.js" */
+/** @import { Race } from "../net/wire.d.ts" */
 
 const REFRESH_MS = 10_000;
 
-/** @param {Race[]} races */
-export const raceList = (races) => h("ul", { class: "races" }, races.map(raceEntry));
+/**
+ * @param {Race[]} races @param {string[]} held Those whose delayed spectators have yet to see the end.
+ * @param {string} [subject] The player whose list it is.
+ */
+export const raceList = (races, held, subject) =>
+  h(
+    "ul",
+    { class: "races" },
+    races.map((race) => raceEntry(race, held.includes(race.id), subject)),
+  );
 
-/** @param {Race} race */
-function raceEntry({ id, variant, status, started_at, seats, rated }) {
-  const isOver = status === "over";
-  const line = (/** @type {Seat} */ seat) => {
+/** @param {Race} race @param {boolean} isHeld @param {string | undefined} subject */
+function raceEntry(race, isHeld, subject) {
+  const { id, status, started_at, seats, rated } = race;
+  const isOwn = seats.some(({ player, ghost }) => player.id === me?.id && !ghost);
+  const isOver = status === "over" && (isOwn || !isHeld);
+  const isBehind = !isOver && delayMsOf(race) > 0;
+  const line = (/** @type {PlacedSeat} */ seat) => {
     const outcome =
       seat.status === "cleared" && isOver ? exactTimeText(seat.time_ms) : t("history.cards", { n: seat.peak });
     const place = isOver && seats.length > 1 && ` · ${t("history.place", { n: seat.place })}`;
-    return h("span", { class: "line" }, nameOf(seat.player, seat.ghost), h("span", {}, outcome, place));
+    return h("span", { class: "line" }, nameOf(seat.player, seat.ghost), h("span", {}, !isBehind && outcome, place));
   };
-  const game = t(`variant.${variant}`) + (rated ? ` · ${t("account.rated")}` : "");
+  const game = gameText(race) + (rated ? ` · ${t("account.rated")}` : "");
   const about = [game, dateText(started_at ?? 0)].map((text) => h("span", {}, text));
-  const ranked = [...seats].sort((one, other) => one.place - other.place);
-  return h(
-    "li",
-    { "data-key": id },
-    h("a", { href: `/${isOver ? "replay" : "watch"}/${id}` }, h("span", { class: "about" }, about), ranked.map(line)),
-  );
+  const ranked = isOver ? byPlace(race) : /** @type {PlacedSeat[]} */ (seats);
+  const href = isOver ? `/replay/${id}${subject && !isOwn ? `?player=${subject}` : ""}` : `/watch/${id}`;
+  return h("li", { "data-key": id }, h("a", { href }, h("span", { class: "about" }, about), ranked.map(line)));
 }
 
 /** Keep the live and recent races in an element. @param {HTMLElement} element */
 export async function keepShowcase(element) {
+  if (!element.isConnected) return;
   const lists = document.hidden ? null : await request("GET", "/api/races").catch(() => null);
   if (lists) {
     const kinds = ["live", "recent"].filter((kind) => lists[kind].length > 0);
     element.hidden = kinds.length === 0;
     fill(
       element,
-      kinds.map((kind) => h("section", {}, h("h2", {}, t(`history.${kind}`)), raceList(lists[kind].slice(0, 5)))),
+      kinds.map((kind) =>
+        h("section", {}, h("h2", {}, t(`history.${kind}`)), raceList(lists[kind].slice(0, 5), lists.held)),
+      ),
     );
   }
   setTimeout(keepShowcase, REFRESH_MS, element);

@@ -7,7 +7,7 @@ export class Playback {
   ms = 0;
   speed = 1;
   isPlaying = false;
-  /** By seat. Steps can part moves that share a millisecond, which `ms` alone can't. */
+  /** Each seat's count of moves made. Stepping can separate moves in one millisecond, which `ms` alone can't. */
   counts;
   #frame = 0;
   #recordings;
@@ -27,7 +27,7 @@ export class Playback {
     this.#changed();
   }
 
-  /** Pause, one move of this seat's later or earlier. @param {number} number @param {1 | -1} direction */
+  /** Pause, and step one of this seat's moves forward or back. @param {number} number @param {1 | -1} direction */
   step(number, direction) {
     this.showMove(number, this.counts[number] + direction);
   }

@@ -1,18 +1,19 @@
 import { Recording } from "../engine/recording.js";
-import { onFoundations } from "../engine/table.js";
 import { VARIANTS } from "../engine/variants.js";
 import { progressChart } from "../race/chart.js";
-import { practise, raceGhost } from "../race/going.js";
-import { seatColour } from "../race/names.js";
+import { Coach } from "../race/coach.js";
+import { gameText, seatColour, shortened } from "../race/names.js";
 import { byId, fill, h, icon } from "../site/dom.js";
+import { practise, raceGhost } from "../site/going.js";
 import { attempt, closeButton, showDialog } from "../site/notices.js";
 import { shareBox } from "../site/sharing.js";
 import { clockText, language, t } from "../site/text.js";
-import { Coach } from "./coach.js";
 import { Playback } from "./playback.js";
-import { Stage } from "./stage.js";
+import { Reviewing } from "./reviewing.js";
+import { recordedRunner, Stage } from "./stage.js";
+import { turningMarks } from "./turning.js";
 
-/** @import { Race, Replay } from "../net/protocol.js" */
+/** @import { Race, Replay } from "../net/wire.d.ts" */
 
 const JUMP_MS = 5000;
 
@@ -23,6 +24,8 @@ export class ReplayView {
   /** @type {Coach | null} */
   #coach = null;
   #coached = -1;
+  /** @type {Reviewing | null} */
+  #reviewing = null;
   #slider;
   #replay;
   #race;
@@ -34,7 +37,8 @@ export class ReplayView {
     this.recordings = replay.seats.map((seat) => new Recording(replay, seat));
     this.playback = new Playback(this.recordings, () => this.#render());
     byId("transport").hidden = false;
-    fill(byId("billing"), t(`variant.${replay.variant}`));
+    byId("x-ray").hidden = VARIANTS[replay.variant].isOpen;
+    fill(byId("now-showing"), gameText(replay));
     this.stage = new Stage(byId("stage"), replay.variant, replay.seats.length, true);
     this.stage.choose(
       Math.max(
@@ -44,11 +48,21 @@ export class ReplayView {
     );
     this.#slider = h("input", { type: "range", max: this.playback.lengthMs, "aria-label": t("watch.moment") });
     this.#slider.oninput = () => this.playback.seek(this.#slider.valueAsNumber);
-    const chart = progressChart(this.recordings, VARIANTS[replay.variant].cards);
-    chart.querySelector(".plot")?.append(this.#slider);
+    const chart = progressChart(this.recordings);
+    const marks = turningMarks(this.recordings, ({ number, ms }) => {
+      this.stage.choose(number);
+      this.playback.seek(ms);
+    });
+    chart.querySelector(".plot")?.append(this.#slider, ...marks);
     byId("timeline").replaceChildren(chart);
     this.#wireControls();
     if (race) this.#offerCoach(race, chart);
+  }
+
+  /** Only for a game that was really played. */
+  offerReview() {
+    this.#reviewing = new Reviewing(this, this.#coach);
+    return this.#reviewing;
   }
 
   /** @param {Race} race @param {HTMLElement} chart */
@@ -62,8 +76,10 @@ export class ReplayView {
         coach.marks(this.recordings, (number, count) => this.#showMove(number, count)),
       );
       const [words, ...ways] = coach.verdict(this.recordings[chosen], chosen) ?? [];
-      const whose = race.seats.length > 1 && h("bdi", { style: seatColour(chosen) }, race.seats[chosen].player.name);
+      const whose =
+        race.seats.length > 1 && h("bdi", { style: seatColour(chosen) }, shortened(race.seats[chosen].player.name));
       fill(byId("coach"), words ? [h("p", {}, whose, " ", words), ...ways] : ask);
+      this.#reviewing?.refresh();
     });
     chart.querySelector(".plot")?.append(marks);
     this.#coach = coach;
@@ -126,15 +142,13 @@ export class ReplayView {
 
   #render() {
     const { ms, counts, isPlaying } = this.playback;
-    this.recordings.forEach(({ seat, positions, peaks, endMs }, number) => {
+    this.recordings.forEach((recording, number) => {
       const count = counts[number];
-      const status = ms >= endMs && count === seat.moves.length ? seat.status : "playing";
-      if (this.#drawn[number] === `${count} ${status}`) return;
-      this.#drawn[number] = `${count} ${status}`;
-      const { table } = positions[count];
-      const player = this.#race?.seats[number].player ?? { id: "", name: seat.name, bot: false };
-      const figures = { status, foundation: onFoundations(table), peak: peaks[count] };
-      this.stage.show(number, { player, ghost: seat.ghost === true, ...figures }, table);
+      const player = this.#race?.seats[number].player ?? { id: "", name: recording.seat.name, bot: false };
+      const runner = recordedRunner(recording, player, count, ms);
+      if (this.#drawn[number] === `${count} ${runner.status}`) return;
+      this.#drawn[number] = `${count} ${runner.status}`;
+      this.stage.show(number, runner, recording.positions[count].table);
     });
     this.#showChosen();
     this.#slider.valueAsNumber = ms;
@@ -154,6 +168,7 @@ export class ReplayView {
     fill(byId("move-count"), t("watch.move_count", { n: this.playback.counts[chosen], all }));
     if (this.#coached !== chosen) this.#coach?.changed();
     this.#coached = chosen;
+    this.#reviewing?.refresh();
   }
 
   #showMore() {
@@ -170,6 +185,7 @@ export class ReplayView {
       race?.seats.map(({ player }, number) =>
         button("ghost", t("watch.race_ghost", { name: player.name }), () => raceGhost(race.id, number)),
       ),
+      this.#reviewing?.retryButton(),
       button("restart", t("result.play_again"), () => practise(variant, seed)),
       race && [
         h("a", { class: "button", href: `/race/${race.id}` }, icon("list"), t("table.to_result")),
@@ -179,13 +195,15 @@ export class ReplayView {
           icon("download"),
           t("result.download"),
         ),
+        h("h3", {}, t("watch.challenge")),
+        shareBox(`/challenge/${race.id}?seat=${this.stage.chosen}`, t("watch.challenge")),
         h("h3", {}, t("watch.moment_link")),
         shareBox(
           `/replay/${race.id}?t=${Math.floor(this.playback.ms) / 1000}&seat=${this.stage.chosen}`,
           t("watch.moment_link"),
         ),
       ],
-      h("p", { class: "muted" }, t("watch.keys")),
+      h("p", { class: "muted" }, t("watch.keys"), !byId("x-ray").hidden && ` ${t("watch.x_ray_key")}`),
       closeButton(),
     );
   }

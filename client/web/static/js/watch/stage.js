@@ -1,11 +1,25 @@
 import { Board } from "../board/board.js";
+import { onFoundations, percentOf } from "../engine/table.js";
 import { VARIANTS } from "../engine/variants.js";
 import { progressBar } from "../race/progress.js";
 import { fill, h } from "../site/dom.js";
 
+/** @import { Recording } from "../engine/recording.js" */
 /** @import { Table } from "../engine/table.js" */
 
 /** @typedef {Parameters<typeof progressBar>[1]} Runner */
+
+/**
+ * How a recorded seat stood at that time, with so many of its moves made.
+ * @param {Recording} recording @param {Runner["player"]} player @param {number} count @param {number} ms
+ * @returns {Runner}
+ */
+export function recordedRunner({ seat, positions, peaks, endMs }, player, count, ms) {
+  const { table } = positions[count];
+  const status = ms >= endMs && count === seat.moves.length ? seat.status : "playing";
+  const figures = { foundation: onFoundations(table), peak: peaks[count], percent: percentOf(table) };
+  return { player, ghost: seat.ghost === true, status, place: seat.place, ...figures };
+}
 
 /** Every seat's table side by side, or on a phone the chosen one. Without cards, only their progress. */
 export class Stage {
@@ -41,6 +55,6 @@ export class Stage {
   /** @param {number} number @param {Runner} runner @param {Table} [table] */
   show(number, runner, table) {
     fill(this.#runners[number], progressBar(this.#variant, runner, number));
-    if (table) this.boards[number].show(table);
+    if (table) this.boards[number]?.show(table);
   }
 }

@@ -3,8 +3,7 @@ import { byId, fill, h } from "../site/dom.js";
 import { t } from "../site/text.js";
 import { ReplayView } from "./replaying.js";
 
-/** @import { Replay } from "../net/protocol.js" */
-/** @import { Analysis } from "./coach.js" */
+/** @import { Analysis, Replay } from "../net/wire.d.ts" */
 
 const MS_A_MOVE = 800;
 const MS_A_DRAW = 350;

@@ -1,0 +1,35 @@
+/** Challenging and following a player from their profile. */
+
+import { request } from "../net/api.js";
+import { boot } from "../site/boot.js";
+import { askToChallenge } from "../site/challenging.js";
+import { byId, fill, h, icon } from "../site/dom.js";
+import { attempt, showRefusal } from "../site/notices.js";
+import { ensurePlayer, me } from "../site/player.js";
+import { t } from "../site/text.js";
+import { whereabouts } from "../site/whereabouts.js";
+
+/** @import { Follows, Player } from "../net/wire.d.ts" */
+
+/** @param {Player} player @param {boolean} isBlocked */
+export async function showApproach(player, isBlocked) {
+  const element = byId("approach");
+  if (player.id === me?.id) return fill(element, h("a", { class: "button", href: "/players" }, t("people.title")));
+  element.hidden = isBlocked || Boolean(player.level);
+  if (element.hidden) return;
+  if (boot.is_gone) return fill(element, h("p", { class: "muted" }, t("error.unapproachable")));
+  /** @type {Follows | void | null} */
+  const list = me && (await request("GET", "/api/me/follows").catch(showRefusal));
+  const followed = list?.follows.find((each) => each.player.id === player.id);
+  const toggle = attempt(async () => {
+    await ensurePlayer();
+    await request(followed ? "DELETE" : "PUT", `/api/me/follows/${player.id}`);
+    await showApproach(player, isBlocked);
+  });
+  fill(
+    element,
+    h("button", { class: "primary", onclick: () => askToChallenge(player) }, icon("bolt"), t("challenge.challenge")),
+    h("button", { onclick: toggle }, t(followed ? "people.unfollow" : "people.follow")),
+    followed && whereabouts(followed),
+  );
+}

@@ -1,0 +1,39 @@
+/** Lists of players, each with a way to challenge them. */
+
+import { linkedName } from "../race/names.js";
+import { askToChallenge } from "../site/challenging.js";
+import { fill, h } from "../site/dom.js";
+import { me } from "../site/player.js";
+import { t } from "../site/text.js";
+import { whereabouts } from "../site/whereabouts.js";
+import { keepReading } from "./polling.js";
+
+/** @import { Followed, Follows, Player } from "../net/wire.d.ts" */
+
+const REFRESH_MS = 5000;
+
+/** @param {Player} player @param {Followed | undefined} followed @param {import("../site/dom.js").Child} [more] */
+export const playerRow = (player, followed, more) =>
+  h(
+    "li",
+    { "data-key": player.id },
+    h("div", {}, linkedName(player), followed && whereabouts(followed)),
+    player.id !== me?.id &&
+      h(
+        "span",
+        { class: "row" },
+        more,
+        h("button", { onclick: () => askToChallenge(player) }, t("challenge.challenge")),
+      ),
+  );
+
+/** @param {(follows: Followed[]) => void} show */
+export const keepFollows = (show) =>
+  keepReading("/api/me/follows", REFRESH_MS, (/** @type {Follows} */ { follows }) => show(follows));
+
+/** @param {HTMLElement} list */
+export const keepFollowedOnline = (list) =>
+  keepFollows((follows) => {
+    const rows = follows.filter(({ online }) => online).map((followed) => playerRow(followed.player, followed));
+    fill(list, rows.length ? rows : h("li", { class: "muted" }, t("people.nobody_online")));
+  });

@@ -1,0 +1,96 @@
+/** A whole event for a stream: the featured race while there is one, and else the bracket or the standings. */
+
+import { nameOf, seatColour } from "../race/names.js";
+import { pictureView, stateText, strapView } from "../screen/picture.js";
+import { pollScreen, readRace } from "../screen/polling.js";
+import { stageText } from "../site/billing.js";
+import { byId, fill, h } from "../site/dom.js";
+import { explain, t } from "../site/text.js";
+import { Showing } from "../watch/showing.js";
+
+/** @import { Race, Screen, ShownMatch } from "../net/wire.d.ts" */
+
+/** How long the winner stays named. */
+const RESULT_MS = 5000;
+
+/** @type {{ match: ShownMatch, showing: Showing, endedAt: number | null } | null} */
+let onAir = null;
+/** The screen may go on listing a race for a moment after its end has been shown. @type {string | null} */
+let lastEnded = null;
+let fault = "";
+
+/** A race is left before its end only for the organiser's pick, or for the final after the match for third place. @param {Screen} screen */
+function wantedMatch({ live, racing, featured }) {
+  const best = live.find(({ live_race }) => live_race !== lastEnded && racing.includes(live_race ?? ""));
+  if (!onAir) return best;
+  if (onAir.endedAt !== null) return performance.now() - onAir.endedAt < RESULT_MS ? onAir.match : best;
+  const isBetter = best?.id === featured || onAir.match.section === "third";
+  return best && isBetter && best.id !== onAir.match.id ? best : onAir.match;
+}
+
+/** @param {Screen} screen @param {Race} race @param {boolean} isOver Whether the end has been shown. */
+function platesView({ ratings, best_of }, { seats, billing }, isOver) {
+  const winners = isOver ? seats.filter(({ place }) => place === 1) : [];
+  return seats.map((seat, number) => {
+    const hasWon = seats.length > 1 && winners.length === 1 && winners[0] === seat;
+    return h(
+      "div",
+      { class: `plate ${hasWon ? "won" : ""}`, style: seatColour(number) },
+      nameOf(seat.player),
+      h("small", { class: "rating", title: t("screen.rating") }, ratings[seat.player.id]),
+      best_of > 1 && h("b", { class: "wins" }, (billing?.wins[number] ?? 0) + Number(hasWon)),
+    );
+  });
+}
+
+/** @param {Screen} screen @param {ShownMatch} match @param {Race} race */
+function putOnAir(screen, match, race) {
+  const series = screen.best_of > 1 && t("screen.best_of", { n: screen.best_of });
+  const about = [stageText(match), series, t(`variant.${race.variant}`)].filter(Boolean).join(" · ");
+  const showing = new Showing(race, byId("stage"), {
+    shown({ clock, news }) {
+      fill(byId("strap"), strapView(screen, about, h("span", { role: "timer" }, clock)));
+      fill(byId("news"), news || null);
+      showRace(true);
+    },
+    ended(final) {
+      fill(byId("plates"), platesView(screen, final, true));
+      lastEnded = race.id;
+      onAir = { match, showing, endedAt: performance.now() };
+    },
+    refused(code) {
+      fault = explain(code ?? "offline");
+      lastEnded = race.id;
+      takeOffAir();
+    },
+  });
+  fill(byId("plates"), platesView(screen, race, false));
+  onAir = { match, showing, endedAt: null };
+}
+
+function takeOffAir() {
+  onAir?.showing.close();
+  onAir = null;
+  showRace(false);
+}
+
+/** @param {boolean} isShown */
+function showRace(isShown) {
+  byId("featured").hidden = !isShown;
+  byId("overview").hidden = isShown;
+}
+
+pollScreen(async (screen) => {
+  // A key that is wrong for one race stays so, and asking again for each would only flicker.
+  const match = fault ? undefined : wantedMatch(screen);
+  fill(
+    byId("overview"),
+    pictureView(screen, () => undefined),
+  );
+  if (match?.live_race !== onAir?.match.live_race) {
+    const race = match?.live_race && (await readRace(match.live_race));
+    takeOffAir();
+    if (match && race) putOnAir(screen, match, race);
+  }
+  if (byId("featured").hidden) fill(byId("strap"), strapView(screen, stateText(screen), fault));
+});

@@ -1,0 +1,46 @@
+import "../site/shell.js";
+import { linkedName } from "../race/names.js";
+import { boot } from "../site/boot.js";
+import { byId, fill, h, icon } from "../site/dom.js";
+import { me } from "../site/player.js";
+import { copyText } from "../site/sharing.js";
+import { sheet } from "../site/sheet.js";
+import { dateText, t } from "../site/text.js";
+import { resultsText } from "../tournament/chat.js";
+
+/** @import { Edition, Series } from "../net/wire.d.ts" */
+
+/** @type {Series} */
+const { name, season, events, table, players } = boot.series;
+
+/** @param {Edition} edition */
+function editionView({ id, name, status, at, winners }) {
+  const outcome = winners.length
+    ? t("club.won_by", { names: winners.map((each) => players[each].name).join(", ") })
+    : t(`event.is_${status}`);
+  const about = h("span", { class: "about" }, h("span", {}, outcome), at && h("span", {}, dateText(at)));
+  return h("li", {}, h("a", { href: `/tournament/${id}` }, h("strong", {}, name), about));
+}
+
+const title = t("club.season", { year: season });
+const rows = table.map(({ player, place, points, played, wins }) => ({
+  key: player,
+  isMine: player === me?.id,
+  cells: [place, linkedName(players[player]), h("strong", {}, points), played, wins],
+}));
+const copy = () => copyText(resultsText(`${name} · ${title}`, table, players, true));
+fill(
+  byId("series"),
+  h(
+    "section",
+    { class: "panel stack" },
+    h("h2", {}, title),
+    rows.length
+      ? sheet(title, ["#", t("event.player"), t("event.points"), t("club.played"), t("club.won")], rows)
+      : h("p", {}, t("club.no_results")),
+    h("p", { class: "muted" }, t("club.season_terms")),
+    rows.length > 0 && h("div", { class: "row" }, h("button", { onclick: copy }, icon("copy"), t("club.copy_results"))),
+  ),
+  h("h2", {}, t("event.all")),
+  h("ul", { class: "races" }, events.map(editionView)),
+);

@@ -1,0 +1,129 @@
+/** The offer of a rematch, on the result and at a table that is being finished. It stands while someone is in its room. */
+
+import { request } from "../net/api.js";
+import { h } from "../site/dom.js";
+import { goToRace, offerToMakeSpace, RESULT_SEEN } from "../site/going.js";
+import { attempt } from "../site/notices.js";
+import { me } from "../site/player.js";
+import { thisTab } from "../site/storage.js";
+import { t } from "../site/text.js";
+import { shortened } from "./names.js";
+
+/** @import { Player, Race, Rematch } from "../net/wire.d.ts" */
+
+const FOLLOW_AFTER_S = 5;
+const MISSES_FORGIVEN = 2;
+const QUICK_LOOKS = 15;
+const QUICK_LOOK_MS = 1000;
+const SLOW_LOOK_MS = 4000;
+
+/** @param {string} raceId */
+export async function goToRematch(raceId) {
+  goToRace((await request("POST", `/api/races/${raceId}/rematch`).catch(offerToMakeSpace)).id, "ready");
+}
+
+export class RematchOffer {
+  /** @type {string | null} */
+  #roomId = null;
+  /** Who wants the rematch, or did. @type {Player | null} */
+  #rival = null;
+  /** @type {"none" | "open" | "withdrawn" | "started" | "declined"} */
+  #state = "none";
+  #secondsLeft = 0;
+  /** How many looks in a row have found nobody who wants it. */
+  #misses = 0;
+  #race;
+  #mayFollow;
+  #changed;
+
+  /** @param {Race} race @param {() => boolean} mayFollow Whether the player is free to be taken there. @param {() => void} changed */
+  constructor(race, mayFollow, changed) {
+    this.#race = race;
+    this.#mayFollow = mayFollow;
+    this.#changed = changed;
+  }
+
+  /** @param {Rematch | null} rematch */
+  take(rematch) {
+    if (!rematch || rematch.race === this.#roomId) return;
+    this.#roomId = rematch.race;
+    this.#state = "none";
+    this.#secondsLeft = this.#misses = 0;
+    this.#rival = null;
+    this.#follow(rematch);
+  }
+
+  /** This page has no socket to the room, since opening one would take a seat. @param {Rematch} rematch */
+  async #follow({ race: roomId, by }) {
+    for (let looks = 0; ; looks++) {
+      /** @type {Race | null} */
+      const room = document.hidden ? null : await request("GET", `/api/races/${roomId}`).catch(() => null);
+      if (roomId !== this.#roomId) return;
+      if (room) this.#see(room, by);
+      if (room && room.status !== "waiting" && room.status !== "countdown") return;
+      const isQuick = looks < QUICK_LOOKS || this.#secondsLeft > 0;
+      await new Promise((resolve) => setTimeout(resolve, isQuick ? QUICK_LOOK_MS : SLOW_LOOK_MS));
+    }
+  }
+
+  /** @param {Race} room @param {string} by */
+  #see(room, by) {
+    if (this.#state === "declined") return;
+    const there = room.seats.find(({ player, away }) => player.id !== me?.id && !player.level && !away)?.player;
+    const asker = this.#race.seats.find(({ player }) => player.id === by && by !== me?.id)?.player;
+    const isWanted = room.status !== "aborted" && (there || (asker && room.invited[by] === "asked"));
+    // Someone who is on their way to the room, or reloading it, is for a moment in neither place.
+    this.#misses = isWanted ? 0 : this.#misses + 1;
+    const isOff = room.status === "aborted" || room.invited[by] === "declined" || this.#misses > MISSES_FORGIVEN;
+    this.#rival = there ?? this.#rival ?? asker ?? null;
+    if (room.started_at) this.#state = "started";
+    else if (isWanted) this.#state = "open";
+    else if (isOff) this.#state = "withdrawn";
+    this.#count(room.id, this.#state === "open" && Boolean(there));
+    this.#changed();
+  }
+
+  /** Only a player who saw the race end is taken along, once, and only to someone who is there. @param {string} roomId @param {boolean} isAwaited */
+  #count(roomId, isAwaited) {
+    if (isAwaited && thisTab.get(RESULT_SEEN) === this.#race.id) {
+      thisTab.set(RESULT_SEEN, null);
+      this.#secondsLeft = FOLLOW_AFTER_S;
+    } else if (!isAwaited || !this.#mayFollow()) {
+      this.#secondsLeft = 0;
+    } else if (this.#secondsLeft > 0 && --this.#secondsLeft === 0) {
+      goToRace(roomId, "seated");
+    }
+  }
+
+  async #decline() {
+    this.#stay();
+    await request("POST", `/api/races/${this.#roomId}/leave`);
+    this.#state = "declined";
+    this.#changed();
+  }
+
+  #stay() {
+    this.#secondsLeft = 0;
+    this.#changed();
+  }
+
+  /** The result has a Rematch button of its own, and the table has none. */
+  view(isAtTable = false) {
+    if (!this.#rival || this.#state === "none" || this.#state === "declined") return null;
+    if (isAtTable && this.#state !== "open") return null;
+    const name = shortened(this.#rival.name);
+    const said = { open: "result.rematch_offered", withdrawn: "result.rematch_off", started: "result.rematch_begun" };
+    const isCounting = this.#secondsLeft > 0 && !isAtTable;
+    const button = (/** @type {string} */ key, /** @type {() => Promise<void>} */ act, kind = "") =>
+      h("button", { class: kind, "data-key": key, onclick: attempt(act) }, t(key));
+    return h(
+      "div",
+      { class: "notice row rematch" },
+      h("span", {}, t(said[this.#state], { name })),
+      isCounting && h("span", { "aria-hidden": "true" }, t("result.rematch_in", { n: this.#secondsLeft })),
+      isCounting && button("result.stay", async () => this.#stay()),
+      isAtTable && button("result.rematch", () => goToRematch(this.#race.id), "primary"),
+      this.#state === "open" && !isCounting && button("result.no_rematch", () => this.#decline()),
+    );
+  }
+}

@@ -1,0 +1,53 @@
+/** Rounds in which everyone races one deal: the live board, and the results of each. */
+
+import { boardView, watchLink } from "../race/board.js";
+import { linkedName } from "../race/names.js";
+import { h } from "../site/dom.js";
+import { me } from "../site/player.js";
+import { sheet } from "../site/sheet.js";
+import { exactTimeText, t } from "../site/text.js";
+
+/** @import { Match, Tournament } from "../net/wire.d.ts" */
+
+/** @param {Tournament} event */
+export function liveBoardView({ board, matches }) {
+  const races = new Map(matches.map(({ players, live_race }) => [players[0], live_race]));
+  return board && boardView(board, (player) => races.get(player));
+}
+
+/** The matches of the rounds that have been scored. @param {Tournament} event */
+export function scoredRuns({ matches }) {
+  const open = matches.find(({ status }) => status !== "over")?.round;
+  return matches.filter(({ round }) => round !== open);
+}
+
+/** @param {Tournament} event @param {Match[]} matches Of one round. */
+export function roundResults({ players }, matches) {
+  const placeOf = (/** @type {Match} */ { run }) => run?.place ?? matches.length + 1;
+  const row = (/** @type {Match} */ { id, players: [runner], run, outcome, races }) => {
+    const player = players[runner ?? ""];
+    const result = !run
+      ? t(outcome === "no_show" ? "event.absent" : "event.withdrawn")
+      : run.status === "cleared"
+        ? exactTimeText(run.time_ms)
+        : run.status === "resigned"
+          ? t("status.resigned")
+          : t("heat.cards", { n: run.peak });
+    return {
+      key: id,
+      isMine: runner === me?.id,
+      cells: [
+        run?.place ?? "",
+        linkedName(player),
+        result,
+        h("strong", {}, run?.points ?? 0),
+        watchLink(run && races.at(-1), player.name, false),
+      ],
+    };
+  };
+  return sheet(
+    t("heat.rounds"),
+    ["#", t("event.player"), t("heat.result"), t("event.points"), ""],
+    matches.toSorted((one, other) => placeOf(one) - placeOf(other)).map(row),
+  );
+}

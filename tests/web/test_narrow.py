@@ -1,0 +1,155 @@
+"""The narrowest phone, in the language with the longest words, with the longest names."""
+
+import os
+import uuid
+
+import pytest
+from playwright.async_api import expect
+
+from impatience_server.base.languages import languages
+from impatience_server.base.limits import MAX_NAME_LENGTH
+from tests.engine.tables import winning_game
+from tests.rig.browser import SMALL_PHONE
+from tests.rig.events import organise
+from tests.rig.wire import PASSWORD
+
+t = languages()["ru"].translate
+
+
+def long_name():
+    return f"Константин Щедрин-Вышнеземский {uuid.uuid4().int}"[:MAX_NAME_LENGTH]
+
+
+class Tour:
+    """Gathers every misfit, so that one run tells of them all."""
+
+    def __init__(self, person):
+        self.person, self.page = person, person.page
+        self.misfits = {}
+
+    async def look(self, name, at="main"):
+        await expect(self.page.locator(at).filter(visible=True).first).to_be_visible()
+        if found := await self.person.misfits():
+            self.misfits[name] = found
+        if folder := os.environ.get("SCREENSHOTS"):
+            await self.page.screenshot(path=f"{folder}/narrow-{name}.png", full_page="dialog" not in at)
+
+    async def visit(self, name, path, at="main"):
+        await self.person.visit(path)
+        await self.page.locator("details").evaluate_all("(all) => all.forEach((each) => each.open = true)")
+        await self.look(name, at)
+
+    async def dialog(self, name, opener):
+        await self.page.locator(opener).filter(visible=True).first.click()
+        await self.look(name, "dialog[open]")
+        await self.page.keyboard.press("Escape")
+
+
+def button(phrase, **values):
+    return f'button:has-text("{t(phrase, **values)}")'
+
+
+async def test_the_header_is_one_row_at_any_width(chromium, wire, node):
+    who = await wire.guest(node, name=long_name())
+    for locale in ("en-GB", "ru-RU"):
+        person = await chromium.person(node, locale=locale)
+        await person.become(who)
+        await person.visit("/about")
+        # Each is the narrowest that gets more than the one before.
+        for width in (320, 833, 1025):
+            await person.page.set_viewport_size({"width": width, "height": 600})
+            assert await person.misfits() == []
+
+
+@pytest.mark.long
+async def test_every_page_and_dialog_fits(chromium, wire, own_node):
+    # On a shared node, the lists would hold whatever other tests had left.
+    node = own_node().start()
+    chromium.excuse("status of 404")
+    tour = Tour(await chromium.person(node, SMALL_PHONE, locale="ru-RU"))
+    await tour.visit("sign-up", "/account")
+    who = await wire.post(node, "/api/accounts", name=long_name(), password=PASSWORD)
+    await tour.person.become(who)
+    await tour.visit("home", "/")
+    await expect(tour.page.locator("#practice")).to_be_in_viewport(ratio=1)
+    for name in ("invite", "settings", "menu"):
+        await tour.dialog(name, f"[data-opens={name}]")
+
+    seed, moves = winning_game("klondike-3")
+    race_id = await wire.room(node, who, variant="klondike-3", seed=seed, seats=8, spectate="open")
+    guests = [await wire.guest(node, name=long_name()) for _ in range(7)]
+    rivals = [await wire.seat(node, race_id, guest) for guest in guests]
+    for rival in rivals:
+        await rival.send("ready")
+    await tour.person.visit(f"/race/{race_id}")
+    await tour.person.press(t("room.join"))
+    await tour.look("room", button("room.ready"))
+    await tour.person.press(t("room.ready"))
+    await rivals[0].until("start")
+    await rivals[0].send_moves(moves[:-1])
+    await rivals[1].send("resign")
+    await tour.person.sees(t("status.resigned"))
+    await tour.look("table", "#board [data-face]")
+    await tour.page.set_viewport_size({"width": 568, "height": 320})
+    await tour.look("table-on-its-side", "#board [data-face]")
+    await tour.page.set_viewport_size(SMALL_PHONE["viewport"])
+    await tour.dialog("resign", "#resign")
+    await tour.dialog("lag", "#round-trip")
+    await tour.visit("watch", f"/watch/{race_id}", "#stage [data-face]")
+    await rivals[0].send_moves(moves[-1:], first=len(moves))
+    for rival in rivals[2:]:
+        await rival.send("resign")
+    await rivals[0].until("end")
+    await tour.visit("result", f"/race/{race_id}", ".review")
+    await tour.dialog("report", button("moderation.report"))
+    await tour.visit("replay", f"/replay/{race_id}", "#review")
+    await tour.dialog("review", "#review")
+    await tour.dialog("more", "#more")
+
+    rival = await wire.post(node, "/api/accounts", name=long_name(), password=PASSWORD)
+    # The first race gives them the ratings that the second one's table shows.
+    _, _, loser = await wire.match(node, [who, rival], rated=True)
+    await loser.send("resign")
+    await loser.until("end")
+    rated_id, winner, loser = await wire.match(node, [who, rival], rated=True)
+    for racer in (winner, loser):
+        await racer.send_moves(["draw"])
+        await racer.until("ok")
+    await tour.visit("rated-table", f"/race/{rated_id}", ".rated-at")
+    await loser.send("resign")
+    await tour.look("win", ".review")
+    await tour.dialog("challenging", button("challenge.title", name=""))
+    await wire.post(node, "/api/reports", who, player=rival["id"], race=rated_id, note=long_name())
+    await node.sql("UPDATE players SET moderator = true")
+
+    event, organiser, _ = await organise(wire, node, 0, name=long_name(), no_show_s=3600)
+    for guest in guests[:4]:
+        await wire.post(node, f"{event}/entrants", guest)
+    for name, path, at in [
+        ("challenge", f"/challenge/{race_id}", "main"),
+        ("own-profile", f"/player/{who['id']}", f'[href*="{race_id}"]'),
+        ("profile", f"/player/{guests[0]['id']}", ".tile"),
+        ("account", "/account", "main"),
+        ("moderation", "/moderation", "main bdi"),
+        ("home-again", "/", "#welcome"),
+        ("players", "/players", "main"),
+        ("duels", "/duels", "main"),
+        ("daily", "/daily/klondike-1", "main"),
+        ("leaderboard", "/leaderboard/vegas", ".sheet"),
+        ("rules", "/rules/backbone", "main"),
+        ("about", "/about", "main"),
+        ("file", "/replay", "main"),
+        ("nowhere", "/nowhere", "main"),
+        ("tournaments", "/tournaments", "main"),
+        ("organise", "/tournaments/new", "main"),
+    ]:
+        await tour.visit(name, path, at)
+
+    await tour.person.become(organiser)
+    page = event.replace("api/tournaments", "tournament")
+    await tour.visit("roster", f"{page}/roster")
+    await tour.visit("entries", page, ".sheet")
+    await wire.post(node, f"{event}/start", organiser)
+    await tour.look("bracket", ".match")
+    await tour.dialog("match", ".match button")
+    assert tour.misfits == {}
