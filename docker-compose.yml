@@ -28,6 +28,7 @@ services:
       # Apart from the URL, so that any characters will do.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
       REDIS_URL: redis://valkey:6379
+      IMPATIENCE_CONTACT: ${IMPATIENCE_CONTACT:-}
       # Wherever Docker puts the proxy. No node has a published port, so a visitor can't go round it.
       IMPATIENCE_TRUSTED_PROXIES: 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16
     depends_on:
@@ -60,6 +61,11 @@ services:
       test: ["CMD", "valkey-cli", "ping"]
       interval: 2s
       retries: 30
+
+networks:
+  default:
+    # Without it, Docker relays IPv6 visitors from one IPv4 address, and they all share its limits.
+    enable_ipv6: true
 
 volumes:
   certificates:

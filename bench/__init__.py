@@ -1,1 +1,1 @@
-"""Measurements against a real server on loopback. See `docs/performance.md`."""
+"""Measurements against a real server on loopback. See `docs/hosting/performance.md`."""

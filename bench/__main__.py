@@ -7,12 +7,14 @@ import uvloop
 
 from impatience_engine.variants import VARIANTS, find_variant
 
-from . import archive, ladder, races, saturation, side_by_side, spectators, tournaments
+from . import archive, bulk, fair_play, ladder, large_events, races, saturation, side_by_side, spectators, tournaments
 from .bots import grades, skill
 from .chaos.run import run_chaos
 from .chaos.sabotage import Sabotage
+from .disk import measure as measure_disk
+from .numbered_deals import solve_numbered_deals
 from .soak import soak as run_soak
-from .solver import measure_solver
+from .solver import measure_coach, measure_solver
 from .stage import stage
 from .storm import storm as run_storm
 
@@ -58,12 +60,55 @@ def stored(count: Annotated[int, typer.Option(min=100, max=5_000_000)] = 1_000_0
 
 
 @app.command()
+def replays(count: Annotated[int, typer.Option(min=1000, max=500_000)] = 100_000) -> None:
+    """The node's and the client's memory, and a racer's waits, while replays are streamed."""
+    with stage() as ready:
+        uvloop.run(bulk.stream(ready, count))
+
+
+@app.command()
+def disk(count: Annotated[int, typer.Option(min=50, max=100_000)] = 1000) -> None:
+    """The database's growth for each finished race."""
+    with stage() as ready:
+        uvloop.run(measure_disk(ready, count))
+
+
+@app.command()
 def events() -> None:
     """A double elimination of 256 bots, and a Swiss of 1,024."""
     with stage() as ready:
         uvloop.run(tournaments.double_elimination(ready, 256))
     with stage() as ready:
         uvloop.run(tournaments.swiss(ready, 1024, rounds=4))
+
+
+@app.command()
+def followed(
+    format_: Annotated[list[str] | None, typer.Option("--format", help="swiss and arena, unless one is named.")] = None,
+    seconds: Annotated[int, typer.Option(min=2, max=120)] = 30,
+) -> None:
+    """What a result costs in an event that 1,024 pages follow, early on and at ten times the matches."""
+    rounds_played = {"swiss": (0, 9), "arena": (2, 36)}
+    for name in format_ or rounds_played:
+        costs = []
+        for rounds in rounds_played[name]:
+            with stage() as ready:
+                costs.append(uvloop.run(large_events.results(ready, name, rounds, seconds)))
+        early, late = costs
+        growth = [f"{figure} {now / then:.2f}" for figure, then, now in zip(early._fields, early, late, strict=True)]
+        print(f"{name}, late over early: {', '.join(growth)}")
+
+
+@app.command()
+def acts(
+    format_: Annotated[
+        list[str] | None, typer.Option("--format", help="swiss, double and time_trial, or these.")
+    ] = None,
+) -> None:
+    """How long a stranger's move is held up while an event of 1,024 is started, dealt and cancelled."""
+    for name in format_ or ["swiss", "double", "time_trial"]:
+        with stage() as ready:
+            uvloop.run(large_events.acts(ready, name))
 
 
 @app.command()
@@ -76,13 +121,46 @@ def bots(deals: Annotated[int, typer.Option(min=10, max=100_000)] = 1000) -> Non
 
 @app.command()
 def solver(
-    variant: Annotated[list[str] | None, typer.Option(help="All four, unless some are named.")] = None,
+    variant: Annotated[list[str] | None, typer.Option(help="All, unless some are named.")] = None,
     deals: Annotated[int, typer.Option(min=1, max=100_000)] = 200,
     seconds: Annotated[float, typer.Option(min=0.01, max=3600, help="CPU time for each deal.")] = 1,
     batch: Annotated[str | None, typer.Option(help="Repeat the seeds of an earlier run.")] = None,
 ) -> None:
     """The shares of fresh deals that the solver decides, and its memory."""
-    measure_solver([find_variant(name) for name in variant or VARIANTS], deals, seconds, batch or secrets.token_hex(4))
+    names = variant or [name for name, rules in VARIANTS.items() if not rules.why_unsolvable]
+    measure_solver([find_variant(name) for name in names], deals, seconds, batch or secrets.token_hex(4))
+
+
+@app.command()
+def coach(
+    variant: Annotated[list[str] | None, typer.Option(help="All, unless some are named.")] = None,
+    games: Annotated[int, typer.Option(min=1, max=10_000)] = 100,
+    batch: Annotated[str | None, typer.Option(help="Repeat the seeds of an earlier run.")] = None,
+) -> None:
+    """The share of the easy bot's lost games for which the coach has a verdict."""
+    names = variant or [name for name, rules in VARIANTS.items() if not rules.why_unsolvable]
+    measure_coach([find_variant(name) for name in names], games, batch or secrets.token_hex(4))
+
+
+@app.command()
+def freecell(
+    first: Annotated[int, typer.Option(min=1, max=2**31 - 1)] = 1,
+    last: Annotated[int, typer.Option(min=1, max=2**31 - 1)] = 32_000,
+    seconds: Annotated[float, typer.Option(min=0.01, max=3600, help="CPU time for each deal.")] = 60,
+) -> None:
+    """The solver on Windows' numbered deals: how fast it wins, and every deal that it doesn't win."""
+    if last < first:
+        raise typer.BadParameter("--last must not be below --first")
+    solve_numbered_deals(first, last, seconds)
+
+
+@app.command()
+def flags(
+    wins: Annotated[int, typer.Option(min=1, max=1000, help="Won games of each variant.")] = 10,
+    timings: Annotated[int, typer.Option(min=1, max=1000, help="Of each game.")] = 20,
+) -> None:
+    """How often simulated hands and scripts are flagged, and what judging costs."""
+    fair_play.measure(wins, timings)
 
 
 @app.command()
@@ -98,7 +176,7 @@ def peers(
     seconds: Annotated[float, typer.Option(min=2, max=120, help="For each server in each round.")] = 15,
     rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
 ) -> None:
-    """The same load on this server, Colyseus and boardgame.io, in turns."""
+    """The same load on this server, Colyseus and boardgame.io, in turns; then 400 and 10,000 moves a second."""
     side_by_side.compare(side_by_side.Load(racers - racers % 2, pace, seconds), rounds)
 
 
@@ -117,12 +195,13 @@ def soak(
 def chaos(
     seed: Annotated[int | None, typer.Option(help="Repeat the plan of an earlier run.")] = None,
     bots: Annotated[int | None, typer.Option(min=16, max=1000, help="200, or 32 in the short form.")] = None,
+    faults: Annotated[int, typer.Option(min=1, max=1000, help="The short form has at most 11.")] = 22,
     short: Annotated[bool, typer.Option("--short", help="Each kind of fault once, briefly.")] = False,
     sabotage: Annotated[list[Sabotage] | None, typer.Option(help="Break a promise, to see the run fail.")] = None,
 ) -> None:
     """Whether every promise holds while nodes, Postgres, Valkey and connections fail."""
     seed = secrets.randbelow(10**6) if seed is None else seed
-    is_clean = uvloop.run(run_chaos(seed, bots or (32 if short else 200), short, sabotage or []))
+    is_clean = uvloop.run(run_chaos(seed, bots or (32 if short else 200), short, faults, sabotage or []))
     raise typer.Exit(0 if is_clean else 1)
 
 

@@ -27,7 +27,7 @@ class Api:
         return (await self._request("GET", path)).content
 
     async def post(self, path: str, token: str = "", **body: object) -> dict[str, Any]:
-        """It may take effect twice."""
+        """Repeats the request until it is answered, so it may take effect twice."""
         answer: dict[str, Any] = (await self._request("POST", path, token, body)).json()
         return answer
 

@@ -1,11 +1,11 @@
 """How often and how fast the bots win, and how winnable deals are graded. The seeds here were never tuned on."""
 
-import math
 import statistics
 import time
 from collections import Counter
 from pathlib import Path
 
+from impatience_client.comparison import rate_of
 from impatience_engine import Game
 from impatience_engine.bots import Bot, Grade, Level, grade
 from impatience_engine.bots.chance import seeded_chance
@@ -56,8 +56,5 @@ def _figures(variant: str, level: Level, deals: int) -> str:
 
 
 def _share(count: int, total: int) -> str:
-    """With Wilson's 95% interval, which holds near 0% and 100% too."""
-    z = 1.96
-    centre = (count + z**2 / 2) / (total + z**2)
-    margin = z * math.sqrt(count * (total - count) / total + z**2 / 4) / (total + z**2)
-    return f"{count / total:.1%} ({100 * max(0, centre - margin):.1f} to {100 * (centre + margin):.1f})"
+    rate = rate_of(count, total)
+    return f"{count / total:.1%} ({100 * rate.low:.1f} to {100 * rate.high:.1f})"

@@ -31,7 +31,7 @@ _DECODER = msgspec.msgpack.Decoder(_Heard)
 
 
 def frame(opcode: int, payload: bytes) -> bytes:
-    """With a mask of zeros, which leaves the payload as it is."""
+    """Frames a payload with a mask of zeros, which leaves it as it is."""
     size = len(payload)
     if size < 126:
         return bytes((0x80 | opcode, 0x80 | size, 0, 0, 0, 0)) + payload
@@ -190,5 +190,5 @@ async def settle(racers: list[Racer]) -> list[float]:
 
 
 def percentile_ms(latencies_s: list[float], percent: int) -> float:
-    """Of a sorted list."""
+    """The list must already be sorted."""
     return latencies_s[len(latencies_s) * percent // 100] * 1000

@@ -7,7 +7,7 @@ from .games import scripts
 from .stage import Stage
 
 _RACERS = 2000
-_PACES = (2, 4, 6, 8, 10, 12, 14, 16)
+_PACES = (2, 4, 5, 6, 7, 8, 10, 12, 14, 16)
 _SETTLE_S, _MEASURE_S = 6, 4
 
 

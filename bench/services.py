@@ -1,4 +1,4 @@
-"""A node, a Postgres and a Valkey that can be killed, and that come back at the same address."""
+"""A Postgres, and a node and a Valkey that can be killed and that come back at the same address."""
 
 import asyncio
 import os
@@ -10,12 +10,9 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Final
-from urllib.parse import parse_qs, quote, urlsplit
 
-import psutil
-
-from impatience_server.private.postgres import private_postgres
-from impatience_server.private.programs import find_valkey
+from impatience_server.run.embedded.postgres import private_postgres
+from impatience_server.run.embedded.programs import find_valkey
 
 _START_WITHIN_S: Final = 90
 
@@ -27,21 +24,7 @@ class Postgres:
         self._running = ExitStack()
 
     async def start(self) -> None:
-        url = await asyncio.to_thread(self._running.enter_context, private_postgres(self._home))
-        # Each start has a new directory for its socket.
-        [directory], link = parse_qs(urlsplit(url).query)["host"], self._home / "socket"
-        link.unlink(missing_ok=True)
-        link.symlink_to(directory)
-        self.url = url.replace(quote(directory), quote(str(link)))
-
-    async def kill(self) -> None:
-        """Every process of it at once, with no chance to write anything."""
-        postmaster = psutil.Process(int((self._home / "postgres" / "postmaster.pid").read_text().split()[0]))
-        postmaster.suspend()
-        for process in (*postmaster.children(), postmaster):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        await asyncio.to_thread(self.close)
+        self.url = await asyncio.to_thread(self._running.enter_context, private_postgres(self._home))
 
     def close(self) -> None:
         self._running.close()
@@ -51,7 +34,7 @@ class _Listener:
     """A process that is up once its port answers."""
 
     def __init__(self, home: Path) -> None:
-        self.port = _free_port()
+        self.port = free_port()
         self._log = home / f"{self.port}.log"
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -111,16 +94,16 @@ class Valkey(_Listener):
 
 
 class Node(_Listener):
-    def __init__(self, home: Path, postgres: Postgres, valkey: Valkey | None = None) -> None:
+    def __init__(self, home: Path, database_url: str, valkey: Valkey | None = None) -> None:
         super().__init__(home)
         self.url = f"http://127.0.0.1:{self.port}"
-        self._postgres, self._valkey = postgres, valkey
+        self._database_url, self._valkey = database_url, valkey
 
     def _command(self) -> list[str]:
         return [sys.executable, "-m", "impatience_cli", "serve", "--host", "127.0.0.1", "--port", str(self.port)]
 
     def _environment(self) -> dict[str, str]:
-        stores = {"DATABASE_URL": self._postgres.url, "REDIS_URL": self._valkey.url if self._valkey else ""}
+        stores = {"DATABASE_URL": self._database_url, "REDIS_URL": self._valkey.url if self._valkey else ""}
         return (
             super()._environment()
             | stores
@@ -134,7 +117,7 @@ def _answers(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def _free_port() -> int:
+def free_port() -> int:
     """One below the range that outgoing connections use, so that it is still free after a restart."""
     while True:
         port = 10_000 + secrets.randbelow(20_000)

@@ -21,7 +21,7 @@ _SAMPLE_EVERY_S: Final = 5
 _ROWS_PRINTED: Final = 10
 _MIB: Final = 2**20
 
-_JOURNAL: Final = "SELECT count(*), pg_table_size('journal'), pg_indexes_size('journal') FROM journal"
+_JOURNAL: Final = "SELECT count(*), pg_table_size('earlier_moves'), pg_indexes_size('earlier_moves') FROM earlier_moves"
 
 
 class _Sample(NamedTuple):
@@ -99,7 +99,7 @@ class _Crowd:
 
 async def soak(stage: Stage, racers: int, minutes: float) -> bool:
     """Whether everything stayed level."""
-    http = httpx.AsyncClient(base_url=stage.url, trust_env=False, timeout=30, limits=httpx.Limits(keepalive_expiry=3))
+    http = httpx.AsyncClient(base_url=stage.url, trust_env=False, timeout=30)
     async with http, asyncio.TaskGroup() as group:
         crowd = _Crowd(stage.url, http)
         tables = [group.create_task(crowd.keep_racing(random.Random(number))) for number in range(racers // 2)]

@@ -5,8 +5,15 @@ import resource
 import statistics
 import sys
 import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import count, islice
 
-from impatience_engine.solver import Solution, Verdict, solve
+from impatience_engine import Game
+from impatience_engine.bots import Bot, Level
+from impatience_engine.bots.chance import seeded_chance
+from impatience_engine.bots.games import turns
+from impatience_engine.solver import Solution, Verdict, analyse, solve
 from impatience_engine.table import Table
 from impatience_engine.variants import Variant
 
@@ -29,9 +36,35 @@ def measure_solver(variants: list[Variant], deals: int, seconds: float, batch: s
     print(f"Peak resident memory: {_peak_mb():.0f} MB, of which {before_mb:.0f} MB before the first deal.")
 
 
+def measure_coach(variants: list[Variant], games: int, batch: str) -> None:
+    print(f"The easy bot's first {games} losses from seed {batch}-0 on, with timers of 1 s of CPU time.")
+    for variant in variants:
+        began = time.process_time()
+        analyses = [analyse(variant.name, *loss, _timer) for loss in islice(_losses(variant.name, batch), games)]
+        verdicts = Counter(analysis.verdict for analysis in analyses)
+        lines = sum(analysis.verdict == "unknown" and bool(analysis.line) for analysis in analyses)
+        print(f"{variant.name}: a verdict for {_share(games - verdicts['unknown'], games)}; {dict(verdicts)}")
+        print(
+            f"  {lines} unknown with a winning line; {(time.process_time() - began) / games:.2f} s a game", flush=True
+        )
+
+
+def _losses(variant: str, batch: str) -> Iterator[tuple[str, list[str]]]:
+    for number in count():
+        game = Game(variant, seed := f"{batch}-{number}")
+        moves = [move.text for _, move in turns(game, Bot(Level.EASY, seeded_chance(seed)))]
+        if not game.is_cleared:
+            yield seed, moves
+
+
+def _timer(seconds: float = 1) -> Callable[[], bool]:
+    deadline = time.process_time() + seconds
+    return lambda: time.process_time() >= deadline
+
+
 def _timed(table: Table, seconds: float) -> tuple[Solution, float]:
     began = time.process_time()
-    solution = solve(table, lambda: time.process_time() - began >= seconds)
+    solution = solve(table, _timer(seconds))
     return solution, time.process_time() - began
 
 

@@ -10,7 +10,7 @@ from statistics import median
 import msgspec
 import uvloop
 
-from impatience_server.limits import MAX_MOVES_A_SEAT
+from impatience_server.base.limits import MAX_MOVES_A_SEAT
 
 from .driver import PONG, BareSocket, burst, drive, frame, percentile_ms, seat_racers
 from .games import scripts
@@ -58,7 +58,7 @@ async def crowd(stage: Stage, count: int, seconds: int, rounds: int) -> None:
         arguments = (stage.url, racers[0].race_id, count, theirs)
         process = multiprocessing.get_context("spawn").Process(target=_be_a_crowd, args=arguments, daemon=True)
         process.start()
-        # Or a crowd that has died would be waited for without end.
+        # Without this, a crowd that has died would be waited for without end.
         theirs.close()
         await asyncio.to_thread(ours.recv)
         watched.append(await drive(racers, _PACE, seconds))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from impatience_server.private.postgres import private_postgres
+from impatience_server.run.embedded.postgres import private_postgres
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Stage:
         return sum(self.server.cpu_times()[:2])
 
     def postgres_cpu_s(self) -> float:
-        """With the backends that have exited, which the postmaster has reaped."""
+        """The time includes that of the backends which have exited and been reaped by the postmaster."""
         total = sum(self.postmaster.cpu_times()[:4])
         for backend in self.postmaster.children():
             with suppress(psutil.NoSuchProcess):

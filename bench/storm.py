@@ -62,7 +62,7 @@ async def storm(racers: int, pace: float) -> bool:
     """Whether every target was met."""
     with tempfile.TemporaryDirectory(prefix="impatience-storm-") as home, closing(Postgres(Path(home))) as postgres:
         await postgres.start()
-        with closing(Node(Path(home), postgres)) as node:
+        with closing(Node(Path(home), postgres.url)) as node:
             await node.start()
             async with Api(node.url) as api, asyncio.timeout(_LONGEST_S):
                 async with asyncio.TaskGroup() as group:

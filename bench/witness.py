@@ -37,8 +37,8 @@ class Witness(Seating):
             connection.cancel()
             await asyncio.wait([connection])
 
-    def move(self, text: str) -> asyncio.Future[Any]:
-        n, answer = self._next_n, super().move(text)
+    def move(self, text: str, house_pause_ms: int = 0) -> asyncio.Future[Any]:
+        n, answer = self._next_n, super().move(text, house_pause_ms)
 
         def note(_: object) -> None:
             if not answer.cancelled() and not answer.exception() and answer.result():

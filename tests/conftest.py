@@ -4,12 +4,14 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
-from impatience_server.private.postgres import private_postgres
+from impatience_server.run.embedded.programs import install
 
 pytest.register_assert_rewrite("tests.rig")
 
-from .rig.browser import running_chromium  # noqa: E402
+from .rig.browser import launched_browser, visiting  # noqa: E402
+from .rig.postgres import running_postgres  # noqa: E402
 from .rig.processes import Node, Valkey, create_database  # noqa: E402
+from .rig.selection import pytest_collection_modifyitems  # noqa: E402, F401
 from .rig.wire import Wire  # noqa: E402
 
 settings.register_profile(
@@ -18,9 +20,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+async def cancel_leftover_tasks():
+    """Tests share an event loop, because they share a browser."""
+    earlier = asyncio.all_tasks()
+    yield
+    leftovers = asyncio.all_tasks() - earlier - {asyncio.current_task()}
+    for task in leftovers:
+        task.cancel()
+    await asyncio.gather(*leftovers, return_exceptions=True)
+
+
 @pytest.fixture(scope="session")
 def postgres_url(tmp_path_factory):
-    with private_postgres(tmp_path_factory.mktemp("postgres")) as url:
+    with running_postgres(tmp_path_factory.mktemp("postgres")) as url:
         yield url
 
 
@@ -69,7 +82,7 @@ def own_node(database_url, tmp_path):
     nodes = []
 
     def make(*flags, **settings):
-        nodes.append(Node(tmp_path, *flags, **{"DATABASE_URL": database_url} | settings))
+        nodes.append(Node(tmp_path, *flags, may_fork=True, **{"DATABASE_URL": database_url} | settings))
         return nodes[-1]
 
     yield make
@@ -86,9 +99,22 @@ async def wire():
     await wire.close()
 
 
+@pytest.fixture(scope="session")
+async def shared_browser():
+    async with launched_browser() as browser:
+        yield browser
+
+
 @pytest.fixture
-async def chromium():
-    async with running_chromium() as chromium:
+def nodes_outlive_pages(request):
+    """The home page keeps asking what is on, and would complain of a node that was stopped before it."""
+    if "own_node" in request.fixturenames:
+        request.getfixturevalue("own_node")
+
+
+@pytest.fixture
+async def chromium(shared_browser, nodes_outlive_pages):
+    async with visiting(shared_browser) as chromium:
         yield chromium
 
 
@@ -97,3 +123,9 @@ def not_near_midnight():
     """The daily deal closes a minute before it, in UTC."""
     if (left_s := 86_400 - time.time() % 86_400) < 100:
         time.sleep(left_s + 1)
+
+
+@pytest.fixture
+def faketime():
+    """The library that shifts a process's clock."""
+    return str(next(install("libfaketime", "libfaketime").parent.glob("lib/**/libfaketimeMT.so.1")))

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from bench.chaos.plan import Kind, draw_plan
 from bench.chaos.sabotage import Sabotage
 
@@ -30,20 +32,24 @@ def test_the_seed_decides_the_plan_and_every_plan_has_every_fault():
         assert plans == [draw_plan(seed, is_short) for seed in range(20)]
         assert len(set(map(repr, plans))) == len(plans)
         assert all({fault.kind for wave in plan for fault in wave.faults} == set(Kind) for plan in plans)
+    assert sum(len(wave.faults) for wave in draw_plan(1, False, 300)) == 300
 
 
+@pytest.mark.long
 def test_every_promise_outlasts_every_fault():
     code, broken, said = chaos("--seed=1")
     assert (code, broken) == (0, set()), said
 
 
+@pytest.mark.long
 def test_the_run_fails_when_promises_are_broken():
-    code, broken, said = chaos("--seed=2", *(f"--sabotage={each}" for each in Sabotage))
+    code, broken, said = chaos("--seed=2", "--faults=2", *(f"--sabotage={each}" for each in Sabotage))
     assert code == 1, said
     assert broken >= {
         "Every acknowledged move is in its replay once, with its time",
         "Every replay verifies",
         "Every race ended exactly once",
+        "The winner is whoever moved first on their own clock, or nobody",
         "The journal is empty",
         "The ratings equal a rebuild",
     }, said

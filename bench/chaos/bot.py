@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from contextlib import AbstractAsyncContextManager
 from typing import Any, Final
 
 from impatience_client import Client, Racer
@@ -27,6 +28,10 @@ class Bot(Client):
         self.witnesses: dict[str, Witness] = {}
         self._server.silence_s = _SILENCE_S
 
+    @property
+    def moves(self) -> int:
+        return sum(len(witness.acknowledged) for witness in self.witnesses.values())
+
     async def greet(self) -> None:
         """A client waits out an outage only at a server that has answered it."""
         await self._server.request("GET", "/healthz", dict)
@@ -42,12 +47,15 @@ class Bot(Client):
 
         return await self._server.converse("/ws/lobby", listen)
 
+    def seated(self, race_id: str) -> AbstractAsyncContextManager[Racer]:
+        self.witnesses[race_id] = Witness(race_id, self.id)
+        return self.witnesses[race_id].seated(self._server)
+
     async def take_part(self, race_id: str, seconds: float, resigns: bool) -> None:
         """Play for this long at most, and wait for the result."""
         if race_id in self.witnesses:
             return
-        witness = self.witnesses[race_id] = Witness(race_id, self.id)
-        async with witness.seated(self._server) as racer:
+        async with self.seated(race_id) as racer:
             await racer.ready()
             until = time.monotonic() + seconds
             while racer.is_playing and time.monotonic() < until:

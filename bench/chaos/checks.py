@@ -8,7 +8,7 @@ import msgspec
 from impatience_engine import BadReplay, Replay, verify_replay
 from impatience_protocol.documents import Race
 from impatience_protocol.tournaments import Tournament, TournamentStatus
-from impatience_server.database import Connection
+from impatience_server.base.database import Connection
 from impatience_server.ratings.keeping import rebuild_ratings
 
 from ..api import Api
@@ -18,6 +18,7 @@ from ..witness import Witness
 # A second ending would overwrite the first, and leave no other trace.
 COUNT_ENDINGS: Final = """
 CREATE TABLE endings (race_id text NOT NULL);
+CREATE INDEX ON endings (race_id);
 CREATE FUNCTION note_ending() RETURNS trigger LANGUAGE plpgsql
     AS $$ BEGIN INSERT INTO endings VALUES (NEW.id); RETURN NEW; END $$;
 CREATE TRIGGER note_ending AFTER UPDATE ON races FOR EACH ROW
@@ -77,7 +78,7 @@ def results_agree(witnesses: list[Witness], races: dict[str, Race]) -> Iterator[
 
 
 async def journal_is_empty(database: Connection) -> list[str]:
-    rows = await database.fetch("SELECT seat_id, count(*) FROM journal GROUP BY seat_id")
+    rows = await database.fetch("SELECT seat_id, count(*) FROM earlier_moves GROUP BY seat_id")
     return [f"seat {seat_id} has {count} rows" for seat_id, count in rows]
 
 
@@ -92,7 +93,16 @@ async def ratings_equal_a_rebuild(database: Connection) -> list[str]:
     return miscounted + [f"{name}: kept {kept.get(name)}, rebuilt {rebuilt.get(name)}" for name in wrong]
 
 
-def has_a_champion(event: Tournament, races: dict[str, Race]) -> Iterator[str]:
+async def no_race_is_void(database: Connection) -> list[str]:
+    return [f"race {race_id} was" for (race_id,) in await database.fetch("SELECT id FROM races WHERE is_void")]
+
+
+def have_champions(events: list[Tournament], races: dict[str, Race]) -> Iterator[str]:
+    for event in events:
+        yield from (f"tournament {event.id}: {breach}" for breach in _has_a_champion(event, races))
+
+
+def _has_a_champion(event: Tournament, races: dict[str, Race]) -> Iterator[str]:
     firsts = [standing.player for standing in event.standings if standing.place == 1]
     if event.status is not TournamentStatus.OVER or event.cancelled or len(firsts) != 1:
         yield f"it is {event.status}, with {len(firsts)} in first place"

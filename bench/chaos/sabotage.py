@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Final
 
-from impatience_server.database import Connection
+from impatience_server.base.database import Connection
 
 
 class Sabotage(StrEnum):
@@ -13,6 +13,7 @@ class Sabotage(StrEnum):
     END_TWICE = "end-twice"
     KEEP_JOURNAL = "keep-journal"
     SKEW_RATINGS = "skew-ratings"
+    WRONG_WINNERS = "wrong-winners"
 
 
 _AT_THE_FOLD: Final = "BEFORE UPDATE OF moves ON seats FOR EACH ROW WHEN (length(NEW.moves) > 3 AND NEW.id % 3 = {})"
@@ -27,8 +28,12 @@ _TRIGGERS: Final = {
         "UPDATE races SET ended_at = ended_at + interval '1 ms' WHERE id = NEW.id",
     ),
     Sabotage.KEEP_JOURNAL: (
-        "AFTER DELETE ON journal FOR EACH ROW WHEN (OLD.seat_id % 3 = 0)",
-        "INSERT INTO journal VALUES (OLD.seat_id, OLD.n, OLD.moves)",
+        "AFTER DELETE ON earlier_moves FOR EACH ROW WHEN (OLD.seat_id % 3 = 0)",
+        "INSERT INTO earlier_moves VALUES (OLD.seat_id, OLD.n, OLD.moves)",
+    ),
+    Sabotage.WRONG_WINNERS: (
+        "BEFORE UPDATE ON seats FOR EACH ROW WHEN (OLD.place IS NULL AND NEW.place < 3 AND NEW.n > 60)",
+        "NEW.place = 3 - NEW.place",
     ),
     Sabotage.SKEW_RATINGS: ("BEFORE UPDATE OF mu ON ratings FOR EACH ROW", "NEW.mu = NEW.mu + 0.001"),
 }

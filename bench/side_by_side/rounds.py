@@ -1,4 +1,4 @@
-"""One measurement, taken alike of every server."""
+"""One round of measurement, which is the same for every server."""
 
 import asyncio
 import gc
@@ -11,7 +11,7 @@ import uvloop
 from ..driver import Racer, percentile_ms, schedule, settle
 from ..games import Script, scripts
 from .racers import foundations
-from .servers import Contender, Running, contenders
+from .servers import Contender, Running
 
 _LEAD_IN_S = 3
 _PATIENCE_S = 2
@@ -40,17 +40,23 @@ class Figures(NamedTuple):
     late_p99_ms: float
     driver_percent: float
 
+    @property
+    def together_us(self) -> float:
+        return self.server_us + self.postgres_us
 
-def play_rounds(load: Load, rounds: int) -> dict[str, list[Figures]]:
+
+def play_rounds(everyone: list[Contender], load: Load, rounds: int) -> dict[str, list[Figures]]:
     """Each server is new in each round, since resident memory doesn't shrink, and each takes a turn at going first."""
-    everyone = contenders()
     length = max(load.pace * (load.seconds + _LEAD_IN_S), _WARM_UP.pace * _WARM_UP.seconds)
     played = scripts(90, round(length) + 2)
     results: dict[str, list[Figures]] = {contender.name: [] for contender in everyone}
     for number in range(rounds):
         first = number % len(everyone)
         for contender in everyone[first:] + everyone[:first]:
-            print(f"Round {number + 1} of {rounds}: {contender.name}", file=sys.stderr)
+            print(
+                f"Round {number + 1} of {rounds}: {contender.name}, {load.racers:,} racers at {load.pace:g}",
+                file=sys.stderr,
+            )
             with contender.start() as server:
                 results[contender.name].append(uvloop.run(_take_turn(contender, server, load, played)))
     return results
@@ -117,7 +123,10 @@ async def _play(racers: list[Racer], pace: float, seconds: float) -> tuple[list[
 
 
 async def _check_progress(racers: list[Racer], answered_before: list[int]) -> None:
-    """A room that told the rival nothing would look cheap. Rivals are neighbours in the list."""
+    """Checks that rivals were told of progress, or a server could look cheap by saying nothing.
+
+    Rivals are neighbours in the list.
+    """
     await asyncio.sleep(0.5)
     for number, (racer, before) in enumerate(zip(racers, answered_before, strict=True)):
         counts = foundations(racer.script)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from impatience_server.private.programs import install
+from impatience_server.run.embedded.programs import install
 
 from ..driver import Racer, seat_racers
 from ..games import Script

@@ -1,28 +1,33 @@
 """People at a real Chromium. They reach nodes by a name over plain HTTP, as on a home network."""
 
+import asyncio
 import os
 import re
 import shutil
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import Error, async_playwright, expect
 
 from impatience_engine.game import table_of
+from impatience_engine.games.freecell.runs import run_length
 from impatience_engine.moves import FOUNDATION, parse_move
 
 from .node_tools import ROOT, install_node_tools
 from .wire import PATIENCE_S, eventually
 
 HOST = "cards.test"
+DOUBLE_TAP_S = 0.5
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 740, "height": 360}}
 
 _KEYS = {"w": "w", "b1": "b", "b2": "n", "c": "c", "f": "f", "draw": "d", "undo": "u", "auto": "a"}
+_KEYS |= {"e1": "x", "e2": "c", "e3": "v", "e4": "b"}
 
 # Where a pile's cards are bound, whatever an animation shows.
 _PLACES = """(pile) => {
@@ -37,6 +42,12 @@ _PILES = """(board) => {
     const piles = Object.fromEntries([...board.querySelectorAll("[data-slot]")].map((slot) => [slot.dataset.slot, []]));
     for (const card of board.querySelectorAll("[data-pile]")) piles[card.dataset.pile].push(card.dataset.face ?? null);
     return piles;
+}"""
+_NOTE_PRESSES = 'addEventListener("pointerdown", (press) => { window.lastPress = press; }, true)'
+_CAME_UNDER_THE_FINGER = """(button) => {
+    const press = window.lastPress, box = button.getBoundingClientRect();
+    if (!press || button.contains(press.target)) return false;
+    return Math.hypot(box.x + box.width / 2 - press.clientX, box.y + box.height / 2 - press.clientY) < 48;
 }"""
 
 expect.set_options(timeout=PATIENCE_S * 1000)
@@ -54,7 +65,12 @@ class Person:
         self._complaints = complaints
         self._touch = None
         page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("console", lambda said: said.type in ("error", "warning") and complaints.append(said.text))
+        page.on("console", self._hear)
+
+    def _hear(self, said):
+        # A page whose socket has failed asks for the time until the server answers, and Chromium logs each try.
+        if said.type in ("error", "warning") and not said.location["url"].endswith("/api/time"):
+            self._complaints.append(said.text)
 
     async def visit(self, path):
         await self.page.goto(self.url + path)
@@ -63,11 +79,25 @@ class Person:
         return Person(await self.page.context.new_page(), self.url, self._complaints)
 
     async def press(self, name):
-        await self.page.get_by_role("button", name=name, exact=True).last.click()
+        await self._click(self.page.get_by_role("button", name=name, exact=True).last)
+
+    async def _click(self, button):
+        """A person reads a new button first. Pressed at once, it would be ignored as half of a double tap."""
+        # The page may be on its way out, and then the next one has had no press.
+        with suppress(Error):
+            if await button.evaluate(_CAME_UNDER_THE_FINGER):
+                await asyncio.sleep(DOUBLE_TAP_S)
+        await button.click()
+
+    async def follow(self, name):
+        """A link of the header, which a phone keeps in its menu."""
+        if await (menu := self.page.locator("[data-opens=menu]")).is_visible():
+            await menu.click()
+        await self.page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
 
     async def confirm(self, name):
         await self.press(name)
-        await self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+        await self._click(self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True))
 
     async def sees(self, text):
         await expect(
@@ -105,20 +135,23 @@ class Person:
     async def play(self, game, moves, by):
         """Make these moves on the page, by mouse, touch or keyboard, and in `game`."""
         for move in moves:
-            await (self._type(move) if by == "keyboard" else self._gesture(table_of(game), move, by))
+            await (self._type(table_of(game), move) if by == "keyboard" else self._gesture(table_of(game), move, by))
             turned = game.play(move)
             if turned:
                 await self.page.locator(f'#board [data-face="{turned[-1]}"]').first.wait_for(state="attached")
             if move.endswith(">f") or move in ("undo", "auto"):
                 await expect(self.page.locator("#moves")).to_have_text(str(game.moves))
 
-    async def _type(self, move):
-        for word in move.split(">"):
-            await self.page.keyboard.press(_KEYS.get(word, word[-1]))
+    async def _type(self, table, move):
+        keys = [_KEYS.get(word, word[-1]) for word in move.partition(":")[0].split(">")]
+        if (parsed := parse_move(move)).count:
+            keys[1:1] = ["-"] * (run_length(table.piles[parsed.source]) - parsed.count)
+        for key in keys:
+            await self.page.keyboard.press(key)
 
     async def _gesture(self, table, move, by):
         tap = self.page.mouse.click if by == "mouse" else self.page.touchscreen.tap
-        source, _, target = move.partition(">")
+        source, _, target = move.partition(":")[0].partition(">")
         parsed = parse_move(move)
         if move == "draw":
             await tap(*await self.place_of("s"))
@@ -127,7 +160,7 @@ class Person:
         elif parsed.target == FOUNDATION:
             await tap(*await self.place_of(source))
         else:
-            count = table.cards_that_fit(parsed.source, parsed.target)
+            count = table.variant.cards_moved_by(table, parsed)
             await self.drag(await self.place_of(source, count), await self.place_of(target), by)
 
     async def drag(self, start, end, by="mouse"):
@@ -141,6 +174,11 @@ class Person:
         for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
             touches = [{"x": x, "y": y} for x, y in points]
             await self._touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+
+    async def misfits(self):
+        """What is cut off, squeezed or run together, in the open dialog or else on the page."""
+        script = Path(__file__).with_name("misfits.js").read_text("utf-8")
+        return await self.page.evaluate(f"() => {{ {script}; return misfits(); }}")
 
     async def assert_accessible(self):
         """axe finds nothing serious, and the page needs no scrolling sideways."""
@@ -162,6 +200,7 @@ class Chromium:
     async def person(self, node, device=DESKTOP, **options):
         context = await self._browser.new_context(**{"locale": "en-GB", "reduced_motion": "reduce"} | device | options)
         context.set_default_timeout(PATIENCE_S * 1000)
+        await context.add_init_script(_NOTE_PRESSES)
         return Person(await context.new_page(), f"http://{HOST}:{node.port}", self._complaints)
 
     def excuse(self, pattern):
@@ -182,13 +221,31 @@ def _program(playwright):
 
 
 @asynccontextmanager
-async def running_chromium():
+async def launched_browser():
     async with async_playwright() as playwright:
-        flags = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server", "--disable-gpu"]
+        hosts = f"MAP {HOST} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND"
+        flags = [f"--host-resolver-rules={hosts}", "--no-proxy-server", "--disable-gpu"]
         browser = await playwright.chromium.launch(executable_path=_program(playwright), args=flags)
-        chromium = Chromium(browser)
         try:
-            yield chromium
-            chromium.assert_console_is_clean()
+            yield browser
         finally:
             await browser.close()
+
+
+@asynccontextmanager
+async def visiting(browser):
+    """Each person has a browser context of their own, so nothing of theirs is left for the next test."""
+    chromium = Chromium(browser)
+    try:
+        yield chromium
+        chromium.assert_console_is_clean()
+    finally:
+        for context in browser.contexts:
+            await context.close()
+
+
+@asynccontextmanager
+async def running_chromium():
+    """For a script, which has no fixtures."""
+    async with launched_browser() as browser, visiting(browser) as chromium:
+        yield chromium

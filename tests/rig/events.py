@@ -27,6 +27,17 @@ async def reaches(wire, node, path, condition=lambda event: event["status"] == "
     return await eventually(probe)
 
 
+async def deal(wire, node, match, entrants):
+    """Have the match's live race dealt. Returns its players' sockets."""
+    by_id = {who["id"]: who for who in entrants}
+    racers = [await wire.seat(node, match["live_race"], by_id[player]) for player in match["players"]]
+    for racer in racers:
+        await racer.send("ready")
+    for racer in racers:
+        await racer.until("start")
+    return racers
+
+
 async def _race(wire, node, race_id, who, strength):
     socket = await wire.socket(node, f"/ws/race/{race_id}", who)
     while (message := await socket.next())["t"] != "end":
@@ -35,7 +46,7 @@ async def _race(wire, node, race_id, who, strength):
             break
         if message["t"] == "state" and race["status"] == "waiting" and len(socket.heard) == 1:
             await socket.send("ready")
-        weakest = race and min(strength[seat["player"]["id"]] for seat in race["seats"])
+        weakest = race and min(strength.get(seat["player"]["id"], 1) for seat in race["seats"])
         if race.get("status") == "running" and strength[who["id"]] == weakest:
             await socket.send("resign")
     await socket.connection.close()
@@ -66,3 +77,40 @@ async def attending(wire, nodes, entrants):
             task.cancel()
         outcomes = await asyncio.gather(*tasks, return_exceptions=True)
         assert all(isinstance(outcome, asyncio.CancelledError) for outcome in outcomes), outcomes
+
+
+def updated(old, update):
+    """A document after an update, as docs/programming/websockets.md describes it."""
+    new = ({} if update.get("anew") else old) | update.get("fields", {})
+    for name, items in update.get("merged", {}).items():
+        new[name] = old[name] | items
+    for name, steps in update.get("spliced", {}).items():
+        new[name] = []
+        for step in steps:
+            if isinstance(step, list):
+                start, count, shift = step
+                rows = old[name][start : start + count]
+                new[name] += [row | {"place": row["place"] + shift} if shift else row for row in rows]
+            else:
+                new[name].append(step)
+    return new
+
+
+class Page:
+    """Follows a tournament's updates."""
+
+    @classmethod
+    async def open(cls, wire, node, path):
+        page = cls()
+        page.socket, page.event = (
+            await wire.socket(node, path.replace("api/tournaments", "ws/tournament") + "/updates"),
+            {},
+        )
+        return page
+
+    async def until(self, condition):
+        while True:
+            update = await self.socket.until("update")
+            self.event = updated(self.event, update)
+            if not update.get("more") and condition(self.event):
+                return self.event

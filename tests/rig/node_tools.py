@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from impatience_server.logs import configure_logs
-from impatience_server.private.programs import install, locked
+from impatience_server.base.logs import configure_logs
+from impatience_server.run.embedded.programs import install, locked
 
 ROOT = Path(__file__).parents[2]
 

@@ -3,25 +3,50 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 
 import asyncpg
 
-from impatience_server.private.programs import find_valkey
+from impatience_server.run.embedded.programs import find_valkey
+
+from .forked import Fork
 
 IMPATIENCE = [sys.executable, "-m", "impatience_cli"]
+_OUR_SETTINGS = ("DATABASE_URL", "REDIS_URL", "IMPATIENCE_")
 
 
 def environment(**settings):
-    ours = ("DATABASE_URL", "REDIS_URL", "IMPATIENCE_")
-    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | settings
+    return {name: value for name, value in os.environ.items() if not name.startswith(_OUR_SETTINGS)} | settings
+
+
+def _start(arguments, settings, stdout, stderr, may_fork=True):
+    """A setting that isn't ours, such as LD_PRELOAD, may only take effect in a new interpreter."""
+    # Linux shares the processor between sessions first. In the tests' own, a worker's low priority would starve it.
+    new_session = settings.get("IMPATIENCE_WORKER") == "on"
+    if may_fork and all(name.startswith(_OUR_SETTINGS) for name in settings):
+        return Fork(arguments, environment(**settings), stdout, stderr, new_session)
+    return subprocess.Popen(
+        [*IMPATIENCE, *arguments],
+        env=environment(**settings),
+        stdout=stdout,
+        stderr=stderr,
+        start_new_session=new_session,
+    )
 
 
 def impatience(*arguments, **settings):
     """Run a command to its end."""
-    command = [*IMPATIENCE, *map(str, arguments)]
-    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=120)
+    with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
+        process = _start([*map(str, arguments)], settings, stdout, stderr)
+        try:
+            process.wait(120)
+        finally:
+            process.kill()
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout.read(), stderr.read())
 
 
 def free_port():
@@ -51,14 +76,15 @@ async def query(database_url, statement, *arguments):
 
 
 class Node:
-    """An `impatience serve` process."""
+    """An `impatience serve` process. `may_fork` starts it sooner: see `forked.py`."""
 
-    def __init__(self, log_dir, *flags, **settings):
+    def __init__(self, log_dir, *flags, may_fork=False, **settings):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.database_url = settings.get("DATABASE_URL")
-        self._command = [*IMPATIENCE, "serve", "--port", str(self.port), *map(str, flags)]
-        self._environment = environment(**{"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"} | settings)
+        self._may_fork = may_fork
+        self._arguments = ["serve", "--port", str(self.port), *map(str, flags)]
+        self._settings = {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"} | settings
         self._log = log_dir / f"node-{self.port}.log"
         self.process = None
 
@@ -67,12 +93,14 @@ class Node:
         return self._log.read_text()
 
     def launch(self):
-        with self._log.open("a") as log:
-            self.process = subprocess.Popen(self._command, env=self._environment, stdout=subprocess.PIPE, stderr=log)
+        reading, writing = os.pipe()
+        self._output = os.fdopen(reading, "rb")
+        with os.fdopen(writing, "wb") as output, self._log.open("a") as log:
+            self.process = _start(self._arguments, self._settings, output, log, self._may_fork)
         return self
 
     def wait_until_up(self):
-        with self.process.stdout as output:
+        with self._output as output:
             assert self.url.encode() in output.readline(), self.log
         return self
 
@@ -98,14 +126,21 @@ class Node:
 
     async def pass_time(self, race_id, seconds):
         """Move a race's stored times into the past, so that a long deadline needn't be waited for."""
-        await self.sql(
-            """WITH race AS (UPDATE races SET started_at = started_at - $2 * interval '1 s',
-                                              waits_until = waits_until - $2 * interval '1 s' WHERE id = $1),
-                    seat AS (UPDATE seats SET away_since = away_since - $2 * interval '1 s' WHERE race_id = $1)
-               UPDATE deadlines SET due_at = due_at - $2 * interval '1 s' WHERE race_id = $1""",
-            race_id,
-            seconds,
-        )
+        connection = await asyncpg.connect(self.database_url)
+        try:
+            async with connection.transaction():
+                # In the server's order of locks, and so that its newest deadline is moved too.
+                await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
+                await connection.execute(
+                    """WITH race AS (UPDATE races SET started_at = started_at - $2 * interval '1 s',
+                                                      waits_until = waits_until - $2 * interval '1 s' WHERE id = $1),
+                            seat AS (UPDATE seats SET away_since = away_since - $2 * interval '1 s' WHERE race_id = $1)
+                       UPDATE deadlines SET due_at = due_at - $2 * interval '1 s' WHERE race_id = $1""",
+                    race_id,
+                    seconds,
+                )
+        finally:
+            await connection.close()
 
 
 class Valkey:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
-from impatience_server.private.programs import install
+from impatience_server.run.embedded.programs import install
 
 from .processes import free_port
 
@@ -52,7 +52,7 @@ def running_proxy(home, hosts, node_port):
             "XDG_DATA_HOME": home,
             "IMPATIENCE_HTTP_PORT": plain_port,
             "IMPATIENCE_HTTPS_PORT": port,
-            "PROXY_BIND": "127.0.0.1",
+            "PROXY_BIND": "127.0.0.1 [::1]",
             "PROXY_NODE_PORT": node_port,
             "PROXY_RESOLVER": f"127.0.0.1:{resolver_port}",
         }

@@ -115,8 +115,8 @@ class Wire:
         assert socket.state["t"] == "state", socket.state
         return socket
 
-    async def watch(self, node, race_id):
-        socket = await self.socket(node, f"/ws/watch/{race_id}")
+    async def watch(self, node, race_id, key=None):
+        socket = await self.socket(node, f"/ws/watch/{race_id}" + (f"?key={key}" if key else ""))
         socket.state = await socket.next()
         assert socket.state["t"] == "state", socket.state
         return socket
