@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from impatience_engine.game import table_of
 from impatience_engine.games.freecell.runs import run_length
 from impatience_engine.moves import FOUNDATION, parse_move
 
+from .link import link_to
 from .node_tools import ROOT, install_node_tools
 from .wire import PATIENCE_S, eventually
 
@@ -70,7 +71,7 @@ class Person:
     def _hear(self, said):
         # A page whose socket has failed asks for the time until the server answers, and Chromium logs each try.
         if said.type in ("error", "warning") and not said.location["url"].endswith("/api/time"):
-            self._complaints.append(said.text)
+            self._complaints.append(f"{said.text} ({said.location['url']})")
 
     async def visit(self, path):
         await self.page.goto(self.url + path)
@@ -192,8 +193,9 @@ class Person:
 
 
 class Chromium:
-    def __init__(self, browser):
+    def __init__(self, browser, links):
         self._browser = browser
+        self._links = links
         self._complaints = []
         self._excused = []
 
@@ -202,6 +204,10 @@ class Chromium:
         context.set_default_timeout(PATIENCE_S * 1000)
         await context.add_init_script(_NOTE_PRESSES)
         return Person(await context.new_page(), f"http://{HOST}:{node.port}", self._complaints)
+
+    async def link_to(self, node):
+        """It stays up until the pages have closed, since they would complain of losing it."""
+        return await self._links.enter_async_context(link_to(node))
 
     def excuse(self, pattern):
         """Chromium logs a failed connection or a refused request by itself, and no page can stop that."""
@@ -235,13 +241,14 @@ async def launched_browser():
 @asynccontextmanager
 async def visiting(browser):
     """Each person has a browser context of their own, so nothing of theirs is left for the next test."""
-    chromium = Chromium(browser)
-    try:
-        yield chromium
-        chromium.assert_console_is_clean()
-    finally:
-        for context in browser.contexts:
-            await context.close()
+    async with AsyncExitStack() as links:
+        chromium = Chromium(browser, links)
+        try:
+            yield chromium
+            chromium.assert_console_is_clean()
+        finally:
+            for context in browser.contexts:
+                await context.close()
 
 
 @asynccontextmanager

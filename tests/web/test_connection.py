@@ -4,7 +4,6 @@ import asyncio
 
 from playwright.async_api import expect
 
-from tests.rig.link import link_to
 from tests.rig.restoring import going_back, remember_seats
 from tests.rig.wire import eventually
 from tests.server.test_crashes import database_away
@@ -15,32 +14,32 @@ from .test_table import allows, deal_where
 
 async def test_at_200_ms_a_fast_player_loses_no_input(chromium, wire, node):
     moves = ["draw"] * 9 + ["w>f"] + ["draw"] * 20 + ["undo"] * 2
-    async with link_to(node) as link:
-        person = await chromium.person(link, reduced_motion="no-preference")
-        game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows(*moves)))
-        link.round_trip_s = 0.2
-        stock, waste = await person.place_of("s"), await person.place_of("w")
-        for move in moves:
-            game.play(move)
-            if move == "undo":
-                await person.page.keyboard.press("u")
-            else:
-                await person.page.mouse.click(*(stock if move == "draw" else waste))
-        await person.shows(game)
-        assert await stored_moves(wire, node, person, race_id) == moves
+    link = await chromium.link_to(node)
+    person = await chromium.person(link, reduced_motion="no-preference")
+    game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows(*moves)))
+    link.round_trip_s = 0.2
+    stock, waste = await person.place_of("s"), await person.place_of("w")
+    for move in moves:
+        game.play(move)
+        if move == "undo":
+            await person.page.keyboard.press("u")
+        else:
+            await person.page.mouse.click(*(stock if move == "draw" else waste))
+    await person.shows(game)
+    assert await stored_moves(wire, node, person, race_id) == moves
 
 
 async def test_a_move_shows_with_no_answer_and_only_a_new_face_waits(chromium, wire, node):
-    async with link_to(node) as link:
-        person = await chromium.person(link)
-        game, *_ = await sit_down(wire, node, person, seed=deal_where(allows("t5>f")))
-        link.flowing.clear()
-        await person.page.mouse.click(*await person.place_of("t5"))
-        assert await person.page.locator("[data-pile^=f]").count() == 1
-        assert await person.page.locator("[data-pile=t5].up:not([data-face])").count() == 1
-        link.flowing.set()
-        game.play("t5>f")
-        await person.shows(game)
+    link = await chromium.link_to(node)
+    person = await chromium.person(link)
+    game, *_ = await sit_down(wire, node, person, seed=deal_where(allows("t5>f")))
+    link.flowing.clear()
+    await person.page.mouse.click(*await person.place_of("t5"))
+    assert await person.page.locator("[data-pile^=f]").count() == 1
+    assert await person.page.locator("[data-pile=t5].up:not([data-face])").count() == 1
+    link.flowing.set()
+    game.play("t5>f")
+    await person.shows(game)
 
 
 async def test_a_reload_and_a_killed_server_come_back_to_the_same_table(chromium, wire, own_node):
@@ -151,38 +150,38 @@ async def test_a_second_look_at_a_hint_is_free_after_a_reload_or_on_another_node
 
 async def test_a_connection_that_dies_silently_is_replaced_and_input_keeps_its_order(chromium, wire, node):
     moves = ["t1>f", "draw", "w>f"]
-    async with link_to(node) as link:
-        person = await chromium.person(link)
-        game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows(*moves)))
-        link.cut()
-        # The last tap waits for the face of the card that was drawn.
-        for move, pile in zip(moves, ["t1", "s", "w"], strict=True):
-            game.play(move)
-            await person.page.mouse.click(*await person.place_of(pile))
-        await person.shows(game)
-        assert await stored_moves(wire, node, person, race_id) == moves
+    link = await chromium.link_to(node)
+    person = await chromium.person(link)
+    game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows(*moves)))
+    link.cut()
+    # The last tap waits for the face of the card that was drawn.
+    for move, pile in zip(moves, ["t1", "s", "w"], strict=True):
+        game.play(move)
+        await person.page.mouse.click(*await person.place_of(pile))
+    await person.shows(game)
+    assert await stored_moves(wire, node, person, race_id) == moves
 
 
 async def test_an_abandoned_connection_that_arrives_late_is_not_taken_for_another_tab(chromium, wire, node):
     chromium.excuse("WebSocket connection to|net::ERR_")
-    async with link_to(node) as link:
-        person = await chromium.person(link)
-        await person.page.clock.install()
-        game, _, race_id = await sit_down(wire, node, person)
-        link.flowing.clear()
-        await person.page.evaluate("dispatchEvent(new Event('offline'))")
-        async with person.page.expect_websocket(lambda socket: "/ws/race/" in socket.url):
-            await person.page.clock.fast_forward(5000)
-        await person.page.clock.fast_forward(10_000)
-        link.cut()
-        link.flowing.set()
-        await expect(person.page.locator("#reconnecting")).to_be_hidden()
-        # To the server, the late one is a connection like any other.
-        late = await wire.seat(node, race_id, await person.identity())
-        await late.assert_closed(4410, "replaced")
-        await person.play(game, ["draw"], "mouse")
-        await wire.seat(node, race_id, await person.identity())
-        await person.sees("in another tab")
+    link = await chromium.link_to(node)
+    person = await chromium.person(link)
+    await person.page.clock.install()
+    game, _, race_id = await sit_down(wire, node, person)
+    link.flowing.clear()
+    await person.page.evaluate("dispatchEvent(new Event('offline'))")
+    async with person.page.expect_websocket(lambda socket: "/ws/race/" in socket.url):
+        await person.page.clock.fast_forward(5000)
+    await person.page.clock.fast_forward(10_000)
+    link.cut()
+    link.flowing.set()
+    await expect(person.page.locator("#reconnecting")).to_be_hidden()
+    # To the server, the late one is a connection like any other.
+    late = await wire.seat(node, race_id, await person.identity())
+    await late.assert_closed(4410, "replaced")
+    await person.play(game, ["draw"], "mouse")
+    await wire.seat(node, race_id, await person.identity())
+    await person.sees("in another tab")
 
 
 async def test_a_reload_while_postgres_is_away_comes_back_by_itself(chromium, wire, own_node, postgres_url):

@@ -11,7 +11,6 @@ from playwright.async_api import expect
 from impatience_engine import Game
 from tests.engine.tables import winning_game
 from tests.rig.browser import DESKTOP, PHONE
-from tests.rig.link import link_to
 
 from .steps import sit_down
 
@@ -45,51 +44,51 @@ async def play_as_a_person(person, game, moves):
 
 @pytest.mark.long
 async def test_browsers_at_10_and_200_ms_race_to_a_photo_finish(chromium, wire, node, other_node):
-    async with link_to(node) as near_link, link_to(other_node) as far_link:
-        near = await chromium.person(near_link, DESKTOP)
-        far = await chromium.person(far_link, PHONE, locale="ru-RU")
-        guests = [await wire.guest(node, name=name) for name in ("Ann", "Борис")]
-        race_id = await wire.room(node, guests[0], variant="klondike-3", seed=SEED)
-        for person, guest in zip((near, far), guests, strict=True):
-            await wire.seat(node, race_id, guest)
-            await person.become(guest)
-        near_link.round_trip_s, far_link.round_trip_s = 0.01, 0.2
-        await asyncio.gather(near.visit(f"/race/{race_id}"), far.visit(f"/race/{race_id}"))
-        overlay = await chromium.person(node)
-        await overlay.visit(f"/overlay/{race_id}")
-        await near.press("I'm ready")
-        await far.press("На старт!")
-        await asyncio.gather(near.is_at_table(), far.is_at_table())
+    near_link, far_link = await chromium.link_to(node), await chromium.link_to(other_node)
+    near = await chromium.person(near_link, DESKTOP)
+    far = await chromium.person(far_link, PHONE, locale="ru-RU")
+    guests = [await wire.guest(node, name=name) for name in ("Ann", "Борис")]
+    race_id = await wire.room(node, guests[0], variant="klondike-3", seed=SEED)
+    for person, guest in zip((near, far), guests, strict=True):
+        await wire.seat(node, race_id, guest)
+        await person.become(guest)
+    near_link.round_trip_s, far_link.round_trip_s = 0.01, 0.2
+    await asyncio.gather(near.visit(f"/race/{race_id}"), far.visit(f"/race/{race_id}"))
+    overlay = await chromium.person(node)
+    await overlay.visit(f"/overlay/{race_id}")
+    await near.press("I'm ready")
+    await far.press("На старт!")
+    await asyncio.gather(near.is_at_table(), far.is_at_table())
 
-        games = Game("klondike-3", SEED), Game("klondike-3", SEED)
-        await asyncio.gather(near.play(games[0], WIN[:-1], "keyboard"), play_as_a_person(far, games[1], WIN[:-1]))
-        assert 10 <= await round_trip_ms(near) < 200 <= await round_trip_ms(far)
-        await near.play(games[0], WIN[-1:], "keyboard")
-        await near.sees("Борис has waited longer for the network")
-        await near.sees(re.compile(r"About \d+ seconds to go"))
-        await far.sees(re.compile(r"Фотофиниш! .* у вас ещё \d+\sс"))
-        await overlay.sees("Lag credit leaves Борис")
-        await asyncio.gather(photograph(near, "leading"), photograph(far, "chasing"))
-        notice, board = [await far.page.locator(each).bounding_box() for each in ("#warning", "#board")]
-        assert notice["y"] + notice["height"] <= board["y"]
-        stopped_at = await near.page.locator("#clock").inner_text()
-        await far.play(games[1], WIN[-1:], "keyboard")
+    games = Game("klondike-3", SEED), Game("klondike-3", SEED)
+    await asyncio.gather(near.play(games[0], WIN[:-1], "keyboard"), play_as_a_person(far, games[1], WIN[:-1]))
+    assert 10 <= await round_trip_ms(near) < 200 <= await round_trip_ms(far)
+    await near.play(games[0], WIN[-1:], "keyboard")
+    await near.sees("Борис has waited longer for the network")
+    await near.sees(re.compile(r"About \d+ seconds to go"))
+    await far.sees(re.compile(r"Фотофиниш! .* у вас ещё \d+\sс"))
+    await overlay.sees("Lag credit leaves Борис")
+    await asyncio.gather(photograph(near, "leading"), photograph(far, "chasing"))
+    notice, board = [await far.page.locator(each).bounding_box() for each in ("#warning", "#board")]
+    assert notice["y"] + notice["height"] <= board["y"]
+    stopped_at = await near.page.locator("#clock").inner_text()
+    await far.play(games[1], WIN[-1:], "keyboard")
 
-        await far.sees("Вы победили!")
-        await near.sees("Борис wins")
-        for person in (near, overlay):
-            await person.sees(re.compile(r"Ann played the last card [\d.]+\ss earlier, but Борис had waited"))
-        seats = (await wire.get(node, f"/api/races/{race_id}"))["seats"]
-        [ann, boris] = [(seat["time_ms"], seat["time_ms"] + seat["credit_ms"]) for seat in seats]
-        assert boris[0] < ann[0]
-        assert ann[1] < boris[1]
-        assert stopped_at == f"{ann[0] // 60_000}:{ann[0] // 1000 % 60:02}.{ann[0] // 100 % 10}"
-        shown = re.findall(r"lag credit ([\d.]+)", await near.page.locator(".standings").inner_text())
-        given = [float(each) for each in shown]
-        assert all(given), "credit that rounds to nothing is left out"
-        assert [*given, 0][:2] == pytest.approx([s["credit_ms"] / 1000 for s in seats[::-1]], abs=0.006)
-        await asyncio.gather(photograph(near, "result-lost"), photograph(far, "result-won"))
-        await far.assert_accessible()
+    await far.sees("Вы победили!")
+    await near.sees("Борис wins")
+    for person in (near, overlay):
+        await person.sees(re.compile(r"Ann played the last card [\d.]+\ss earlier, but Борис had waited"))
+    seats = (await wire.get(node, f"/api/races/{race_id}"))["seats"]
+    [ann, boris] = [(seat["time_ms"], seat["time_ms"] + seat["credit_ms"]) for seat in seats]
+    assert boris[0] < ann[0]
+    assert ann[1] < boris[1]
+    assert stopped_at == f"{ann[0] // 60_000}:{ann[0] // 1000 % 60:02}.{ann[0] // 100 % 10}"
+    shown = re.findall(r"lag credit ([\d.]+)", await near.page.locator(".standings").inner_text())
+    given = [float(each) for each in shown]
+    assert all(given), "credit that rounds to nothing is left out"
+    assert [*given, 0][:2] == pytest.approx([s["credit_ms"] / 1000 for s in seats[::-1]], abs=0.006)
+    await asyncio.gather(photograph(near, "result-lost"), photograph(far, "result-won"))
+    await far.assert_accessible()
 
 
 async def test_a_chaser_whose_clock_runs_out_loses_only_then(chromium, wire, node, other_node):
