@@ -134,7 +134,8 @@ class ValkeyBus(Bus):
         await self._valkey.aclose()
 
     async def _keep_sending(self, subscriptions: PubSub) -> None:
-        while await self._has_work.wait():
+        while not _is_cancelled():
+            await self._has_work.wait()
             self._has_work.clear()
             toggled, self._toggled = self._toggled, set()
             wanted = toggled & self._listeners.keys()
@@ -148,7 +149,7 @@ class ValkeyBus(Bus):
             await pipeline.execute()
 
     async def _keep_listening(self, subscriptions: PubSub) -> None:
-        while True:
+        while not _is_cancelled():
             message = await subscriptions.get_message(timeout=4)
             if message is None or not (listener := self._listeners.get(message["channel"].decode())):
                 continue
@@ -156,6 +157,12 @@ class ValkeyBus(Bus):
                 listener(b"")
             elif message["type"] == "message" and not message["data"].startswith(self._sender):
                 listener(message["data"][len(self._sender) :])
+
+
+def _is_cancelled() -> bool:
+    """redis sends through `wait_for`, which in Python 3.11 can swallow the one cancellation that a task group gives."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
 
 
 def _read_url(text: str) -> Url:
