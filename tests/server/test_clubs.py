@@ -102,6 +102,18 @@ async def test_an_announcement_reaches_entrants_who_listen_and_no_other_socket(w
     )
 
 
+async def test_a_node_s_first_listener_hears_no_announcement_older_than_the_latest(wire, own_node):
+    node = own_node().start()
+    path, organiser, [entrant] = await organise(wire, node, 1)
+    for text in ("Tea at eight", "No, at nine"):
+        await wire.post(node, f"{path}/announcements", organiser, text=text)
+    listener = await wire.socket(node, "/ws/lobby", entrant)
+    await listener.send("listen")
+    assert (await listener.next())["text"] == "No, at nine"
+    await wire.post(node, f"{path}/announcements", organiser, text="With cake")
+    assert (await listener.next())["text"] == "With cake"
+
+
 @pytest.mark.parametrize(("format_", "count"), [("swiss", 4), ("single", 3), ("round_robin", 3)])
 async def test_a_break_parts_the_rounds_but_not_the_races_of_a_match(wire, node, other_node, format_, count):
     path, organiser, entrants = await organise(wire, node, count, format=format_, break_s=2, best_of=3)

@@ -54,7 +54,10 @@ class Announcer:
         self._told: set[int] = set()
 
     async def listen(self, player_id: str, channel: Channel) -> None:
-        if channel in self._listeners.get(player_id, ()):
+        if not self._listeners:
+            # No poll has run meanwhile, and the next would take the last minute's announcements for news.
+            await self._tell_news()
+        if channel.is_gone or channel in self._listeners.get(player_id, ()):
             return
         if not self._listeners:
             self._bus.subscribe(_CHANNEL, lambda _: self._poll_soon())
@@ -87,8 +90,10 @@ class Announcer:
         self._poll_soon()
 
     async def poll(self) -> None:
-        if not self._listeners:
-            return
+        if self._listeners:
+            await self._tell_news()
+
+    async def _tell_news(self) -> None:
         rows = await self._pool.fetch(
             f"""SELECT a.id, CASE WHEN a.id <> ALL($2) THEN array(
                        SELECT player_id FROM entrants WHERE tournament_id = t.id AND NOT removed
