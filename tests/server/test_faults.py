@@ -3,10 +3,11 @@
 import asyncio
 import signal
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import asyncpg
 import pytest
+from websockets import ConnectionClosed
 
 from tests.engine.tables import winning_game
 from tests.rig.events import organise, reaches
@@ -110,6 +111,28 @@ async def test_a_clear_stands_against_a_killed_node_unless_its_racer_may_have_be
     await clear(other)
     if comes_back:
         await wire.seat(sound, race_id, victim.who)
+    assert await result(other) == expected
+
+
+@pytest.mark.parametrize(("pause_s", "expected"), [(0, ("aborted", [None, None])), (3, ("over", [2, 1]))])
+async def test_the_time_to_send_a_clear_again_runs_from_when_the_table_is_sent(wire, own_node, pause_s, expected):
+    doomed, slow = (node.wait_until_up() for node in (own_node().launch(), own_node().launch()))
+    race_id, victim, other = await wire.race(doomed, slow, seed=SEED)
+    await one_move_from_clearing(victim, other)
+    await slow.sql(
+        "CREATE FUNCTION dawdle() RETURNS trigger AS 'BEGIN PERFORM pg_sleep(1.5); RETURN NULL; END' LANGUAGE plpgsql"
+    )
+    await slow.sql(
+        "CREATE TRIGGER seating AFTER UPDATE ON seats FOR EACH ROW WHEN (NEW.epoch > OLD.epoch) "
+        "EXECUTE FUNCTION dawdle()"
+    )
+    doomed.kill()
+    await clear(other)
+    await other.until("ok", n=len(WIN))
+    victim = await wire.seat(slow, race_id, victim.who)
+    await asyncio.sleep(pause_s)
+    with suppress(ConnectionClosed):
+        await clear(victim)
     assert await result(other) == expected
 
 

@@ -127,6 +127,12 @@ async def save_race(connection: Connection, race: RaceRecord, before: RaceRecord
         await wake_workers(connection, Chore.BOTS)
 
 
+async def save_former_nodes(pool: Pool, seat: SeatRecord) -> None:
+    """Does nothing if a newer connection has the seat."""
+    statement = "UPDATE seats SET former_nodes = former_nodes || $3 WHERE id = $1 AND epoch = $2"
+    await pool.execute(statement, seat.id, seat.epoch, _json(seat.former_nodes))
+
+
 async def draw_rating_order(connection: Connection, race_id: str) -> None:
     """Give a race its turn among the rated ones. The racers' ratings must be locked."""
     await connection.execute("UPDATE races SET rating_order = nextval('rating_order') WHERE id = $1", race_id)

@@ -50,7 +50,7 @@ class SeatRecord(Struct, kw_only=True):
     node_id: str | None = None
     """The node that has the racer's connection, or had it when that node failed."""
     former_nodes: dict[str, datetime] = {}
-    """When the racer left each earlier node."""
+    """When the racer left each earlier node. It lies in the future while their next one is still seating them."""
     away_since: datetime | None = None
     silences: list[tuple[int, int | None]] = []
     """The spans in which nothing was heard from the racer. The last has no end while it lasts."""

@@ -8,9 +8,10 @@ from typing import TypeAlias
 import asyncpg
 
 from impatience_engine.seeds import commitment
-from impatience_protocol.documents import Player
+from impatience_protocol.documents import Player, RaceStatus
 
 from ..base import metrics
+from ..base.background import logging_failure
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.ids import no_such
@@ -20,12 +21,13 @@ from ..cluster.clock import Clock
 from ..cluster.deadlines import Deadlines
 from ..cluster.heartbeat import Heartbeat
 from ..cluster.lineage import Lineage, is_checked
+from ..cluster.outages import TIME_TO_RECONNECT
 from .dealing import supply_deal
 from .ending import EndingStep, finish_race
 from .feeds import Feeds
 from .race import RaceRecord
 from .rooms import new_rematch
-from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_race
+from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_former_nodes, save_race
 from .seat import SeatRecord
 from .setbacks import void_races
 
@@ -71,13 +73,29 @@ class Races:
             yield race
 
     async def connect(self, race_id: str, player: Player, node_id: str) -> tuple[SeatRecord, bytes]:
-        """Claim a seat, and read its packed moves. No earlier connection can add to them afterwards."""
+        """Claim a seat, and read its packed moves. No earlier connection can add to them afterwards.
+
+        Call `note_seated` once the racer has been sent their table.
+        """
         async with self._transaction(race_id) as (race, connection):
-            if not race.seat_of(player.id):
+            if not (own := race.seat_of(player.id)):
                 await self._check_seating(connection, race, player)
+            left_id = own.node_id if own else None
             seat = race.connect(player, node_id)
+            if left_id and left_id != node_id and race.status is RaceStatus.RUNNING:
+                # Moves that the other node lost can't be sent again until this one has answered, and after a fault
+                # it may be seating a crowd.
+                seat.former_nodes = seat.former_nodes | {left_id: race.now + TIME_TO_RECONNECT}
             packed = (await read_moves(connection, [seat]))[seat.id] if seat.n else b""
         return seat, packed
+
+    async def note_seated(self, seat: SeatRecord) -> None:
+        """Starts the racer's time to send lost moves again. Should this fail, they only get a few seconds more."""
+        now = self._clock.now()
+        if left_now := {node_id: now for node_id, left_at in seat.former_nodes.items() if left_at > now}:
+            seat.former_nodes = seat.former_nodes | left_now
+            with logging_failure("seated"):
+                await save_former_nodes(self._pool, seat)
 
     async def rematch(self, race_id: str, player: Player, is_capped: bool) -> RaceRecord:
         """The room for the same players' next race. The first to ask makes it, and is its host."""

@@ -96,6 +96,7 @@ class Racer:
             if race.started_at:
                 self._deal(race, race.seats[number], packed)
             self._send_state(race, number)
+        self._node.background.start(self._node.races.note_seated(seat))
         self._offer_rematch(race)
 
     def received(self, data: bytes, at_ms: int) -> Awaitable[None] | None:
