@@ -8,11 +8,10 @@ import pytest
 from impatience_server.base.errors import Code
 from impatience_server.base.settings import Settings
 from impatience_server.web.openapi.document import describe_api
+from tests.rig import reference
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-ROUTES_PAGE = DOCS / "programming/http.md"
-ERRORS_PAGE = DOCS / "programming/errors.md"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 FOLDERS = ("engine", "server", "client", "sql", "tests", "bench", "docs", "scripts", "deploy", ".ci")
 SOURCE_SUFFIXES = (".py", ".js", ".html", ".css", ".toml", ".sql", ".md", ".yml")
@@ -26,18 +25,10 @@ def prose(page):
     return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
 
 
-def rows(page):
-    """Gives each table row that begins with code, as the names in its first cell and then its other cells."""
-    cells = [line.split("|")[1:-1] for line in prose(page).splitlines() if line.startswith("| `")]
-    return [(re.findall(r"`([^`]+)`", first), [cell.strip() for cell in rest]) for first, *rest in cells]
-
-
 def row_names(page):
-    return [name for names, _ in rows(page) for name in names]
-
-
-def without_parameter_names(route):
-    return re.sub(r"{\w+}", "{}", route.split("?")[0])
+    """Gives the names in the first cell of each table row that begins with code."""
+    cells = [line.split("|")[1] for line in prose(page).splitlines() if line.startswith("| `")]
+    return [name for cell in cells for name in re.findall(r"`([^`]+)`", cell)]
 
 
 def anchors(page):
@@ -45,33 +36,32 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_the_routes_page_lists_each_http_route_once():
+def test_the_reference_is_up_to_date():
+    written = {path: path.read_text("utf-8") for path in reference.FOLDER.iterdir()}
+    assert written == reference.generate(), "run scripts/reference"
+
+
+def test_the_reference_lists_each_http_route_once():
     served = [f"{method.upper()} {path}" for path, methods in describe_api()["paths"].items() for method in methods]
-    listed = [name for name in row_names(ROUTES_PAGE) if not name.startswith("/ws/")]
-    assert sorted(map(without_parameter_names, listed)) == sorted(map(without_parameter_names, served))
-
-
-def test_the_routes_page_lists_each_socket_once():
-    # OpenAPI can't describe sockets, so their paths come from the code that routes them.
-    code = "".join(path.read_text("utf-8") for path in (ROOT / "server/impatience_server/web").rglob("*.py"))
-    served = set(re.findall(r'(?:"ws", "|/ws/)(\w+)', code))
-    listed = [name.split("/")[2] for name in row_names(ROUTES_PAGE) if name.startswith("/ws/")]
-    assert served
+    listed = re.findall(r"^- `([^`?]+)", (reference.FOLDER / "routes.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(listed) == sorted(served)
 
 
-def test_the_errors_page_lists_each_code_once_with_its_numbers():
-    assert sorted(row_names(ERRORS_PAGE)) == sorted(code.text for code in Code)
-    codes = {code.text: code for code in Code}
-    for names, (status, close_code, _) in rows(ERRORS_PAGE):
-        for name in names:
-            assert status in ("", str(codes[name].status)), name
-            assert close_code in ("", str(codes[name].close_code.value)), name
+def test_the_docs_name_each_socket():
+    # OpenAPI can't describe sockets, so their paths come from the code that routes them.
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "server/impatience_server/web").rglob("*.py"))
+    served = set(re.findall(r'(?:"ws", "|/ws/)(\w+)', code))
+    assert served
+    assert {name for page in PAGES for name in re.findall(r"/ws/(\w+)", prose(page))} == served
 
 
-def test_no_other_page_has_a_table_of_routes():
-    route = re.compile(r"([A-Z]+ )?/(api|ws)/")
-    assert {page for page in PAGES if any(map(route.match, row_names(page)))} == {ROUTES_PAGE}
+def test_each_error_code_has_a_docstring_for_the_reference():
+    assert [code.text for code in Code if not reference.meaning(Code, code.name)] == []
+
+
+def test_no_page_keeps_a_table_of_routes_by_hand():
+    route = re.compile(r"([A-Z]+ )?/api/")
+    assert [page for page in PAGES if any(map(route.match, row_names(page)))] == []
 
 
 def test_the_hosting_pages_list_every_setting():

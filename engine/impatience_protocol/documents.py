@@ -39,6 +39,7 @@ class Player(Struct, frozen=True, omit_defaults=True):
     level: str | None = None
     """Set for the house's bots."""
     account: bool = False
+    """Tells an account from a guest of the same name."""
 
 
 class Credentials(Struct, frozen=True):
@@ -58,9 +59,13 @@ class Seat(Struct, frozen=True, kw_only=True):
     foundation: int
     peak: int
     percent: int = 0
+    """How near the table is to a certain win: 100 exactly when `auto` is legal or it is cleared. It decides nothing."""
     credit_ms: int = 0
+    """The lag credit, which the seat's times already have taken off."""
     done_ms: int | None = None
+    """When its play ended."""
     away: bool = False
+    """Its player has no connection, before the start."""
     ghost: bool = False
     place: int | None = None
     time_ms: int | None = None
@@ -92,6 +97,9 @@ class Billing(Struct, frozen=True):
 
     match: str
     stage: str | None
+    """`round`, `quarter_finals`, `semi_finals`, `final`, `third_place`, `winners`, `losers`, `grand_final` or
+    `second_final`. None in an arena.
+    """
     round: int
     best_of: int
     wins: list[int]
@@ -108,25 +116,32 @@ class Race(Struct, frozen=True, kw_only=True):
     status: RaceStatus
     rated: bool
     custom_seed: bool
+    """The maker chose the seed, or a restore may have exposed it."""
     time_limit_s: int
     spectate: str
     delay_s: int
     commitment: str | None
+    """None before the start."""
     seed: str | None
+    """None while anyone may still race this deal."""
     winnable: bool | None
     grade: str | None
+    """`easy`, `medium` or `hard` for a deal that is proved `winnable`. A duel hides both until the deal."""
     seats: list[Seat]
+    """The taken seats, out of `capacity`. A seat's number is its index."""
     capacity: int
     countdown_s: int
     origin: str
+    """`room`, `ghost`, `queue`, `challenge`, `daily`, `duel` or `tournament`."""
     tournament: str | None
     absent: list[str]
+    """The players who caused it to be aborted."""
     host: str | None
     started_at: str | None
-    """RFC 3339. A datetime would travel in msgpack as an extension type."""
+    """RFC 3339 text, since a datetime would travel in msgpack as an extension type."""
     heat: HeatFacts | None = None
     ready_by: str | None = None
-    """RFC 3339: when a matched race that is waiting is called off, with the time given back for our faults."""
+    """RFC 3339: when a matched race that is still waiting is called off. A fault of the server's puts it off."""
     tournament_name: str | None = None
     billing: Billing | None = None
     stand_in: str | None = None
@@ -134,7 +149,7 @@ class Race(Struct, frozen=True, kw_only=True):
     host_kept_until: str | None = None
     """RFC 3339: when the maker, who is away, loses their seat."""
     invited: dict[str, InvitationStatus] = {}
-    """Before a rematch: the players of the race before who have no seat, by id."""
+    """Before a rematch, the last race's players who have no seat. `asked` means still connected to that race."""
 
 
 class UnderWay(Struct, frozen=True):
@@ -145,7 +160,7 @@ class Showcase(Struct, frozen=True):
     live: list[Race]
     recent: list[Race]
     held: list[str] = []
-    """The ids of those whose delayed spectators have yet to see the end."""
+    """The races whose delayed spectators have yet to see the end."""
 
 
 class Programme(Struct, frozen=True):
@@ -168,7 +183,7 @@ class History(Struct, frozen=True):
     next: str | None
     """The `before` of the next page, if there is one."""
     held: list[str] = []
-    """The ids of those whose delayed spectators have yet to see the end."""
+    """The races whose delayed spectators have yet to see the end."""
 
 
 class PlayedGame(Struct, frozen=True):
@@ -208,7 +223,7 @@ class NewRace(Struct, frozen=True):
     time_limit_s: Annotated[int, Meta(ge=1, le=MAX_TIME_LIMIT_S)] | None = None
     countdown_s: Annotated[int, Meta(ge=0, le=30)] = 3
     seed: Raw = Raw(b"null")
-    """Left as JSON, so that a number keeps its digits."""
+    """Text, or a number, whose digits are kept as they were written."""
     spectate: str = "sealed"
     delay_s: Annotated[int, Meta(ge=0, le=MAX_TIME_LIMIT_S)] = 0
     deal: str = "winnable"
@@ -237,6 +252,7 @@ class Daily(Struct, frozen=True, kw_only=True):
     """The reader's race."""
     ranked: int
     board: list[DailyEntry]
+    """The best 100, and the reader."""
     held: bool = False
     """Whether the reader's result waits for a moderator."""
     place: int | None = None
@@ -247,6 +263,7 @@ class Daily(Struct, frozen=True, kw_only=True):
 
 class RaceAnalysis(Struct, frozen=True):
     status: str
+    """`none`, `queued` or `done`, or `off` where no worker runs."""
     seats: Raw
 
 
@@ -264,4 +281,6 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     tournament: str | None = None
     """The tournament of `match`, if it is another one."""
     reason: str | None = None
-    """Why the login has ended, if it has."""
+    """Why the login ended: `banned`, `logged_out`, `password_changed`, `too_many_logins`, `revoked` or `deleted`. It is
+    told for 30 days, or while a ban lasts.
+    """

@@ -26,7 +26,7 @@ class Duel(Struct, frozen=True, kw_only=True):
     """The race that this player played: the run, or the answer to it."""
     status: DuelStatus
     result: str | None
-    """The race that decided it."""
+    """The race that decided it, with the answer in seat 0 and the run's ghost in seat 1."""
     variant: str
     rated: bool
     asked_at: datetime
@@ -42,6 +42,7 @@ class Duel(Struct, frozen=True, kw_only=True):
     """The player's run has been answered or has expired, and they have yet to be shown that."""
     rival: Player | None = None
     outcome: str | None = None
+    """`won`, `lost` or `tied`."""
     rating: int | None = None
     rating_change: int | None = None
 

@@ -68,6 +68,9 @@ class OwnMemo(Struct, frozen=True, omit_defaults=True):
 
     id: str
     kind: str
+    """`renamed` (by a moderator, to `name`), `refunded` (`points` lost to a cheat), `no_recovery_code`,
+    `password_reset` (by the operator), or why the cookie's login ended: `password_changed` or `too_many_logins`.
+    """
     name: str | None = None
     variant: str | None = None
     points: int | None = None
@@ -156,6 +159,7 @@ class Case(Struct, frozen=True):
     reporter: Player | None
     note: str
     evidence: Raw
+    """For a flag, `evidence.findings` has the figures."""
     times: int
     opened_at: datetime
     holds_result: bool = False

@@ -74,6 +74,7 @@ class Operation:
         self.options = options
         self.id = options.get("operation_id") or re.sub("_(.)", lambda found: found[1].upper(), handler.__name__)
         self.summary = " ".join((getdoc(handler) or "").partition("\n\n")[0].split())
+        self.description = " ".join((getdoc(handler) or "").split())
         self.statuses = options.get("statuses", (200,))
         self.path_names: list[str] = re.findall(r"{(\w+)}", path)
         self.takes = get_type_hints(handler)

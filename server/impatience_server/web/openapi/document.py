@@ -68,6 +68,8 @@ def _describe(operation: Operation, schemas: dict[Any, _Json]) -> _Json:
             **{str(each): {"$ref": f"#/components/responses/{each}"} for each in _refusals(operation)},
         },
     }
+    if operation.description != operation.summary:
+        described["description"] = operation.description
     if body := operation.takes.get("body"):
         is_needed = any(field.required for field in msgspec.structs.fields(body))
         described["requestBody"] = {"required": is_needed, "content": _as_json(schemas[body])}

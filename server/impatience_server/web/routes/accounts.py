@@ -40,7 +40,7 @@ routes = Routes("accounts")
 
 @routes.post("/api/accounts", statuses=(201,), refusals=(401, 403, 409))
 async def sign_up(node: Node, request: Request, reader: Player | None, body: Login) -> Reply[NewAccount]:
-    """Make an account, from the calling guest if there is one."""
+    """Make an account. A calling guest keeps their id and races, and their two tokens are one login."""
     has_login = "authorization" in request.headers or ("origin" in request.headers and reader is not None)
     guest_id = (await require_caller(request)).id if has_login else None
     if reader is None:
@@ -140,7 +140,7 @@ async def dismiss_memo(node: Node, caller: Player, memo: str) -> None:
 
 @routes.post("/api/me/delete", refusals=(409,))
 async def delete_me(node: Node, request: Request, caller: Player, body: Deletion) -> Reply[None]:
-    """Erase the caller."""
+    """Erase the caller. An account must give its password."""
     if caller.account:
         await _check_own_password(node, request, caller, body.password)
     async with transaction(node.pool) as connection:
@@ -152,7 +152,7 @@ async def delete_me(node: Node, request: Request, caller: Player, body: Deletion
 
 @routes.put("/api/me/blocks/{player}")
 async def block(node: Node, caller: Player, player_id: str) -> None:
-    """Block a player."""
+    """Block a player, which also ends the challenges and follows between the two."""
     other = await node.players.by_id(player_id)
     async with transaction(node.pool) as connection:
         await add_block(connection, caller.id, other.id)

@@ -36,7 +36,7 @@ async def show_daily(node: Node, request: Request, reader: Player | None, varian
 
 @routes.post("/api/daily/{variant}", parameters={"variant": VARIANT}, statuses=(200, 201), refusals=(409,))
 async def attempt_daily(node: Node, caller: Player, variant: str) -> Reply[Race]:
-    """Get the caller's race on today's deal, and make it if they have none."""
+    """Get the caller's race on today's deal, and make it if they have none. Be ready within 30 s."""
     node.load.admit_new_race()
     node.throttle.admit_act(caller.id)
     race, is_new = await attempts.attempt_daily(node.pool, read_variant(variant), caller, node.clock.now())

@@ -16,7 +16,11 @@ routes = Routes("duels")
 
 @routes.post("/api/duels", statuses=(201,))
 async def ask_duel(node: Node, caller: Player, body: NewDuel) -> Race:
-    """Race the ghost of another player's waiting run, or else make a run that waits."""
+    """Race the ghost of another player's waiting run, or else make a run that waits.
+
+    Be ready within 30 s. Until the deal, asking again gives the same race, and the ghost has no `id` or `name`. While a
+    run waits, others see zeros and nulls for its figures.
+    """
     variant = read_variant(body.variant)
     node.load.admit_new_race()
     node.throttle.admit_act(caller.id)
@@ -31,7 +35,7 @@ async def ask_duel(node: Node, caller: Player, body: NewDuel) -> Race:
 
 @routes.get("/api/duels")
 async def list_duels(node: Node, caller: Player) -> Duels:
-    """List the caller's duels, newest first."""
+    """List up to 100 of the caller's duels, newest first."""
     return Duels(await duels_of(node.pool, caller.id))
 
 

@@ -50,13 +50,13 @@ async def report(node: Node, caller: Player, body: Report) -> None:
 
 @routes.get("/api/moderation", guard=require_moderator)
 async def show_docket(node: Node, caller: Player) -> Docket:
-    """Moderator: list the open cases and the latest acts."""
+    """Moderator: list up to 100 open cases, and the latest acts."""
     return await read_docket(node.pool, caller.id)
 
 
 @routes.post("/api/moderation/cases/{case}", guard=require_moderator, refusals=(409,))
 async def rule(node: Node, caller: Player, body: Ruling, case: str) -> Docket:
-    """Moderator: dismiss a case, or rename or ban its player."""
+    """Moderator: rule on a case. `act` is `dismiss`, `rename` or `ban`."""
     async with transaction(node.pool) as connection:
         player_id = await rule_on_case(connection, caller.id, read_number(case, "case"), body, node.account_steps)
     await _spread(node, player_id)
@@ -84,7 +84,7 @@ async def show_dossier(node: Node, caller: Player, player_id: str) -> Dossier:
 
 @routes.post("/api/moderation/players/{player}", guard=require_moderator, refusals=(409,))
 async def moderate(node: Node, caller: Player, body: Ruling, player_id: str) -> Dossier:
-    """Moderator: rename, ban or unban a player, or give their rivals back the points lost to them."""
+    """Moderator: act without a case. `act` is `rename`, `ban`, `unban` or `refund`."""
     async with transaction(node.pool) as connection:
         await act_on_player(connection, caller.id, player_id, body, node.account_steps)
     await _spread(node, player_id)

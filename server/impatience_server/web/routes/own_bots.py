@@ -62,7 +62,7 @@ async def revoke_bot_token(node: Node, caller: Player, player_id: str, token: st
 
 @routes.delete("/api/me/bot-tokens", guard=_require_person)
 async def revoke_all_bot_tokens(node: Node, caller: Player) -> None:
-    """Revoke every token of all the caller's bots."""
+    """Revoke every token of all the caller's bots. A new password doesn't."""
     async with transaction(node.pool) as connection:
         await accounts.revoke_bots_tokens(connection, caller.id)
     await node.identity.announce_revocations()

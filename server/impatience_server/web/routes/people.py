@@ -23,13 +23,13 @@ async def show_lobby(node: Node) -> Lobby:
 
 @routes.get("/api/seeks")
 async def list_seeks(node: Node, reader: Player | None) -> OpenSeeks:
-    """List who is waiting in the queue."""
+    """List the 20 who have waited longest in the queue, without those whom a block keeps from the caller."""
     return await node.overview.seeks_for(reader)
 
 
 @routes.post("/api/seeks/{seek}/accept", refusals=(409,))
 async def accept_seek(node: Node, caller: Player, body: SeekAnswer, seek_id: str) -> Race:
-    """Race a player who is waiting in the queue."""
+    """Race a player who is waiting. `rated` must be as they seek, unless their rated seek is `mixed`."""
     node.load.admit_new_race()
     node.throttle.admit_act(caller.id)
     return describe(await node.queue.answer(seek_id, caller, body.rated))
@@ -58,13 +58,16 @@ async def unfollow(node: Node, caller: Player, player_id: str) -> None:
 
 @routes.get("/api/challenges")
 async def list_challenges(node: Node, caller: Player) -> Challenges:
-    """List the challenges from and to the caller that are open, or have only just ended."""
+    """List the challenges from and to the caller that are open, or ended in the last 2 minutes."""
     return Challenges(await recent_challenges(node.pool, [caller.id], node.clock.now()))
 
 
 @routes.post("/api/challenges", statuses=(201,), refusals=(404, 409))
 async def challenge(node: Node, caller: Player, body: NewChallenge) -> Challenge:
-    """Challenge a player to a race."""
+    """Challenge a player to a race.
+
+    Asking again gives the same challenge. If they have asked the caller for the same, theirs is accepted.
+    """
     node.load.admit_new_race()
     node.throttle.admit_act(caller.id)
     return await node.challenger.challenge(caller, await node.players.by_id(read_id(body.player, "player")), body)
@@ -72,7 +75,7 @@ async def challenge(node: Node, caller: Player, body: NewChallenge) -> Challenge
 
 @routes.post("/api/challenges/{challenge}/accept", refusals=(409,))
 async def accept_challenge(node: Node, caller: Player, challenge_id: str) -> Race:
-    """Accept a challenge to the caller."""
+    """Accept a challenge. Both players get `matched`, and asking again gives the same race."""
     node.load.admit_new_race()
     node.throttle.admit_act(caller.id)
     return describe(await node.challenger.accept(challenge_id, caller))

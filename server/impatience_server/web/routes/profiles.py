@@ -36,7 +36,7 @@ _CHOOSING_GAMES: Final = {
 
 @routes.get("/api/players", parameters={"name": Parameter("How their names begin", {"type": "string"})})
 async def find_players(node: Node, request: Request) -> FoundPlayers:
-    """Find accounts by name."""
+    """Find up to 10 accounts by name."""
     return FoundPlayers(await accounts_named(node.pool, request.query_params.get("name", "")))
 
 
@@ -49,14 +49,14 @@ async def show_profile(node: Node, player_id: str) -> Profile:
 
 @routes.get("/api/players/{player}/statistics")
 async def show_statistics(node: Node, reader: Player | None, player_id: str) -> Statistics:
-    """Get a player's record, overall and against the caller."""
+    """Get a player's best times, and their record over 1,000 races, overall and against the caller."""
     player = await node.players.by_id(player_id)
     return await statistics_of(node.pool, player.id, reader.id if reader else None)
 
 
 @routes.get("/api/players/{player}/races", parameters=_PAGING)
 async def list_history(node: Node, request: Request, reader: Player | None, player_id: str) -> History:
-    """List a player's finished races, newest first."""
+    """List a player's finished races, newest first, 20 by default. Only that player gets the unlisted ones."""
     player = await node.players.by_id(player_id)
     before = query_number(request, "before", default=_LARGEST_BIGINT, most=_LARGEST_BIGINT)
     limit = query_number(request, "limit", default=20, most=MAX_RACES_A_PAGE)
@@ -65,7 +65,7 @@ async def list_history(node: Node, request: Request, reader: Player | None, play
 
 @routes.get("/api/players/{player}/games", parameters=_CHOOSING_GAMES)
 async def list_games(node: Node, request: Request, reader: Player | None, player_id: str) -> Reply[PlayedGames]:
-    """List a player's latest or fastest games, with their moves."""
+    """List a player's games whose seeds are public. Only that player gets the unlisted ones."""
     player, payer = await node.players.by_id(player_id), client_address(request)
     typed = request.query_params.get("variant", "").strip()
     variant = read_variant(typed).name if typed else None

@@ -26,13 +26,13 @@ routes = Routes("races")
 
 @routes.get("/api/races")
 async def list_races(node: Node) -> Showcase:
-    """List the newest listed races."""
+    """List the ten newest listed races, live and finished."""
     return await showcase(node.pool)
 
 
 @routes.get("/api/me/races")
 async def list_races_under_way(node: Node, caller: Player) -> UnderWay:
-    """List the rooms and races in which the caller still has something to do."""
+    """List up to 100 rooms and races in which the caller still has something to do."""
     return await races_under_way(node.pool, caller.id)
 
 
@@ -65,7 +65,7 @@ async def download_replay(node: Node, request: Request, race_id: str) -> Reply[R
 
 @routes.post("/api/races/{race}/start", refusals=(409,))
 async def start_early(node: Node, caller: Player, race_id: str) -> Race:
-    """Host: drop the empty seats."""
+    """Host: drop the empty seats, once all who are seated are ready."""
     return await _as_host(node, caller, race_id, hosting.start_with_those_present)
 
 
@@ -88,13 +88,13 @@ async def abort_race(node: Node, caller: Player, race_id: str) -> Race:
 
 @routes.delete("/api/races/{race}/seats/{player}", refusals=(409,))
 async def remove_player(node: Node, caller: Player, race_id: str, player_id: str) -> Race:
-    """Host: remove a player."""
+    """Host: remove a player, who can't come back."""
     return await _as_host(node, caller, race_id, lambda race: hosting.remove(race, player_id))
 
 
 @routes.post("/api/races/{race}/leave")
 async def leave_race(node: Node, caller: Player, race_id: str) -> Race:
-    """Give up a seat, decline a rematch, or end one's play, with no socket."""
+    """Give up a seat or decline a rematch. After the start, resign, or stop if racing alone."""
     async with node.races.changing(race_id) as race:
         walk_away(race, caller.id)
     return describe(race, caller.id)
@@ -102,14 +102,14 @@ async def leave_race(node: Node, caller: Player, race_id: str) -> Race:
 
 @routes.post("/api/races/{race}/rematch", refusals=(409,))
 async def rematch(node: Node, caller: Player, race_id: str) -> Race:
-    """Get a room with the same settings and a new deal."""
+    """Get a room with the same settings and a new deal. Each racer who asks gets the same one."""
     node.load.admit_new_race()
     return describe(await node.races.rematch(race_id, caller, is_capped=node.throttle.is_on))
 
 
 @routes.post("/api/races/{race}/ghost", statuses=(201,), refusals=(409,))
 async def race_ghost(node: Node, caller: Player, body: NewGhostRace, race_id: str) -> Race:
-    """Race against the recording of a seat."""
+    """Race the recording of a seat, by default the winner's. Seat 0 is kept for the caller for 5 minutes."""
     node.load.admit_new_race()
     source = await read_race(node.pool, race_id)
     recorded = recorded_seat(source, body.seat)

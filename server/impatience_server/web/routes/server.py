@@ -24,7 +24,7 @@ class Health(msgspec.Struct):
 
 @routes.get("/healthz")
 async def check_health(node: Node) -> Health:
-    """Tell whether this node can store moves."""
+    """Tell whether this node can store moves. If not, the status is 503."""
     await node.heartbeat.require_health()
     await require_an_answer(node.pool)
     return Health("ok", len(node.peers.unheard), node.load.is_saturated)
@@ -48,7 +48,7 @@ async def show_notice(node: Node) -> SiteNotice:
 
 @routes.get("/api/openapi.json")
 async def describe_api() -> Reply[dict[str, Any]]:
-    """Get this description."""
+    """Get a description of every HTTP route, in OpenAPI 3.1."""
     return Reply.encoded(_encoded_description())
 
 
