@@ -7,6 +7,8 @@ import pytest
 
 from impatience_server.base.errors import Code
 from impatience_server.base.settings import Settings
+from impatience_server.players.preferences import CHOICES
+from impatience_server.races.race import Origin
 from impatience_server.web.openapi.document import describe_api
 from tests.rig import reference
 
@@ -62,6 +64,19 @@ def test_each_error_code_has_a_docstring_for_the_reference():
 def test_no_page_keeps_a_table_of_routes_by_hand():
     route = re.compile(r"([A-Z]+ )?/api/")
     assert [page for page in PAGES if any(map(route.match, row_names(page)))] == []
+
+
+def test_the_docs_name_each_of_an_accounts_settings():
+    assert CHOICES.keys() <= set(re.findall(r"`(\w+)`", prose(DOCS / "programming/http.md")))
+
+
+def test_the_table_of_kinds_has_each_origin():
+    assert set(Origin) <= set(row_names(DOCS / "contributing/architecture.md"))
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / link for link in re.findall(r"]\((docs/[^)#]+)", prose(ROOT / "README.md"))}
+    assert set(DOCS.rglob("*.md")) - linked == set()
 
 
 def test_the_hosting_pages_list_every_setting():

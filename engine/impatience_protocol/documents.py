@@ -37,7 +37,7 @@ class Player(Struct, frozen=True, omit_defaults=True):
     name: str
     bot: bool
     level: str | None = None
-    """Set for the house's bots."""
+    """Set for the house's bots, whose names are always in English."""
     account: bool = False
     """Tells an account from a guest of the same name."""
 

@@ -16,7 +16,9 @@ class Code(Enum):
     """An error's name on the wire, its HTTP status, and the close code that is sent if it ends a socket."""
 
     MALFORMED = "malformed", 400
-    """The request is unreadable or too slow to arrive, or a field is missing or out of range."""
+    """The request is unreadable or too slow, or a field is missing or out of range. Bad UTF-8 closes a socket with
+    1007.
+    """
     BAD_NAME = "bad_name", 400
     """That name isn't allowed."""
     BAD_SEED = "bad_seed", 400
@@ -34,7 +36,7 @@ class Code(Enum):
     WRONG_RECOVERY_CODE = "wrong_recovery_code", 401
     """The name or the recovery code is wrong."""
     UNAUTHORIZED = "unauthorized", 401, CloseCode.UNAUTHORIZED
-    """There is no valid token."""
+    """There is no valid token. A banned player's token can't make a new guest or account either."""
     FOREIGN_ORIGIN = "foreign_origin", 403, CloseCode.FORBIDDEN
     """The cookie was sent from another site."""
     NOT_YOUR_RACE = "not_your_race", 403, CloseCode.FORBIDDEN

@@ -1,4 +1,7 @@
-"""What each feature of a draw-three position adds to the log-odds of a win. These were fitted to games of self-play.
+"""What each feature of a draw-three position adds to the log-odds of a win.
+
+The weights were fitted by logistic regression to TD(λ) returns, with λ = 0.6, over rounds of 1,200 games in which the
+bot played its best line by the value alone.
 
 A card *could* move if it does in a game where a place, once open, never closes. A *covering* card is the lowest face-up
 one over face-down cards. A *buried* one is covering or face down. A *host* is a card that another builds on.
