@@ -66,10 +66,12 @@ class Summary(Terms, frozen=True, kw_only=True):
     traits: Traits
     organisers: list[str]
     """The maker, and then the co-organisers."""
+    head_organiser: str
+    """The one who chooses the co-organisers. That is the maker, and in a series the maker of its first event."""
     needs_code: bool
     series: str | None
     previous: str | None
-    """For the bracket of a cut, the event that it is seeded from."""
+    """For the bracket of a cut, the event's first stage."""
     next: str | None
     """The bracket of its cut, once there is one."""
 

@@ -22,15 +22,14 @@ _HOUSEHOLD: Final = """(
 """SQL for the player `$1`, their bots, and for a bot its owner and the owner's other bots. They count as one."""
 
 _OF_RACE: Final = """
-SELECT races.id, coalesce(previous_id, t.id), spectate FROM races LEFT JOIN tournaments t ON t.id = tournament_id
-WHERE races.id = $1
+SELECT races.id, event_id, spectate FROM races LEFT JOIN stages ON stages.id = tournament_id WHERE races.id = $1
 """
-_OF_TOURNAMENT: Final = "SELECT NULL, coalesce(previous_id, id), terms->>'spectate' FROM tournaments WHERE id = $1"
+_OF_TOURNAMENT: Final = (
+    "SELECT NULL, event_id, terms->>'spectate' FROM tournaments JOIN stages USING (id) WHERE id = $1"
+)
 _MAKERS: Final = """
-WITH events AS (SELECT id, organiser_id FROM tournaments WHERE $2 IN (id, previous_id))
 SELECT array(SELECT host_id FROM races WHERE id = $1 AND origin = 'room' AND host_id IS NOT NULL)
-    || array(SELECT organiser_id FROM events)
-    || array(SELECT player_id FROM co_organisers c JOIN events ON events.id = tournament_id ORDER BY c.id)
+    || (SELECT organisers FROM stages WHERE id = $2)
 """
 # Whoever has withdrawn or been removed since the start may still come back, by entering late or by a correction.
 _IS_RACING: Final = f"""
@@ -46,7 +45,7 @@ class Scope(NamedTuple):
 
     race_id: str | None
     event_id: str | None
-    """The bracket of a cut shares the keys of the event that feeds it, so this is never such a bracket."""
+    """The id of the event's first stage."""
     spectate: str
 
     @property
@@ -116,8 +115,10 @@ async def revoke_keys_made_by(connection: Connection, player_ids: list[str]) -> 
     await connection.execute("DELETE FROM watch_keys WHERE maker_id = ANY($1)", player_ids)
 
 
-async def revoke_event_keys_made_by(connection: Connection, event_id: str, player_id: str) -> None:
-    await connection.execute("DELETE FROM watch_keys WHERE tournament_id = $1 AND maker_id = $2", event_id, player_id)
+async def revoke_series_keys_made_by(connection: Connection, founding_id: str, player_id: str) -> None:
+    statement = """DELETE FROM watch_keys USING stages
+                   WHERE stages.id = tournament_id AND founding_id = $1 AND maker_id = $2"""
+    await connection.execute(statement, founding_id, player_id)
 
 
 async def opens(pool: Pool, digest: bytes, race_id: str) -> bool:
@@ -154,8 +155,7 @@ async def _lock(connection: Connection, scope: Scope) -> None:
     if scope.room_id:
         await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", scope.room_id)
     else:
-        await connection.execute("SELECT FROM tournaments WHERE id = $1 FOR NO KEY UPDATE", scope.event_id)
-        await connection.execute("SELECT FROM tournaments WHERE previous_id = $1 FOR NO KEY UPDATE", scope.event_id)
+        await connection.execute("SELECT lock_event($1)", scope.event_id)
 
 
 async def _maker_ids(database: Pool | Connection, scope: Scope) -> list[str]:

@@ -18,9 +18,8 @@ WITH marked AS (
 INSERT INTO tournament_deadlines SELECT DISTINCT tournament_id, {AT_ONCE}::timestamptz FROM marked
 """
 _WAKE_ORGANISED = f"""
-INSERT INTO tournament_deadlines SELECT id, {AT_ONCE} FROM tournaments WHERE status <> 'over' AND id IN (
-    SELECT id FROM tournaments WHERE organiser_id = ANY($1)
-    UNION SELECT tournament_id FROM co_organisers WHERE player_id = ANY($1))
+INSERT INTO tournament_deadlines SELECT id, {AT_ONCE} FROM tournaments JOIN stages USING (id)
+WHERE status <> 'over' AND founder_id || organisers && $1
 """
 CAN_ACT = "NOT banned AND (account OR EXISTS (SELECT FROM tokens WHERE player_id = players.id))"
 """SQL for whether a row of `players` is someone who can still log in."""

@@ -22,8 +22,7 @@ async def check_code(database: Pool | Connection, tournament_id: str, player_id:
     key = code_key(typed)
     row = await database.fetchrow(
         """SELECT entry_code, invitations.name, invitations.player_id,
-                  NOT has_roster AND entry_code IS NULL OR organiser_id = $2
-                  OR EXISTS (SELECT FROM co_organisers c WHERE c.tournament_id = $1 AND c.player_id = $2)
+                  NOT has_roster AND entry_code IS NULL OR (SELECT $2 = ANY(organisers) FROM stages WHERE id = $1)
                   OR EXISTS (SELECT FROM entrants e WHERE e.tournament_id = $1 AND e.player_id = $2)
            FROM tournaments LEFT JOIN invitations ON tournament_id = $1 AND code = $3 WHERE tournaments.id = $1""",
         tournament_id,

@@ -30,7 +30,7 @@ async def announce(change: TournamentChange, typed: str) -> None:
     if not await change.connection.fetchval(
         """INSERT INTO announcements (tournament_id, at, text) SELECT $1, $2, $3
            WHERE (SELECT count(*) FROM announcements WHERE tournament_id = $1) < $4 RETURNING true""",
-        change.tournament.id,
+        change.tournament.first_stage_id,
         change.now,
         text,
         MAX_ANNOUNCEMENTS,

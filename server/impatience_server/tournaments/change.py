@@ -1,4 +1,4 @@
-"""One transaction on a locked tournament."""
+"""One transaction on a stage, which holds the lock of its event and its series."""
 
 import random
 from datetime import datetime
@@ -28,6 +28,8 @@ class TournamentChange:
         self.awaits_busy_players = False
         self.changed_races: list[str] = []
         """Those that were changed all at once, and must be announced after the commit."""
+        self.changed_stages = {tournament.id}
+        """Those whose followers must be told after the commit."""
         self.published: set[str] = set()
         """The commitments of the seeds that this change makes public."""
         self.was_over = tournament.status is TournamentStatus.OVER
@@ -160,6 +162,20 @@ class TournamentChange:
             if match.status is MatchStatus.RUNNING:
                 match.status, match.live_race = MatchStatus.PENDING, None
         await self.log(act)
+
+    async def touch_event(self) -> None:
+        """Something that the event's stages share has changed."""
+        await self.touch_stages("event_id = $1", self.tournament.first_stage_id)
+
+    async def touch_stages(self, condition: str, value: object) -> None:
+        """Give a new version to the other rows of `stages` that meet the condition. Their places stay as they are."""
+        rows = await self.connection.fetch(
+            f"""UPDATE tournaments SET version = version + 1, placed_version = placed_version + 1
+                WHERE id IN (SELECT id FROM stages WHERE {condition}) AND id <> $2 RETURNING id""",
+            value,
+            self.tournament.id,
+        )
+        self.changed_stages.update(stage_id for (stage_id,) in rows)
 
     async def log(
         self, act: str, player: str | None = None, match: int | None = None, count: int | None = None

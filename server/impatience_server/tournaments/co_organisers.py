@@ -1,50 +1,59 @@
-"""Those who help a tournament's maker. They can do all that the maker can, except choose one another."""
+"""Those who help to run an event and the rest of its series. They can do everything except choose one another."""
 
 from impatience_protocol.documents import Player
 
 from ..base.database import Connection
 from ..base.errors import Code, Refusal
 from ..base.limits import MAX_CO_ORGANISERS
-from ..spectating.keys import revoke_event_keys_made_by
+from ..spectating.keys import revoke_series_keys_made_by
 from .change import TournamentChange
 from .organising import log_act
 
 
 async def appoint(change: TournamentChange, caller_id: str, player: Player) -> None:
     tournament = change.tournament
-    _require_maker(change, caller_id)
-    if player.id in tournament.organisers:
+    _require_head(change, caller_id)
+    if player.id in (tournament.founder_id, *tournament.team):
         return
-    if len(tournament.co_organisers) >= MAX_CO_ORGANISERS:
+    if len(tournament.team) > MAX_CO_ORGANISERS:
         raise Refusal(
             Code.TOO_MANY, f"a tournament has at most {MAX_CO_ORGANISERS} co-organisers", limit=MAX_CO_ORGANISERS
         )
-    await change.connection.execute("INSERT INTO co_organisers VALUES ($1, $2)", tournament.id, player.id)
-    tournament.co_organisers = [*tournament.co_organisers, player.id]
+    await change.connection.execute("INSERT INTO co_organisers VALUES ($1, $2)", tournament.founding_id, player.id)
+    await change.touch_stages("founding_id = $1", tournament.founding_id)
     await log_act(change, "appointed", player.id)
 
 
 async def dismiss(change: TournamentChange, caller_id: str, player_id: str) -> None:
-    """A co-organiser may also stand down by themselves."""
+    """A co-organiser may also stand down. Their keys end, and the head organiser takes over the copies they made."""
     tournament = change.tournament
     if caller_id != player_id:
-        _require_maker(change, caller_id)
-    if player_id == tournament.organiser_id:
+        _require_head(change, caller_id)
+    if player_id == tournament.founder_id:
         raise Refusal(Code.NOT_ORGANISER, "the tournament's maker stays its organiser")
-    if player_id in tournament.co_organisers:
-        await change.connection.execute(
-            "DELETE FROM co_organisers WHERE tournament_id = $1 AND player_id = $2", tournament.id, player_id
-        )
-        tournament.co_organisers = [each for each in tournament.co_organisers if each != player_id]
-        await revoke_event_keys_made_by(change.connection, tournament.first_stage_id, player_id)
-        # A full log must not keep anyone in power. Each such entry follows an appointment, which is limited.
-        await change.log("dismissed", player_id)
+    if player_id not in tournament.organisers:
+        return
+    await change.connection.execute(
+        """WITH dismissed AS (DELETE FROM co_organisers WHERE tournament_id = $1 AND player_id = $2)
+           UPDATE tournaments SET organiser_id = coalesce((array_remove(team, $2))[1], founder_id) FROM stages
+           WHERE stages.id = tournaments.id AND stages.founding_id = $1 AND organiser_id = $2""",
+        tournament.founding_id,
+        player_id,
+    )
+    await revoke_series_keys_made_by(change.connection, tournament.founding_id, player_id)
+    await change.touch_stages("founding_id = $1", tournament.founding_id)
+    # A full log must not keep anyone in power. Each such entry follows an appointment, which is limited.
+    await change.log("dismissed", player_id)
+    if tournament.organiser_id == player_id:
+        # The rest of this change may make the next stage or the next event.
+        statement = "SELECT organiser_id FROM tournaments WHERE id = $1"
+        tournament.organiser_id = await change.connection.fetchval(statement, tournament.id)
 
 
 async def stop_co_organising(connection: Connection, player_ids: list[str]) -> None:
     await connection.execute("DELETE FROM co_organisers WHERE player_id = ANY($1)", player_ids)
 
 
-def _require_maker(change: TournamentChange, player_id: str) -> None:
-    if player_id != change.tournament.organiser_id:
-        raise Refusal(Code.NOT_ORGANISER, "only the tournament's maker can choose its co-organisers")
+def _require_head(change: TournamentChange, player_id: str) -> None:
+    if player_id != change.tournament.head_organiser:
+        raise Refusal(Code.NOT_ORGANISER, "only the maker of the tournament, or of its series, chooses co-organisers")

@@ -21,7 +21,7 @@ _MOST_MISSED: Final = 3
 
 
 async def copy(change: TournamentChange, maker_id: str, is_capped: bool) -> str:
-    """Whoever asks is the copy's maker, and the other organisers help them."""
+    """Whoever asks is the copy's maker, for as long as they are on the team of the series."""
     await _join_series(change)
     if is_capped:
         await check_open_tournament_limit(change.connection, maker_id)
@@ -76,16 +76,13 @@ async def _is_abandoned(change: TournamentChange) -> bool:
 
 
 async def _join_series(change: TournamentChange) -> None:
-    """The first event of a series, and the bracket of its cut, learn of the series only when there is a second."""
+    """The first event of a series learns of the series only when there is a second."""
     tournament = change.tournament
     if tournament.series_id is None:
         tournament.series_id = new_id()
-        await change.connection.execute(
-            "UPDATE tournaments SET series_id = $3, version = version + (id <> $1)::int WHERE id IN ($1, $2)",
-            tournament.id,
-            tournament.next_id,
-            tournament.series_id,
-        )
+        statement = "UPDATE tournaments SET series_id = $2 WHERE id = $1"
+        await change.connection.execute(statement, tournament.id, tournament.series_id)
+        await change.touch_event()
 
 
 async def _add_to_series(
@@ -100,9 +97,14 @@ async def _add_to_series(
     [(entry_code, has_roster)] = await connection.fetch(
         "SELECT entry_code, has_roster FROM tournaments WHERE id = $1", tournament.id
     )
-    organisers = list(dict.fromkeys([maker_id, *tournament.organisers]))
     made = await insert_tournament(
-        connection, organisers, terms, entry_code=entry_code, series_id=tournament.series_id, repeats_from=repeats_from
+        connection,
+        maker_id,
+        terms,
+        entry_code=entry_code,
+        series_id=tournament.series_id,
+        founding_id=tournament.founding_id,
+        repeats_from=repeats_from,
     )
     if has_roster:
         rows = await connection.fetch(

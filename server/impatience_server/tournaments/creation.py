@@ -1,6 +1,5 @@
 """Making a tournament: from an organiser's terms, as a copy, or as the bracket of a cut."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
@@ -12,38 +11,35 @@ from ..base.errors import Code, Refusal
 from ..base.ids import new_id
 from ..base.limits import MAX_OPEN_TOURNAMENTS
 from ..cluster.deadlines import AT_ONCE
-from .accounts import CAN_ACT
 
 
 async def insert_tournament(
     connection: Connection,
-    organisers: Sequence[str],
+    maker_id: str,
     terms: Terms,
     *,
     entry_code: str | None = None,
     series_id: str | None = None,
+    founding_id: str | None = None,
     previous_id: str | None = None,
     repeats_from: datetime | None = None,
 ) -> str:
-    """The first of the organisers is its maker. Returns its id."""
+    """Returns its id."""
     tournament_id = new_id()
     await connection.execute(
         f"""WITH made AS (
-                INSERT INTO tournaments (id, organiser_id, terms, listed, status, entry_code, series_id, previous_id,
-                                         repeats_from)
-                VALUES ($1, $2, $4, $5, 'open', $6, $7, $8, $9)
-            ), helped AS (
-                INSERT INTO co_organisers SELECT $1, id FROM players WHERE id = ANY($3) AND {CAN_ACT}
-                ORDER BY array_position($3, id)
+                INSERT INTO tournaments (id, organiser_id, terms, listed, status, entry_code, series_id, founding_id,
+                                         previous_id, repeats_from)
+                VALUES ($1, $2, $3, $4, 'open', $5, $6, $7, $8, $9)
             )
             INSERT INTO tournament_deadlines VALUES ($1, {AT_ONCE})""",
         tournament_id,
-        organisers[0],
-        organisers[1:],
+        maker_id,
         msgspec.json.encode(terms).decode(),
         not terms.private,
         entry_code,
         series_id,
+        founding_id,
         previous_id,
         (repeats_from or terms.starts_at) if terms.repeat else None,
     )

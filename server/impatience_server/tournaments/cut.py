@@ -1,7 +1,4 @@
-"""A cut: at an event's end, its best go into a bracket, which is a tournament of its own.
-
-Whoever changes the event locks its bracket too, and the bracket never takes the event's lock.
-"""
+"""A cut: the best of an event's first stage go into a bracket, which is its second."""
 
 from datetime import timedelta
 from typing import Final
@@ -26,12 +23,6 @@ WITH matches AS (DELETE FROM tournament_matches WHERE tournament_id = $1),
 UPDATE tournaments SET status = 'open', paused = false, started_at = NULL, ended_at = NULL, outline = NULL,
                        checksum = 0, breaks = '[]' WHERE id = $1
 """
-
-
-async def lock_bracket(change: TournamentChange) -> None:
-    """This comes before any race is locked."""
-    if bracket_id := change.tournament.next_id:
-        await change.connection.execute("SELECT FROM tournaments WHERE id = $1 FOR NO KEY UPDATE", bracket_id)
 
 
 async def bracket_under_way(change: TournamentChange) -> TournamentChange | None:
@@ -66,7 +57,7 @@ async def make_cut(change: TournamentChange) -> None:
     terms = _bracket_terms(change)
     if tournament.next_id is None:
         tournament.next_id = await insert_tournament(
-            connection, tournament.organisers, terms, series_id=tournament.series_id, previous_id=tournament.id
+            connection, tournament.organiser_id, terms, previous_id=tournament.id
         )
     # A qualifier who has withdrawn or been removed from the bracket doesn't come back with a correction.
     await connection.execute(
@@ -87,6 +78,7 @@ async def make_cut(change: TournamentChange) -> None:
         earlier,
         msgspec.json.encode(terms.starts_at).decode(),
     )
+    change.changed_stages.add(tournament.next_id)
     await wake_workers(connection, Chore.DEALS)
 
 

@@ -1,4 +1,4 @@
-"""Running tournaments. Each change is one transaction under the tournament's lock, which any node may run."""
+"""Running tournaments. Each change is one transaction under the event's lock, which any node may run."""
 
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -31,7 +31,7 @@ from .calling import billing_of, callable_matches, next_call_at, note_busy_playe
 from .change import TournamentChange
 from .copies import repeat_if_due
 from .creation import check_open_tournament_limit, insert_tournament
-from .cut import lock_bracket, make_cut
+from .cut import make_cut
 from .heats import advance_heat, enrol, next_look_at, take_run, unseal_past_heat
 from .news import News
 from .pairing import pair_in_subprocess
@@ -42,7 +42,10 @@ from .storage import EventCopy
 T = TypeVar("T")
 
 _TOLD_A_TURN: Final = 8
-_LOCK: Final = "SELECT true FROM tournaments WHERE id = $1 FOR NO KEY UPDATE"
+_DELETE_UNPLAYED: Final = """
+DELETE FROM tournaments t WHERE started_at IS NULL AND ended_at < now() - $1::interval
+AND NOT EXISTS (SELECT FROM tournaments WHERE founding_id = t.id)
+"""
 _CREATE_FOR_S: Final = 4
 """A transaction has only so long. The matches that are left after this wait like those of busy players."""
 _COPIES_KEPT: Final = 32
@@ -78,18 +81,17 @@ class Director:
         async with self._pool.acquire() as connection, connection.transaction():
             if self._is_capped:
                 await check_open_tournament_limit(connection, organiser.id)
-            return await insert_tournament(connection, [organiser.id], terms, entry_code=entry_code)
+            return await insert_tournament(connection, organiser.id, terms, entry_code=entry_code)
 
     @asynccontextmanager
     async def changing(self, tournament_id: str) -> AsyncIterator[TournamentChange]:
         """Lock a tournament and bring it up to date. Afterwards, start due races, save, and tell its followers."""
         # This node's changes of one event queue for its copy, so that they don't fill the pool waiting for its lock.
         async with self._copies.borrow(tournament_id) as copy, transaction(self._pool) as connection:
-            if not await connection.fetchval(_LOCK, tournament_id):
+            if not await connection.fetchval("SELECT lock_event($1)", tournament_id):
                 raise no_such("tournament", tournament_id)
             tournament = await read_tournament(connection, tournament_id, copy)
             change = TournamentChange(connection, tournament, self._clock.now())
-            await lock_bracket(change)
             await _catch_up(change)
             yield change
             await repeat_if_due(change, self._is_capped)
@@ -112,7 +114,8 @@ class Director:
         await _tell_in_turns(self._races.announce, aborted)
         await _tell_in_turns(self._races.announce_change, change.changed_races)
         await _tell_in_turns(self._queue.call_to, dealt)
-        self._news.announce(tournament_id)
+        for stage_id in change.changed_stages:
+            self._news.announce(stage_id)
         if due_at:
             self._deadlines.expect(int(due_at.timestamp() * 1000))
         if field and tournament_id not in self._being_paired:
@@ -124,9 +127,7 @@ class Director:
             pass
 
     async def delete_unplayed(self) -> None:
-        await self._pool.execute(
-            "DELETE FROM tournaments WHERE started_at IS NULL AND ended_at < now() - $1::interval", TOURNAMENT_LIFE
-        )
+        await self._pool.execute(_DELETE_UNPLAYED, TOURNAMENT_LIFE)
 
     async def _pair(self, tournament_id: str, field: PairingField) -> None:
         with logging_failure("pairing"):

@@ -20,6 +20,17 @@ from .terms import clean_entry_code, clean_text, settle_terms
 WORDING: Final = frozenset({"name", "description"})
 """The terms that decide nothing, and so may change at any time."""
 
+_LATEST_REPEATED: Final = """
+SELECT id FROM tournaments WHERE series_id = $1 AND terms->>'repeat' IS NOT NULL AND status <> 'open'
+ORDER BY created_at DESC LIMIT 1
+"""
+_REWORD: Final = """
+UPDATE tournaments SET terms = terms || jsonb_build_object($2::text, $3::text), is_name_imposed = is_name_imposed OR $4
+WHERE id = $1 OR series_id = $5 AND terms->>$2 = $6
+    AND ($4 OR $7 AND repeats_from IS NOT NULL AND NOT (is_name_imposed AND $2 = 'name'))
+RETURNING id
+"""
+
 
 async def changed_terms(change: TournamentChange, amendment: Amendment) -> dict[str, Any]:
     """The terms that it gives a new value. A form sends the others too."""
@@ -32,7 +43,7 @@ async def edit(change: TournamentChange, amendment: Amendment) -> None:
     if not (asked := await changed_terms(change, amendment)):
         return
     if "name" in asked and await connection.fetchval(
-        "SELECT is_name_imposed FROM tournaments WHERE id = $1", tournament.id
+        "SELECT is_name_imposed FROM tournaments WHERE id = $1", tournament.first_stage_id
     ):
         raise Refusal(Code.NOT_MODERATOR, "a moderator has named this tournament, and only a moderator can rename it")
     if asked.keys() <= WORDING:
@@ -45,10 +56,31 @@ async def edit(change: TournamentChange, amendment: Amendment) -> None:
     await log_act(change, "edited")
 
 
-async def reword(change: TournamentChange, asked: dict[str, Any]) -> None:
-    terms = replace(change.tournament.terms, **asked)
-    name, description = clean_name(terms.name, MAX_TITLE_LENGTH), clean_text(terms.description)
-    await _store(change, replace(terms, name=name, description=description))
+async def reword(change: TournamentChange, asked: dict[str, Any], by_moderator: bool = False) -> None:
+    """The new wording is the event's, and that of the repeat which it has made, unless that was given its own.
+
+    A moderator's name replaces the old one in the whole series, and the organisers can't change it back.
+    """
+    tournament, old = change.tournament, change.tournament.terms
+    new = replace(old, **asked)
+    tournament.terms = replace(
+        new, name=clean_name(new.name, MAX_TITLE_LENGTH), description=clean_text(new.description)
+    )
+    made_the_repeat = (
+        await change.connection.fetchval(_LATEST_REPEATED, tournament.series_id) == tournament.first_stage_id
+    )
+    for term in asked:
+        rows = await change.connection.fetch(
+            _REWORD,
+            tournament.first_stage_id,
+            term,
+            getattr(tournament.terms, term),
+            by_moderator and term == "name",
+            tournament.series_id,
+            getattr(old, term),
+            made_the_repeat,
+        )
+        await change.touch_stages("event_id = ANY($1)", [event_id for (event_id,) in rows])
 
 
 async def _change_rules(change: TournamentChange, asked: dict[str, Any]) -> None:
@@ -68,7 +100,13 @@ async def _change_rules(change: TournamentChange, asked: dict[str, Any]) -> None
         await connection.execute(
             "UPDATE tournaments SET repeats_from = $2 WHERE id = $1", tournament.id, tournament.repeats_from
         )
-    await _store(change, terms)
+    tournament.terms = terms
+    await connection.execute(
+        "UPDATE tournaments SET terms = $2, listed = $3 WHERE id = $1",
+        tournament.id,
+        msgspec.json.encode(terms).decode(),
+        not terms.private,
+    )
     await wake_workers(connection, Chore.DEALS)
 
 
@@ -92,15 +130,5 @@ async def _refuse_if_entrants_dont_fit(change: TournamentChange, terms: Terms) -
 
 async def _entry_code(change: TournamentChange) -> str | None:
     statement = "SELECT entry_code FROM tournaments WHERE id = $1"
-    entry_code: str | None = await change.connection.fetchval(statement, change.tournament.id)
+    entry_code: str | None = await change.connection.fetchval(statement, change.tournament.first_stage_id)
     return entry_code
-
-
-async def _store(change: TournamentChange, terms: Terms) -> None:
-    change.tournament.terms = terms
-    change.tournament.needs_code = await change.connection.fetchval(
-        "UPDATE tournaments SET terms = $2, listed = $3 WHERE id = $1 RETURNING has_roster OR entry_code IS NOT NULL",
-        change.tournament.id,
-        msgspec.json.encode(terms).decode(),
-        not terms.private,
-    )

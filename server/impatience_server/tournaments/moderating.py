@@ -3,13 +3,11 @@
 from impatience_protocol.clubs import Amendment
 from impatience_protocol.tournaments import TournamentStatus
 
-from ..base.database import Pool
 from ..base.errors import Code, Refusal
 from ..moderation.log import log_act
 from .change import TournamentChange
 from .copies import stop_repeating
 from .editing import WORDING, changed_terms, reword
-from .record import TournamentRecord
 
 
 async def rename(change: TournamentChange, moderator_id: str, amendment: Amendment) -> None:
@@ -19,30 +17,8 @@ async def rename(change: TournamentChange, moderator_id: str, amendment: Amendme
     if not asked:
         return
     await _log(change, moderator_id, "rename_event" if "name" in asked else "edit_event")
-    await reword(change, asked)
-    if "name" in asked:
-        statement = "UPDATE tournaments SET is_name_imposed = true WHERE id = $1"
-        await change.connection.execute(statement, change.tournament.id)
+    await reword(change, asked, by_moderator=True)
     await change.log("moderator_edited")
-
-
-async def rename_namesakes(pool: Pool, renamed: TournamentRecord, old_name: str) -> None:
-    """Carry an imposed name to the other stage of a cut, and to the events of its series that had the old one."""
-    rows = await pool.fetch(
-        "SELECT id FROM tournaments WHERE (series_id = $1 OR id IN ($2, $3)) AND terms->>'name' = $4",
-        renamed.series_id,
-        renamed.previous_id,
-        renamed.next_id,
-        old_name,
-    )
-    # One at a time, so that no two tournaments are locked together.
-    for (tournament_id,) in rows:
-        await pool.execute(
-            """UPDATE tournaments SET terms = terms || jsonb_build_object('name', $2::text), is_name_imposed = true,
-                                      version = version + 1 WHERE id = $1""",
-            tournament_id,
-            renamed.terms.name,
-        )
 
 
 async def cancel(change: TournamentChange, moderator_id: str) -> None:

@@ -1,9 +1,12 @@
 """What only the organiser can do. Each act is logged."""
 
+from typing import Final
+
 from impatience_engine import tournaments as engine
 from impatience_engine.tournaments import CannotCorrect, Dependent, Match, MatchStatus
-from impatience_protocol.tournaments import Tournament, TournamentStatus
+from impatience_protocol.tournaments import TournamentStatus
 
+from ..base.database import Pool
 from ..base.errors import Code, Refusal
 from ..base.ids import no_such, read_number
 from ..base.limits import MAX_ORGANISER_ACTS
@@ -14,10 +17,22 @@ from .cut import bracket_under_way
 from .entries import require_entrant
 from .record import TournamentRecord
 
+_NOT_ORGANISER: Final = "only the tournament's organiser can do that"
 
-def require_organiser(tournament: TournamentRecord | Tournament, player_id: str) -> None:
+
+def require_organiser(tournament: TournamentRecord, player_id: str) -> None:
     if player_id not in tournament.organisers:
-        raise Refusal(Code.NOT_ORGANISER, "only the tournament's organiser can do that")
+        raise Refusal(Code.NOT_ORGANISER, _NOT_ORGANISER)
+
+
+async def event_run_by(pool: Pool, stage_id: str, player_id: str) -> str:
+    """The id of the event's first stage, for one of its organisers. It takes no lock."""
+    row = await pool.fetchrow("SELECT event_id, organisers FROM stages WHERE id = $1", stage_id)
+    if row is None:
+        raise no_such("tournament", stage_id)
+    if player_id not in row["organisers"]:
+        raise Refusal(Code.NOT_ORGANISER, _NOT_ORGANISER)
+    return str(row["event_id"])
 
 
 async def remove(change: TournamentChange, player_id: str) -> None:

@@ -12,8 +12,7 @@ _PODIUMS_SHOWN: Final = 50
 _MOST_PLACED_AT_ONCE: Final = 100
 _IS_STALE: Final = "status = 'over' AND NOT cancelled AND placed_version IS DISTINCT FROM version"
 
-MAY_READ: Final = """(t.listed OR t.organiser_id = $2
-    OR EXISTS (SELECT FROM co_organisers c WHERE c.tournament_id = t.id AND c.player_id = $2)
+MAY_READ: Final = """(t.listed OR (SELECT $2 = ANY(organisers) FROM stages WHERE stages.id = t.id)
     OR EXISTS (SELECT FROM entrants e WHERE e.tournament_id = t.id AND e.player_id = $2))"""
 """SQL for whether the player `$2` may be told of the tournament `t`. A private one's id is all that guards it."""
 
@@ -50,7 +49,8 @@ async def podiums_of(pool: Pool, documents: Documents, player_id: str, reader_id
     )
     await refresh_placings(pool, documents, [tournament_id for (tournament_id,) in stale])
     rows = await pool.fetch(
-        f"""SELECT t.id, terms->>'name', place, ended_at FROM placings JOIN tournaments t ON t.id = tournament_id
+        f"""SELECT id, name, place, ended_at
+            FROM placings JOIN tournaments t ON t.id = tournament_id JOIN stages USING (id)
             WHERE player_id = $1 AND place <= 3 AND status = 'over' AND NOT cancelled AND {MAY_READ}
               AND {MAKER_IS_NOT_BANNED} AND NOT EXISTS (SELECT FROM players WHERE id = $1 AND banned)
               AND NOT EXISTS (SELECT FROM tournaments bracket WHERE bracket.id = t.next_id AND NOT bracket.cancelled)

@@ -22,7 +22,7 @@ from .announcements import read_announcements
 from .board import board_of, runners_of
 from .breaks import awaited_breaks
 from .pictures import picture_of
-from .record import COLUMNS, TournamentRecord, from_row, read_tournament
+from .record import COLUMNS, STAGES, TournamentRecord, from_row, read_tournament
 from .storage import EventCopy
 
 _LIST_LENGTH: Final = 30
@@ -35,13 +35,15 @@ _CACHE_LIFE_S: Final = 5
 
 _SUMMARIES: Final = f"""
 SELECT {COLUMNS}, (SELECT count(*) FROM entrants WHERE tournament_id = tournaments.id AND NOT removed) AS entrant_count
-FROM tournaments WHERE {{which}} ORDER BY created_at DESC LIMIT {_LIST_LENGTH}
+FROM {STAGES} WHERE {{which}} ORDER BY created_at DESC LIMIT {_LIST_LENGTH}
 """
 MAKER_IS_NOT_BANNED: Final = "NOT EXISTS (SELECT FROM players WHERE players.id = organiser_id AND banned)"
 _PUBLIC: Final = _SUMMARIES.format(which=f"listed AND NOT cancelled AND status = $1 AND {MAKER_IS_NOT_BANNED}")
 _MINE: Final = _SUMMARIES.format(
     which=f"""{MAKER_IS_NOT_BANNED} AND id = ANY(
-        array(SELECT tournament_id FROM co_organisers c WHERE player_id = $1 ORDER BY c.id DESC LIMIT {_LIST_LENGTH}) ||
+        array(SELECT id FROM stages WHERE founding_id = ANY(
+            array(SELECT tournament_id FROM co_organisers WHERE player_id = $1) ||
+            array(SELECT id FROM tournaments WHERE organiser_id = $1))) ||
         array(SELECT id FROM tournaments WHERE organiser_id = $1 ORDER BY created_at DESC LIMIT {_LIST_LENGTH}) ||
         array(SELECT tournament_id FROM entrants WHERE player_id = $1 AND NOT removed
               ORDER BY entered_at DESC LIMIT {_LIST_LENGTH}))"""
@@ -118,7 +120,7 @@ async def list_tournaments(pool: Pool, reader_id: str | None) -> Tournaments:
 def _summary(tournament: TournamentRecord, entrant_count: int) -> dict[str, Any]:
     shared = {name: getattr(tournament, name) for name in ("id", "status", "paused", "cancelled", "started_at")}
     shared |= {"starts_at": tournament.starts_at, "traits": tournament.format.traits}
-    shared |= {"organisers": tournament.organisers, "needs_code": tournament.needs_code}
+    shared |= {name: getattr(tournament, name) for name in ("organisers", "head_organiser", "needs_code")}
     shared |= {"series": tournament.series_id, "previous": tournament.previous_id, "next": tournament.next_id}
     if tournament.started_at and tournament.closes_at:
         # Clients add this to the start to find the end, so it includes the time given back after outages.
@@ -140,7 +142,7 @@ async def _describe(pool: Pool, tournament_id: str, draft: _Draft) -> Tournament
         # The log also names those who have gone, such as a former co-organiser.
         logged = {player for entry in log for player in (entry.player, *(entry.players or ())) if player}
         booked = await booked_by(connection, tournament_id)
-        announcements = await read_announcements(connection, tournament_id)
+        announcements = await read_announcements(connection, tournament.first_stage_id)
         players = await read_players(connection, [*tournament.organisers, *(row["player_id"] for row in rows), *logged])
         runners = None if tournament.cancelled else await runners_of(connection, tournament.event)
     event = tournament.event

@@ -1,4 +1,8 @@
-"""A tournament's row."""
+"""A stage of an event: its own row of `tournaments`, and what the view `stages` says that it shares.
+
+An event is one stage, or two with a cut. Its name, description, series, roster, announcements and keys are kept under
+the id of its first stage. The events of a series are run by one team, which is kept under the id of the first.
+"""
 
 from datetime import datetime, timedelta
 from typing import Any, Final
@@ -19,7 +23,8 @@ from .storage import EVENT_COLUMNS, EventCopy
 
 # An outage that no node has yet recorded counts too.
 COLUMNS: Final = f"""
-id, organiser_id, terms, status, paused, cancelled, version, created_at, started_at, ended_at, array(
+id, organiser_id, terms || jsonb_build_object('name', name, 'description', description) AS terms,
+status, paused, cancelled, version, created_at, started_at, ended_at, array(
     SELECT (began, ended) FROM (
         SELECT began, ended FROM outages WHERE ended > created_at
         UNION ALL SELECT alive_at, service_now() FROM service
@@ -27,8 +32,9 @@ id, organiser_id, terms, status, paused, cancelled, version, created_at, started
     ) gaps WHERE began < coalesce(ended_at, 'infinity') ORDER BY began
 ) AS outages,
 featured_match::text AS featured,
-series_id, previous_id, next_id, repeats_from, breaks, has_roster OR entry_code IS NOT NULL AS needs_code,
-array(SELECT player_id FROM co_organisers c WHERE c.tournament_id = tournaments.id ORDER BY c.id) AS co_organisers"""
+previous_id, next_id, repeats_from, breaks, has_roster OR entry_code IS NOT NULL AS needs_code,
+stages.series_id, stages.founding_id, founder_id, team"""
+STAGES: Final = "tournaments JOIN stages USING (id)"
 
 
 class TournamentRecord(Struct, kw_only=True):
@@ -43,7 +49,11 @@ class TournamentRecord(Struct, kw_only=True):
     started_at: datetime | None
     ended_at: datetime | None
     outages: list[Outage]
-    co_organisers: list[str]
+    founding_id: str
+    """The first event of its series, or else its own first stage."""
+    founder_id: str
+    team: list[str]
+    """The founder, unless banned or deleted, and then the co-organisers."""
     needs_code: bool
     series_id: str | None
     previous_id: str | None
@@ -59,11 +69,16 @@ class TournamentRecord(Struct, kw_only=True):
 
     @property
     def organisers(self) -> list[str]:
-        return [self.organiser_id, *self.co_organisers]
+        return list(dict.fromkeys([self.organiser_id, *self.team]))
+
+    @property
+    def head_organiser(self) -> str:
+        """The one who chooses the co-organisers."""
+        return self.team[0] if self.team else self.organiser_id
 
     @property
     def first_stage_id(self) -> str:
-        """Its own id, or for the bracket of a cut, that of the event that feeds it."""
+        """The id under which the event keeps what its stages share."""
         return self.previous_id or self.id
 
     @property
@@ -122,7 +137,7 @@ async def read_tournament(
 ) -> TournamentRecord:
     """With a copy of the event, only the rows that the copy lacks are read."""
     copy = copy or EventCopy()
-    statement = f"SELECT {COLUMNS}, {EVENT_COLUMNS} FROM tournaments WHERE id = $1"
+    statement = f"SELECT {COLUMNS}, {EVENT_COLUMNS} FROM {STAGES} WHERE id = $1"
     row = await database.fetchrow(statement, tournament_id, copy.version)
     if row is None:
         raise no_such("tournament", tournament_id)

@@ -51,7 +51,6 @@ async def extend(change: TournamentChange, pasted: PastedNames) -> RosterPreview
         raise Refusal(Code.MALFORMED, "the text has no names: expected one on each line")
     added = await preview(change.connection, tournament.id, pasted)
     await invite(change.connection, tournament.id, added.names)
-    tournament.needs_code = True
     return added
 
 
@@ -70,15 +69,15 @@ async def strike(change: TournamentChange, typed_id: str) -> None:
     tournament, connection = change.tournament, change.connection
     if not await connection.fetchval(
         "DELETE FROM invitations WHERE tournament_id = $1 AND id = $2 RETURNING true",
-        tournament.id,
+        tournament.first_stage_id,
         read_number(typed_id, "invitation"),
     ):
         raise no_such("invitation", typed_id)
-    tournament.needs_code = await connection.fetchval(
-        """UPDATE tournaments SET has_roster = EXISTS (SELECT FROM invitations WHERE tournament_id = $1) WHERE id = $1
-           RETURNING has_roster OR entry_code IS NOT NULL""",
-        tournament.id,
+    await connection.execute(
+        "UPDATE tournaments SET has_roster = EXISTS (SELECT FROM invitations WHERE tournament_id = $1) WHERE id = $1",
+        tournament.first_stage_id,
     )
+    await change.touch_event()
 
 
 async def forget_invitations(connection: Connection, player_ids: list[str]) -> None:

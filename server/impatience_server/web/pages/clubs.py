@@ -9,7 +9,7 @@ from impatience_engine.tournaments import FORMATS
 from impatience_protocol.tournaments import TournamentStatus
 
 from ...players.standing import is_moderator
-from ...tournaments.organising import require_organiser
+from ...tournaments.organising import event_run_by, require_organiser
 from ...tournaments.record import read_tournament
 from ...tournaments.recurrence import REPEATS
 from ...tournaments.roster import read_roster
@@ -35,7 +35,7 @@ async def edit_page(request: Request) -> Response:
     boot: dict[str, object] = {
         "formats": _TRAITS,
         "tournament": asdict(tournament.terms) | {"id": tournament.id},
-        "entry_code": (await read_roster(node.pool, tournament.id)).entry_code if is_organiser else None,
+        "entry_code": (await read_roster(node.pool, tournament.first_stage_id)).entry_code if is_organiser else None,
         "usual": tournament.usual_terms,
     }
     only_wording = not (is_organiser and tournament.may_change_rules)
@@ -44,8 +44,8 @@ async def edit_page(request: Request) -> Response:
 
 async def roster_page(request: Request) -> Response:
     node, me = node_of(request), await recognise_reader(request)
-    tournament = await read_tournament(node.pool, path_id(request, "tournament"))
-    require_organiser(tournament, me.id if me else "")
+    event_id = await event_run_by(node.pool, path_id(request, "tournament"), me.id if me else "")
+    tournament = await read_tournament(node.pool, event_id)
     boot = {"id": tournament.id, "name": tournament.terms.name, "roster": await read_roster(node.pool, tournament.id)}
     takes_entries = tournament.status is TournamentStatus.OPEN or tournament.takes_late_entries(node.clock.now())
     return page(request, "roster", me, boot, takes_entries=takes_entries)

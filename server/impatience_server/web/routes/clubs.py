@@ -28,7 +28,7 @@ from ...players.standing import is_moderator
 from ...tournaments import admission, announcements, co_organisers, copies, editing, moderating, roster
 from ...tournaments.change import TournamentChange
 from ...tournaments.exports import INVITATION_COLUMNS, as_csv, invitation_rows
-from ...tournaments.organising import require_organiser
+from ...tournaments.organising import event_run_by, require_organiser
 from ...tournaments.pasted_names import read_names
 from ...tournaments.placings import podiums_of
 from ...tournaments.series import read_series
@@ -44,20 +44,17 @@ async def edit_tournament(node: Node, caller: Player, body: Amendment, tournamen
     """Organiser: change the terms. After the start, or for a moderator, only the name and the description."""
     moderates = await is_moderator(node.pool, caller.id)
     async with _changing(node, caller, tournament_id) as change:
-        tournament, old_name = change.tournament, change.tournament.terms.name
-        if is_imposed := moderates and caller.id not in tournament.organisers:
+        if moderates and caller.id not in change.tournament.organisers:
             await moderating.rename(change, caller.id, body)
         else:
-            require_organiser(tournament, caller.id)
+            require_organiser(change.tournament, caller.id)
             await editing.edit(change, body)
-    if is_imposed and tournament.terms.name != old_name:
-        await moderating.rename_namesakes(node.pool, tournament, old_name)
     return await node.tournaments.read(tournament_id)
 
 
 @routes.put("/api/tournaments/{tournament}/organisers/{player}")
 async def add_co_organiser(node: Node, caller: Player, tournament_id: str, player_id: str) -> Tournament:
-    """Maker: add a co-organiser."""
+    """Head organiser: add a co-organiser to the event and its series."""
     player = await node.players.by_id(player_id)
     async with _changing(node, caller, tournament_id) as change:
         await co_organisers.appoint(change, caller.id, player)
@@ -66,7 +63,7 @@ async def add_co_organiser(node: Node, caller: Player, tournament_id: str, playe
 
 @routes.delete("/api/tournaments/{tournament}/organisers/{player}")
 async def remove_co_organiser(node: Node, caller: Player, tournament_id: str, player_id: str) -> Tournament:
-    """Maker: remove a co-organiser. A co-organiser can remove themselves."""
+    """Head organiser: remove a co-organiser. A co-organiser can remove themselves."""
     async with _changing(node, caller, tournament_id) as change:
         await co_organisers.dismiss(change, caller.id, player_id)
     return await node.tournaments.read(tournament_id)
@@ -78,6 +75,7 @@ async def announce(node: Node, caller: Player, body: NewAnnouncement, tournament
     async with _changing(node, caller, tournament_id) as change:
         require_organiser(change.tournament, caller.id)
         await announcements.announce(change, body.text)
+        await change.touch_event()
     node.announcer.spread()
     return await node.tournaments.read(tournament_id)
 
@@ -85,8 +83,7 @@ async def announce(node: Node, caller: Player, body: NewAnnouncement, tournament
 @routes.get("/api/tournaments/{tournament}/roster", refusals=(403,))
 async def show_roster(node: Node, caller: Player, tournament_id: str) -> Roster:
     """Organiser: get the entry code, the personal codes, and who has come."""
-    require_organiser(await node.tournaments.read(tournament_id), caller.id)
-    return await roster.read_roster(node.pool, tournament_id)
+    return await roster.read_roster(node.pool, await event_run_by(node.pool, tournament_id, caller.id))
 
 
 @routes.get(
@@ -102,10 +99,11 @@ async def export_roster(node: Node, request: Request, caller: Player, tournament
     """Organiser: download each name with its personal link."""
     usual = "semicolon" if language_of(request).decimal_comma else "comma"
     separator = read_choice("separator", request.query_params.get("separator", usual), ("comma", "semicolon"))
-    invitations = (await show_roster(node, caller, tournament_id)).invitations
+    event_id = await event_run_by(node.pool, tournament_id, caller.id)
+    invitations = (await roster.read_roster(node.pool, event_id)).invitations
     # A node behind a proxy can't tell how it was reached.
     scheme = read_choice("scheme", request.query_params.get("scheme", "http"), ("http", "https"))
-    rows = invitation_rows(invitations, f"{scheme}://{request.url.netloc}/tournament/{tournament_id}")
+    rows = invitation_rows(invitations, f"{scheme}://{request.url.netloc}/tournament/{event_id}")
     content = as_csv(INVITATION_COLUMNS, rows, separator == "semicolon")
     return Reply.encoded(content, "text/csv; charset=utf-8").as_download(f"impatience-{tournament_id}-roster.csv")
 
@@ -113,10 +111,11 @@ async def export_roster(node: Node, request: Request, caller: Player, tournament
 @routes.post("/api/tournaments/{tournament}/roster", refusals=(409,), max_body_bytes=MAX_ROSTER_BODY_BYTES)
 async def extend_roster(node: Node, caller: Player, body: PastedRoster, tournament_id: str) -> Roster:
     """Organiser: add names to the roster, and give each a personal code."""
-    require_organiser(await node.tournaments.read(tournament_id), caller.id)
+    await event_run_by(node.pool, tournament_id, caller.id)
     node.throttle.admit_act(caller.id)
     pasted = await asyncio.to_thread(read_names, body.text)
     async with node.director.changing(tournament_id) as change:
+        require_organiser(change.tournament, caller.id)
         added = await roster.extend(change, pasted)
     return replace(await roster.read_roster(node.pool, tournament_id), doubled=added.doubled, skipped=added.skipped)
 
@@ -124,9 +123,9 @@ async def extend_roster(node: Node, caller: Player, body: PastedRoster, tourname
 @routes.post("/api/tournaments/{tournament}/roster/preview", max_body_bytes=MAX_ROSTER_BODY_BYTES)
 async def preview_roster(node: Node, caller: Player, body: PastedRoster, tournament_id: str) -> RosterPreview:
     """Organiser: see which names a text would add to the roster."""
-    require_organiser(await node.tournaments.read(tournament_id), caller.id)
+    event_id = await event_run_by(node.pool, tournament_id, caller.id)
     node.throttle.admit_act(caller.id)
-    return await roster.preview(node.pool, tournament_id, await asyncio.to_thread(read_names, body.text))
+    return await roster.preview(node.pool, event_id, await asyncio.to_thread(read_names, body.text))
 
 
 @routes.delete(
@@ -138,7 +137,7 @@ async def remove_invitation(node: Node, caller: Player, tournament_id: str, invi
     async with _changing(node, caller, tournament_id) as change:
         require_organiser(change.tournament, caller.id)
         await roster.strike(change, invitation)
-    return await roster.read_roster(node.pool, tournament_id)
+    return await roster.read_roster(node.pool, change.tournament.first_stage_id)
 
 
 @routes.post("/api/tournaments/{tournament}/code")
@@ -151,8 +150,7 @@ async def check_code(node: Node, request: Request, caller: Player, body: Entry, 
 @routes.post("/api/tournaments/{tournament}/copy", statuses=(201,))
 async def copy_tournament(node: Node, caller: Player, tournament_id: str) -> Tournament:
     """Organiser: run it again, as a new event in the same series. The bracket of a cut stands for its whole event."""
-    original = (await node.tournaments.read(tournament_id)).previous or tournament_id
-    async with _changing(node, caller, original) as change:
+    async with _changing(node, caller, await event_run_by(node.pool, tournament_id, caller.id)) as change:
         require_organiser(change.tournament, caller.id)
         copy_id = await copies.copy(change, caller.id, is_capped=node.throttle.is_on)
     return await node.tournaments.read(copy_id)

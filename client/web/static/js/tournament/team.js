@@ -22,7 +22,7 @@ async function search(typed) {
 
 /** @param {Scene} scene */
 export function showTeam(scene) {
-  const isMaker = scene.event.organiser === me?.id;
+  const isHead = scene.event.head_organiser === me?.id;
   const [team, offers] = [h("ul", { class: "people" }), h("ul", { class: "people" })];
   const field = h("input", { type: "search", autocomplete: "off", placeholder: t("club.find_hint"), oninput });
   /** @type {Player[]} */
@@ -37,7 +37,7 @@ export function showTeam(scene) {
   }
 
   function redraw() {
-    const { organiser, organisers, entrants, players } = scene.event;
+    const { head_organiser, organisers, entrants, players } = scene.event;
     const typed = field.value.trim().toLowerCase();
     const entered = entrants
       .map(({ player }) => players[player])
@@ -45,7 +45,7 @@ export function showTeam(scene) {
     const offered = [...new Map([...entered, ...found].map((player) => [player.id, player])).values()].filter(
       ({ id }) => !organisers.includes(id),
     );
-    const mayRemove = (/** @type {string} */ id) => id !== organiser && (isMaker || id === me?.id);
+    const mayRemove = (/** @type {string} */ id) => id !== head_organiser && (isHead || id === me?.id);
     fill(
       team,
       organisers.map((id) => row(players[id], mayRemove(id) && t("room.remove"), "DELETE")),
@@ -75,7 +75,7 @@ export function showTeam(scene) {
     t("club.organisers"),
     h("p", { class: "muted" }, t("club.organisers_mean")),
     team,
-    isMaker && [h("label", {}, t("club.find"), field), offers],
+    isHead && [h("label", {}, t("club.find"), field), offers],
     closeButton(),
   );
 }
