@@ -34,15 +34,15 @@ def test_two_absent_seeds_come_after_both_who_played():
 
 def test_an_event_of_the_first_release_is_ranked_as_it_was():
     event = begin("single", 4)
-    event.knows_who_played = False
+    t.turned_up(event, event.entrants)  # as its migration does
     play_without(event, {"p1", "p4"})
     assert column(event, "place") == {"p2": 1, "p1": 2, "p3": 3, "p4": 3}
 
 
-@pytest.mark.parametrize(("knows_who_played", "points"), [(True, 0), (False, 1)])
-def test_a_swiss_absentee_has_no_point_for_a_bye_except_in_an_event_of_the_first_release(knows_who_played, points):
+@pytest.mark.parametrize(("is_migrated", "points"), [(False, 0), (True, 1)])
+def test_a_swiss_absentee_has_no_point_for_a_bye_except_in_an_event_of_the_first_release(is_migrated, points):
     event = begin("swiss", 5)
-    event.knows_who_played = knows_who_played
+    t.turned_up(event, event.entrants if is_migrated else [])
     assert column(event, "points")["p5"] == 1
     play_without(event, {"p5"})
     scored = column(event, "points")

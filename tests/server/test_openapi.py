@@ -205,7 +205,6 @@ def tour_tournaments(call, organiser, guest):
     call("replayMatch", organiser, tournament=running, match=match)
     call("awardMatch", organiser, {"winner": guest["id"]}, tournament=running, match=match)
     call("sitOut", guest, {}, tournament=running)
-    call("setSittingOut", guest, {}, tournament=running)
     call("pauseTournament", organiser, {}, tournament=running)
     call("showTournament", tournament=running)
     call("streamTournamentReplays", tournament=running)

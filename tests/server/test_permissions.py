@@ -82,7 +82,6 @@ RULES = {
     f"DELETE {EVENT}/entrants/{{player}}": (OWNER, "open event", {}),
     f"PUT {EVENT}/featured": (OWNER, "running event", {"match": "0"}),
     f"POST {EVENT}/pause": (OWNER, "running event", {}),
-    f"PUT {EVENT}/sit-out": (OWNER, "running event", {}),
     f"POST {EVENT}/sit-out": (OWNER, "running event", {}),
     f"POST {EVENT}/matches/{{match}}/award": (OWNER, "running event", "about"),
     f"POST {EVENT}/matches/{{match}}/replay": (OWNER, "running event", {}),

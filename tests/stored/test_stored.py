@@ -8,7 +8,6 @@ import pytest
 
 from impatience_engine import read_replay, verify_replay
 from impatience_engine.packing import unpack_moves
-from tests.rig.events import attending, organise, reaches
 from tests.rig.processes import create_database, impatience
 from tests.rig.wire import PASSWORD
 
@@ -48,36 +47,3 @@ async def test_a_database_gives_the_answers_that_it_gave(
     for path, stored in map(json.loads, (V1 / "database-answers.jsonl").read_text("utf-8").splitlines()):
         assert holds(await wire.get(node, path), stored), path
     await wire.post(node, "/api/login", name="заяц", password=PASSWORD)
-
-
-@pytest.mark.parametrize("format_", ["single", "double", "round_robin", "swiss", "arena"])
-async def test_an_event_that_was_running_keeps_its_standings_and_finishes(wire, node, other_node, format_):
-    stored = json.loads((V1 / "running-events.json").read_text())[format_]
-    path, organiser, entrants = await organise(wire, node, 6, format=format_, duration_s=600)
-    ids = {f"player-number{number}": entrant["id"] for number, entrant in enumerate(entrants)}
-    packed = bytes.fromhex(stored["event"])
-    for stand_in, player_id in ids.items():
-        packed = packed.replace(stand_in.encode(), player_id.encode())
-    event_id = path.rpartition("/")[2]
-    await node.sql(
-        """UPDATE tournaments SET packed_event = $2, status = 'running', paused = true, started_at = service_now(),
-                                  version = version + 1 WHERE id = $1""",
-        event_id,
-        packed,
-    )
-    before = await wire.get(node, path)
-    assert [(row["player"], row["place"], row["points"]) for row in before["standings"]] == [
-        (ids[player], place, points) for player, place, points in stored["standings"]
-    ]
-    converted = await wire.post(other_node, f"{path}/pause", organiser, paused=True)
-    assert (converted["standings"], converted["matches"]) == (before["standings"], before["matches"])
-    assert await node.sql("SELECT FROM tournaments WHERE id = $1 AND packed_event IS NULL", event_id)
-    async with attending(wire, [node, other_node], entrants):
-        await wire.post(node, f"{path}/pause", organiser, paused=False)
-        if format_ == "arena":
-            await node.sql("UPDATE tournaments SET started_at = started_at - interval '600 s' WHERE id = $1", event_id)
-            await node.sql("UPDATE tournament_deadlines SET due_at = '-infinity' WHERE tournament_id = $1", event_id)
-        after = await reaches(wire, other_node, path)
-    assert not after["cancelled"]
-    assert after["standings"][0]["player"] == entrants[0]["id"]
-    assert all(match in after["matches"] for match in before["matches"] if match["status"] == "over")

@@ -137,7 +137,6 @@ class Event(Struct, omit_defaults=True):
     is_over: bool = False
     is_closed: bool = False  # no more matches will be paired
     tallies: dict[str, Tally] = {}
-    knows_who_played: bool = False  # an event that the first release started doesn't, and is ranked by results alone
     clock_s: float = 0.0  # the time since the start, which the caller keeps up to date
     busy: list[str] = []  # those of `free_players` who are racing elsewhere, which the caller also keeps up to date
     pool_since_s: float | None = None  # since when two or more have been waiting to be paired

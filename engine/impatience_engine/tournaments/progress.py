@@ -14,7 +14,7 @@ def start(rules: Rules, entrants: list[str]) -> Event:
         raise BadField(f"this format takes {fewest} to {most} entrants, not {len(entrants)}")
     if len(set(entrants)) < len(entrants):
         raise BadField("somebody is entered twice")
-    event = Event(rules, list(entrants), tallies={player: Tally() for player in entrants}, knows_who_played=True)
+    event = Event(rules, list(entrants), tallies={player: Tally() for player in entrants})
     event_format.draw(event)
     return event
 

@@ -52,8 +52,6 @@ def standings(event: Event) -> list[Standing]:
 
 def _absentees(event: Event) -> set[str]:
     """Those who have never played. While the event runs, someone who has missed nothing may just be waiting."""
-    if not event.knows_who_played:
-        return set()
     withdrawn = set(event.withdrawn)
     return {
         player

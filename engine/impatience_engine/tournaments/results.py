@@ -28,7 +28,7 @@ def forfeit(event: Event, match: Match, absent: Collection[str]) -> None:
     else:
         # A bracket has room for exactly one winner and one loser, so somebody has to go on.
         seen = [player for player in match.players if player and event.tallies[player].has_played]
-        survivor = seen[0] if len(seen) == 1 and event.knows_who_played else event.higher_seed(match)
+        survivor = seen[0] if len(seen) == 1 else event.higher_seed(match)
         finish(event, match, survivor if format_of(event).traits.is_bracket else None, Outcome.NO_SHOW)
 
 

@@ -21,7 +21,7 @@ from ..base.database import Connection
 Key = TypeVar("Key", int, str)
 
 EVENT_COLUMNS: Final = """
-outline, packed_event, checksum,
+outline, checksum,
 (SELECT max(id) + 1 FROM tournament_matches WHERE tournament_id = $1) AS match_count,
 array(SELECT (id, state::text) FROM tournament_matches WHERE tournament_id = $1 AND version > $2) AS matches,
 array(SELECT (player_id, state::text) FROM tournament_tallies WHERE tournament_id = $1 AND version > $2) AS tallies"""
@@ -35,7 +35,7 @@ WITH dropped AS (DELETE FROM tournament_matches WHERE tournament_id = $1 AND id 
     INSERT INTO tournament_tallies SELECT $1, id, $2, state FROM unnest($6::text[], $7::json[]) changed (id, state)
     ON CONFLICT (tournament_id, player_id) DO UPDATE SET version = $2, state = excluded.state
 )
-UPDATE tournaments SET outline = $8, packed_event = NULL WHERE id = $1 AND outline::text IS DISTINCT FROM $8::json::text
+UPDATE tournaments SET outline = $8 WHERE id = $1 AND outline::text IS DISTINCT FROM $8::json::text
 """
 _ROWS_A_TURN: Final = 1000
 _NOTHING: Final = -1
@@ -68,11 +68,7 @@ class EventCopy:
         is_full_read, self.version = self.version == _NOTHING, _NOTHING
         if is_full_read or row["outline"] is None:
             self._empty()
-        if row["packed_event"]:
-            # The first release kept the whole event in one value. The next save turns it into rows.
-            self.event = msgspec.msgpack.decode(row["packed_event"], type=Event)
-            self._changed_matches = set(range(len(self.event.matches)))
-        elif row["outline"]:
+        if row["outline"]:
             count = row["match_count"] or 0
             fetched = self._keep({key: state.encode() for key, state in row["matches"]}, self._stored_matches)
             self._keep({key: state.encode() for key, state in row["tallies"]}, self._stored_tallies)

@@ -56,8 +56,6 @@ class Swiss(Format):
 
     def tallies(self, event: Event) -> dict[str, Tally]:
         """A bye is worth nothing to someone who has missed a match or withdrawn, unless they have played another."""
-        if not event.knows_who_played:
-            return event.tallies
         return event.tallies | {
             player: replace(tally, points=tally.points - tally.byes, wins=tally.wins - tally.byes)
             for player, tally in event.tallies.items()

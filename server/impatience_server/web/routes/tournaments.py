@@ -110,15 +110,6 @@ async def sit_out(node: Node, caller: Player, body: Pause, tournament_id: str) -
     )
 
 
-@routes.put("/api/tournaments/{tournament}/sit-out", refusals=(409,))
-async def set_sitting_out(node: Node, caller: Player, body: Pause, tournament_id: str) -> Pause:
-    """Sit out of the pairing, or come back, without being sent the whole tournament."""
-    node.throttle.admit_act(caller.id)
-    async with node.director.changing(tournament_id) as change:
-        await entries.sit_out(change, caller.id, body.paused)
-    return body
-
-
 @routes.post("/api/tournaments/{tournament}/start", refusals=(409,))
 async def start_tournament(node: Node, caller: Player, tournament_id: str) -> Tournament:
     """Organiser: start the tournament."""

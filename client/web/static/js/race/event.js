@@ -99,7 +99,7 @@ export class EventBar {
   /** @param {boolean} paused */
   #sitOutButton(paused) {
     const onclick = attempt(async () => {
-      await request("PUT", `/api/tournaments/${this.#race.tournament}/sit-out`, { paused });
+      await request("POST", `/api/tournaments/${this.#race.tournament}/sit-out`, { paused });
       this.#sitsOut = paused;
       this.show(this.#race);
     });
