@@ -2,6 +2,8 @@
 
 from itertools import count
 
+import msgspec
+
 from impatience_engine import tournaments as t
 
 race_ids = map(str, count())
@@ -21,6 +23,14 @@ def live(event):
     return [match for match in event.matches if match.live_race]
 
 
+def store(event):
+    """Encode only the active matches, as the server does. That must give the same as encoding them all."""
+    rows = vars(event).setdefault("rows", {})
+    rows |= {each: msgspec.msgpack.encode(event.matches[each]) for each in event.active}
+    assert [rows[match.id] for match in event.matches] == list(map(msgspec.msgpack.encode, event.matches))
+    event.mark_stored()
+
+
 def step(event, after_s=1000):
     """Advance, start every race that is due, and return the matches being raced. By default every wait runs out."""
     event.clock_s += after_s
@@ -33,6 +43,7 @@ def step(event, after_s=1000):
         due = t.advance(event)
     for match in due:
         t.race_started(event, match.id, next(race_ids))
+    store(event)
     racing = live(event)
     racers = [player for match in racing for player in match.players]
     assert len(set(racers)) == len(racers), "somebody has two races, or meets themselves"

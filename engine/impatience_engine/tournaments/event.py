@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import cast
 
 from msgspec import Struct, field
 
 from ..errors import EngineError
 from ..race import Standing
-from .watched import WatchedList
 
 
 class BadField(EngineError):
@@ -127,7 +125,9 @@ class Heat(Struct, omit_defaults=True):
         return self.deals_at_s is not None
 
 
-class Event(Struct, omit_defaults=True):
+class Event(Struct, omit_defaults=True, dict=True):
+    """One stage of a tournament. A match that is over may be changed only after `mark_changed`."""
+
     rules: Rules
     entrants: list[str]  # in seed order, best first
     withdrawn: list[str] = []
@@ -144,25 +144,31 @@ class Event(Struct, omit_defaults=True):
     heat: Heat | None = None  # the one that isn't over yet
 
     def __post_init__(self) -> None:
-        if not isinstance(self.matches, WatchedList):
-            self.matches = WatchedList(self.matches)
+        # The ids of the matches that are unfinished, or have changed since the caller stored them. It isn't encoded.
+        self.active = set(range(len(self.matches)))
 
-    @property
-    def watched_matches(self) -> WatchedList[Match]:
-        """Change `matches` in place and never replace it, since it knows which matches may need storing."""
-        return cast(WatchedList[Match], self.matches)
+    def mark_changed(self, match: Match) -> None:
+        self.active.add(match.id)
+
+    def mark_stored(self) -> None:
+        self.active = {match.id for match in self.unfinished()}
 
     def add_match(
         self, round_number: int, first: str | None = None, second: str | None = None, section: Section = Section.MAIN
     ) -> Match:
         match = Match(len(self.matches), section, round_number, [first, second])
         self.matches.append(match)
+        self.mark_changed(match)
         return match
+
+    def remove_last_match(self) -> Match:
+        self.active.discard(len(self.matches) - 1)
+        return self.matches.pop()
 
     def unfinished(self) -> list[Match]:
         """In a stored event this costs nothing for the matches that are over, unlike a loop over `matches`."""
         over = MatchStatus.OVER  # Looking up an enum member costs more than the rest of the loop.
-        return [match for match in self.watched_matches.in_use() if match.status is not over]
+        return [match for match in map(self.matches.__getitem__, sorted(self.active)) if match.status is not over]
 
     @property
     def rounds_paired(self) -> int:

@@ -22,6 +22,7 @@ def replay_heat(event: Event) -> None:
     """Forget the present heat's runs, and call everyone again, even those who missed it."""
     assert event.heat
     for match in event.runs():
+        event.mark_changed(match)
         was_counted = match.outcome is not None and match.run is None
         match.status, match.outcome, match.live_race, match.run = MatchStatus.PENDING, None, None, None
         match.is_dealt = match.is_walkover = False

@@ -19,7 +19,9 @@ def race_started(event: Event, match_id: int, race_id: str) -> None:
 
 def race_dealt(event: Event, match_id: int) -> None:
     """From now on, the results that this match rests on can't be corrected."""
-    event.matches[match_id].is_dealt = True
+    match = event.matches[match_id]
+    event.mark_changed(match)
+    match.is_dealt = True
 
 
 def race_ended(event: Event, match_id: int, winner: str | None, best_peak: int = LEAST_PEAK_OF_A_CONTEST) -> None:
@@ -48,6 +50,7 @@ def race_ended(event: Event, match_id: int, winner: str | None, best_peak: int =
 def race_void(event: Event, match_id: int) -> None:
     """The live race was aborted through nobody's fault, so another is due."""
     match = event.matches[match_id]
+    event.mark_changed(match)
     match.live_race, match.is_dealt = None, False
 
 

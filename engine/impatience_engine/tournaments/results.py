@@ -34,6 +34,7 @@ def forfeit(event: Event, match: Match, absent: Collection[str]) -> None:
 
 def reopen(event: Event, match: Match) -> None:
     """Make the match as if it had never begun, along with every result that followed from it."""
+    event.mark_changed(match)
     was_over = match.status is MatchStatus.OVER
     match.status, match.winner, match.outcome, match.live_race = MatchStatus.PENDING, None, None, None
     match.wins, match.tied_races, match.is_walkover = [0, 0], 0, False

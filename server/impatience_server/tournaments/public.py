@@ -86,7 +86,6 @@ class Documents:
             document = await self._refresh(tournament_id, draft, asked_at)
             if draft.picture is None and document.started_at and draft.copy.event:
                 draft.picture = picture_of(document, document.next, draft.copy.event, document.standings)
-                draft.copy.note_unchanged()
             return document, draft.picture
 
     async def _refresh(self, tournament_id: str, draft: _Draft, asked_at: float) -> Tournament:
@@ -176,7 +175,6 @@ async def _describe(pool: Pool, tournament_id: str, draft: _Draft) -> Tournament
         log=log,
         board=board_of(event, runners, players) if event and runners else None,
     )
-    draft.copy.note_unchanged()
     return document
 
 

@@ -3,7 +3,6 @@
 Rows hold the engine's structs as JSON, so a new field with a default needs no migration.
 """
 
-from collections.abc import Iterable
 from typing import Final, TypeVar
 from zlib import crc32
 
@@ -11,9 +10,8 @@ import asyncpg
 import msgspec
 from msgspec.structs import replace
 
-from impatience_engine.tournaments import Event, Match, MatchStatus
+from impatience_engine.tournaments import Event, Match
 from impatience_engine.tournaments.event import Tally
-from impatience_engine.tournaments.watched import WatchedList
 
 from ..base.background import in_turns
 from ..base.database import Connection
@@ -58,7 +56,6 @@ class EventCopy:
         self.event: Event | None = None
         self.version = _NOTHING
         self.checksum = 0
-        self._matches: WatchedList[Match] = WatchedList()
         self._stored_matches: dict[int, bytes] = {}
         self._stored_tallies: dict[str, bytes] = {}
         self._changed_matches: set[int] = set()
@@ -76,39 +73,34 @@ class EventCopy:
             if self.checksum != row["checksum"] and not is_full_read:
                 self._empty()
                 return False
-            await self._decode_matches(count, fetched)
-            self.event = msgspec.json.decode(row["outline"], type=Event)
-            self.event.matches = self._matches
-            self.event.tallies = {player: _read_tally(self._stored_tallies[player]) for player in self.event.entrants}
+            event = msgspec.json.decode(row["outline"], type=Event)
+            event.tallies = {player: _read_tally(self._stored_tallies[player]) for player in event.entrants}
+            await self._bring_matches_to(event, count, set(fetched))
+            self.event = event
             self.version = row["version"]
         return True
 
     async def save(self, connection: Connection, tournament_id: str, event: Event, version: int) -> None:
         """Write the rows that have changed. The caller stores `checksum`."""
-        self.version, self._matches = _NOTHING, event.watched_matches
-        in_use = self._matches.in_use()
+        self.version, self.event = _NOTHING, event
         matches: dict[int, bytes] = {}
-        async for some in in_turns(in_use, _ROWS_A_TURN):
-            matches |= self._keep({match.id: _encode(match) for match in some}, self._stored_matches)
+        async for some in in_turns(sorted(event.active), _ROWS_A_TURN):
+            matches |= self._keep({each: _encode(event.matches[each]) for each in some}, self._stored_matches)
         tallies = self._keep({player: _encode(tally) for player, tally in event.tallies.items()}, self._stored_tallies)
-        self._drop_matches_from(len(self._matches))
+        self._drop_matches_from(len(event.matches))
         await connection.execute(
             _SAVE,
             tournament_id,
             version,
-            len(self._matches),
+            len(event.matches),
             list(matches),
             [state.decode() for state in matches.values()],
             list(tallies),
             [state.decode() for state in tallies.values()],
-            _encode(replace(event, matches=WatchedList(), tallies={})).decode(),
+            _encode(replace(event, matches=[], tallies={})).decode(),
         )
-        self._rest(in_use)
+        event.mark_stored()
         self.version = version
-
-    def note_unchanged(self) -> None:
-        """The event was only read, so the next `catch_up` needn't restore the matches that were looked up."""
-        self._rest(self._matches.in_use())
 
     def take_changed_matches(self) -> list[int]:
         """The ids of the matches that `catch_up` has changed since this was last called."""
@@ -127,20 +119,17 @@ class EventCopy:
         for match_id in range(count, len(self._stored_matches)):
             self.checksum -= _checksum(match_id, self._stored_matches.pop(match_id))
 
-    async def _decode_matches(self, count: int, fetched: Iterable[int]) -> None:
-        """Whatever was in use is decoded too, since a change that was refused halfway may have left its marks."""
-        matches = self._matches
-        if len(matches) > count:
-            del matches[count:]
-        stale = sorted({*fetched, *(match.id for match in matches.in_use()), *range(len(matches), count)})
-        async for some in in_turns(stale, _ROWS_A_TURN):
+    async def _bring_matches_to(self, event: Event, count: int, fetched: set[int]) -> None:
+        """The active ones are decoded again too, since a change that was refused halfway may have left its marks."""
+        matches, active = (self.event.matches, self.event.active) if self.event else ([], set())
+        del matches[count:]
+        stale = {each for each in active if each < count}.union(fetched, range(len(matches), count))
+        async for some in in_turns(sorted(stale), _ROWS_A_TURN):
             for match_id in some:
                 matches[match_id : match_id + 1] = [_read_match(self._stored_matches[match_id])]
-        self._changed_matches.update(fetched)
-        self._rest(matches.in_use())
-
-    def _rest(self, in_use: list[Match]) -> None:
-        self._matches.rest(match.id for match in in_use if match.status is not MatchStatus.OVER)
+        self._changed_matches |= fetched
+        event.matches, event.active = matches, stale
+        event.mark_stored()
 
 
 def _checksum(key: int | str, state: bytes) -> int:

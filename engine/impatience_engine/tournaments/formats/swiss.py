@@ -51,7 +51,7 @@ class Swiss(Format):
     def unpair_after(self, event: Event, match: Match) -> list[Match]:
         unpaired = []
         while event.rounds_paired > match.round:
-            unpaired.append(event.matches.pop())
+            unpaired.append(event.remove_last_match())
         return unpaired
 
     def tallies(self, event: Event) -> dict[str, Tally]:

@@ -45,6 +45,7 @@ class TimeTrial(Format):
         earned = places([run for _, run in raced])
         in_order = sorted(earned)
         for (match, run), place in zip(raced, earned, strict=True):
+            event.mark_changed(match)
             match.place = place
             if run.peak and run.status is not SeatStatus.RESIGNED:
                 match.points = 1 + len(matches) - bisect_right(in_order, place)
