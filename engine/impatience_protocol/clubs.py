@@ -56,7 +56,7 @@ class Invitation(Struct, frozen=True):
     has_entered: bool
 
 
-class Roster(Struct, frozen=True):
+class InvitationList(Struct, frozen=True):
     entry_code: str | None
     invitations: list[Invitation]
     doubled: list[str] = []

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from impatience_engine.tournaments import Traits
+from impatience_engine.tournaments import Standing, Traits
 
 from .documents import Player
-from .tournaments import Standing, TournamentStatus
+from .tournaments import TournamentStatus
 
 
 class ShownMatch(Struct, frozen=True, kw_only=True):
@@ -23,7 +23,7 @@ class ShownMatch(Struct, frozen=True, kw_only=True):
     winner_to: str | None
 
 
-class Picture(Struct, frozen=True, kw_only=True):
+class Snapshot(Struct, frozen=True, kw_only=True):
     """As much of an event as fits on a screen."""
 
     status: TournamentStatus
@@ -39,8 +39,8 @@ class Picture(Struct, frozen=True, kw_only=True):
     """The matches that have a race called or running, the most important first."""
 
 
-class Screen(Picture, frozen=True, kw_only=True):
-    """The picture at the spectators' time."""
+class Screen(Snapshot, frozen=True, kw_only=True):
+    """The snapshot at the spectators' time."""
 
     id: str
     """After a cut, that of the bracket."""

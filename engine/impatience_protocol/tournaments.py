@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from impatience_engine.race import MAX_TIME_LIMIT_S, SeatStatus
-from impatience_engine.tournaments import Traits
+from impatience_engine.tournaments import Standing, Traits
 
 from .documents import Player
 
@@ -56,6 +56,8 @@ class Terms(Struct, frozen=True, kw_only=True):
 
 
 class Summary(Terms, frozen=True, kw_only=True):
+    """A tournament in a list, with only 200 characters of its description. A cancelled one is `over`."""
+
     id: str
     status: TournamentStatus
     organiser: str
@@ -97,21 +99,6 @@ class Entrant(Struct, frozen=True):
     """After dropping a pairing, they aren't paired before this."""
 
 
-class Standing(Struct, frozen=True):
-    player: str
-    place: int
-    points: float = 0
-    tie_break: float = 0
-    wins: int = 0
-    ties: int = 0
-    losses: int = 0
-    on_streak: bool = False
-    is_out: bool = False
-    is_absent: bool = False
-    """They never played, and so come after all who did."""
-    is_removed: bool = False
-
-
 class Run(Struct, frozen=True):
     """One player's race in a heat. Its place and points come when the whole round is over."""
 
@@ -145,17 +132,19 @@ class HeatBoard(Struct, frozen=True):
     peaks: list[int]
     """How many have each peak, from 0 up, not counting those who resigned."""
     rows: list[HeatRow]
-    """The leaders."""
+    """The first 32."""
 
 
 class Match(Struct, frozen=True, kw_only=True):
     id: str
     section: str
+    """`main`, `losers`, `final` or `third`."""
     round: int
     players: list[str | None]
     status: str
     winner: str | None
     outcome: str | None
+    """`played`, `tie`, `bye`, `forfeit`, `no_show`, `awarded` or `seed`."""
     wins: list[int]
     races: list[str]
     live_race: str | None
@@ -175,13 +164,16 @@ class LogEntry(Struct, frozen=True, omit_defaults=True):
 
 class Tournament(Summary, frozen=True, kw_only=True):
     version: int
+    """Grows with each change, but can go down if the database is restored."""
     planned_rounds: int | None
     check_in_from: datetime | None
     players: dict[str, Player]
     entrants: list[Entrant]
+    """In seed order."""
     removed: list[str]
     """Everyone who can't enter again, including those who were removed before the start."""
     standings: list[Standing]
+    """The best first. The absent and the removed come last."""
     matches: list[Match]
     log: list[LogEntry]
     board: HeatBoard | None = None

@@ -60,13 +60,13 @@ from .spectating.keys import refuse_seat_to_key_maker, revoke_keys_made_by
 from .tournaments.accounts import bar_entrants, leave_organised_events, readmit_entrants
 from .tournaments.announcements import Announcer
 from .tournaments.briefings import Briefer
-from .tournaments.co_organisers import stop_co_organising
 from .tournaments.director import Director
+from .tournaments.documents.public import Documents
+from .tournaments.documents.screens import forget_shown_snapshots
+from .tournaments.entering.invitations import forget_invitations
 from .tournaments.news import News
-from .tournaments.public import Documents
-from .tournaments.results import queue_result
-from .tournaments.roster import forget_invitations
-from .tournaments.screens import forget_shown_pictures
+from .tournaments.organising.co_organisers import stop_co_organising
+from .tournaments.running.results import queue_result
 
 _WIDEN_S = 1
 _BRIEF_S = 1
@@ -222,7 +222,7 @@ class Node:
         await self.races.delete_unplayed()
         await self.director.delete_unplayed()
         await self.briefer.forget_old()
-        await forget_shown_pictures(self.pool, self.clock.now())
+        await forget_shown_snapshots(self.pool, self.clock.now())
         await forget_old_dodges(self.pool)
         await self.challenger.forget_old()
         await self.players.expire_guests()

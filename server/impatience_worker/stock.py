@@ -14,7 +14,7 @@ from impatience_server.base.database import Connection
 from impatience_server.daily.attempts import set_daily_deal
 from impatience_server.deals.pool import add_deal, secret_seed, take_deal
 from impatience_server.races.dealing import wake_race_waiting_for
-from impatience_server.tournaments.demand import deals_wanted
+from impatience_server.tournaments.running.demand import deals_wanted
 
 from .job import Job, cpu_timer
 

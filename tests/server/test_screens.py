@@ -4,7 +4,7 @@ import pytest
 
 from impatience_engine import tournaments as engine
 from impatience_engine.tournaments import Rules
-from impatience_server.tournaments.pictures import _present_rounds
+from impatience_server.tournaments.documents.snapshots import _present_rounds
 from tests.rig.events import attending, deal, organise, reaches
 from tests.rig.wire import assert_refused
 

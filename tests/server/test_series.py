@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from impatience_protocol.tournaments import Terms
-from impatience_server.tournaments.recurrence import next_start
+from impatience_server.tournaments.series.recurrence import next_start
 from tests.rig.events import attending, organise, reaches
 from tests.rig.wire import assert_refused
 

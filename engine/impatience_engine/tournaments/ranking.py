@@ -6,17 +6,20 @@ from .event import Event
 from .formats import format_of
 
 
-class Standing(Struct):
+class Standing(Struct, frozen=True):
     player: str
     place: int
-    points: float
-    tie_break: float
-    wins: int
-    ties: int
-    losses: int
-    on_streak: bool
-    is_out: bool
-    is_absent: bool
+    points: float = 0
+    tie_break: float = 0
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    on_streak: bool = False
+    is_out: bool = False
+    is_absent: bool = False
+    """They never played, and so come after all who did."""
+    is_removed: bool = False
+    """By the organiser, or because their account was banned or deleted."""
 
 
 def standings(event: Event) -> list[Standing]:

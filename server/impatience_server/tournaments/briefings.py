@@ -16,7 +16,7 @@ from impatience_protocol.tournaments import TournamentStatus
 from ..base.database import Pool
 from ..net.conversation import Channel
 from .change import TournamentChange
-from .public import placed
+from .documents.public import placed
 
 _KEPT_FOR: Final = timedelta(days=1)
 _MOST_TOLD_AT_ONCE: Final = 10

@@ -25,18 +25,18 @@ from ..races.rooms import new_tournament_race
 from ..races.rows import insert_race, read_races
 from ..races.store import Races
 from .accounts import release_if_abandoned, withdraw_the_barred
-from .breaks import after_breaks
 from .briefings import write_briefings
-from .calling import billing_of, callable_matches, next_call_at, note_busy_players
 from .change import TournamentChange
-from .copies import repeat_if_due
 from .creation import check_open_tournament_limit, insert_tournament
-from .cut import make_cut
-from .heats import advance_heat, enrol, next_look_at, take_run, unseal_past_heat
+from .documents.screens import store_snapshot
 from .news import News
-from .pairing import pair_in_subprocess
 from .record import read_tournament, save_tournament
-from .screens import store_picture
+from .running.breaks import after_breaks
+from .running.calls import billing_of, callable_matches, next_call_at, note_busy_players
+from .running.cut import make_cut
+from .running.heats import advance_heat, enrol, next_look_at, take_run, unseal_past_heat
+from .running.pairing import pair_in_subprocess
+from .series.repeats import repeat_if_due
 from .storage import EventCopy
 
 T = TypeVar("T")
@@ -106,7 +106,7 @@ class Director:
             dealt = await _create_due_races(change)
             await make_cut(change)
             await write_briefings(change)
-            await store_picture(change)
+            await store_snapshot(change)
             await save_tournament(connection, tournament, copy)
             due_at = await _set_deadline(change, is_pairing=field is not None)
         for commitment in change.published:

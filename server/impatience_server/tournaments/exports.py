@@ -6,8 +6,9 @@ import re
 from math import inf
 from typing import Final, TypeAlias
 
+from impatience_engine.tournaments import Standing
 from impatience_protocol.clubs import Invitation
-from impatience_protocol.tournaments import Match, Standing, Tournament
+from impatience_protocol.tournaments import Match, Tournament
 
 Row: TypeAlias = dict[str, str | float | None]
 

@@ -15,7 +15,7 @@ from ..base.errors import Refusal
 from ..cluster.bus import Bus
 from ..net.audience import Audience
 from ..net.conversation import Channel
-from .public import Documents
+from .documents.public import Documents
 from .record import read_version
 from .updates import difference, pieces_of
 

@@ -20,8 +20,8 @@ from ..base.limits import FURTHEST_START, MAX_TITLE_LENGTH
 from ..deals.pool import DEAL_KINDS
 from ..players.names import clean_name
 from ..races.rooms import SPECTATING, read_variant
-from .admission import code_key
-from .recurrence import REPEATS
+from .entering.admission import code_key
+from .series.recurrence import REPEATS
 
 _SEEDINGS: Final[Iterable[str]] = ("random", "organiser", "rating")
 _CONTROLS: Final = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -13,28 +13,33 @@ Merit: TypeAlias = tuple[float, ...]
 
 
 class Traits(Struct, frozen=True, kw_only=True):
-    """The facts about a format that the server and the pages act on. A tournament's document carries them."""
+    """The facts about a format. A client that goes by these, and not by the format's name, can show later formats."""
 
     min_entrants: int = 2
     max_entrants: int = 1024
     max_rounds: int = 1023
     # The optional terms that an organiser may set. The server drops those that the format doesn't take.
     takes_rounds: bool = False
+    """The term `rounds` applies; likewise `takes_duration` and `takes_third_place`."""
     takes_duration: bool = False
     takes_third_place: bool = False
     # In a bracket every match needs a winner, and the standings show no points.
     is_bracket: bool = False
+    """Every match needs a winner, and players rank by the round reached."""
     has_losers_bracket: bool = False
     # Without rounds, a match is made only when its players are free, and it starts at once.
     has_rounds: bool = True
+    """If false, a match is made when its players are free."""
     # Each round is a heat: everyone races one deal at once, in a match of one player. It has no series and no ratings.
     has_heats: bool = False
+    """In each round everyone races one deal."""
     uses_seeding: bool = True
     allows_late_entry: bool = False
     # A player may ask not to be paired for a while. One who misses a match is sat out automatically.
     allows_sitting_out: bool = False
     # The name of the tie-break that the standings show, if there is one.
     tie_break: str | None = None
+    """What the standings' `tie_break` holds: `buchholz`, `sonneborn_berger`, `time` (in seconds) or None."""
 
 
 class Format(ABC):

@@ -9,10 +9,10 @@ from impatience_engine.tournaments import FORMATS
 from impatience_protocol.tournaments import TournamentStatus
 
 from ...players.standing import is_moderator
-from ...tournaments.organising import event_run_by, require_organiser
+from ...tournaments.entering.invitations import read_roster
+from ...tournaments.organising.acts import event_run_by, require_organiser
 from ...tournaments.record import read_tournament
-from ...tournaments.recurrence import REPEATS
-from ...tournaments.roster import read_roster
+from ...tournaments.series.recurrence import REPEATS
 from ..api import node_of, path_id, recognise_reader
 from ..routes.clubs import show_series
 from .rendering import page

@@ -22,7 +22,7 @@ from ...races.rooms import read_variant
 from ...races.rows import read_race
 from ...ratings.boards import held_times_of, leaderboard, statistics_of
 from ...spectating.keys import key_makers, scope_of
-from ...tournaments.public import at_first_sight, list_tournaments
+from ...tournaments.documents.public import at_first_sight, list_tournaments
 from ..api import node_of, path_id, recognise_reader
 from ..language import language_of
 from ..routes.clubs import list_podiums

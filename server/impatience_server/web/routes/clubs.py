@@ -10,11 +10,11 @@ from starlette.requests import Request
 from impatience_protocol.clubs import (
     Amendment,
     Entry,
+    InvitationList,
     Invitee,
     NewAnnouncement,
     PastedRoster,
     Podiums,
-    Roster,
     RosterPreview,
     Series,
 )
@@ -25,13 +25,16 @@ from ...base.choices import read_choice
 from ...base.limits import MAX_ROSTER_BODY_BYTES, MAX_TERMS_BODY_BYTES
 from ...node import Node
 from ...players.standing import is_moderator
-from ...tournaments import admission, announcements, co_organisers, copies, editing, moderating, roster
+from ...tournaments import announcements
 from ...tournaments.change import TournamentChange
+from ...tournaments.entering import admission, invitations
 from ...tournaments.exports import INVITATION_COLUMNS, as_csv, invitation_rows
-from ...tournaments.organising import event_run_by, require_organiser
+from ...tournaments.organising import co_organisers, editing, moderation
+from ...tournaments.organising.acts import event_run_by, require_organiser
 from ...tournaments.pasted_names import read_names
-from ...tournaments.placings import podiums_of
-from ...tournaments.series import read_series
+from ...tournaments.series import repeats
+from ...tournaments.series.placings import podiums_of
+from ...tournaments.series.seasons import read_series
 from ..api import Reply, client_address, query_number
 from ..language import language_of
 from ..routing import Parameter, Routes
@@ -45,7 +48,7 @@ async def edit_tournament(node: Node, caller: Player, body: Amendment, tournamen
     moderates = await is_moderator(node.pool, caller.id)
     async with _changing(node, caller, tournament_id) as change:
         if moderates and caller.id not in change.tournament.organisers:
-            await moderating.rename(change, caller.id, body)
+            await moderation.rename(change, caller.id, body)
         else:
             require_organiser(change.tournament, caller.id)
             await editing.edit(change, body)
@@ -81,9 +84,9 @@ async def announce(node: Node, caller: Player, body: NewAnnouncement, tournament
 
 
 @routes.get("/api/tournaments/{tournament}/roster", refusals=(403,))
-async def show_roster(node: Node, caller: Player, tournament_id: str) -> Roster:
+async def show_roster(node: Node, caller: Player, tournament_id: str) -> InvitationList:
     """Organiser: get the entry code, the personal codes, and who has come."""
-    return await roster.read_roster(node.pool, await event_run_by(node.pool, tournament_id, caller.id))
+    return await invitations.read_roster(node.pool, await event_run_by(node.pool, tournament_id, caller.id))
 
 
 @routes.get(
@@ -100,24 +103,26 @@ async def export_roster(node: Node, request: Request, caller: Player, tournament
     usual = "semicolon" if language_of(request).decimal_comma else "comma"
     separator = read_choice("separator", request.query_params.get("separator", usual), ("comma", "semicolon"))
     event_id = await event_run_by(node.pool, tournament_id, caller.id)
-    invitations = (await roster.read_roster(node.pool, event_id)).invitations
+    invited = (await invitations.read_roster(node.pool, event_id)).invitations
     # A node behind a proxy can't tell how it was reached.
     scheme = read_choice("scheme", request.query_params.get("scheme", "http"), ("http", "https"))
-    rows = invitation_rows(invitations, f"{scheme}://{request.url.netloc}/tournament/{event_id}")
+    rows = invitation_rows(invited, f"{scheme}://{request.url.netloc}/tournament/{event_id}")
     content = as_csv(INVITATION_COLUMNS, rows, separator == "semicolon")
     return Reply.encoded(content, "text/csv; charset=utf-8").as_download(f"impatience-{tournament_id}-roster.csv")
 
 
 @routes.post("/api/tournaments/{tournament}/roster", refusals=(409,), max_body_bytes=MAX_ROSTER_BODY_BYTES)
-async def extend_roster(node: Node, caller: Player, body: PastedRoster, tournament_id: str) -> Roster:
+async def extend_roster(node: Node, caller: Player, body: PastedRoster, tournament_id: str) -> InvitationList:
     """Organiser: add names to the roster, and give each a personal code."""
     await event_run_by(node.pool, tournament_id, caller.id)
     node.throttle.admit_act(caller.id)
     pasted = await asyncio.to_thread(read_names, body.text)
     async with node.director.changing(tournament_id) as change:
         require_organiser(change.tournament, caller.id)
-        added = await roster.extend(change, pasted)
-    return replace(await roster.read_roster(node.pool, tournament_id), doubled=added.doubled, skipped=added.skipped)
+        added = await invitations.extend(change, pasted)
+    return replace(
+        await invitations.read_roster(node.pool, tournament_id), doubled=added.doubled, skipped=added.skipped
+    )
 
 
 @routes.post("/api/tournaments/{tournament}/roster/preview", max_body_bytes=MAX_ROSTER_BODY_BYTES)
@@ -125,19 +130,19 @@ async def preview_roster(node: Node, caller: Player, body: PastedRoster, tournam
     """Organiser: see which names a text would add to the roster."""
     event_id = await event_run_by(node.pool, tournament_id, caller.id)
     node.throttle.admit_act(caller.id)
-    return await roster.preview(node.pool, event_id, await asyncio.to_thread(read_names, body.text))
+    return await invitations.preview(node.pool, event_id, await asyncio.to_thread(read_names, body.text))
 
 
 @routes.delete(
     "/api/tournaments/{tournament}/invitations/{invitation}",
     parameters={"invitation": Parameter("Its id in the roster", {"type": "string"})},
 )
-async def remove_invitation(node: Node, caller: Player, tournament_id: str, invitation: str) -> Roster:
+async def remove_invitation(node: Node, caller: Player, tournament_id: str, invitation: str) -> InvitationList:
     """Organiser: take a name off the roster, and end its code."""
     async with _changing(node, caller, tournament_id) as change:
         require_organiser(change.tournament, caller.id)
-        await roster.strike(change, invitation)
-    return await roster.read_roster(node.pool, change.tournament.first_stage_id)
+        await invitations.strike(change, invitation)
+    return await invitations.read_roster(node.pool, change.tournament.first_stage_id)
 
 
 @routes.post("/api/tournaments/{tournament}/code")
@@ -152,7 +157,7 @@ async def copy_tournament(node: Node, caller: Player, tournament_id: str) -> Tou
     """Organiser: run it again, as a new event in the same series. The bracket of a cut stands for its whole event."""
     async with _changing(node, caller, await event_run_by(node.pool, tournament_id, caller.id)) as change:
         require_organiser(change.tournament, caller.id)
-        copy_id = await copies.copy(change, caller.id, is_capped=node.throttle.is_on)
+        copy_id = await repeats.copy(change, caller.id, is_capped=node.throttle.is_on)
     return await node.tournaments.read(copy_id)
 
 
@@ -169,7 +174,7 @@ async def show_series(node: Node, request: Request, reader: Player | None, serie
 
 @routes.get("/api/players/{player}/podiums")
 async def list_podiums(node: Node, reader: Player | None, player_id: str) -> Podiums:
-    """List the tournaments in which a player was among the first three."""
+    """List a player's latest 50 podiums. Only a private event's entrants and organisers are shown its podium."""
     player = await node.players.by_id(player_id)
     return await podiums_of(node.pool, node.tournaments, player.id, reader.id if reader else None)
 

@@ -10,8 +10,8 @@ from impatience_protocol.tournaments import Tournament
 
 from ...base.choices import read_choice
 from ...node import Node
-from ...tournaments import organising
-from ...tournaments.screens import read_screen
+from ...tournaments.documents.screens import read_screen
+from ...tournaments.organising import acts
 from ..routing import Parameter, Routes
 
 routes = Routes("tournaments")
@@ -34,6 +34,6 @@ async def feature_match(node: Node, caller: Player, body: Feature, tournament_id
     """Organiser: pick the match that the overlay follows, or with none, let it choose."""
     node.throttle.admit_act(caller.id)
     async with node.director.changing(tournament_id) as change:
-        organising.require_organiser(change.tournament, caller.id)
-        await organising.feature(change, body.match)
+        acts.require_organiser(change.tournament, caller.id)
+        await acts.feature(change, body.match)
     return await node.tournaments.read(tournament_id)

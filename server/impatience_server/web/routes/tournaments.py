@@ -14,9 +14,12 @@ from ...base.ids import no_such, read_id
 from ...base.limits import MAX_SEEDS_BODY_BYTES, MAX_TERMS_BODY_BYTES
 from ...node import Node
 from ...players.standing import is_moderator
-from ...tournaments import admission, copies, entries, moderating, organising, public
 from ...tournaments.change import TournamentChange
+from ...tournaments.documents import public
+from ...tournaments.entering import admission, entries
 from ...tournaments.exports import COLUMNS, Row, as_csv, columns_of, rows_of
+from ...tournaments.organising import acts, moderation
+from ...tournaments.series import repeats
 from ...tournaments.terms import clean_entry_code, settle_terms
 from ..api import Reply, client_address
 from ..language import language_of
@@ -30,7 +33,7 @@ _SEPARATORS: Final = ("comma", "semicolon")
 
 @routes.get("/api/tournaments")
 async def list_tournaments(node: Node, reader: Player | None) -> Tournaments:
-    """List the caller's tournaments, and the public ones."""
+    """List the caller's tournaments, and the public ones: the 30 newest of each kind."""
     return await public.list_tournaments(node.pool, reader.id if reader else None)
 
 
@@ -123,11 +126,11 @@ async def cancel_tournament(node: Node, caller: Player, tournament_id: str) -> T
 
     async def cancel(change: TournamentChange, player_id: str) -> None:
         if moderates and player_id not in change.tournament.organisers:
-            await moderating.cancel(change, player_id)
+            await moderation.cancel(change, player_id)
             return
-        organising.require_organiser(change.tournament, player_id)
+        acts.require_organiser(change.tournament, player_id)
         await change.cancel("cancelled")
-        await copies.stop_repeating(change)
+        await repeats.stop_repeating(change)
 
     return await _as_player(node, caller, tournament_id, cancel)
 
@@ -135,33 +138,33 @@ async def cancel_tournament(node: Node, caller: Player, tournament_id: str) -> T
 @routes.post("/api/tournaments/{tournament}/pause", refusals=(409,))
 async def pause_tournament(node: Node, caller: Player, body: Pause, tournament_id: str) -> Tournament:
     """Organiser: pause the tournament, or resume it."""
-    return await _as_organiser(node, caller, tournament_id, lambda change: organising.pause(change, body.paused))
+    return await _as_organiser(node, caller, tournament_id, lambda change: acts.pause(change, body.paused))
 
 
 @routes.put("/api/tournaments/{tournament}/seeds", refusals=(409,), max_body_bytes=MAX_SEEDS_BODY_BYTES)
 async def seed_entrants(node: Node, caller: Player, body: Seeds, tournament_id: str) -> Tournament:
-    """Organiser: set the seeding."""
+    """Organiser: seed these players first, in this order."""
     order = [read_id(typed, "player") for typed in body.players]
-    return await _as_organiser(node, caller, tournament_id, lambda change: organising.seed(change, order))
+    return await _as_organiser(node, caller, tournament_id, lambda change: acts.seed(change, order))
 
 
 @routes.delete("/api/tournaments/{tournament}/entrants/{player}", refusals=(409,))
 async def remove_entrant(node: Node, caller: Player, tournament_id: str, player_id: str) -> Tournament:
-    """Organiser: remove an entrant."""
-    return await _as_organiser(node, caller, tournament_id, lambda change: organising.remove(change, player_id))
+    """Organiser: remove an entrant, who can't enter again."""
+    return await _as_organiser(node, caller, tournament_id, lambda change: acts.remove(change, player_id))
 
 
 @routes.post("/api/tournaments/{tournament}/matches/{match}/award", refusals=(409,))
 async def award_match(node: Node, caller: Player, body: Award, tournament_id: str, match: str) -> Tournament:
     """Organiser: award a match to one of its players."""
     winner = read_id(body.winner, "player")
-    return await _as_organiser(node, caller, tournament_id, lambda change: organising.correct(change, match, winner))
+    return await _as_organiser(node, caller, tournament_id, lambda change: acts.correct(change, match, winner))
 
 
 @routes.post("/api/tournaments/{tournament}/matches/{match}/replay", refusals=(409,))
 async def replay_match(node: Node, caller: Player, tournament_id: str, match: str) -> Tournament:
     """Organiser: have a match played again."""
-    return await _as_organiser(node, caller, tournament_id, lambda change: organising.correct(change, match, None))
+    return await _as_organiser(node, caller, tournament_id, lambda change: acts.correct(change, match, None))
 
 
 async def _as_player(
@@ -178,7 +181,7 @@ async def _as_organiser(
     node: Node, caller: Player, tournament_id: str, act: Callable[[TournamentChange], Awaitable[None]]
 ) -> Tournament:
     async def checked(change: TournamentChange, player_id: str) -> None:
-        organising.require_organiser(change.tournament, player_id)
+        acts.require_organiser(change.tournament, player_id)
         await act(change)
 
     return await _as_player(node, caller, tournament_id, checked)

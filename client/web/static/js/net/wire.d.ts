@@ -436,6 +436,13 @@ export interface Invitation {
   has_entered: boolean;
 }
 
+export interface InvitationList {
+  entry_code: string | null;
+  invitations: Invitation[];
+  doubled: string[];
+  skipped: string[];
+}
+
 export type InvitationStatus = "asked" | "away" | "declined";
 
 export interface Invitee {
@@ -677,17 +684,6 @@ export interface Pause {
   paused?: boolean;
 }
 
-export interface Picture {
-  status: TournamentStatus;
-  paused: boolean;
-  cancelled: boolean;
-  next: string | null;
-  field: number;
-  standings: Standing[];
-  bracket: ShownMatch[];
-  live: ShownMatch[];
-}
-
 export interface Ping {
   t: "ping";
 }
@@ -918,13 +914,6 @@ export interface Room {
   clock_ms: number;
 }
 
-export interface Roster {
-  entry_code: string | null;
-  invitations: Invitation[];
-  doubled: string[];
-  skipped: string[];
-}
-
 export interface RosterPreview {
   names: string[];
   doubled: string[];
@@ -1073,6 +1062,17 @@ export interface SiteNotice {
   text: string | null;
 }
 
+export interface Snapshot {
+  status: TournamentStatus;
+  paused: boolean;
+  cancelled: boolean;
+  next: string | null;
+  field: number;
+  standings: Standing[];
+  bracket: ShownMatch[];
+  live: ShownMatch[];
+}
+
 export interface Standing {
   player: string;
   place: number;
@@ -1150,6 +1150,7 @@ export interface Summary {
   entrant_count: number;
   traits: Traits;
   organisers: string[];
+  head_organiser: string;
   needs_code: boolean;
   series: string | null;
   previous: string | null;
@@ -1277,6 +1278,7 @@ export interface Tournament {
   entrant_count: number;
   traits: Traits;
   organisers: string[];
+  head_organiser: string;
   needs_code: boolean;
   series: string | null;
   previous: string | null;

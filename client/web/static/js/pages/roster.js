@@ -8,7 +8,7 @@ import { attempt, confirmed, toast } from "../site/notices.js";
 import { copyBox, copyText } from "../site/sharing.js";
 import { explain, t } from "../site/text.js";
 
-/** @import { Invitation, Roster, RosterPreview, ToFollower } from "../net/wire.d.ts" */
+/** @import { Invitation, InvitationList, RosterPreview, ToFollower } from "../net/wire.d.ts" */
 
 const ADDRESS = `/api/tournaments/${boot.id}`;
 const TYPING_PAUSE_MS = 400;
@@ -22,7 +22,7 @@ let refreshTimer = 0;
 /** A code goes after the `#`, which a browser sends neither to the server nor as a referrer. @param {string} code */
 const linkWith = (code) => `${location.origin}/tournament/${boot.id}#code=${encodeURIComponent(code)}`;
 
-/** @param {Roster} roster */
+/** @param {InvitationList} roster */
 function show({ entry_code, invitations }) {
   const missing = invitations.filter((each) => !each.has_entered).map(({ name }) => name);
   const come = invitations.length - missing.length;

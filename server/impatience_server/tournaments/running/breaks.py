@@ -7,8 +7,8 @@ import msgspec
 from impatience_engine.tournaments import Match, MatchStatus
 from impatience_protocol.tournaments import Break, TournamentStatus
 
-from .change import TournamentChange
-from .record import TournamentRecord
+from ..change import TournamentChange
+from ..record import TournamentRecord
 
 
 async def after_breaks(change: TournamentChange, due: list[Match]) -> list[Match]:

@@ -1,6 +1,6 @@
 """An event at its spectators' time.
 
-With a delay, each change stores a picture of the event. So any node can show it as it stood, even to a page that has
+With a delay, each change stores a snapshot of the event. So any node can show it as it stood, even to a page that has
 just been opened, and a correction or a forfeit waits like a result.
 """
 
@@ -10,21 +10,22 @@ from typing import Final
 import msgspec
 from msgspec.structs import asdict, replace
 
-from impatience_protocol.screens import Picture, Screen
-from impatience_protocol.tournaments import Standing, Tournament, TournamentStatus
+from impatience_engine.tournaments import Standing
+from impatience_protocol.screens import Screen, Snapshot
+from impatience_protocol.tournaments import Tournament, TournamentStatus
 
-from ..base.database import Pool
-from ..ratings.boards import ratings_among
-from .change import TournamentChange
-from .pictures import STANDINGS_SHOWN, picture_of
+from ...base.database import Pool
+from ...ratings.boards import ratings_among
+from ..change import TournamentChange
 from .public import Documents, placed
+from .snapshots import STANDINGS_SHOWN, snapshot_of
 
 _LIVE_SHOWN: Final = 16
 """A screen opens at most one socket for each."""
 _LEAD: Final = timedelta(seconds=3)
 """A delayed race comes on this long before its deal, so that none of it is missed."""
 
-# The newest picture stays last, even if its node's clock is a little behind.
+# The newest snapshot stays last, even if its node's clock is a little behind.
 _STORE: Final = """
 INSERT INTO pictures VALUES ($1, greatest($2, (SELECT max(second) FROM pictures WHERE tournament_id = $1)), $3, $4)
 ON CONFLICT (tournament_id, second) DO UPDATE SET due_at = $3, picture = $4
@@ -44,18 +45,18 @@ WHERE id = ANY($1) AND (started_at <= $2 OR status = 'countdown' AND $4) AND coa
 """
 
 
-async def store_picture(change: TournamentChange) -> None:
+async def store_snapshot(change: TournamentChange) -> None:
     tournament = change.tournament
     if tournament.event is None or tournament.terms.spectate == "sealed" or not tournament.terms.delay_s:
         return
     statement = "SELECT array(SELECT player_id FROM entrants WHERE tournament_id = $1 AND NOT removed)"
     standings = placed(tournament.event, set(await change.connection.fetchval(statement, tournament.id)))
-    picture = msgspec.json.encode(picture_of(tournament, tournament.next_id, tournament.event, standings))
+    snapshot = msgspec.json.encode(snapshot_of(tournament, tournament.next_id, tournament.event, standings))
     due_at = change.now + timedelta(seconds=tournament.terms.delay_s)
-    await change.connection.execute(_STORE, tournament.id, int(due_at.timestamp()), due_at, picture)
+    await change.connection.execute(_STORE, tournament.id, int(due_at.timestamp()), due_at, snapshot)
 
 
-async def forget_shown_pictures(pool: Pool, now: datetime) -> None:
+async def forget_shown_snapshots(pool: Pool, now: datetime) -> None:
     await pool.execute(_FORGET, now - timedelta(minutes=1))
 
 
@@ -64,32 +65,32 @@ async def read_screen(pool: Pool, documents: Documents, tournament_id: str, has_
     tournament = await documents.read(tournament_id)
     is_delayed = tournament.spectate == "open" or (has_key and tournament.spectate == "commentated")
     delay_s = tournament.delay_s if is_delayed else 0
-    tournament, picture = await _picture(pool, documents, tournament.previous or tournament.id, is_delayed, now)
-    if picture.next and tournament.next:
-        bracket, later = await _picture(pool, documents, tournament.next, is_delayed, now)
+    tournament, snapshot = await _snapshot(pool, documents, tournament.previous or tournament.id, is_delayed, now)
+    if snapshot.next and tournament.next:
+        bracket, later = await _snapshot(pool, documents, tournament.next, is_delayed, now)
         if bracket.cancelled and bracket.started_at is None:
-            picture = replace(picture, next=None)
+            snapshot = replace(snapshot, next=None)
         elif later.status is not TournamentStatus.OPEN:
-            tournament, picture = bracket, later
-    return await _screen(pool, tournament, picture, delay_s, now - timedelta(seconds=delay_s))
+            tournament, snapshot = bracket, later
+    return await _screen(pool, tournament, snapshot, delay_s, now - timedelta(seconds=delay_s))
 
 
-async def _picture(
+async def _snapshot(
     pool: Pool, documents: Documents, tournament_id: str, is_delayed: bool, now: datetime
-) -> tuple[Tournament, Picture]:
-    tournament, present = await documents.read_with_picture(tournament_id)
+) -> tuple[Tournament, Snapshot]:
+    tournament, present = await documents.read_with_snapshot(tournament_id)
     if present and is_delayed:
         [(stored, has_any)] = await pool.fetch(_READ, tournament_id, now)
         if stored:
-            return tournament, msgspec.json.decode(stored, type=Picture)
-        # An event that ended under the first release has no pictures.
+            return tournament, msgspec.json.decode(stored, type=Snapshot)
+        # None are stored without a delay.
         present = None if has_any else present
     return tournament, present or _before_the_start(tournament)
 
 
-def _before_the_start(tournament: Tournament) -> Picture:
+def _before_the_start(tournament: Tournament) -> Snapshot:
     is_called_off = tournament.cancelled and tournament.started_at is None
-    return Picture(
+    return Snapshot(
         status=TournamentStatus.OVER if is_called_off else TournamentStatus.OPEN,
         cancelled=is_called_off,
         field=len(tournament.entrants),
@@ -97,17 +98,17 @@ def _before_the_start(tournament: Tournament) -> Picture:
     )
 
 
-async def _screen(pool: Pool, tournament: Tournament, picture: Picture, delay_s: int, moment: datetime) -> Screen:
-    called = [match.live_race for match in picture.live]
+async def _screen(pool: Pool, tournament: Tournament, snapshot: Snapshot, delay_s: int, moment: datetime) -> Screen:
+    called = [match.live_race for match in snapshot.live]
     being_played = {row[0] for row in await pool.fetch(_RACING, called, moment + _LEAD, moment, not delay_s)}
     live = sorted(
-        picture.live, key=lambda match: (match.live_race not in being_played, match.id != tournament.featured)
+        snapshot.live, key=lambda match: (match.live_race not in being_played, match.id != tournament.featured)
     )
     live = live[:_LIVE_SHOWN]
-    named = {player for match in live + picture.bracket for player in match.players if player}
-    named.update(row.player for row in picture.standings)
+    named = {player for match in live + snapshot.bracket for player in match.players if player}
+    named.update(row.player for row in snapshot.standings)
     return Screen(
-        **asdict(replace(picture, live=live)),
+        **asdict(replace(snapshot, live=live)),
         **{name: getattr(tournament, name) for name in ("id", "previous", "name", "format", "traits", "variant")},
         best_of=tournament.best_of,
         delay_s=delay_s,

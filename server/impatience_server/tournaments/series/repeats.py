@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from impatience_protocol.tournaments import Terms, TournamentStatus
 
-from ..base.errors import Code, Refusal
-from ..base.ids import new_id
-from ..base.limits import FURTHEST_START, MAX_EVENTS_A_SERIES
-from .accounts import CAN_ACT
-from .change import TournamentChange
-from .creation import check_open_tournament_limit, insert_tournament
+from ...base.errors import Code, Refusal
+from ...base.ids import new_id
+from ...base.limits import FURTHEST_START, MAX_EVENTS_A_SERIES
+from ..accounts import CAN_ACT
+from ..change import TournamentChange
+from ..creation import check_open_tournament_limit, insert_tournament
+from ..entering.invitations import invite
 from .recurrence import next_start
-from .roster import invite
 
 _MOST_MISSED: Final = 3
 """A series that nobody comes to stops repeating after this many events in a row."""

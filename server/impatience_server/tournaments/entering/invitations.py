@@ -1,24 +1,24 @@
 """A tournament's roster: the people whom it expects, each with a personal code. Only organisers may read it."""
 
-from impatience_protocol.clubs import Invitation, Roster, RosterPreview
+from impatience_protocol.clubs import Invitation, InvitationList, RosterPreview
 
-from ..base.database import Connection, Pool
-from ..base.errors import Code, Refusal
-from ..base.ids import new_id, no_such, read_number
-from ..base.limits import MAX_INVITATIONS
-from ..players.store import read_players
-from .change import TournamentChange
-from .pasted_names import PastedNames, name_key
+from ...base.database import Connection, Pool
+from ...base.errors import Code, Refusal
+from ...base.ids import new_id, no_such, read_number
+from ...base.limits import MAX_INVITATIONS
+from ...players.store import read_players
+from ..change import TournamentChange
+from ..pasted_names import PastedNames, name_key
 
 
-async def read_roster(database: Pool | Connection, tournament_id: str) -> Roster:
+async def read_roster(database: Pool | Connection, tournament_id: str) -> InvitationList:
     rows = await database.fetch(
         """SELECT id, name, code, player_id, coalesce(NOT removed, false)
            FROM invitations LEFT JOIN entrants USING (tournament_id, player_id) WHERE tournament_id = $1 ORDER BY id""",
         tournament_id,
     )
     players = await read_players(database, [row["player_id"] for row in rows if row["player_id"]])
-    return Roster(
+    return InvitationList(
         await database.fetchval("SELECT entry_code FROM tournaments WHERE id = $1", tournament_id),
         [Invitation(str(number), name, code, players.get(user), is_in) for number, name, code, user, is_in in rows],
     )

@@ -10,8 +10,8 @@ from impatience_engine.tournaments import Event
 from impatience_protocol.documents import Player
 from impatience_protocol.tournaments import HeatBoard, HeatRow
 
-from ..base.database import Connection
-from ..races.heats import Runner, read_runners
+from ...base.database import Connection
+from ...races.heats import Runner, read_runners
 
 _ROWS: Final = 32
 """Every row changes all the time, so a large field's board has only its leaders."""

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from impatience_engine.tournaments import standings
 from impatience_protocol.tournaments import Terms, TournamentStatus
 
-from ..base.chores import Chore, wake_workers
-from ..cluster.deadlines import AT_ONCE
-from ..races.setbacks import void_races
-from .change import TournamentChange
-from .creation import insert_tournament
-from .record import read_tournament
+from ...base.chores import Chore, wake_workers
+from ...cluster.deadlines import AT_ONCE
+from ...races.setbacks import void_races
+from ..change import TournamentChange
+from ..creation import insert_tournament
+from ..record import read_tournament
 
 _REOPEN: Final = """
 WITH matches AS (DELETE FROM tournament_matches WHERE tournament_id = $1),

@@ -3,11 +3,11 @@
 from impatience_engine import SeatStatus
 from impatience_engine import tournaments as engine
 
-from ..base.chores import Chore, wake_workers
-from ..base.errors import Code, Refusal
-from ..races.rows import read_race
-from ..spectating.keys import refuse_entry_to_key_maker
-from .change import TournamentChange
+from ...base.chores import Chore, wake_workers
+from ...base.errors import Code, Refusal
+from ...races.rows import read_race
+from ...spectating.keys import refuse_entry_to_key_maker
+from ..change import TournamentChange
 
 _THE_ENTRANT = "tournament_id = $1 AND player_id = $2"
 

@@ -10,20 +10,20 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from impatience_engine import tournaments as engine
-from impatience_engine.tournaments import Event
-from impatience_protocol.screens import Picture
-from impatience_protocol.tournaments import Entrant, LogEntry, Match, Run, Standing, Summary, Tournament, Tournaments
+from impatience_engine.tournaments import Event, Standing
+from impatience_protocol.screens import Snapshot
+from impatience_protocol.tournaments import Entrant, LogEntry, Match, Run, Summary, Tournament, Tournaments
 
-from ..base.database import Pool
-from ..base.shelf import Shelf
-from ..lobby.booking import booked_by
-from ..players.store import read_players
-from .announcements import read_announcements
+from ...base.database import Pool
+from ...base.shelf import Shelf
+from ...lobby.booking import booked_by
+from ...players.store import read_players
+from ..announcements import read_announcements
+from ..record import COLUMNS, STAGES, TournamentRecord, from_row, read_tournament
+from ..running.breaks import awaited_breaks
+from ..storage import EventCopy
 from .board import board_of, runners_of
-from .breaks import awaited_breaks
-from .pictures import picture_of
-from .record import COLUMNS, STAGES, TournamentRecord, from_row, read_tournament
-from .storage import EventCopy
+from .snapshots import snapshot_of
 
 _LIST_LENGTH: Final = 30
 _MATCHES_IN_A_PAGE: Final = 2048
@@ -55,7 +55,7 @@ class _Draft:
 
     def __init__(self) -> None:
         self.document: Tournament | None = None
-        self.picture: Picture | None = None
+        self.snapshot: Snapshot | None = None
         """Of that document, once it has been asked for."""
         self.begun_at = 0.0
         self.copy = EventCopy()
@@ -79,18 +79,18 @@ class Documents:
         async with self._drafts.borrow(tournament_id) as draft:
             return await self._refresh(tournament_id, draft, asked_at)
 
-    async def read_with_picture(self, tournament_id: str) -> tuple[Tournament, Picture | None]:
-        """There is no picture before the start."""
+    async def read_with_snapshot(self, tournament_id: str) -> tuple[Tournament, Snapshot | None]:
+        """There is no snapshot before the start."""
         asked_at = time.monotonic()
         async with self._drafts.borrow(tournament_id) as draft:
             document = await self._refresh(tournament_id, draft, asked_at)
-            if draft.picture is None and document.started_at and draft.copy.event:
-                draft.picture = picture_of(document, document.next, draft.copy.event, document.standings)
-            return document, draft.picture
+            if draft.snapshot is None and document.started_at and draft.copy.event:
+                draft.snapshot = snapshot_of(document, document.next, draft.copy.event, document.standings)
+            return document, draft.snapshot
 
     async def _refresh(self, tournament_id: str, draft: _Draft, asked_at: float) -> Tournament:
         if draft.document is None or not await self._is_current(draft.document, draft.begun_at, asked_at):
-            draft.document, draft.picture, draft.begun_at = None, None, time.monotonic()
+            draft.document, draft.snapshot, draft.begun_at = None, None, time.monotonic()
             draft.document = await _describe(self._pool, tournament_id, draft)
         return draft.document
 
@@ -148,7 +148,7 @@ async def _describe(pool: Pool, tournament_id: str, draft: _Draft) -> Tournament
     checked_in = {player_id: is_checked_in for player_id, is_checked_in, is_removed in rows if not is_removed}
     withdrawn, paused = (set(event.withdrawn), set(event.paused)) if event else (set(), set())
     field = event.entrants if event else list(checked_in)
-    document = Tournament(
+    return Tournament(
         **_summary(tournament, len(checked_in)),
         version=tournament.version,
         featured=tournament.featured,
@@ -175,7 +175,6 @@ async def _describe(pool: Pool, tournament_id: str, draft: _Draft) -> Tournament
         log=log,
         board=board_of(event, runners, players) if event and runners else None,
     )
-    return document
 
 
 def _rests_until(tournament: TournamentRecord, player_id: str) -> datetime | None:
@@ -187,7 +186,7 @@ def _rests_until(tournament: TournamentRecord, player_id: str) -> datetime | Non
 
 def placed(event: Event, not_removed: Container[str]) -> list[Standing]:
     """Whoever was removed comes last, whatever they had won."""
-    rows = [Standing(**asdict(row)) for row in engine.standings(event)]
+    rows = engine.standings(event)
     kept = [row for row in rows if row.player in not_removed]
     places = [row.place for row in kept]
     removed = [

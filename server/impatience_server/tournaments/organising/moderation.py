@@ -3,10 +3,10 @@
 from impatience_protocol.clubs import Amendment
 from impatience_protocol.tournaments import TournamentStatus
 
-from ..base.errors import Code, Refusal
-from ..moderation.log import log_act
-from .change import TournamentChange
-from .copies import stop_repeating
+from ...base.errors import Code, Refusal
+from ...moderation.log import log_act
+from ..change import TournamentChange
+from ..series.repeats import stop_repeating
 from .editing import WORDING, changed_terms, reword
 
 

@@ -13,13 +13,13 @@ from impatience_engine.race import IDLE_MS, Standing, done_at
 from impatience_engine.tournaments import Heat, Match
 from impatience_protocol.documents import HeatFacts, RaceStatus
 
-from ..base.limits import DEAL_WAIT
-from ..cluster.outages import put_off
-from ..deals.pool import secret_seed, take_deal
-from ..lobby.booking import racing_among
-from ..races import heats as races
-from ..races.race import RaceRecord
-from .change import TournamentChange
+from ...base.limits import DEAL_WAIT
+from ...cluster.outages import put_off
+from ...deals.pool import secret_seed, take_deal
+from ...lobby.booking import racing_among
+from ...races import heats as races
+from ...races.race import RaceRecord
+from ..change import TournamentChange
 
 _LOOK_WHILE_GATHERING: Final = timedelta(milliseconds=400)
 _LOOK_WHILE_RACING: Final = timedelta(seconds=1)

@@ -9,13 +9,13 @@ from msgspec.structs import asdict, replace
 from impatience_protocol.clubs import Amendment
 from impatience_protocol.tournaments import Terms
 
-from ..base.chores import Chore, wake_workers
-from ..base.errors import Code, Refusal
-from ..base.limits import MAX_TITLE_LENGTH, TOURNAMENT_LIFE
-from ..players.names import clean_name
-from .change import TournamentChange
-from .organising import log_act
-from .terms import clean_entry_code, clean_text, settle_terms
+from ...base.chores import Chore, wake_workers
+from ...base.errors import Code, Refusal
+from ...base.limits import MAX_TITLE_LENGTH, TOURNAMENT_LIFE
+from ...players.names import clean_name
+from ..change import TournamentChange
+from ..terms import clean_entry_code, clean_text, settle_terms
+from .acts import log_act
 
 WORDING: Final = frozenset({"name", "description"})
 """The terms that decide nothing, and so may change at any time."""

@@ -2,12 +2,12 @@
 
 from impatience_protocol.documents import Player
 
-from ..base.database import Connection
-from ..base.errors import Code, Refusal
-from ..base.limits import MAX_CO_ORGANISERS
-from ..spectating.keys import revoke_series_keys_made_by
-from .change import TournamentChange
-from .organising import log_act
+from ...base.database import Connection
+from ...base.errors import Code, Refusal
+from ...base.limits import MAX_CO_ORGANISERS
+from ...spectating.keys import revoke_series_keys_made_by
+from ..change import TournamentChange
+from .acts import log_act
 
 
 async def appoint(change: TournamentChange, caller_id: str, player: Player) -> None:

@@ -11,11 +11,11 @@ import asyncpg
 from impatience_protocol.clubs import Edition, SeasonRow, Series
 from impatience_protocol.tournaments import TournamentStatus
 
-from ..base.database import Pool
-from ..base.ids import no_such
-from ..players.store import read_players
+from ...base.database import Pool
+from ...base.ids import no_such
+from ...players.store import read_players
+from ..documents.public import Documents
 from .placings import MAY_READ, refresh_placings
-from .public import Documents
 
 # Whoever has the link of a wholly private series may see it all, as with a private tournament.
 _EDITIONS: Final = f"""

@@ -5,8 +5,8 @@ from typing import Final
 from impatience_protocol.clubs import Podium, Podiums
 from impatience_protocol.tournaments import TournamentStatus
 
-from ..base.database import Pool, transaction
-from .public import MAKER_IS_NOT_BANNED, Documents
+from ...base.database import Pool, transaction
+from ..documents.public import MAKER_IS_NOT_BANNED, Documents
 
 _PODIUMS_SHOWN: Final = 50
 _MOST_PLACED_AT_ONCE: Final = 100

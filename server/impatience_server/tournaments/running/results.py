@@ -1,9 +1,9 @@
 """Getting a race's result to its tournament."""
 
-from ..base.database import Connection
-from ..cluster.deadlines import AT_ONCE
-from ..races.ending import PackedMoves
-from ..races.race import RaceRecord
+from ...base.database import Connection
+from ...cluster.deadlines import AT_ONCE
+from ...races.ending import PackedMoves
+from ...races.race import RaceRecord
 
 
 async def queue_result(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:

@@ -5,10 +5,10 @@ import unicodedata
 
 from impatience_protocol.clubs import Invitee
 
-from ..base.database import Connection, Pool
-from ..base.errors import Code, Refusal
-from ..base.ids import no_such
-from .change import TournamentChange
+from ...base.database import Connection, Pool
+from ...base.errors import Code, Refusal
+from ...base.ids import no_such
+from ..change import TournamentChange
 
 
 def code_key(typed: str | None) -> str:

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Final
 
-from impatience_engine.tournaments import FORMATS, Event, Match, MatchStatus, stage_of
+from impatience_engine.tournaments import FORMATS, Event, Match, MatchStatus, Standing, stage_of
 from impatience_engine.tournaments.event import Section
-from impatience_protocol.screens import Picture, ShownMatch
-from impatience_protocol.tournaments import Standing, Tournament
+from impatience_protocol.screens import ShownMatch, Snapshot
+from impatience_protocol.tournaments import Tournament
 
-from .record import TournamentRecord
+from ..record import TournamentRecord
 
 STANDINGS_SHOWN: Final = 40
 _LIVE_KEPT: Final = 64
@@ -19,9 +19,9 @@ _LAST_ROUNDS_KEPT: Final = 3
 _BY_IMPORTANCE: Final = (Section.FINAL, Section.MAIN, Section.LOSERS, Section.THIRD)
 
 
-def picture_of(
+def snapshot_of(
     tournament: Tournament | TournamentRecord, next_id: str | None, event: Event, standings: list[Standing]
-) -> Picture:
+) -> Snapshot:
     is_bracket = FORMATS[event.rules.format].traits.is_bracket
     places = {row.player: row.place for row in standings}
 
@@ -31,7 +31,7 @@ def picture_of(
         return str(match.id) != tournament.featured, _BY_IMPORTANCE.index(match.section), -round_reached, rank, match.id
 
     live = sorted((match for match in event.unfinished() if match.live_race), key=importance)
-    return Picture(
+    return Snapshot(
         status=tournament.status,
         paused=tournament.paused,
         cancelled=tournament.cancelled,

@@ -6,16 +6,16 @@ from impatience_engine import tournaments as engine
 from impatience_engine.tournaments import CannotCorrect, Dependent, Match, MatchStatus
 from impatience_protocol.tournaments import TournamentStatus
 
-from ..base.database import Pool
-from ..base.errors import Code, Refusal
-from ..base.ids import no_such, read_number
-from ..base.limits import MAX_ORGANISER_ACTS
-from ..players.store import read_players
-from .accounts import withdraw_the_barred
-from .change import TournamentChange
-from .cut import bracket_under_way
-from .entries import require_entrant
-from .record import TournamentRecord
+from ...base.database import Pool
+from ...base.errors import Code, Refusal
+from ...base.ids import no_such, read_number
+from ...base.limits import MAX_ORGANISER_ACTS
+from ...players.store import read_players
+from ..accounts import withdraw_the_barred
+from ..change import TournamentChange
+from ..entering.entries import require_entrant
+from ..record import TournamentRecord
+from ..running.cut import bracket_under_way
 
 _NOT_ORGANISER: Final = "only the tournament's organiser can do that"
 

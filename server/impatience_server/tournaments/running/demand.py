@@ -7,7 +7,7 @@ from typing import Final
 from impatience_engine.tournaments import FORMATS
 from impatience_protocol.tournaments import TournamentStatus
 
-from ..base.database import Connection
+from ...base.database import Connection
 
 _UNFINISHED: Final = """
 SELECT terms->>'variant', terms->>'deal', terms->>'format', (terms->>'best_of')::int, status,

@@ -7,8 +7,8 @@ from impatience_engine.tournaments import FORMATS, Event, Match, stage_of
 from impatience_protocol.documents import Billing
 from impatience_protocol.tournaments import TournamentStatus
 
-from ..lobby.booking import book, busy_among
-from .change import TournamentChange
+from ...lobby.booking import book, busy_among
+from ..change import TournamentChange
 
 _TRY_AGAIN_AFTER: Final = timedelta(seconds=2)
 

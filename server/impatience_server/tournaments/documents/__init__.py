@@ -1,0 +1,1 @@
+"""What is shown of an event: its document and its screens."""

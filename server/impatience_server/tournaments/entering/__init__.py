@@ -1,0 +1,1 @@
+"""Who may enter an event, and what an entrant can do."""

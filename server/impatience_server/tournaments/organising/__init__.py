@@ -1,0 +1,1 @@
+"""What organisers and moderators do to an event."""

@@ -1,0 +1,1 @@
+"""Running a stage: calling its matches, and taking their results."""

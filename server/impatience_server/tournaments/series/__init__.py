@@ -1,0 +1,1 @@
+"""Events that are held again, and their seasons and podiums."""
