@@ -1,7 +1,8 @@
 """One seat's play: a table with a history."""
 
 from array import array
-from typing import Final
+from copy import copy
+from typing import Any, Final, Self, cast
 
 from .cards import names
 from .errors import IllegalMove
@@ -49,6 +50,15 @@ class Game:
         self.undos = 0
         self.peak = 0
         self.peak_ms = 0
+
+    def copy(self) -> Self:
+        """The same game with the same history. Moves on either leave the other as it is."""
+        return copy(self)
+
+    def __getstate__(self) -> tuple[Any, dict[str, Any]]:
+        """Gives `copy.copy` its own history, since a shared one would corrupt the original's undo."""
+        attributes, slots = cast(tuple[Any, dict[str, Any]], super().__getstate__())
+        return attributes, slots | {name: slots[name][:] for name in ("_checkpoints", "_line", "_never_seen")}
 
     @property
     def score(self) -> int:

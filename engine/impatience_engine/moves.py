@@ -61,6 +61,8 @@ def parse_move(text: str) -> Move:
 
     Raises `IllegalMove` for two real piles between which no position allows a move, and otherwise `UnreadableMove`.
     """
+    if not isinstance(text, str):
+        raise UnreadableMove(f"expected the move to be text, but got {type(text).__name__}")
     if move := _BY_TEXT.get(text):
         return move
     cleaned = "".join(part.strip() for part in re.split("([>:])", text.lower()))

@@ -15,9 +15,19 @@ PADDING: Final = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
 
 
+def text_seed(seed: object) -> str:
+    """The seed as it is, if it is text."""
+    if not isinstance(seed, str):
+        raise BadSeed(f'expected the seed to be text, such as "apple" or "42", but got {type(seed).__name__}')
+    return seed
+
+
 def clean_seed(typed: str) -> str:
     """The one spelling of a seed. Errors never repeat it, since it may be secret."""
-    seed = unicodedata.normalize("NFC", typed.strip(PADDING).lower())
+    seed = text_seed(typed).strip(PADDING).lower()
+    # Normalising joins at most four characters into one, and is slow on a long run of accents.
+    if len(seed) <= 4 * MAX_SEED_LENGTH:
+        seed = unicodedata.normalize("NFC", seed)
     if not 1 <= len(seed) <= MAX_SEED_LENGTH:
         raise BadSeed(f"a seed has 1 to {MAX_SEED_LENGTH} characters, but this one has {len(seed)}")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in seed):

@@ -31,6 +31,10 @@ class Table(Struct, frozen=True, gc=False):
         piles = tuple(dealt.get(pile, b"") for pile in range(variant.pile_count))
         return Table(variant, piles, face_down, bytes(len(SUITS) * variant.decks), variant.scoring.start, 0)
 
+    def __deepcopy__(self, memo: object) -> "Table":
+        """A table never changes, and a copy of its variant would be another variant."""
+        return self
+
     @property
     def on_foundations(self) -> int:
         return sum(self.foundations)

@@ -30,6 +30,8 @@ FREECELL: Final = freecell.FREECELL
 
 def find_variant(name: str) -> Variant:
     """Look a variant up, forgiving letter case and stray spaces."""
+    if not isinstance(name, str):
+        raise UnknownVariant(f"expected the variant to be text, but got {type(name).__name__}")
     if variant := VARIANTS.get(name.strip().lower()):
         return variant
     raise UnknownVariant(f"expected one of the variants {', '.join(VARIANTS)}, but got {quoted(name)}")
