@@ -10,13 +10,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from impatience_engine import BadReplay, EngineError, Replay, read_replay, verify_replay
+from impatience_engine import BadReplay, EngineError, Replay, __version__, read_replay, verify_replay
 from impatience_engine.bots import Level
 from impatience_engine.replay import MAX_REPLAY_BYTES
 from impatience_engine.variants import VARIANTS, find_variant
 
 from . import operator_commands
 from .options import USUAL_DATA_DIR, USUAL_URL, DataDir, exiting_on
+from .systemd import notify_ready
 
 app = typer.Typer(
     help="Race solitaire on the same deal, with a referee.",
@@ -32,6 +33,21 @@ ReplayFile = Annotated[Path, Argument(help="A downloaded replay.", readable=Fals
 Pace = Annotated[float, Option(min=0, max=60, help="Seconds a move, on average.")]
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def serve(
     host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for the whole network.")] = "127.0.0.1",
@@ -43,8 +59,12 @@ def serve(
     from impatience_server.base.errors import CannotStart
     from impatience_server.run.serve import serve as run_server
 
+    def announce(url: str) -> None:
+        typer.echo(f"Impatience is at {url}")
+        notify_ready()
+
     with exiting_on(CannotStart):
-        run_server(host.strip(), port, data_dir, workers, lambda url: typer.echo(f"Impatience is at {url}"))
+        run_server(host.strip(), port, data_dir, workers, announce)
 
 
 def _verified(file: Path) -> Replay:
