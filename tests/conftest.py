@@ -11,7 +11,9 @@ pytest.register_assert_rewrite("tests.rig")
 from .rig.browser import launched_browser, visiting  # noqa: E402
 from .rig.postgres import running_postgres  # noqa: E402
 from .rig.processes import Node, Valkey, create_database  # noqa: E402
+from .rig.programs import needed  # noqa: E402
 from .rig.selection import pytest_collection_modifyitems  # noqa: E402, F401
+from .rig.skipping import pytest_addoption, pytest_runtest_makereport, pytest_terminal_summary  # noqa: E402, F401
 from .rig.wire import Wire  # noqa: E402
 
 settings.register_profile(
@@ -101,6 +103,7 @@ async def wire():
 
 @pytest.fixture(scope="session")
 async def shared_browser():
+    needed("chromium")
     async with launched_browser() as browser:
         yield browser
 

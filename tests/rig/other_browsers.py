@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import subprocess
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -10,8 +9,6 @@ from pathlib import Path
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.by import By
-
-from impatience_server.run.embedded.programs import install
 
 from .programs import needed, running
 from .wire import eventually
@@ -78,7 +75,7 @@ class Visitor:
 @contextmanager
 def firefox(environment):
     options = webdriver.FirefoxOptions()
-    options.binary_location = needed("firefox-esr")
+    options.binary_location = needed("firefox")
     options.add_argument("--headless")
     preferences = {
         # Sound is held back until a gesture, as it is for people.
@@ -93,16 +90,16 @@ def firefox(environment):
     }
     for name, value in preferences.items():
         options.set_preference(name, value)
-    geckodriver = shutil.which("geckodriver") or install("geckodriver", "geckodriver") / "geckodriver"
-    with webdriver.Firefox(options, webdriver.FirefoxService(str(geckodriver), env=os.environ | environment)) as driver:
+    service = webdriver.FirefoxService(needed("geckodriver"), env=os.environ | environment)
+    with webdriver.Firefox(options, service) as driver:
         yield Visitor(driver)
 
 
 @contextmanager
 def webkit(environment):
-    program = needed("webkit2gtk-driver")
+    program = needed("WebKitWebDriver")
     # WebKit has no headless mode.
-    xvfb = [needed("xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x900x24"]
+    xvfb = [needed("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x900x24"]
     with running(xvfb, stdout=subprocess.PIPE, text=True) as server:
         display = {"DISPLAY": f":{server.stdout.readline().strip()}", "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
         service = webdriver.WebKitGTKService(program, env=os.environ | environment | display)

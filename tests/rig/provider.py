@@ -1,7 +1,6 @@
 """Postgres as a provider serves it: over TCP, with TLS, a standby or PgBouncer. All of it is on loopback."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -14,6 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 from impatience_server.run.embedded.programs import as_user, find_postgres, postgres_user
 
 from .processes import free_port
+from .programs import needed
 
 PASSWORD = "hunter2"
 _USER = postgres_user()
@@ -34,7 +34,8 @@ def _run(*command):
 
 def make_certificate(home, name):
     """Returns the root that has signed `name`.crt, which is for localhost."""
-    new = ["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-days", 2]
+    new = [needed("openssl"), "req", "-x509", "-nodes", "-days", 2]
+    new += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
     root, root_key = home / f"{name}-root.crt", home / f"{name}-root.key"
     _run(*new, "-subj", f"/CN={name} root", "-keyout", root_key, "-out", root)
     _run(
@@ -97,8 +98,7 @@ def tcp_postgres(home, standby_of=None):
 @contextmanager
 def pgbouncer(database_url, mode):
     """Yields the URL of the same database through it."""
-    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
-    assert program, "PgBouncer is missing: install the package pgbouncer"
+    program = needed("pgbouncer")
     url, port = urlsplit(database_url), free_port()
 
     def listens():
