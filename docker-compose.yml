@@ -1,7 +1,15 @@
+# Docker's default is to keep every line.
+x-logging: &logging
+  driver: json-file
+  options:
+    max-size: 10m
+    max-file: "5"
+
 services:
   proxy:
     image: caddy:2
     restart: unless-stopped
+    logging: *logging
     ports:
       - "${IMPATIENCE_HTTP_PORT:-80}:${IMPATIENCE_HTTP_PORT:-80}"
       - "${IMPATIENCE_HTTPS_PORT:-443}:${IMPATIENCE_HTTPS_PORT:-443}"
@@ -19,6 +27,7 @@ services:
   server:
     build: .
     restart: unless-stopped
+    logging: *logging
     deploy:
       replicas: ${IMPATIENCE_NODES:-2}
     # A node takes up to 10 s to finish its commits and send its clients to the others.
@@ -40,6 +49,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    logging: *logging
     # The details of an error can quote a row, and so a seed.
     command: ["postgres", "-c", "log_error_verbosity=terse", "-c", "max_connections=200"]
     environment:
@@ -56,6 +66,7 @@ services:
   valkey:
     image: valkey/valkey:8
     restart: unless-stopped
+    logging: *logging
     command: ["valkey-server", "--save", ""]
     healthcheck:
       test: ["CMD", "valkey-cli", "ping"]

@@ -1,4 +1,4 @@
-"""The real Caddy with the compose file's configuration, and all of it on loopback."""
+"""The real Caddy and nginx with the configurations in `deploy/`, and all of it on loopback."""
 
 import socket
 import socketserver
@@ -11,11 +11,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
-from impatience_server.run.embedded.programs import install
-
 from .processes import free_port
+from .programs import needed
+from .provider import make_certificate, scratch_directory
 
-CADDYFILE = Path(__file__).parents[2] / "deploy" / "Caddyfile"
+DEPLOY = Path(__file__).parents[2] / "deploy"
 
 
 class _Resolver(socketserver.BaseRequestHandler):
@@ -42,9 +42,9 @@ def _resolving(hosts):
 
 
 @contextmanager
-def running_proxy(home, hosts, node_port):
+def running_caddy(home, hosts, node_port):
     """`hosts` may change meanwhile. For localhost, Caddy signs its own certificate and asks nobody."""
-    command = [install("caddy", "caddy") / "caddy", "run", "--config", CADDYFILE]
+    command = [needed("caddy"), "run", "--config", DEPLOY / "Caddyfile"]
     port, plain_port, log = free_port(), free_port(), home / "caddy.log"
     with _resolving(hosts) as resolver_port, log.open("w") as output:
         settings = {
@@ -59,15 +59,52 @@ def running_proxy(home, hosts, node_port):
         caddy = subprocess.Popen(command, env={name: str(value) for name, value in settings.items()}, stderr=output)
         try:
             trust = _once_it_serves(caddy, port, home / "caddy/pki/authorities/local/root.crt", log)
-            yield SimpleNamespace(url=f"https://localhost:{port}", plain_port=plain_port, trust=trust)
+            yield SimpleNamespace(url=f"https://localhost:{port}", plain_port=plain_port, trust=trust, log=log)
         finally:
             caddy.kill()
             caddy.wait()
 
 
-def _once_it_serves(caddy, port, root, log):
+@contextmanager
+def running_nginx(home, hosts, node_port):
+    """Only the addresses, the domain and the paths are changed. Everything that it logs goes to one file."""
+    program, port, plain_port, log = needed("nginx"), free_port(), free_port(), home / "nginx.log"
+    # Under root its workers run as another user, who must reach the folder for long bodies.
+    with scratch_directory() as folder, log.open("a") as output:
+        folder.chmod(0o755)
+        root = make_certificate(folder, "site")
+        site = (DEPLOY / "nginx.conf").read_text()
+        for shipped, here in {
+            "127.0.0.1:8000": " max_fails=0; server ".join(f"{host}:{node_port}" for host in hosts),
+            "listen 80": f"listen 127.0.0.1:{plain_port}",
+            "[::]:80": f"[::1]:{plain_port}",
+            "listen 443": f"listen 127.0.0.1:{port}",
+            "[::]:443": f"[::1]:{port}",
+            "/etc/letsencrypt/live/cards.example/fullchain.pem": folder / "site.crt",
+            "/etc/letsencrypt/live/cards.example/privkey.pem": folder / "site.key",
+            "/var/log/nginx/impatience.log": log,
+            "/var/log/nginx/error.log": log,
+            "https://cards.example": f"https://localhost:{port}",
+            "cards.example": "localhost",
+        }.items():
+            assert shipped in site
+            site = site.replace(shipped, str(here))
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        paths = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+        main = f"daemon off; pid {folder}/pid; error_log {log}; events {{}}"
+        (folder / "nginx.conf").write_text(f"{main} http {{ access_log {log}; {paths}\n{site} }}")
+        nginx = subprocess.Popen([program, "-e", log, "-p", folder, "-c", folder / "nginx.conf"], stderr=output)
+        try:
+            trust = _once_it_serves(nginx, port, root, log)
+            yield SimpleNamespace(url=f"https://localhost:{port}", plain_port=plain_port, trust=trust, log=log)
+        finally:
+            nginx.terminate()
+            nginx.wait()
+
+
+def _once_it_serves(proxy, port, root, log):
     deadline = time.monotonic() + 30
-    while caddy.poll() is None and time.monotonic() < deadline:
+    while proxy.poll() is None and time.monotonic() < deadline:
         with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as plain:
             trust = ssl.create_default_context(cafile=root)
             trust.wrap_socket(plain, server_hostname="localhost").close()

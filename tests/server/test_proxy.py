@@ -1,6 +1,7 @@
-"""Two nodes behind the proxy of the compose file."""
+"""Two nodes behind each proxy that `deploy/` has a configuration for."""
 
 import asyncio
+import re
 import socket
 import sys
 
@@ -8,9 +9,10 @@ import httpx
 import psutil
 import pytest
 
+from impatience_server.base.limits import MAX_HEADER_BYTES, MAX_ROSTER_BODY_BYTES
 from tests.engine.tables import winning_game
 from tests.rig.processes import free_port
-from tests.rig.proxy import running_proxy
+from tests.rig.proxy import running_caddy, running_nginx
 from tests.rig.replays import verified_replay
 from tests.rig.wire import PATIENCE_S, Wire, assert_refused, eventually
 
@@ -18,6 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="each node needs
 
 SEED, WIN = winning_game("backbone")
 VISITOR = "127.0.0.9"
+CLAIMED_ROUND_TRIP_US = 999_000_000
 
 
 class Visitor(Wire):
@@ -37,7 +40,8 @@ def sockets_of(node):
     return sum(each.laddr.port == node.port for each in psutil.Process(node.process.pid).net_connections("tcp"))
 
 
-async def test_a_site_is_served_over_tls_and_outlives_a_node(own_node, valkey, tmp_path):
+@pytest.mark.parametrize("running_proxy", [running_caddy, running_nginx], ids=["Caddy", "nginx"])
+async def test_a_site_is_served_over_tls_and_outlives_a_node(own_node, valkey, tmp_path, running_proxy):
     port, nodes = free_port(), {}
     settings = {"REDIS_URL": valkey.url, "IMPATIENCE_RATE_LIMITS": "on", "IMPATIENCE_TRUSTED_PROXIES": "127.0.0.1"}
     settings["IMPATIENCE_SHED_LOAD"] = "off"
@@ -45,7 +49,8 @@ async def test_a_site_is_served_over_tls_and_outlives_a_node(own_node, valkey, t
         nodes[host] = node = own_node("--host", host, "--port", port, **settings).launch()
         node.url, node.port = f"http://{host}:{port}", port
     first, second = (node.wait_until_up() for node in nodes.values())
-    listed = ["127.0.0.2"]
+    # Caddy finds a node that is added later. nginx is told of both.
+    listed = ["127.0.0.2"] if running_proxy is running_caddy else list(nodes)
 
     with running_proxy(tmp_path, listed, port) as site:
         wire = Visitor(site.trust)
@@ -53,10 +58,14 @@ async def test_a_site_is_served_over_tls_and_outlives_a_node(own_node, valkey, t
             await plain_http_is_sent_to_https(wire, site)
             await the_cookie_is_secure_and_for_this_site_only(wire, site)
             await limits_count_the_visitors_own_address(wire, site, first)
-            listed.append("127.0.0.3")
+            await the_longest_request_reaches_a_node(wire, site)
+            listed[:] = nodes
             await a_new_node_is_used(wire, site, second)
             await a_race_across_both_nodes_outlives_one(wire, site, first)
-            await a_failed_request_is_logged_without_its_key(wire, site, second, tmp_path / "caddy.log")
+            passed_on = await a_failed_request_is_logged_without_its_key(wire, site, second)
+            round_trips_us = [int(each) for each in re.findall(rb"(?im)^x-client-rtt: (\d+)", passed_on)]
+            assert len(round_trips_us) == (running_proxy is running_nginx)
+            assert all(0 < each < CLAIMED_ROUND_TRIP_US for each in round_trips_us)
         finally:
             await wire.close()
 
@@ -92,6 +101,16 @@ async def limits_count_the_visitors_own_address(wire, site, node):
         url = site.url.replace("localhost", "[::1]") + "/api/guests"
         await http.post(url, headers={"host": "localhost"}, extensions={"sni_hostname": "localhost"})
     assert [key for (key,) in await node.sql("SELECT key FROM allowances")] == ["guests:::/64"]
+
+
+async def the_longest_request_reaches_a_node(wire, site):
+    """The node's refusals have a code, and a proxy's own don't."""
+    roster, guest = "/api/tournaments/nosuchcup2/roster", await wire.guest(site)
+    longest = b'{"text": "Ada"}'.ljust(MAX_ROSTER_BODY_BYTES)
+    headers = {"authorization": f"Bearer {guest['token']}", "content-type": "application/json"}
+    assert_refused(await wire.http.post(site.url + roster, headers=headers, content=longest), 404, "not_found")
+    cookie = {"cookie": "other=" + "x" * (MAX_HEADER_BYTES - 2000)}
+    assert (await wire.http.get(f"{site.url}/healthz", headers=cookie)).status_code == 200
 
 
 async def a_new_node_is_used(wire, site, node):
@@ -130,16 +149,24 @@ async def a_race_across_both_nodes_outlives_one(wire, site, doomed):
     assert sorted(len(seat["moves"]) for seat in replay["seats"]) == [20, len(WIN)]
 
 
-async def a_failed_request_is_logged_without_its_key(wire, site, last_node, log):
+async def a_failed_request_is_logged_without_its_key(wire, site, last_node):
+    """Returns the request as the proxy passed it on."""
     last_node.kill()
+    headers = {"referer": f"{site.url}/watch/abc?key=sesame", "x-client-rtt": str(CLAIMED_ROUND_TRIP_US)}
+
+    def hear_and_hang_up():
+        with broken.accept()[0] as connection:
+            return connection.recv(65536)
+
     # The proxy tries a GET again for 10 s, but gives up a POST once it has been sent.
     with socket.create_server((last_node.url.split("/")[2].partition(":")[0], last_node.port)) as broken:
-        hanging_up = asyncio.create_task(asyncio.to_thread(lambda: broken.accept()[0].close()))
-        assert (await wire.request(site, "POST", "/ws/watch/abc?key=sesame")).status_code == 502
-        await hanging_up
+        hanging_up = asyncio.create_task(asyncio.to_thread(hear_and_hang_up))
+        assert (await wire.request(site, "POST", "/ws/watch/abc?key=sesame", headers=headers)).status_code == 502
+        passed_on = await hanging_up
 
     async def is_logged():
-        return "/ws/watch/abc" in log.read_text()
+        return "/ws/watch/abc" in site.log.read_text()
 
     await eventually(is_logged)
-    assert "sesame" not in log.read_text()
+    assert "sesame" not in site.log.read_text()
+    return passed_on
