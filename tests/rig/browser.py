@@ -16,6 +16,7 @@ from impatience_engine.game import table_of
 from impatience_engine.games.freecell.runs import run_length
 from impatience_engine.moves import FOUNDATION, parse_move
 
+from .balancer import balancer_before
 from .link import link_to
 from .node_tools import ROOT, install_node_tools
 from .wire import PATIENCE_S, eventually
@@ -208,6 +209,9 @@ class Chromium:
     async def link_to(self, node):
         """It stays up until the pages have closed, since they would complain of losing it."""
         return await self._links.enter_async_context(link_to(node))
+
+    async def balancer_before(self, node):
+        return await self._links.enter_async_context(balancer_before(node))
 
     def excuse(self, pattern):
         """Chromium logs a failed connection or a refused request by itself, and no page can stop that."""

@@ -113,7 +113,7 @@ async def test_a_race_of_another_release_gets_a_document_of_its_own(chromium, no
     await person.visit("/")
     await person.page.evaluate(
         """window.isSameDocument = true;
-           document.querySelector("script[type=module]").src = "/static/0123456789ab/js/pages/home.js";"""
+           document.getElementById("entry").src = "/static/0123456789ab/js/pages/home.js";"""
     )
     await person.press("Practice")
     await person.is_at_table()

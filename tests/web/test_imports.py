@@ -16,7 +16,7 @@ def imports_by_folder():
     imported = defaultdict(set)
     for path in SCRIPTS.rglob("*.js"):
         folder = path.relative_to(SCRIPTS).parts[0]
-        for relative in re.findall(r'(?:from |import ?\(?)"(\.[^"]+)"', path.read_text("utf-8")):
+        for relative in re.findall(r'(?:from |import ?\(?|resolve\()"(\.[^"]+\.[jt]s)"', path.read_text("utf-8")):
             imported[folder] |= {(path.parent / relative).resolve(strict=True).relative_to(SCRIPTS).parts[0]} - {folder}
     return imported
 

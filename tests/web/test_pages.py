@@ -77,7 +77,10 @@ def test_the_server_can_tell_which_phrases_a_script_asks_for():
     for path in WEB.glob("static/js/**/*.js"):
         source = path.read_text("utf-8")
         assert not re.search(r"\bt\(\s*`\$\{[^}]*\}\w*\.", source), f"{path.name}: write out a key's section"
-        assert not re.search(r'\bimport\(\s*[^"\s)]', source), f"{path.name}: write out the path to import"
+        unwritten = r'\bload\((?!import\.meta\.resolve\(("|`[./]*phrases/))'
+        if path.name != "loading.js":
+            assert not re.search(unwritten, source), f"{path.name}: write out the path to load"
+            assert not re.search(r"\bimport\(", re.sub(r"(?s)/\*.*?\*/", "", source)), f"{path.name}: use load()"
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from impatience_engine.variants import VARIANTS
 from ...base.bundle import bundled
 from ...base.ids import no_such
 from ...base.languages import languages
+from ..api import problem
 from .sources import imported, key_starts, without_comments
 from .variants import describe_variant
 
@@ -26,6 +27,21 @@ _LIGHT_PAGES: Final = ("home", "race")
 """These load only the phrases that their scripts can ask for. Other pages load the rest too."""
 _LATER_PHRASES: Final = ("review.",)
 """The script that needs these fetches the rest for itself."""
+_LOADER: Final = "js/site/loading.js"
+_ASKED_FOR_BY_0_1_0: Final = frozenset(
+    f"js/{name}.js"
+    for name in (
+        "lobby/followed",
+        "play/autoplay",
+        "race/afterwards",
+        "race/review/review",
+        "site/challenge_bar",
+        "site/duels",
+        "site/under_way",
+    )
+)
+"""What the pages of that release import late. They ask once, and ignore a failure."""
+_UNCACHED: Final = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 
 
 class Assets:
@@ -62,8 +78,13 @@ class Assets:
         return scripts
 
     def response(self, version: str, path: str, takes_gzip: bool) -> Response:
+        # Another node may have the file, so no cache may keep either of these answers.
+        if version != self.version and path in _ASKED_FOR_BY_0_1_0:
+            return Response(self._stand_in, headers=_UNCACHED, media_type=_TYPES["js"])
         if version != self.version or path not in self._files:
-            raise no_such("file", f"{version}/{path}")
+            response = problem(no_such("file", f"{version}/{path}"))
+            response.headers.update(_UNCACHED)
+            return response
         headers = {
             "cache-control": "public, max-age=31536000, immutable",
             "vary": "Accept-Encoding",
@@ -73,6 +94,20 @@ class Assets:
             headers["content-encoding"] = "gzip"
         body = (self._compressed if takes_gzip else self._files)[path]
         return Response(body, headers=headers, media_type=_TYPES[path.rpartition(".")[2]])
+
+    @cached_property
+    def _stand_in(self) -> str:
+        """Returns a module that loads the real one from an older node, or else reloads the page when that is safe.
+
+        `import()` waits for a module that exports `then`, and gives its caller what that resolves to.
+        """
+        keys = ("site.updated", "site.reload")
+        phrases = {code: {key: each.phrases[key] for key in keys} for code, each in languages().items()}
+        return (
+            f"/* stand-in */{self._scripts[_LOADER]}"
+            f"Object.assign(window.phrases, {json.dumps(phrases)}[document.documentElement.lang]);"
+            "export const then = (resolve) => load(`${import.meta.url}?again`).then(resolve);"
+        )
 
     @cached_property
     def _compressed(self) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Final
 
 _IMPORT: Final = re.compile(r'^(?:import|export) (?:[^";]+ from )?"([^"]+)";', re.MULTILINE)
-_LATER_IMPORT: Final = re.compile(r'\bimport\(\s*"([^"]+\.js)"')
+_LATER_IMPORT: Final = re.compile(r'\bimport\.meta\.resolve\(\s*"([^"]+\.js)"')
 _COMMENT_LINES: Final = re.compile(r"^ *(?://.*|/\*(?s:(?!\*/).)*\*/)$", re.MULTILINE)
 _START_OF_KEY: Final = re.compile(r"""["'`](\w+\.[\w-]*)""")
 
@@ -17,7 +17,7 @@ def without_comments(source: str) -> str:
 
 
 def imported(sources: Mapping[str, str], entries: Iterable[str], *, even_later: bool = False) -> list[str]:
-    """Lists the entries and all that they import at once, or also with `import()`."""
+    """Lists the entries and all that they import at once, or also those that they load later."""
     found = list(entries)
     for module in found:
         source = sources[module]

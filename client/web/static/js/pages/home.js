@@ -6,6 +6,7 @@ import { seedIn } from "../race/seed_field.js";
 import { byId, fill } from "../site/dom.js";
 import { explainSpectating, openRoom, practise, raceABot, spectatingChosen } from "../site/going.js";
 import { giveWayToRaces, whenReplaced } from "../site/in_place.js";
+import { load } from "../site/loading.js";
 import { attempt, showRefusal } from "../site/notices.js";
 import { ensurePlayer } from "../site/player.js";
 import { choose } from "../site/shell.js";
@@ -69,9 +70,8 @@ ensurePlayer().catch(showRefusal);
 keepWaitingList();
 const followed = document.getElementById("followed");
 if (followed)
-  import("../lobby/followed.js").then(
+  load(import.meta.resolve("../lobby/followed.js")).then(
     (loaded) => followed.isConnected && loaded.keepFollowedOnline(followed),
-    () => {},
   );
 keepShowcase(byId("showcase"));
 const tv = new Tv((isOn) => byId("small-tv").toggleAttribute("hidden", !isOn));

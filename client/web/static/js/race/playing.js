@@ -9,6 +9,7 @@ import { playByKeyboard } from "../play/keyboard.js";
 import { playByPointer } from "../play/pointer.js";
 import { byId, fill, h } from "../site/dom.js";
 import { practise } from "../site/going.js";
+import { load } from "../site/loading.js";
 import { announce, attempt, closeButton, confirmed, showDialog, toast } from "../site/notices.js";
 import { choose } from "../site/shell.js";
 import { isMuted, sound } from "../site/sound.js";
@@ -68,7 +69,8 @@ export class PlayingView {
     const { stock, reach, safe, finish } = document.documentElement.dataset;
     hand.board.arrange({ stock, reach });
     if (safe !== "on" && finish !== "on") return;
-    const { Autoplay } = await import("../play/autoplay.js");
+    /** @type {typeof import("../play/autoplay.js")} */
+    const { Autoplay } = await load(import.meta.resolve("../play/autoplay.js"));
     hand.autoplay ??= new Autoplay(hand);
     hand.autoplay.consider();
   }

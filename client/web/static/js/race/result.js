@@ -5,6 +5,7 @@ import { doneAt, isSeatOf } from "../net/protocol.js";
 import { backToEvent } from "../site/call.js";
 import { byId, fill, h, icon } from "../site/dom.js";
 import { askForDuel, practise, RESULT_SEEN, raceGhost } from "../site/going.js";
+import { load } from "../site/loading.js";
 import { attempt } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { shareBox } from "../site/sharing.js";
@@ -65,8 +66,9 @@ export class Result {
   }
 
   async #loadAfterwards() {
-    const loaded = await import("./afterwards.js").catch(() => null);
-    this.#afterwards = loaded && new loaded.Afterwards(this.#race, () => this.#render());
+    /** @type {typeof import("./afterwards.js")} */
+    const { Afterwards } = await load(import.meta.resolve("./afterwards.js"));
+    this.#afterwards = new Afterwards(this.#race, () => this.#render());
     this.#render();
   }
 

@@ -13,6 +13,7 @@ import { takeBriefing } from "./briefings.js";
 import { byId, fill, h } from "./dom.js";
 import { goToRace } from "./going.js";
 import { whenReplaced } from "./in_place.js";
+import { load } from "./loading.js";
 import { doubtNotice, followNotice, showBan, showMemo, showNotice } from "./noticeboard.js";
 import { notify } from "./notifications.js";
 import { me } from "./player.js";
@@ -65,7 +66,7 @@ function listenAs(player) {
       if (message.t === "notice") showNotice(message);
       if (message.t === "memo") showMemo(message.memo);
       if (message.t === "announced") showAnnouncement(message);
-      if (message.t === "duels_ended") import("./duels.js").then(({ showDuelNews }) => showDuelNews());
+      if (message.t === "duels_ended") load(import.meta.resolve("./duels.js")).then((duels) => duels.showDuelNews());
       if (message.t === "briefing") takeBriefing(message);
       if (message.t === "briefing" && message.race && calls.delete(message.race)) draw();
       if (message.t === "matched" && message.tournament && message.race !== boot.race?.id) call(message.race);
@@ -76,9 +77,9 @@ function listenAs(player) {
 
 /** @param {Challenge} challenge */
 export async function showChallenge(challenge) {
-  // Loading fails if the page is being left, and the next page is told again.
-  const bar = await import("./challenge_bar.js").catch(() => null);
-  if (listening) bar?.takeChallenge(challenge, listening.player, call);
+  /** @type {typeof import("./challenge_bar.js")} */
+  const bar = await load(import.meta.resolve("./challenge_bar.js"));
+  if (listening) bar.takeChallenge(challenge, listening.player, call);
 }
 
 /** @param {string} raceId @param {Race | null} race */

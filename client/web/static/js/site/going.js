@@ -2,6 +2,7 @@
 
 import { Refused, request } from "../net/api.js";
 import { enterInPlace } from "./in_place.js";
+import { load } from "./loading.js";
 import { ensurePlayer } from "./player.js";
 import { isAudible } from "./sound.js";
 import { thisTab } from "./storage.js";
@@ -43,7 +44,7 @@ export function takeArrival(raceId) {
 /** At a limit on open games, the refusal comes with the means to end some. @param {unknown} error @returns {Promise<never>} */
 export async function offerToMakeSpace(error) {
   if (error instanceof Refused && (error.code === "too_many" || error.code === "too_many_rooms")) {
-    await (await import("./under_way.js")).showGames();
+    await (await load(import.meta.resolve("./under_way.js"))).showGames();
     throw new Refused("too_many_rooms");
   }
   throw error;

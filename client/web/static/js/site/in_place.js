@@ -24,7 +24,7 @@ export function giveWayToRaces() {
 export const whenReplaced = (stop) => stops.push(stop);
 
 /** @param {Document} page */
-const entryOf = (page) => new URL(page.querySelector("script[type=module]")?.getAttribute("src") ?? "", location.href);
+const entryOf = (page) => new URL(page.getElementById("entry")?.getAttribute("src") ?? "", location.href);
 
 /** Rejects, having changed nothing, unless the page is of this release and for this reader. @param {string} path */
 async function fetchPage(path) {

@@ -6,6 +6,7 @@ import { boot } from "./boot.js";
 import { listenForCalls } from "./call.js";
 import { byId } from "./dom.js";
 import { HAS_A_ROOM } from "./going.js";
+import { load } from "./loading.js";
 import { attempt } from "./notices.js";
 import { askForName, me } from "./player.js";
 import { thisBrowser } from "./storage.js";
@@ -77,10 +78,7 @@ for (const button of document.querySelectorAll("[data-renames]")) button.addEven
 listenForCalls();
 // The home page lists every game itself.
 if (me && thisBrowser.get(HAS_A_ROOM) && !boot.race && !boot.overlay && !("under_way" in boot)) {
-  import("./under_way.js").then(
-    ({ remindOfRooms }) => remindOfRooms(),
-    () => {},
-  );
+  load(import.meta.resolve("./under_way.js")).then(({ remindOfRooms }) => remindOfRooms());
 }
 save();
 addEventListener("online", save);

@@ -1,6 +1,6 @@
 /** The table's page stays light by fetching the review, with its phrases and its styles, only for a result. */
 
-import { h } from "../../site/dom.js";
+import { load, loadStyles } from "../../site/loading.js";
 import { language } from "../../site/text.js";
 
 /** @import { Recording } from "../../engine/recording.js" */
@@ -14,24 +14,19 @@ let review;
  * @param {Recording[] | null} recordings @param {number} number @param {Coach} coach
  */
 export function reviewOnceLoaded(recordings, number, coach) {
-  if (recordings && review === undefined) load(recordings, coach);
+  if (recordings && review === undefined) loadReview(recordings, coach);
   return review?.folded(number);
 }
 
 /** @param {Recording[]} recordings @param {Coach} coach */
-async function load(recordings, coach) {
+async function loadReview(recordings, coach) {
   review = null;
-  const file = (/** @type {string} */ path) => new URL(`../../../${path}`, import.meta.url).href;
-  // The result stands without it.
-  const [module] = await Promise.all([
-    import("./review.js"),
-    added(h("script", { src: file(`phrases/${language}-rest.js`) })),
-    added(h("link", { rel: "stylesheet", href: file("css/later/review.css") })),
-  ]).catch(() => []);
-  if (module) review = new module.Review(recordings, coach, coach.changed);
+  /** @type {[typeof import("./review.js"), unknown, unknown]} */
+  const [{ Review }] = await Promise.all([
+    load(import.meta.resolve("./review.js")),
+    load(import.meta.resolve(`../../../phrases/${language}-rest.js`)),
+    loadStyles(import.meta.resolve("../../../css/later/review.css")),
+  ]);
+  review = new Review(recordings, coach, coach.changed);
   coach.changed();
 }
-
-/** @param {HTMLElement} element */
-const added = (element) =>
-  new Promise((onload, onerror) => document.head.append(Object.assign(element, { onload, onerror })));
