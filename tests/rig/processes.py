@@ -14,6 +14,7 @@ from impatience_server.run.embedded.programs import find_valkey
 from .forked import Fork
 
 IMPATIENCE = [sys.executable, "-m", "impatience_cli"]
+ORDINARY_ROLE = "tenant"
 _OUR_SETTINGS = ("DATABASE_URL", "REDIS_URL", "IMPATIENCE_")
 
 
@@ -21,14 +22,14 @@ def environment(**settings):
     return {name: value for name, value in os.environ.items() if not name.startswith(_OUR_SETTINGS)} | settings
 
 
-def _start(arguments, settings, stdout, stderr, may_fork=True):
+def _start(arguments, settings, stdout, stderr, may_fork=True, python=None):
     """A setting that isn't ours, such as LD_PRELOAD, may only take effect in a new interpreter."""
     # Linux shares the processor between sessions first. In the tests' own, a worker's low priority would starve it.
     new_session = settings.get("IMPATIENCE_WORKER") == "on"
-    if may_fork and all(name.startswith(_OUR_SETTINGS) for name in settings):
+    if may_fork and not python and all(name.startswith((*_OUR_SETTINGS, "XDG_")) for name in settings):
         return Fork(arguments, environment(**settings), stdout, stderr, new_session)
     return subprocess.Popen(
-        [*IMPATIENCE, *arguments],
+        [python or sys.executable, *IMPATIENCE[1:], *arguments],
         env=environment(**settings),
         stdout=stdout,
         stderr=stderr,
@@ -62,9 +63,10 @@ def free_port():
 
 
 async def create_database(postgres_url):
+    """Returns its URL for an ordinary role that owns it, which is all that a provider gives."""
     name = f"test_{uuid.uuid4().hex}"
-    await query(postgres_url, f"CREATE DATABASE {name}")
-    return postgres_url.replace("/postgres?", f"/{name}?")
+    await query(postgres_url, f"CREATE DATABASE {name} OWNER {ORDINARY_ROLE}")
+    return postgres_url.replace("/postgres?", f"/{name}?").replace("//impatience:", f"//{ORDINARY_ROLE}:")
 
 
 async def query(database_url, statement, *arguments):
@@ -76,13 +78,13 @@ async def query(database_url, statement, *arguments):
 
 
 class Node:
-    """An `impatience serve` process. `may_fork` starts it sooner: see `forked.py`."""
+    """An `impatience serve` process. `may_fork` starts it sooner: see `forked.py`. `python` is another install's."""
 
-    def __init__(self, log_dir, *flags, may_fork=False, **settings):
+    def __init__(self, log_dir, *flags, may_fork=False, python=None, **settings):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.database_url = settings.get("DATABASE_URL")
-        self._may_fork = may_fork
+        self._may_fork, self._python = may_fork, python
         self._arguments = ["serve", "--port", str(self.port), *map(str, flags)]
         self._settings = {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"} | settings
         self._log = log_dir / f"node-{self.port}.log"
@@ -96,7 +98,7 @@ class Node:
         reading, writing = os.pipe()
         self._output = os.fdopen(reading, "rb")
         with os.fdopen(writing, "wb") as output, self._log.open("a") as log:
-            self.process = _start(self._arguments, self._settings, output, log, self._may_fork)
+            self.process = _start(self._arguments, self._settings, output, log, self._may_fork, self._python)
         return self
 
     def wait_until_up(self):
@@ -110,6 +112,7 @@ class Node:
     def kill(self):
         self.process.kill()
         self.process.wait()
+        self._output.close()
 
     def stop(self, how=signal.SIGTERM):
         if self.process and self.process.poll() is None:

@@ -7,7 +7,6 @@ import msgspec
 
 from impatience_protocol.ladder import SiteNotice
 
-from ...cluster.heartbeat import require_an_answer
 from ...node import Node
 from ..api import Reply
 from ..openapi import document
@@ -24,9 +23,9 @@ class Health(msgspec.Struct):
 
 @routes.get("/healthz")
 async def check_health(node: Node) -> Health:
-    """Tell whether this node can store moves. If not, the status is 503."""
+    """Tell whether this node can store moves, and deal and end races. If not, the status is 503."""
     await node.heartbeat.require_health()
-    await require_an_answer(node.pool)
+    await node.races.trial.require_success()
     return Health("ok", len(node.peers.unheard), node.load.is_saturated)
 
 
@@ -48,7 +47,7 @@ async def show_notice(node: Node) -> SiteNotice:
 
 @routes.get("/api/openapi.json")
 async def describe_api() -> Reply[dict[str, Any]]:
-    """Get a description of every HTTP route, in OpenAPI 3.1."""
+    """Get this description."""
     return Reply.encoded(_encoded_description())
 
 
