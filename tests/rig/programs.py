@@ -67,9 +67,14 @@ def _starts(program):
 def _playwrights_chromium():
     ask = "import playwright.sync_api as s\nwith s.sync_playwright() as p: print(p.chromium.executable_path)"
     program = subprocess.check_output([sys.executable, "-c", ask], text=True).strip()
-    if not Path(program).exists():
-        subprocess.run([sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"], stdout=sys.stderr)
     return program if _starts(program) else None
+
+
+def _download_chromium():
+    print("Downloading Playwright's Chromium", file=sys.stderr)
+    command = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
+    if subprocess.run(command, capture_output=True).returncode:
+        print("That failed. To see why, run:", *command, file=sys.stderr)
 
 
 def _from_conda(name):
@@ -92,7 +97,7 @@ def _find(name):
 
 def _why_not(name):
     debian = PROGRAMS[name].debian
-    return f"{name} isn't installed, and couldn't be" + (f" (on Debian: apt-get install {debian})" if debian else "")
+    return f"{name} is missing" + (f" (on Debian: apt-get install {debian})" if debian else "")
 
 
 def needed(name):
@@ -131,6 +136,8 @@ def _set_up():
     configure_logs()
     if _is_root_on_debian():
         _install_debian_packages()
+    if not (_on_this_machine("chromium") or _playwrights_chromium()):
+        _download_chromium()
     find_postgres(None, postgres_user())
     find_valkey()
     install("libfaketime", "libfaketime")

@@ -37,7 +37,8 @@ def make_certificate(home, name):
     new = [needed("openssl"), "req", "-x509", "-nodes", "-days", 2]
     new += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
     root, root_key = home / f"{name}-root.crt", home / f"{name}-root.key"
-    _run(*new, "-subj", f"/CN={name} root", "-keyout", root_key, "-out", root)
+    # From 3.13, Python trusts a root only if it says what its key is for.
+    _run(*new, "-subj", f"/CN={name} root", "-addext", "keyUsage=keyCertSign", "-keyout", root_key, "-out", root)
     _run(
         *new,
         "-subj",
