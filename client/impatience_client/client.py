@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 from typing import Final, Self
 
 from impatience_engine import Replay
+from impatience_engine.seeds import text_seed
 from impatience_protocol.clubs import FoundPlayers
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import Credentials, NewGuest, Player, Race
@@ -71,6 +72,7 @@ class Client:
         """Make a room. It takes no seat: `join` does."""
         body = {"variant": variant, "seats": seats, "time_limit_s": time_limit_s, "countdown_s": countdown_s}
         levels = [bots] if isinstance(bots, str) else list(bots)
+        seed = None if seed is None else text_seed(seed)
         more = {"seed": seed, "deal": deal, "spectate": spectate, "delay_s": delay_s, "bots": levels}
         return await self._server.request("POST", "/api/races", Race, body | more)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from impatience_client import Client, RaceStatus, Refused, Unreachable
-from impatience_engine import Game, verify_replay
+from impatience_engine import BadSeed, Game, verify_replay
 from tests.engine.tables import winning_game
 from tests.rig.link import link_to
 from tests.rig.processes import free_port
@@ -160,3 +160,10 @@ async def test_the_readmes_bot_races_another_of_its_kind(own_node):
     printed = [(await bot.communicate())[0] for bot in bots]
     assert [bot.returncode for bot in bots] == [0, 0]
     assert b"place 1" in b"".join(printed)
+
+
+async def test_a_seed_that_is_not_text_is_refused_before_anything_is_sent():
+    async with Client(f"http://127.0.0.1:{free_port()}") as client:
+        for seed in (42, b"apple"):
+            with pytest.raises(BadSeed, match=f"seed to be text.*but got {type(seed).__name__}"):
+                await client.create_race("vegas", seed=seed)
