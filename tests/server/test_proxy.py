@@ -56,6 +56,7 @@ async def test_a_site_is_served_over_tls_and_outlives_a_node(own_node, valkey, t
         wire = Visitor(site.trust)
         try:
             await plain_http_is_sent_to_https(wire, site)
+            await a_page_gets_its_files(wire, site)
             await the_cookie_is_secure_and_for_this_site_only(wire, site)
             await limits_count_the_visitors_own_address(wire, site, first)
             await the_longest_request_reaches_a_node(wire, site)
@@ -75,6 +76,12 @@ async def plain_http_is_sent_to_https(wire, site):
     assert moved.status_code == 308
     assert moved.headers["location"] == f"{site.url}/rules?a=b"
     assert (await wire.get(site, "/healthz"))["status"] == "ok"
+
+
+async def a_page_gets_its_files(wire, site):
+    [file, *_] = re.findall(r'"(/static/[^"]+)"', (await wire.request(site, "GET", "/")).text)
+    assert (await wire.request(site, "GET", file)).status_code == 200
+    assert (await wire.request(site, "GET", f"{file}.missing")).status_code == 404
 
 
 async def the_cookie_is_secure_and_for_this_site_only(wire, site):
