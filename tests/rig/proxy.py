@@ -1,5 +1,6 @@
 """The real Caddy and nginx with the configurations in `deploy/`, and all of it on loopback."""
 
+import os
 import socket
 import socketserver
 import ssl
@@ -69,9 +70,7 @@ def running_caddy(home, hosts, node_port):
 def running_nginx(home, hosts, node_port):
     """Only the addresses, the domain and the paths are changed. Everything that it logs goes to one file."""
     program, port, plain_port, log = needed("nginx"), free_port(), free_port(), home / "nginx.log"
-    # Under root its workers run as another user, who must reach the folder for long bodies.
     with scratch_directory() as folder, log.open("a") as output:
-        folder.chmod(0o755)
         root = make_certificate(folder, "site")
         site = (DEPLOY / "nginx.conf").read_text()
         for shipped, here in {
@@ -92,6 +91,9 @@ def running_nginx(home, hosts, node_port):
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         paths = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
         main = f"daemon off; pid {folder}/pid; error_log {log}; events {{}}"
+        if os.geteuid() == 0:
+            # Its workers must reach the folder, and its default group may not exist.
+            main += f" user {folder.owner()} {folder.group()};"
         (folder / "nginx.conf").write_text(f"{main} http {{ access_log {log}; {paths}\n{site} }}")
         nginx = subprocess.Popen([program, "-e", log, "-p", folder, "-c", folder / "nginx.conf"], stderr=output)
         try:
