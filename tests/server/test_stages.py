@@ -94,6 +94,8 @@ async def test_a_rename_after_the_cut_reaches_everything_that_shows_the_name(wir
         assert (await wire.get(other_node, f"{path}/screen"))["name"] == "Plate"
     assert {each["name"] for each in (await wire.get(node, "/api/tournaments", maker))["mine"]} == {"Plate"}
     assert (await wire.get(node, f"/api/series/{event['series']}"))["name"] == "Plate"
+    [final] = (await wire.get(node, paths[1]))["matches"]
+    assert (await wire.get(other_node, f"/api/races/{final['live_race']}"))["tournament_name"] == "Plate"
     await wire.post(node, f"{paths[1]}/matches/0/award", maker, winner=entrants[0]["id"])
     podiums = await wire.get(node, f"/api/players/{entrants[0]['id']}/podiums")
     assert [each["name"] for each in podiums["podiums"]] == ["Plate"]

@@ -20,7 +20,7 @@ from .seat import SeatRecord
 _SEAT_COLUMNS: Final = [field for field in SeatRecord.__struct_fields__ if field not in ("player", "is_barred")]
 _LOAD: Final = """
 SELECT to_jsonb(race) || jsonb_build_object(
-    'tournament_name', (SELECT terms->>'name' FROM tournaments WHERE id = race.tournament_id),
+    'tournament_name', (SELECT name FROM stages WHERE id = race.tournament_id),
     'now', service_now(), 'service', CASE WHEN race.ended_at IS NULL THEN {service} ELSE '{{}}' END, 'seats', (
     SELECT coalesce(jsonb_agg(to_jsonb(seat) || (
         SELECT jsonb_build_object('player', to_jsonb(p), 'is_barred', is_barred)
