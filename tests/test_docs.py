@@ -8,7 +8,7 @@ import pytest
 from impatience_server.base.errors import Code
 from impatience_server.base.settings import Settings
 from impatience_server.players.preferences import CHOICES
-from impatience_server.races.race import Origin
+from impatience_server.races.kinds import Origin
 from impatience_server.web.openapi.document import describe_api
 from tests.rig import reference
 

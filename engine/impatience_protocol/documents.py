@@ -92,7 +92,7 @@ class HeatFacts(Struct, frozen=True):
     points: int = 0
 
 
-class Billing(Struct, frozen=True):
+class MatchFacts(Struct, frozen=True):
     """A race's place in its tournament."""
 
     match: str
@@ -143,7 +143,7 @@ class Race(Struct, frozen=True, kw_only=True):
     ready_by: str | None = None
     """RFC 3339: when a matched race that is still waiting is called off. A fault of the server's puts it off."""
     tournament_name: str | None = None
-    billing: Billing | None = None
+    billing: MatchFacts | None = None
     stand_in: str | None = None
     """Who has the host's powers too, while the host is gone from a room that is yet to start."""
     host_kept_until: str | None = None

@@ -52,8 +52,8 @@ from .races.journal import Journal
 from .races.rows import wake_races_of_nodes, wake_races_of_players
 from .races.setbacks import withdraw_race_seeds
 from .races.store import Races
-from .ratings.keeping import move_best_times, note_best_times, rate_race
 from .ratings.ranked import refresh_ranked
+from .ratings.results import move_best_times, note_best_times, rate_race
 from .spectating.broadcasts import Broadcasts
 from .spectating.key_holders import KeyHolders
 from .spectating.keys import refuse_seat_to_key_maker, revoke_keys_made_by

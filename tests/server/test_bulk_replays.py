@@ -43,7 +43,9 @@ async def test_a_players_stream_has_what_the_reader_may_see_and_nothing_sealed(w
         race_id, mine, _ = await wire.match(node, [me, await wire.guest(node)])
         await finished(mine)
         listed.append(race_id)
-    await node.sql("UPDATE races SET sealed_until = now() + interval '1 day' WHERE id = $1", listed.pop(1))
+    await node.sql(
+        "UPDATE races SET seal = 'day', sealed_until = now() + interval '1 day' WHERE id = $1", listed.pop(1)
+    )
     await wire.match(node, [me, await wire.guest(node)])
 
     assert await races_in(wire, other_node, path, me) == [room, *listed]

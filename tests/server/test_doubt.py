@@ -7,7 +7,8 @@ import pytest
 from impatience_engine import SeatStatus
 from impatience_protocol.documents import Player, RaceStatus
 from impatience_server.cluster.outages import Fault, ServiceRecord
-from impatience_server.races.race import Origin, RaceRecord
+from impatience_server.races.kinds import Origin
+from impatience_server.races.race import RaceRecord
 from impatience_server.races.seat import Ghost, GhostStep
 
 LIMIT = 100

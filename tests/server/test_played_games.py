@@ -54,7 +54,7 @@ async def test_nothing_sealed_or_unlisted_is_given_away(wire, node, other_node):
     await other.send("resign")
     await own.until("end")
     sealed = await play(wire, node, who, WIN)
-    await node.sql("UPDATE races SET listed = true, sealed_until = now() + '1 day' WHERE id = $1", sealed)
+    await node.sql("UPDATE races SET listed = true, seal = 'day', sealed_until = now() + '1 day' WHERE id = $1", sealed)
     assert await races_of(wire, other_node, who, who) == [listed, unlisted]
     assert await races_of(wire, other_node, who, who, "limit=1") == [listed]
     assert await races_of(wire, other_node, who, who, "order=fastest") == [unlisted]

@@ -12,7 +12,8 @@ from impatience_engine import SeatStatus
 from impatience_protocol.documents import Player, RaceStatus
 from impatience_server.base.errors import Refusal
 from impatience_server.cluster.outages import Fault, ServiceRecord
-from impatience_server.races.race import Origin, RaceRecord
+from impatience_server.races.kinds import Origin
+from impatience_server.races.race import RaceRecord
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 LIMIT_MS = 200_000
@@ -107,7 +108,7 @@ class Racing(RuleBasedStateMachine):
 
     @rule(number=seat_numbers)
     def step_out(self, number):
-        self.with_seat(number, lambda seat: self.race.step_out(seat))
+        self.with_seat(number, lambda seat: self.race.room.step_out(self.race, seat))
 
     @rule(number=seat_numbers)
     def leave(self, number):

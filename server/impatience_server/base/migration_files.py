@@ -16,7 +16,7 @@ class Migration(NamedTuple):
     awaits_older_nodes: bool
     """It takes away something that nodes of an earlier release use."""
     repeats: bool
-    """Each of its statements is run until it changes no row."""
+    """Each of its statements that changes rows is run until it changes none."""
 
 
 @cache

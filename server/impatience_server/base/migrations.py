@@ -159,10 +159,11 @@ async def _apply(connection: Connection, migration: Migration, done: int) -> Non
     statements = migration.statements
     while done < len(statements):
         large = {name for name, size in (await _tables(connection)).items() if size > _LARGE_BYTES}
-        is_long = [migration.repeats or _is_long(statement, large) for statement in statements]
+        repeats = [migration.repeats and not statement.startswith(_CHANGING_SCHEMA) for statement in statements]
+        is_long = [again or _is_long(statement, large) for again, statement in zip(repeats, statements, strict=True)]
         end = done + 1 if is_long[done] else [*is_long, True].index(True, done)
         step, progress = statements[done:end], (migration.version, None if end == len(statements) else end)
-        if migration.repeats:
+        if repeats[done]:
             while await _commit(connection, step):
                 pass
             await connection.execute(_RECORD, *progress)

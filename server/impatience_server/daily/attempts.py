@@ -9,15 +9,15 @@ from impatience_protocol.documents import Daily, DailyEntry, Player
 
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
-from ..base.ids import new_id
 from ..base.limits import DEAL_WAIT, MATCH_READY_WITHIN
 from ..deals.pool import secret_seed, take_deal
-from ..deals.secrecy import is_seed_public
 from ..players.accounts import lock_player
 from ..players.store import read_players
-from ..races.race import Origin, RaceRecord
-from ..races.rooms import reserved_for
+from ..races.creation import new_race
+from ..races.kinds import Origin
+from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_race
+from ..races.secrecy import Seal
 from .standing import HELD, RESULTS, standings_on, streak_on
 
 _BOARD_SIZE: Final = 100
@@ -70,7 +70,7 @@ async def describe_daily(pool: Pool, variant: Variant, day: date, reader_id: str
         day=day,
         variant=variant.name,
         ends_at=day_ends(day),
-        seed=deal["seed"] if deal and is_seed_public(now, sealed_until=day_ends(day)) else None,
+        seed=deal["seed"] if deal and now >= day_ends(day) else None,
         winnable=True if deal and deal["grade"] else None,
         attempt=own.id if own else None,
         held=own is not None and await pool.fetchval(f"SELECT {HELD.format(race_id='$1')}", own.id),
@@ -126,17 +126,6 @@ def _new_race(variant: Variant, seed: str, grade: str | None, player: Player, no
             "today's deal is closing: the next opens at midnight UTC, in about a minute",
             retry_after_s=(day_ends(now.date()) - now).total_seconds(),
         )
-    race = RaceRecord(
-        now=now,
-        id=new_id(),
-        origin=Origin.DAILY,
-        variant=variant.name,
-        seed=seed,
-        grade=grade,
-        time_limit_s=min(variant.default_time_limit_s, left_s),
-        countdown_s=_COUNTDOWN_S,
-        capacity=1,
-        waits_until=now + MATCH_READY_WITHIN,
-        sealed_until=day_ends(now.date()),
-    )
-    return reserved_for(race, [player])
+    terms = {"time_limit_s": min(variant.default_time_limit_s, left_s), "countdown_s": _COUNTDOWN_S}
+    seal = {"seal": Seal.DAY, "sealed_until": day_ends(now.date())}
+    return new_race(Origin.DAILY, variant, now, [player], seed=seed, grade=grade, **terms, **seal)

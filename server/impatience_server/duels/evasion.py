@@ -8,6 +8,7 @@ from impatience_protocol.documents import Player
 from ..base.database import Connection
 from ..base.errors import Code, Refusal
 from ..base.limits import DUELS_CALLED_OFF_A_PLAYER, RUN_LIFE
+from ..players.reach import has_blocked
 
 _PERIOD: Final = timedelta(hours=1)
 
@@ -16,10 +17,10 @@ SELECT ended_at FROM races
 WHERE started_at IS NULL AND tournament_id IS NULL AND ended_at > $2 AND origin = 'duel' AND $1 = ANY(absent)
 ORDER BY ended_at DESC OFFSET {DUELS_CALLED_OFF_A_PLAYER - 1} LIMIT 1
 """
-_PROLONG: Final = """
+_PROLONG: Final = f"""
 UPDATE duels SET expires_at = $5, due_at = $5 WHERE run_id IN (
-    SELECT run_id FROM duels JOIN blocks USING (player_id) JOIN players ON players.id = player_id
-    WHERE blocked_id = $1 AND bot = $2 AND variant = $3 AND rated AND due_at > $4
+    SELECT run_id FROM duels JOIN players ON players.id = player_id
+    WHERE bot = $2 AND variant = $3 AND rated AND due_at > $4 AND {has_blocked("duels.player_id", "$1")}
     FOR NO KEY UPDATE OF duels SKIP LOCKED)
 """
 

@@ -10,11 +10,12 @@ from ..cluster.clock import Clock
 from ..cluster.deadlines import AT_ONCE
 from ..cluster.lineage import Setback
 from ..races.ending import PackedMoves
-from ..races.race import Origin, RaceRecord
-from ..races.rows import list_race, lock_race, read_race, stop_awaiting_answer
+from ..races.kinds import Origin
+from ..races.race import RaceRecord
+from ..races.rows import lift_seal, list_race, lock_race, read_race
 from ..races.setbacks import void_races
 from ..races.store import Races
-from ..ratings.keeping import note_best_time
+from ..ratings.results import note_best_time
 
 _OFFER: Final = f"due_at = CASE WHEN is_withdrawn THEN {AT_ONCE} ELSE expires_at END"
 _OFFER_NEW: Final = f"UPDATE duels SET {_OFFER}, held_up_ms = $2 WHERE run_id = $1"
@@ -57,7 +58,7 @@ async def _end_answer(connection: Connection, answer: RaceRecord) -> None:
 
 async def _open_run(connection: Connection, run_id: str) -> RaceRecord:
     """Makes a run's seed and figures public. Only now may its time go on a board."""
-    await stop_awaiting_answer(connection, run_id)
+    await lift_seal(connection, run_id)
     run = await read_race(connection, run_id)
     await note_best_time(connection, run, run.seats[0])
     return run

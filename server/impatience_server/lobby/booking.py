@@ -9,18 +9,19 @@ from datetime import datetime
 from typing import Final
 
 from ..base.database import Connection
+from ..races.kinds import IS_MATCH, kind_where
 
 # All variants and tournaments share one lock, since one player may be wanted by several.
 LOCK: Final = "SELECT pg_advisory_xact_lock(hashtext('queue'))"
 
 # A race that the player chose counts only while they are at its table, and if leaving it would cost them something.
-_IS_RACING: Final = """EXISTS (
+_IS_RACING: Final = f"""EXISTS (
     SELECT FROM seats own JOIN races ON races.id = own.race_id
-    WHERE own.player_id = {player} AND own.status IN ('waiting', 'ready', 'playing') AND own.ghost IS NULL
+    WHERE own.player_id = {{player}} AND own.status IN ('waiting', 'ready', 'playing') AND own.ghost IS NULL
       AND races.ended_at IS NULL AND (
-        origin IN ('queue', 'challenge', 'tournament')
-        OR own.node_id IS NOT NULL AND races.started_at < {chosen_before} AND (
-            origin IN ('daily', 'duel') OR EXISTS (
+        {IS_MATCH}
+        OR own.node_id IS NOT NULL AND races.started_at < {{chosen_before}} AND (
+            {kind_where(lambda kind: kind.is_single_attempt)} OR EXISTS (
                 SELECT FROM seats rival JOIN players ON players.id = rival.player_id
                 WHERE rival.race_id = races.id AND rival.id <> own.id AND rival.ghost IS NULL AND level IS NULL))))"""
 _CHOSEN_AT_ANY_TIME: Final = "'infinity'"

@@ -12,9 +12,10 @@ from ..base.errors import Code, Refusal
 from ..base.ids import new_id, no_such, read_id
 from ..base.limits import CHALLENGE_KEPT, CHALLENGE_LIFE
 from ..cluster.clock import Clock
-from ..players.blocks import require_approachable
-from ..races.race import Origin, RaceRecord
-from ..races.rooms import new_match, read_variant
+from ..players.reach import require_approachable
+from ..races.creation import new_race, read_variant
+from ..races.kinds import Origin
+from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_race
 from .booking import LOCK
 from .challenge_news import ChallengeTeller, read_challenge
@@ -154,9 +155,9 @@ async def _make_race(
     """Also withdraws what else the two have asked for. Returns the race, and everyone whose challenges have changed."""
     players = [challenge.sender, challenge.recipient]
     await require_free(connection, challenge.recipient, challenge.sender)
-    race = new_match(VARIANTS[challenge.variant], players, now, challenge.rated)
     # A friendly race is as private as a room, but the races behind a rating are there for anyone to check.
-    race.origin, race.listed = Origin.CHALLENGE, challenge.rated
+    terms = {"rated": challenge.rated, "listed": challenge.rated, "deal": "winnable"}
+    race = new_race(Origin.CHALLENGE, VARIANTS[challenge.variant], now, players, **terms)
     await insert_race(connection, race)
     player_ids = [player.id for player in players]
     await drop_seeks(connection, player_ids)

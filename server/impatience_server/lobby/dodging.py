@@ -7,7 +7,8 @@ from typing import Final
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..races.ending import PackedMoves
-from ..races.race import Origin, RaceRecord
+from ..races.kinds import Dodge
+from ..races.race import RaceRecord
 
 _REMEMBERED: Final = timedelta(days=1)
 _FIRST_WAIT_S: Final = 30
@@ -15,8 +16,7 @@ _LONGEST_WAIT_S: Final = 3600
 
 
 async def note_dodges(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
-    # A challenger may have left the site by the time of the answer, which is no dodge. Leaving a dealt race is.
-    was_promised = race.origin is Origin.QUEUE or (race.origin is Origin.CHALLENGE and race.started_at is not None)
+    was_promised = race.kind.dodge is Dodge.ONCE_MATCHED or (race.kind.dodge and race.started_at)
     if race.absent and race.rated and was_promised:
         await connection.execute("INSERT INTO dodges SELECT unnest($1::text[])", race.absent)
 

@@ -12,7 +12,7 @@ from impatience_protocol.people import Lobby, OpenSeek, OpenSeeks
 
 from ..base.database import Connection, Pool
 from ..cluster.roster import LIVE_NODES
-from ..players.blocks import blocked_among
+from ..players.reach import blocked_among
 from ..players.store import PLAYER
 from .booking import is_busy
 from .presence import ONLINE

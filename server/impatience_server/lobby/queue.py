@@ -13,10 +13,11 @@ from ..base.limits import MAX_SEEKS_A_PLAYER
 from ..cluster.bus import Bus
 from ..cluster.clock import Clock
 from ..cluster.roster import LIVE_NODES
-from ..players.blocks import require_approachable
+from ..players.reach import blocked_by, require_approachable
 from ..players.store import read_players
-from ..races.race import Origin, RaceRecord
-from ..races.rooms import new_match
+from ..races.creation import new_match
+from ..races.kinds import IS_MATCH, Origin
+from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_race, read_races
 from ..ratings.boards import mean_ratings
 from .booking import LOCK, is_busy
@@ -24,10 +25,10 @@ from .dodging import refuse_if_dodging
 from .matching import Seeking, pair_up
 from .terms import require_free, require_rateable
 
-_MATCHES: Final = """
+_MATCHES: Final = f"""
 SELECT player_id, race_id FROM seats JOIN races ON races.id = race_id
 WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
-  AND origin IN ('queue', 'challenge', 'tournament')
+  AND {IS_MATCH}
 """
 _SEEK: Final = """
 INSERT INTO seeks (id, player_id, node_id, variant, rating, mixed, last_rival_id)
@@ -41,7 +42,7 @@ ON CONFLICT (id) DO UPDATE SET variant = $4, rating = $5, mixed = $6, created_at
 """
 _SEEKING: Final = f"""
 SELECT player_id, variant, rating, bot, extract(epoch FROM clock_timestamp() - seeks.created_at)::float8, last_rival_id,
-       array(SELECT blocked_id FROM blocks WHERE player_id = seeks.player_id), mixed
+       array({blocked_by("seeks.player_id")}), mixed
 FROM seeks JOIN players ON players.id = player_id
 WHERE ($1::text IS NULL OR (variant = $1 AND (rating IS NOT NULL) = $2)) AND NOT {is_busy("seeks.player_id")}
 FOR UPDATE OF seeks

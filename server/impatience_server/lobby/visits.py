@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from impatience_protocol.documents import Player
 
 from ..base.database import Connection, Pool
-from ..players.blocks import is_blocked
+from ..players.reach import is_blocked
 from ..players.store import PLAYER
 
 _NEW_VISIT_AFTER: Final = timedelta(minutes=30)

@@ -12,8 +12,8 @@ from ..players.accounts import release_names
 from ..players.lookalikes import clean_account_name
 from ..players.steps import AccountSteps
 from ..races.rows import read_race
-from ..ratings.keeping import note_best_time
 from ..ratings.refunds import refund_victims
+from ..ratings.results import note_best_time
 from .cases import close_case, close_cases_about, lock_case
 from .log import log_act
 

@@ -11,6 +11,7 @@ from ..base.database import Connection, Pool
 from ..base.ids import no_such
 from ..players.steps import Joining
 from ..players.store import read_players
+from ..races.secrecy import HIDES_FIGURES
 
 _CASES_SHOWN: Final = 100
 _SHOWN_FIRST_A_PLAYER: Final = 5
@@ -32,8 +33,8 @@ WHERE player_id = $1 AND is_open AND kind = 'trading' AND evidence->>'with' = $3
   AND opened_at > now() - interval '1 day' RETURNING true
 """
 # A flag on a duel's run has its figures, and so isn't shown while those are secret.
-_IS_SHOWN: Final = """
-is_open AND NOT (evidence <> '{}' AND EXISTS (SELECT FROM races WHERE id = race_id AND awaits_answer))
+_IS_SHOWN: Final = f"""
+is_open AND NOT (evidence <> '{{}}' AND EXISTS (SELECT FROM races WHERE id = race_id AND {HIDES_FIGURES}))
 """
 # Anyone can make guests, and their results are on no board yet, so flags on them come last. One reporter's many
 # reports of one player wait behind everything else, so that they can't crowd the list.

@@ -9,10 +9,11 @@ from impatience_protocol.documents import RaceStatus
 
 from ..base.database import Connection, Pool
 from ..races.ending import PackedMoves
-from ..races.race import Origin, RaceRecord
+from ..races.kinds import Board
+from ..races.race import RaceRecord
 from ..races.rows import read_moves
 from ..races.seat import SeatRecord
-from ..ratings.keeping import is_timed_clear
+from ..ratings.results import is_timed_clear
 from .cases import open_case_on_result, open_case_on_trading
 
 _THROWN_IN_A_DAY: Final = 5
@@ -33,7 +34,7 @@ async def flag_scripts(connection: Connection, race: RaceRecord, packed: PackedM
     if race.status is not RaceStatus.OVER:
         return
     for seat in race.seats:
-        is_daily_result = race.origin is Origin.DAILY and seat.status is not SeatStatus.RESIGNED
+        is_daily_result = race.kind.board is Board.DAILY and seat.status is not SeatStatus.RESIGNED
         is_for_a_board = is_daily_result or is_timed_clear(race, seat)
         # A duel's ghost was judged when its run ended.
         if seat.player.bot or seat.ghost or not (is_for_a_board or race.rated):
@@ -57,7 +58,7 @@ async def flag_traded_wins(connection: Connection, race: RaceRecord, _: PackedMo
 
 async def evidence_for_report(pool: Pool, race: RaceRecord, seat: SeatRecord) -> dict[str, object]:
     """What the replay of a reported race says. Pace is left out: our own faults, which excuse it, aren't kept."""
-    if race.status is not RaceStatus.OVER or race.awaits_answer:
+    if race.status is not RaceStatus.OVER or race.hides_figures_from(None):
         return {}
     findings = judge(race.variant, race.seed, unpack_moves((await read_moves(pool, [seat]))[seat.id])).findings
     findings.pop("pace", None)

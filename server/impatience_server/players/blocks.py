@@ -1,39 +1,21 @@
 """Each player's list of those whom they don't want to meet, or be challenged or followed by."""
 
-from ..base.database import Connection, Pool
+from ..base.database import Connection
 from ..base.errors import Code, Refusal
 from ..base.limits import MAX_BLOCKS
 from .accounts import lock_player
 from .steps import Joining
 
-
-def is_blocked(one: str, other: str) -> str:
-    """SQL for whether either of two players has blocked the other, or the account that made the other as a bot."""
-    one_way = (
-        "EXISTS (SELECT FROM blocks WHERE blocks.player_id = {0} "
-        "AND blocked_id IN ({1}, (SELECT owner_id FROM players owned WHERE owned.id = {1})))"
-    )
-    return f"({one_way.format(one, other)} OR {one_way.format(other, one)})"
-
-
-async def blocked_among(pool: Pool, player_id: str, other_ids: list[str]) -> set[str]:
-    statement = f"SELECT other FROM unnest($2::text[]) other WHERE {is_blocked('$1', 'other')}"
-    return {other_id for (other_id,) in await pool.fetch(statement, player_id, other_ids)}
-
-
-async def require_approachable(connection: Connection, player_id: str, other_id: str) -> None:
-    """Refuses someone whom the player can't challenge or follow. It doesn't say whether a block is the cause."""
-    if player_id == other_id:
-        raise Refusal(Code.MALFORMED, "expected another player, but that is you")
-    # A guest with no token was deleted, or can never come back.
-    if not await connection.fetchval(
-        f"""SELECT level IS NULL AND NOT banned AND NOT {is_blocked("$1", "$2")}
-                   AND (account OR EXISTS (SELECT FROM tokens WHERE player_id = $2))
-            FROM players WHERE id = $2""",
-        player_id,
-        other_id,
-    ):
-        raise Refusal(Code.UNAPPROACHABLE, "you can't race or follow that player: choose another")
+_BLOCK_THE_ACCOUNT_TOO = f"""
+WITH blockers AS (
+    SELECT player_id FROM blocks own WHERE blocked_id = $1 AND player_id <> $2
+      AND (SELECT count(*) FROM blocks WHERE player_id = own.player_id) < {MAX_BLOCKS}
+), unfollowed AS (
+    DELETE FROM follows WHERE player_id = $2 AND followed_id IN (TABLE blockers)
+                           OR followed_id = $2 AND player_id IN (TABLE blockers)
+)
+INSERT INTO blocks SELECT player_id, $2 FROM blockers ON CONFLICT DO NOTHING
+"""
 
 
 async def add_block(connection: Connection, player_id: str, blocked_id: str) -> None:
@@ -62,6 +44,8 @@ async def copy_blocks(connection: Connection, joining: Joining) -> None:
     )
     for (blocked_id,) in rows:
         await add_block(connection, joining.account_id, blocked_id)
+    # Logging in is no way round a block.
+    await connection.execute(_BLOCK_THE_ACCOUNT_TOO, joining.guest_id, joining.account_id)
 
 
 async def remove_block(connection: Connection, player_id: str, blocked_id: str) -> None:

@@ -6,7 +6,7 @@ from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.limits import MAX_FOLLOWS
 from .accounts import lock_player
-from .blocks import is_blocked, require_approachable
+from .reach import is_blocked, require_approachable
 from .steps import Joining
 
 
@@ -32,7 +32,17 @@ async def follows_anyone(pool: Pool, player_id: str) -> bool:
 
 
 async def copy_follows(connection: Connection, joining: Joining) -> None:
-    """The account that a guest logs in to follows those whom the guest did, as far as its list has room."""
+    """The account that a guest logs in to follows those whom the guest did, as far as its list has room.
+
+    The guest's followers follow the account.
+    """
+    await connection.execute(
+        f"""INSERT INTO follows SELECT player_id, $2, since FROM follows
+            WHERE followed_id = $1 AND player_id <> $2 AND NOT {is_blocked("$2", "follows.player_id")}
+            ON CONFLICT DO NOTHING""",
+        joining.guest_id,
+        joining.account_id,
+    )
     await connection.execute(
         f"""INSERT INTO follows SELECT $2, followed_id, since FROM follows
             WHERE player_id = $1 AND followed_id <> $2 AND NOT {is_blocked("$2", "follows.followed_id")}
@@ -41,6 +51,10 @@ async def copy_follows(connection: Connection, joining: Joining) -> None:
         joining.guest_id,
         joining.account_id,
     )
+
+
+async def forget_followers(connection: Connection, player_ids: list[str]) -> None:
+    await connection.execute("DELETE FROM follows WHERE followed_id = ANY($1)", player_ids)
 
 
 async def forget_follows(connection: Connection, player_ids: list[str]) -> None:

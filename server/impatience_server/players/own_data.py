@@ -47,7 +47,8 @@ SELECT json_build_object(
         SELECT race_id AS id, variant, started_at, rated, seats.status, place, peak, time_ms, n AS moves, score, hints,
                undos, rating, '/api/races/' || race_id || '/replay' AS replay
         FROM seats JOIN races ON races.id = race_id
-        WHERE player_id = $1 AND place IS NOT NULL AND (ghost IS NULL OR origin = 'duel') ORDER BY seats.id) s)
+        WHERE player_id = $1 AND place IS NOT NULL AND (ghost IS NULL OR ghost @> '{"is_rival": true}')
+        ORDER BY seats.id) s)
 )
 """
 

@@ -15,7 +15,8 @@ PLAYER: Final = "players.id, name, bot, level, account"
 """The columns of a `Player`."""
 _MAY_BE_RENAMED: Final = "NOT (account OR is_name_imposed OR erased)"
 _BY_TOKEN: Final = f"""
-SELECT used_at < now() - interval '1 day', {PLAYER} FROM tokens JOIN players ON id = player_id WHERE hash = $1
+SELECT is_set_aside OR used_at < now() - interval '1 day', {PLAYER}
+FROM tokens JOIN players ON id = player_id WHERE hash = $1
 """
 
 
@@ -63,7 +64,8 @@ class Players:
     async def by_token(self, token: str) -> Player | None:
         row = await self._pool.fetchrow(_BY_TOKEN, hashed(token))
         if row and row[0] and not self._pool.is_read_only:
-            await self._pool.execute("UPDATE tokens SET used_at = now() WHERE hash = $1", hashed(token))
+            using = "UPDATE tokens SET used_at = now(), is_set_aside = false WHERE hash = $1"
+            await self._pool.execute(using, hashed(token))
         return Player(*row[1:]) if row else None
 
     async def expire_guests(self) -> None:

@@ -44,6 +44,11 @@ async def issue_twin(connection: Connection, player_id: str) -> str:
     return token
 
 
+async def set_tokens_aside(connection: Connection, guest_ids: list[str]) -> None:
+    """A browser that logs in forgets its guest's token. That still works, and using it brings the guest back."""
+    await connection.execute("UPDATE tokens SET is_set_aside = true WHERE player_id = ANY($1)", guest_ids)
+
+
 async def list_tokens(database: Pool | Connection, player_id: str) -> list[TokenSummary]:
     """Lists a player's tokens without revealing them: each one's id is the start of its hash."""
     rows = await database.fetch(

@@ -21,7 +21,7 @@ from ..base.database import Pool, as_columns
 from ..base.errors import Refusal
 from ..cluster.bus import Bus
 from ..cluster.heartbeat import Heartbeat
-from .race import Origin, RaceRecord
+from .race import RaceRecord
 from .rows import read_race
 
 
@@ -76,7 +76,7 @@ def _as_known(race: RaceRecord, node_id: str) -> tuple[str, int, int | None, int
         for seat in race.seats
     )
     # Only spectators who see the cards are told of every move, so only for them is the count of moves compared.
-    return race.id, race.version, digest, None if race.is_sealed else sum(seat.n for seat in race.seats)
+    return race.id, race.version, digest, sum(seat.n for seat in race.seats) if race.shows_cards else None
 
 
 def _is_about_to_be_dealt(race: RaceRecord) -> bool:
@@ -168,7 +168,7 @@ class Feeds:
         """Whether a result may depend on this node. Sitting in a room that hasn't begun to count down decides none."""
         return any(
             (race := feed.race)
-            and not (race.origin is Origin.ROOM and race.status is RaceStatus.WAITING)
+            and not (race.kind.is_room and race.status is RaceStatus.WAITING)
             and any(seat.node_id == self._heartbeat.node_id for seat in race.seats)
             for feed in self._feeds.values()
         )

@@ -5,12 +5,13 @@ from datetime import datetime
 from impatience_engine import Game, SeatStatus
 from impatience_engine.moves import parse_move
 from impatience_engine.packing import pack_move, unpack_moves
+from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player, RaceStatus
 
 from ..base.errors import Code, Refusal
-from ..base.ids import new_id
-from ..base.limits import GHOST_READY_WITHIN
-from .race import Origin, RaceRecord
+from .creation import new_race
+from .kinds import Origin
+from .race import RaceRecord
 from .seat import Ghost, GhostStep, SeatRecord
 
 
@@ -30,22 +31,10 @@ def recorded_seat(race: RaceRecord, number: int | None) -> SeatRecord:
 def new_ghost_race(
     source: RaceRecord, recorded: SeatRecord, packed: bytes, player: Player, now: datetime
 ) -> RaceRecord:
-    race = RaceRecord(
-        now=now,
-        id=new_id(),
-        origin=Origin.GHOST,
-        host_id=player.id,
-        variant=source.variant,
-        seed=source.seed,
-        custom_seed=True,
-        grade=source.grade,
-        time_limit_s=source.time_limit_s,
-        capacity=2,
-        waits_until=now + GHOST_READY_WITHIN,
-    )
+    deal = {"seed": source.seed, "custom_seed": True, "grade": source.grade, "time_limit_s": source.time_limit_s}
+    race = new_race(Origin.GHOST, VARIANTS[source.variant], now, [player], host_id=player.id, capacity=2, **deal)
     # A ghost that resigned would end the race, and so cut its rival's game short.
     status = SeatStatus.CLEARED if recorded.status is SeatStatus.CLEARED else SeatStatus.STOPPED
-    race.add_seat(player)
     race.add_ghost(recorded.player, Ghost(recorded.id, status, recorded.done_ms or 0, ghost_steps(source, packed)))
     return race
 

@@ -12,6 +12,7 @@ from impatience_engine import SeatStatus
 from impatience_engine.seeds import commitment
 
 from ..base.database import Connection
+from .secrecy import Seal
 
 _CHANGE: Final = """
 WITH locked AS (SELECT id FROM races WHERE id = ANY($1) AND {which} ORDER BY id FOR NO KEY UPDATE), changed AS (
@@ -21,7 +22,7 @@ INSERT INTO deadlines SELECT id, {due} FROM changed RETURNING race_id
 """
 _COUNT_DOWN: Final = _CHANGE.format(
     which="status = 'waiting'",
-    change="""status = 'countdown', waits_until = $2, seed = $3, grade = $4, heat = heat || '{"is_sealed": true}'""",
+    change=f"status = 'countdown', waits_until = $2, seed = $3, grade = $4, seal = '{Seal.ROUND}'",
     due="$2",
 )
 _NOTE_FIRST_DONE: Final = _CHANGE.format(
@@ -29,7 +30,7 @@ _NOTE_FIRST_DONE: Final = _CHANGE.format(
 )
 _UNSEAL: Final = """
 WITH locked AS (SELECT id FROM races WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE)
-UPDATE races SET version = version + 1, heat = heat || '{"is_sealed": false}' || ($2::jsonb -> races.id)
+UPDATE races SET version = version + 1, seal = NULL, heat = heat || ($2::jsonb -> races.id)
 FROM locked WHERE races.id = locked.id RETURNING variant, seed
 """
 
@@ -63,7 +64,7 @@ async def note_first_done(connection: Connection, race_ids: list[str], done_ms: 
 
 
 async def sealed_races(connection: Connection, tournament_id: str) -> list[str]:
-    statement = "SELECT id FROM races WHERE tournament_id = $1 AND (heat->'is_sealed')::boolean"
+    statement = f"SELECT id FROM races WHERE tournament_id = $1 AND seal = '{Seal.ROUND}'"
     return [race_id for (race_id,) in await connection.fetch(statement, tournament_id)]
 
 

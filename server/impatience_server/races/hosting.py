@@ -7,13 +7,13 @@ from impatience_engine import SeatStatus
 from impatience_protocol.documents import Player
 
 from ..base.errors import Code, Refusal
-from .race import Origin, RaceRecord
+from .race import RaceRecord
 
 _MAX_REMOVED: Final = 100
 
 
 def require_host(race: RaceRecord, player: Player) -> None:
-    if player.id not in (race.host_id, race.stand_in_id) or race.origin is not Origin.ROOM:
+    if player.id not in (race.host_id, race.room.stand_in_id(race)) or not race.kind.is_room:
         raise Refusal(Code.NOT_YOUR_RACE, "only the room's host can do that")
     race.require_before_start()
 
@@ -24,7 +24,7 @@ def remove(race: RaceRecord, player_id: str) -> None:
         raise Refusal(Code.NOT_FOUND, "that player has no seat in this room")
     race.leave(seat)
     if player_id != race.host_id and not seat.player.level:
-        race.removed = [*race.removed, player_id][-_MAX_REMOVED:]
+        race.room.removed = [*race.room.removed, player_id][-_MAX_REMOVED:]
 
 
 def start_with_those_present(race: RaceRecord) -> None:

@@ -4,11 +4,13 @@ from typing import Final, NamedTuple
 
 from ..base.database import Connection, Pool
 from ..players.steps import AccountSteps, Joining
+from .kinds import kind_where
 
 # A tournament knows its players by id, so its races stay. Of the unfinished races only a daily attempt moves, so that
 # it uses up the account's. Another might seat a commentator, or someone whom the room's maker has removed.
-_CAN_MOVE: Final = """
-ghost IS NULL AND tournament_id IS NULL AND (races.status = 'over' OR races.status <> 'aborted' AND origin = 'daily')
+_CAN_MOVE: Final = f"""
+ghost IS NULL AND tournament_id IS NULL AND (
+    races.status = 'over' OR races.status <> 'aborted' AND {kind_where(lambda kind: kind.joins_account_unfinished)})
 """
 _LOCK_RACES: Final = f"""
 SELECT races.id FROM races JOIN seats ON race_id = races.id WHERE player_id = $1 AND {_CAN_MOVE}

@@ -4,10 +4,21 @@ from impatience_protocol.documents import History, Showcase, UnderWay
 
 from ..base.database import Pool
 from ..base.limits import MAX_UNDER_WAY_LISTED
-from .delay import is_result_held
+from ..cluster.roster import LIVE_NODES
 from .public import describe
+from .race import RaceRecord
 from .rows import read_races
 from .seat import IS_OWN_SEAT
+
+IS_WATCHABLE = f"""EXISTS (
+    SELECT FROM seats JOIN players ON players.id = player_id
+    WHERE race_id = race.id AND level IS NULL AND seats.status = 'playing' AND (node_id IN {LIVE_NODES} OR EXISTS (
+        SELECT FROM jsonb_each_text(former_nodes)
+        WHERE value::timestamptz > service_now() - make_interval(secs => 5 + race.delay_s))))"""
+"""SQL for whether someone is at a table of `race`, or has only just left, as for a reload.
+
+A race that everyone has walked away from runs on until its time limit, and is no show.
+"""
 
 _SHOWCASED = 10
 # A room that its maker has left is theirs to close for as long as it holds some of their share of the house's bots.
@@ -43,17 +54,21 @@ async def has_raced(pool: Pool, player_id: str) -> bool:
 async def showcase(pool: Pool) -> Showcase:
     """Returns the newest running and finished races that are listed. A race by invitation is never listed."""
     race_ids = await pool.fetchval(
-        """SELECT array(SELECT id FROM races WHERE listed AND status = 'running' ORDER BY started_at DESC LIMIT $1)
+        f"""SELECT array(SELECT id FROM races race WHERE listed AND status = 'running' AND {IS_WATCHABLE}
+                         ORDER BY started_at DESC LIMIT $1)
                || array(SELECT id FROM races WHERE listed AND status = 'over' ORDER BY ended_at DESC LIMIT $1)""",
         _SHOWCASED,
     )
-    records = await read_races(pool, race_ids)
-    races = [describe(race) for race in records]
-    return Showcase(
-        live=[race for race in races if not race.status.is_final],
-        recent=[race for race in races if race.status.is_final],
-        held=[race.id for race in records if is_result_held(race)],
-    )
+    live, finished = live_and_finished(await read_races(pool, race_ids))
+    held = [race.id for race in live if race.status.is_final]
+    return Showcase([*map(describe, live[:_SHOWCASED])], [*map(describe, finished)], held)
+
+
+def live_and_finished(races: list[RaceRecord]) -> tuple[list[RaceRecord], list[RaceRecord]]:
+    """As the public sees them: a race whose result is held is still on, and comes first, since it is at its finish."""
+    held = [race for race in races if race.is_held_from(None)]
+    finished = [race for race in races if race.status.is_final and not race.is_held_from(None)]
+    return held + [race for race in races if not race.status.is_final], finished
 
 
 async def history(pool: Pool, player_id: str, before: int, limit: int, with_unlisted: bool) -> History:
@@ -71,7 +86,7 @@ async def history(pool: Pool, player_id: str, before: int, limit: int, with_unli
     return History(
         [describe(race, player_id if with_unlisted else None) for race in races],
         next=str(rows[limit - 1]["id"]) if len(rows) > limit else None,
-        held=[race.id for race in races if is_result_held(race)],
+        held=[race.id for race in races if race.is_held_from(None)],
     )
 
 

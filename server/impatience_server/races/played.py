@@ -7,7 +7,6 @@ from impatience_protocol.documents import PlayedGame, PlayedGames
 
 from ..base.database import Pool
 from ..base.limits import MAX_GAMES_LISTED, MAX_MOVES_A_LISTED_GAME
-from .delay import is_result_held
 from .public import replay_of
 from .race import RaceRecord
 from .rows import read_moves, read_races
@@ -23,7 +22,7 @@ WHERE seats.id = ANY(array({_LATEST_SEATS}) || array({_BEST_SEATS})) AND ghost I
 ORDERS: Final = {
     "latest": "ORDER BY seats.id DESC",
     # A deal that the player could have known beforehand sets no standard.
-    "fastest": "AND seats.status = 'cleared' AND NOT custom_seed AND origin <> 'ghost' ORDER BY time_ms, seats.id",
+    "fastest": "AND seats.status = 'cleared' AND NOT custom_seed ORDER BY time_ms, seats.id",
 }
 
 
@@ -34,7 +33,7 @@ async def find_games(
     # Some of these may be sealed, so more are read than were asked for.
     rows = await pool.fetch(f"{_GAMES} {ORDERS[order]} LIMIT $4", player_id, variant, is_own, limit + MAX_GAMES_LISTED)
     races = await read_races(pool, [race_id for (race_id,) in rows])
-    shown = [race for race in races if race.is_seed_public and (is_own or not is_result_held(race))]
+    shown = [race for race in races if race.is_seed_public and not race.is_held_from(player_id if is_own else None)]
     seats = [(race, seat) for race in shown[:limit] if (seat := race.seat_of(player_id))]
     packed = await read_moves(pool, [seat for _, seat in seats])
     return [(race, packed[seat.id]) for race, seat in seats]

@@ -3,17 +3,17 @@
 from typing import Final
 
 import msgspec
+from msgspec.structs import replace
 
 from impatience_engine import Replay, ReplaySeat, SeatStatus
 from impatience_engine.packing import unpack_moves
 from impatience_engine.race import done_at
 from impatience_engine.seeds import commitment
-from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player, Race, RaceStatus, Seat
 from impatience_protocol.messages import Progress
 
 from ..base.errors import Code, Refusal
-from .race import Origin, RaceRecord
+from .race import RaceRecord
 from .seat import SeatRecord
 
 _NAMELESS: Final = Player("", "", bot=False)
@@ -21,15 +21,10 @@ _NAMELESS: Final = Player("", "", bot=False)
 
 def describe(race: RaceRecord, reader_id: str | None = None) -> Race:
     """The reader matters only for a duel's waiting run, whose figures are its player's alone."""
-    is_called = race.status is RaceStatus.WAITING and race.origin in (
-        Origin.QUEUE,
-        Origin.CHALLENGE,
-        Origin.TOURNAMENT,
-        Origin.DUEL,
-    )
-    is_hidden = _is_hidden_from(race, reader_id)
+    is_called = race.status is RaceStatus.WAITING and (race.kind.is_match or race.kind.is_played_apart)
+    is_hidden = race.hides_figures_from(reader_id)
     # Whoever knew anything of a duel's deal in advance could leave, and ask for another.
-    grade = None if is_hidden or _is_undealt_duel(race) else race.grade
+    grade = None if is_hidden or _is_blind(race) else race.grade
     return Race(
         id=race.id,
         variant=race.variant,
@@ -50,10 +45,10 @@ def describe(race: RaceRecord, reader_id: str | None = None) -> Race:
         tournament=race.tournament_id,
         absent=race.absent,
         host=race.host_id,
-        stand_in=race.stand_in_id,
-        host_kept_until=msgspec.to_builtins(race.host_kept_until),
-        invited={player_id: each.status for player_id, each in race.invitations.items() if not race.seat_of(player_id)},
-        heat=race.heat,
+        stand_in=race.room.stand_in_id(race),
+        host_kept_until=msgspec.to_builtins(race.room.host_kept_until(race)),
+        invited={who: each.status for who, each in race.room.invitations.items() if not race.seat_of(who)},
+        heat=race.heat and replace(race.heat, is_sealed=race.seal is not None),
         started_at=msgspec.to_builtins(race.started_at),
         ready_by=msgspec.to_builtins(race.ready_by) if is_called else None,
         tournament_name=race.tournament_name,
@@ -61,12 +56,8 @@ def describe(race: RaceRecord, reader_id: str | None = None) -> Race:
     )
 
 
-def _is_hidden_from(race: RaceRecord, reader_id: str | None) -> bool:
-    return race.awaits_answer and race.started_at is not None and not (reader_id and race.seat_of(reader_id))
-
-
-def _is_undealt_duel(race: RaceRecord) -> bool:
-    return race.origin is Origin.DUEL and race.started_at is None
+def _is_blind(race: RaceRecord) -> bool:
+    return race.kind.is_played_apart and race.started_at is None
 
 
 def _hidden_seat(race: RaceRecord, seat: SeatRecord) -> Seat:
@@ -79,31 +70,26 @@ def clock_of(race: RaceRecord, now_ms: int, reader_id: str | None = None) -> int
     if race.started_at is None:
         return min(now_ms - int(race.waits_until.timestamp() * 1000), -1) if race.status is RaceStatus.COUNTDOWN else 0
     if race.ended_at:
-        return 0 if _is_hidden_from(race, reader_id) else max(done_at(seat) or 0 for seat in race.seats)
+        return 0 if race.hides_figures_from(reader_id) else max(done_at(seat) or 0 for seat in race.seats)
     return max(now_ms - int(race.started_at.timestamp() * 1000), 0)
 
 
 def progress_of(race: RaceRecord, number: int) -> Progress:
     """For rivals and spectators."""
     seat = race.seats[number]
-    if _is_hidden_from(race, None):
+    if race.hides_figures_from(None):
         return Progress(number, 0, 0, _hidden_seat(race, seat).status, 0, 0, None)
-    return Progress(number, seat.foundation, seat.peak, seat.status, _percent(race, seat), seat.credit_ms, seat.done_ms)
-
-
-def _percent(race: RaceRecord, seat: SeatRecord) -> int:
-    """Returns the seat's progress. If none was stored, as in old races, it is the share of cards that are home."""
-    return 100 * seat.foundation // VARIANTS[race.variant].card_count if seat.percent is None else seat.percent
+    return Progress(number, seat.foundation, seat.peak, seat.status, seat.percent or 0, seat.credit_ms, seat.done_ms)
 
 
 def _describe_seat(race: RaceRecord, seat: SeatRecord) -> Seat:
     is_over = race.status is RaceStatus.OVER
     return Seat(
-        player=_NAMELESS if seat.ghost and _is_undealt_duel(race) else seat.player,
+        player=_NAMELESS if seat.ghost and _is_blind(race) else seat.player,
         status=seat.status,
         foundation=seat.foundation,
         peak=seat.peak,
-        percent=_percent(race, seat),
+        percent=seat.percent or 0,
         credit_ms=seat.credit_ms,
         done_ms=seat.done_ms,
         ghost=seat.ghost is not None,
@@ -124,8 +110,7 @@ def require_public_seed(race: RaceRecord) -> None:
         return
     if race.status.is_final and race.started_at is None:
         raise Refusal(Code.NO_REPLAY, "this race was called off before the deal, so it has no replay")
-    whole = "round" if race.heat else "duel" if race.origin is Origin.DUEL else "race"
-    when = "its UTC day is over" if race.sealed_until else f"the {whole} is over"
+    when = race.seal.ending if race.seal else "the race is over"
     wait_s = (race.sealed_until - race.now).total_seconds() if race.sealed_until else None
     raise Refusal(Code.NO_REPLAY, f"that would give the deal away, so it opens when {when}", retry_after_s=wait_s)
 

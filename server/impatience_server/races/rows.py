@@ -12,18 +12,25 @@ from ..base.database import Connection, Pool
 from ..base.ids import no_such
 from ..cluster.deadlines import AT_ONCE
 from ..cluster.roster import SERVICE_RECORD
+from ..players.reach import is_blocked
 from ..players.store import PLAYER
 from .dealing import supply_deal
+from .kinds import IS_ROOM
 from .race import RaceRecord
+from .room import Room
 from .seat import SeatRecord
+from .secrecy import IS_END_UNSEEN
 
-_SEAT_COLUMNS: Final = [field for field in SeatRecord.__struct_fields__ if field not in ("player", "is_barred")]
+_NOT_OF_SEATS: Final = ("player", "is_barred", "is_shut_out")
+_NOT_OF_RACES: Final = ("id", "now", "service", "seats", "tournament_name", "room", "is_end_unseen")
+_SEAT_COLUMNS: Final = [field for field in SeatRecord.__struct_fields__ if field not in _NOT_OF_SEATS]
 _LOAD: Final = """
 SELECT to_jsonb(race) || jsonb_build_object(
     'tournament_name', (SELECT name FROM stages WHERE id = race.tournament_id),
+    'room', jsonb_build_object({room}), 'is_end_unseen', {is_end_unseen},
     'now', service_now(), 'service', CASE WHEN race.ended_at IS NULL THEN {service} ELSE '{{}}' END, 'seats', (
     SELECT coalesce(jsonb_agg(to_jsonb(seat) || (
-        SELECT jsonb_build_object('player', to_jsonb(p), 'is_barred', is_barred)
+        SELECT jsonb_build_object('player', to_jsonb(p), 'is_barred', is_barred, 'is_shut_out', {is_shut_out})
         FROM (SELECT {player}, banned OR erased AS is_barred FROM players WHERE id = seat.player_id) p
     ) ORDER BY seat.id), '[]')
     FROM (SELECT player_id, {seat} FROM seats WHERE race_id = race.id ORDER BY id {lock}) seat
@@ -32,6 +39,11 @@ SELECT to_jsonb(race) || jsonb_build_object(
 _LOAD_WITH: Final = partial(
     _LOAD.format,
     player=PLAYER,
+    room=", ".join(f"'{field}', {field}" for field in Room.__struct_fields__),
+    is_end_unseen=IS_END_UNSEEN,
+    is_shut_out=f"""CASE WHEN rematch_by IS NOT NULL THEN {is_blocked("race.rematch_by", "seat.player_id")}
+                         WHEN {IS_ROOM} AND started_at IS NULL THEN {is_blocked("race.host_id", "seat.player_id")}
+                         ELSE false END""",
     seat=", ".join(_SEAT_COLUMNS),
     service=SERVICE_RECORD.format(since="least(race.created_at, race.started_at)"),
 )
@@ -44,9 +56,9 @@ _DROP_DEADLINES: Final = "WITH passed AS (DELETE FROM deadlines WHERE race_id = 
 _READ_AND_LOCK_SEATS: Final = _DROP_DEADLINES + _LOAD_WITH(lock="FOR NO KEY UPDATE", races=_BY_ID)
 
 _COLUMNS: Final = ", ".join(
-    field for field in RaceRecord.__struct_fields__ if field not in ("id", "now", "service", "seats", "tournament_name")
+    field for field in RaceRecord.__struct_fields__ + Room.__struct_fields__ if field not in _NOT_OF_RACES
 )
-_GIVEN: Final = f"{_COLUMNS} FROM jsonb_populate_record(null::races, $1)"
+_GIVEN: Final = f"{_COLUMNS} FROM jsonb_populate_record(null::races, $1::jsonb || ($1::jsonb -> 'room'))"
 # The node's clock dates a race, since Postgres's may just have jumped, and the date decides which faults are read.
 _INSERT: Final = f"""
 WITH race AS (
@@ -147,8 +159,8 @@ async def lock_race(connection: Connection, race_id: str) -> None:
     await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
 
 
-async def stop_awaiting_answer(connection: Connection, run_id: str) -> None:
-    await connection.execute("UPDATE races SET awaits_answer = false, version = version + 1 WHERE id = $1", run_id)
+async def lift_seal(connection: Connection, race_id: str) -> None:
+    await connection.execute("UPDATE races SET seal = NULL, version = version + 1 WHERE id = $1", race_id)
 
 
 async def list_race(connection: Connection, race: RaceRecord) -> None:
@@ -172,7 +184,9 @@ async def wake_races_of_nodes(connection: Connection, node_ids: list[str]) -> No
 
 
 async def wake_races_of_players(connection: Connection, player_ids: list[str]) -> None:
-    """Have the unfinished races of these players looked at, which gives up the seats of those who are barred."""
+    """Have the unfinished races of these players looked at, which gives up the seats of those who are barred
+    or shut out.
+    """
     await connection.execute(
         f"INSERT INTO deadlines SELECT DISTINCT race_id, {AT_ONCE}::timestamptz FROM seats "
         "JOIN races ON races.id = race_id WHERE player_id = ANY($1) AND ended_at IS NULL",

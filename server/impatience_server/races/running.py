@@ -58,13 +58,13 @@ class RunningRace:
         time_limit_ms: int,
         first_move_within_ms: int,
         is_rated: bool,
-        is_duel: bool = False,
+        is_played_apart: bool = False,
         done_elsewhere_ms: int | None = None,
     ) -> None:
         self._done_elsewhere_ms = done_elsewhere_ms
         self._seats, self._service = seats, service
         self._started_at, self._now = started_at, now
-        self._time_limit_ms, self._is_rated, self._is_duel = time_limit_ms, is_rated, is_duel
+        self._time_limit_ms, self._is_rated, self._is_played_apart = time_limit_ms, is_rated, is_played_apart
         self._first_move_within_ms = first_move_within_ms
 
     def advance(self) -> Verdict | None:
@@ -112,13 +112,14 @@ class RunningRace:
             return None
         reached_ms = seat.time_ms + seat.credit_ms
         fault = self._faults(seat).fault_that_held_up(self._at(reached_ms))
-        lost_ms = max(reached_ms - self.ms_at(fault.began) if fault else 0, self._ms_lost_in_a_duel(seat, reached_ms))
+        lost_ms = max(reached_ms - self.ms_at(fault.began) if fault else 0, self._ms_lost_alone(seat, reached_ms))
         return seat.time_ms - lost_ms if fault or lost_ms else None
 
-    def _ms_lost_in_a_duel(self, seat: SeatRecord, until_ms: int) -> int:
-        """A duel's players race at different times, so even an outage of the whole service holds up only one."""
-        lost = self._faults(seat).time_lost(self._started_at, self._at(until_ms)) if self._is_duel else timedelta()
-        return lost // timedelta(milliseconds=1)
+    def _ms_lost_alone(self, seat: SeatRecord, until_ms: int) -> int:
+        """Where players race at different times, even an outage of the whole service holds up only one."""
+        if not self._is_played_apart:
+            return 0
+        return self._faults(seat).time_lost(self._started_at, self._at(until_ms)) // timedelta(milliseconds=1)
 
     def ms_at(self, moment: datetime) -> int:
         return (moment - self._started_at) // timedelta(milliseconds=1)
@@ -136,7 +137,8 @@ class RunningRace:
         return [seat for seat in self._seats if seat.done_ms is None and not seat.ghost]
 
     def _first_move_deadlines(self) -> list[tuple[int, SeatRecord]]:
-        if not self._is_rated or self._is_duel or any(seat.status is SeatStatus.RESIGNED for seat in self._seats):
+        has_resigned = any(seat.status is SeatStatus.RESIGNED for seat in self._seats)
+        if not self._is_rated or self._is_played_apart or has_resigned:
             return []
         return [(self._put_off(seat, 0, self._first_move_within_ms), seat) for seat in self._seats if seat.n == 0]
 
@@ -199,7 +201,7 @@ class RunningRace:
 
     def _was_cut_short_in_a_fault(self, seat: SeatRecord, ahead: list[SeatRecord], end_ms: int) -> bool:
         """Whether the race ended in a fault of ours that may have kept this seat from winning."""
-        lost_ms = self._ms_lost_in_a_duel(seat, end_ms) if ahead or len(self._seats) == 1 else 0
+        lost_ms = self._ms_lost_alone(seat, end_ms) if ahead or len(self._seats) == 1 else 0
         if lost_ms > (100 - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT:
             return True
         if cleared := [other for other in ahead if other.status is SeatStatus.CLEARED]:

@@ -44,6 +44,8 @@ class SeatRecord(Struct, kw_only=True):
     player: Player
     is_barred: bool = False
     """The player has been banned or deleted. This is read from their own row."""
+    is_shut_out: bool = False
+    """A block lies between the player and the maker of this waiting room, or of this race's rematch."""
     ghost: Ghost | None = None
     status: SeatStatus = SeatStatus.WAITING
     epoch: int = 0
@@ -59,6 +61,7 @@ class SeatRecord(Struct, kw_only=True):
     credit_ms: int = 0
     foundation: int = 0
     percent: int | None = None
+    """None until the first move."""
     peak: int = 0
     time_ms: int = 0
     score: int = 0

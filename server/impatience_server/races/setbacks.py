@@ -8,10 +8,12 @@ from ..base.database import Connection
 from ..cluster.deadlines import AT_ONCE
 from ..cluster.lineage import Setback
 from ..deals.pool import secret_seed
+from .kinds import IS_ROOM
+from .secrecy import Seal
 
 # Every unfinished race has a deadline. A deal that several races share is left to the feature that shares it.
-_SECRET: Final = """
-SELECT id, variant, seed, origin, started_at, (heat->'is_sealed')::boolean AS has_heats_deal FROM races
+_SECRET: Final = f"""
+SELECT id, variant, seed, {IS_ROOM} AS is_room, started_at, heat IS NOT NULL AS is_in_heat, seal FROM races
 WHERE id IN (SELECT race_id FROM deadlines) AND ended_at IS NULL AND NOT custom_seed AND sealed_until IS NULL
 ORDER BY id FOR NO KEY UPDATE
 """
@@ -29,9 +31,10 @@ _RESEED: Final = _CHANGE.format(
 async def withdraw_race_seeds(connection: Connection, setback: Setback) -> None:
     """Undealt races get new seeds. A running race whose seed may be out is aborted, unless it is only a room's."""
     races = await connection.fetch(_SECRET)
-    undealt = [race["id"] for race in races if race["started_at"] is None and race["has_heats_deal"] is None]
+    undealt = [race["id"] for race in races if race["started_at"] is None and not race["is_in_heat"]]
     # A heat that is counting down shares one seed, so it is played again. One that is gathering has none yet.
-    await void_races(connection, [race["id"] for race in races if race["has_heats_deal"] and not race["started_at"]])
+    counting_down = [race["id"] for race in races if race["seal"] == Seal.ROUND and not race["started_at"]]
+    await void_races(connection, counting_down)
     await connection.execute(_RESEED, undealt, [secret_seed() for _ in undealt])
     exposed = [
         race
@@ -39,10 +42,10 @@ async def withdraw_race_seeds(connection: Connection, setback: Setback) -> None:
         if race["started_at"]
         and (setback.published is None or commitment(race["variant"], race["seed"]) in setback.published)
     ]
-    rooms = [race["id"] for race in exposed if race["origin"] == "room"]
+    rooms = [race["id"] for race in exposed if race["is_room"]]
     # Like a room whose maker chose the seed, it then counts for no board.
     await connection.execute(_CHANGE.format("custom_seed = true"), rooms)
-    await void_races(connection, [race["id"] for race in exposed if race["origin"] != "room"])
+    await void_races(connection, [race["id"] for race in exposed if not race["is_room"]])
 
 
 async def void_races(connection: Connection, race_ids: list[str]) -> None:

@@ -22,11 +22,12 @@ from ..cluster.deadlines import Deadlines
 from ..cluster.heartbeat import Heartbeat
 from ..cluster.lineage import Lineage, is_checked
 from ..cluster.outages import TIME_TO_RECONNECT
+from ..players.reach import blocked_among, unapproachable
+from .creation import new_rematch
 from .dealing import supply_deal
 from .ending import EndingStep, finish_race
 from .feeds import Feeds
 from .race import RaceRecord
-from .rooms import new_rematch
 from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_former_nodes, save_race
 from .seat import SeatRecord
 from .setbacks import void_races
@@ -84,6 +85,8 @@ class Races:
         """
         async with self._transaction(race_id) as (race, connection):
             if not (own := race.seat_of(player.id)):
+                if race.host_id and await blocked_among(connection, race.host_id, [player.id]):
+                    raise unapproachable()
                 await self._check_seating(connection, race, player)
             left_id = own.node_id if own else None
             seat = race.connect(player, node_id)
@@ -105,12 +108,15 @@ class Races:
     async def rematch(self, race_id: str, player: Player, is_capped: bool) -> RaceRecord:
         """The room for the same players' next race. The first to ask makes it, and is its host."""
         async with self._transaction(race_id) as (race, connection):
-            if not race.seat_of(player.id):
+            if not (own := race.seat_of(player.id)):
                 raise Refusal(Code.NOT_YOUR_RACE, "only those who were in a race can ask for its rematch")
             if not race.status.is_final:
                 raise Refusal(Code.NOT_OVER, "a rematch can be asked for once this race is over")
             room = await read_race(connection, race.rematch_id) if race.rematch_id else None
-            if room is None or not room.has_room_for(player.id):
+            if room is None or own.is_shut_out or not room.room.has_seat_for(room, player.id):
+                shut_out = await blocked_among(connection, player.id, [seat.player.id for seat in race.seats])
+                for seat in race.seats:
+                    seat.is_shut_out = seat.player.id in shut_out
                 room = new_rematch(race, player)
                 await _insert_room(connection, room, is_capped)
                 race.rematch_id, race.rematch_by = room.id, player.id
@@ -119,7 +125,7 @@ class Races:
     async def count_listener(self, room_id: str, player_id: str, node_id: str, change: int) -> None:
         """Note that one more, or one fewer, of the player's connections has the offer of this rematch."""
         async with self.changing(room_id) as room:
-            if invitation := room.invitations.get(player_id):
+            if invitation := room.room.invitations.get(player_id):
                 invitation.count_listener(node_id, change)
 
     async def touch(self, race_id: str) -> None:

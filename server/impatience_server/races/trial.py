@@ -18,8 +18,8 @@ from ..base.logs import log
 from ..cluster.clock import Clock
 from ..deals.pool import take_deal
 from ..players.store import read_house_bots
+from .creation import new_match
 from .ending import EndingStep, finish_race
-from .rooms import new_match
 from .rows import insert_race, lock_seats_and_drop_deadlines, save_race
 
 _PASS_STANDS_S: Final = 10

@@ -7,7 +7,9 @@ from impatience_protocol.ladder import BestTime, Leaderboard, RatedEntry, Rating
 
 from ..base.database import Connection, Pool
 from ..players.store import PLAYER
+from ..races.kinds import Board, kind_where
 from ..races.seat import IS_OWN_SEAT
+from ..races.secrecy import held_from
 from .model import Skill
 
 _BOARD_SIZE: Final = 100
@@ -23,11 +25,12 @@ _BY_TIME: Final = f"""
 SELECT time_ms, {_LISTED_RACE}, {PLAYER} FROM best_times JOIN players ON players.id = player_id
 WHERE best_times.ranked AND variant = $1 ORDER BY time_ms LIMIT {_BOARD_SIZE}
 """
-_HELD: Final = """
+_HELD: Final = f"""
 SELECT variant, min(seats.time_ms)
 FROM cases JOIN seats USING (race_id, player_id) JOIN races ON races.id = race_id
      LEFT JOIN best_times best USING (player_id, variant)
-WHERE player_id = $1 AND holds_result AND origin <> 'daily' AND (best.time_ms IS NULL OR seats.time_ms < best.time_ms)
+WHERE player_id = $1 AND holds_result AND NOT {kind_where(lambda kind: kind.board is Board.DAILY)}
+  AND (best.time_ms IS NULL OR seats.time_ms < best.time_ms)
 GROUP BY variant
 """
 _HISTORY: Final = f"""
@@ -37,11 +40,13 @@ SELECT variant, array_agg(rating ORDER BY seat.id) FROM (
 ) seat JOIN races ON races.id = race_id GROUP BY variant
 """
 # Counts wins, ties and losses against each race's best-placed rival, or against the rival $2 if one is given.
+# $3 is the reader.
 _RECORD: Final = f"""
 SELECT count(*) FILTER (WHERE own.place < rival.place), count(*) FILTER (WHERE own.place = rival.place),
        count(*) FILTER (WHERE own.place > rival.place)
 FROM (
     SELECT race_id, place FROM seats WHERE player_id = $1 AND place IS NOT NULL AND {IS_OWN_SEAT}
+      AND race_id NOT IN (SELECT id FROM {held_from("$3")} held)
     ORDER BY id DESC LIMIT {_RACES_COUNTED}
 ) own, LATERAL (
     SELECT min(place) AS place FROM seats
@@ -83,7 +88,7 @@ async def ratings_among(pool: Pool, player_ids: list[str], variant: str) -> dict
 
 async def statistics_of(pool: Pool, player_id: str, rival_id: str | None) -> Statistics:
     async def record(against: str | None) -> Record:
-        [row] = await pool.fetch(_RECORD, player_id, against)
+        [row] = await pool.fetch(_RECORD, player_id, against, rival_id)
         return Record(*row)
 
     times = await pool.fetch(f"SELECT variant, time_ms, {_LISTED_RACE} FROM best_times WHERE player_id = $1", player_id)

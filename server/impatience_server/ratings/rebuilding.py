@@ -5,9 +5,9 @@ from typing import Final
 
 from ..base.database import Connection
 from ..races.rows import save_ratings_on_seats
-from .keeping import apply_result, store_skills
 from .model import Skill
 from .refunds import Refund, read_refunds
+from .results import apply_result, store_skills
 
 _LOCK: Final = "LOCK ratings IN EXCLUSIVE MODE"
 _FEW_TURNS: Final = 1000

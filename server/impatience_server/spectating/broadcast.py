@@ -104,7 +104,7 @@ class Broadcast:
     async def _tell_moves(self, race: RaceRecord, tables: Tables) -> float | None:
         await tables.read_up_to(race, self._pool)
         # The delay outlasts a race whose deal others are still racing.
-        is_live = (race.status.is_final and not race.is_heat_on) or not race.delay_s
+        is_live = (race.status.is_final and not race.seal_in_force) or not race.delay_s
         until_ms = math.inf if is_live else race.running.ms_at(self._clock.now()) - race.delay_s * 1000
         while moves := list(islice(tables.release(until_ms), _MOVES_A_TURN)):
             self.audience.say(*moves)

@@ -49,7 +49,7 @@ class Broadcasts:
         if which not in self._running:
             race = await read_race(self._pool, race_id)
             if which not in self._running:
-                shows_cards = race.is_open or (has_key and not race.is_sealed)
+                shows_cards = race.is_open or (has_key and race.shows_cards)
                 if shows_cards and (moves := sum(seat.n for seat in race.seats)):
                     self._throttle.admit_work(address)
                     self._throttle.charge(address, moves * _MS_A_MOVE)

@@ -14,6 +14,7 @@ from ..base.ids import new_id, no_such
 from ..base.limits import MAX_KEYS
 from ..players.store import read_players
 from ..players.tokens import hashed, new_token
+from ..races.kinds import IS_ROOM
 from ..races.race import RaceRecord
 
 _HOUSEHOLD: Final = """(
@@ -27,8 +28,8 @@ SELECT races.id, event_id, spectate FROM races LEFT JOIN stages ON stages.id = t
 _OF_TOURNAMENT: Final = (
     "SELECT NULL, event_id, terms->>'spectate' FROM tournaments JOIN stages USING (id) WHERE id = $1"
 )
-_MAKERS: Final = """
-SELECT array(SELECT host_id FROM races WHERE id = $1 AND origin = 'room' AND host_id IS NOT NULL)
+_MAKERS: Final = f"""
+SELECT array(SELECT host_id FROM races WHERE id = $1 AND {IS_ROOM} AND host_id IS NOT NULL)
     || (SELECT organisers FROM stages WHERE id = $2)
 """
 # Whoever has withdrawn or been removed since the start may still come back, by entering late or by a correction.

@@ -5,7 +5,7 @@ from typing import Final
 from impatience_protocol.documents import Programme, Race
 
 from ..base.database import Pool
-from ..races.delay import is_result_held
+from ..races.listings import IS_WATCHABLE, live_and_finished
 from ..races.public import describe
 from ..races.rows import read_races
 
@@ -13,17 +13,15 @@ _LIVE: Final = 3
 _RECORDINGS: Final = 5
 _FINISHES_COMPARED: Final = 30
 
-# A race that everyone has walked away from stays running until its time limit, and is no show.
-_CANDIDATES: Final = """
+_CANDIDATES: Final = f"""
 SELECT array(
     SELECT race.id
-    FROM (SELECT * FROM races WHERE listed AND status = 'running' ORDER BY started_at DESC LIMIT 200) race
+    FROM (SELECT * FROM races race WHERE listed AND status = 'running' AND {IS_WATCHABLE}
+          ORDER BY started_at DESC LIMIT 200) race
     JOIN seats ON race_id = race.id
     JOIN players ON players.id = seats.player_id
     LEFT JOIN ratings ON ratings.player_id = seats.player_id AND ratings.variant = race.variant
     GROUP BY race.id, race.spectate, race.tournament_id, race.started_at
-    HAVING bool_or(level IS NULL AND seats.status = 'playing'
-                   AND (away_since IS NULL OR away_since > service_now() - interval '30 s'))
     ORDER BY race.spectate = 'open' DESC, bool_and(level IS NULL) DESC, avg(mu) DESC NULLS LAST,
              race.tournament_id IS NULL, race.started_at DESC
     LIMIT $1
@@ -32,13 +30,9 @@ SELECT array(
 
 
 async def programme(pool: Pool) -> Programme:
-    races = await read_races(pool, await pool.fetchval(_CANDIDATES, _LIVE, _FINISHES_COMPARED))
-    # To its spectators, a race whose result is held is still on, and at its finish.
-    live = [race for race in races if is_result_held(race)] + [race for race in races if not race.status.is_final]
+    live, over = live_and_finished(await read_races(pool, await pool.fetchval(_CANDIDATES, _LIVE, _FINISHES_COMPARED)))
     finished = [
-        describe(race)
-        for race in races
-        if race.is_seed_public and not is_result_held(race) and len(race.seats) > 1 and any(s.n for s in race.seats)
+        describe(race) for race in over if race.is_seed_public and len(race.seats) > 1 and any(s.n for s in race.seats)
     ]
     return Programme(
         live=[describe(race) for race in live[:_LIVE]], recordings=sorted(finished, key=_margin)[:_RECORDINGS]

@@ -8,6 +8,7 @@ from impatience_protocol.tournaments import TournamentStatus
 
 from ..base.database import Connection
 from ..cluster.deadlines import AT_ONCE
+from ..players.reach import CAN_COME_BACK
 from .change import TournamentChange
 
 _MARK = f"""
@@ -21,9 +22,7 @@ _WAKE_ORGANISED = f"""
 INSERT INTO tournament_deadlines SELECT id, {AT_ONCE} FROM tournaments JOIN stages USING (id)
 WHERE status <> 'over' AND founder_id || organisers && $1
 """
-CAN_ACT = "NOT banned AND (account OR EXISTS (SELECT FROM tokens WHERE player_id = players.id))"
-"""SQL for whether a row of `players` is someone who can still log in."""
-_CAN_ANY_ACT = f"SELECT EXISTS (SELECT FROM players WHERE id = ANY($1) AND {CAN_ACT})"
+_CAN_ANY_ACT = f"SELECT EXISTS (SELECT FROM players WHERE id = ANY($1) AND {CAN_COME_BACK})"
 
 
 async def bar_entrants(connection: Connection, player_ids: list[str]) -> None:

@@ -20,8 +20,8 @@ from ..cluster.clock import Clock
 from ..cluster.deadlines import Deadlines
 from ..lobby.queue import Queue, drop_seeks
 from ..players.store import read_players
+from ..races.creation import new_tournament_race
 from ..races.race import RaceRecord
-from ..races.rooms import new_tournament_race
 from ..races.rows import insert_race, read_races
 from ..races.store import Races
 from .accounts import release_if_abandoned, withdraw_the_barred

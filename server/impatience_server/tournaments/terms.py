@@ -19,7 +19,7 @@ from ..base.errors import Code, Refusal
 from ..base.limits import FURTHEST_START, MAX_TITLE_LENGTH
 from ..deals.pool import DEAL_KINDS
 from ..players.names import clean_name
-from ..races.rooms import SPECTATING, read_variant
+from ..races.creation import SPECTATING, read_variant
 from .entering.admission import code_key
 from .series.recurrence import REPEATS
 

@@ -5,6 +5,7 @@ from impatience_protocol.documents import Player
 from ...base.database import Connection
 from ...base.errors import Code, Refusal
 from ...base.limits import MAX_CO_ORGANISERS
+from ...players.reach import require_approachable
 from ...spectating.keys import revoke_series_keys_made_by
 from ..change import TournamentChange
 from .acts import log_act
@@ -15,6 +16,7 @@ async def appoint(change: TournamentChange, caller_id: str, player: Player) -> N
     _require_head(change, caller_id)
     if player.id in (tournament.founder_id, *tournament.team):
         return
+    await require_approachable(change.connection, caller_id, player.id)
     if len(tournament.team) > MAX_CO_ORGANISERS:
         raise Refusal(
             Code.TOO_MANY, f"a tournament has at most {MAX_CO_ORGANISERS} co-organisers", limit=MAX_CO_ORGANISERS

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Final
 
 from impatience_engine.tournaments import FORMATS, Event, Match, stage_of
-from impatience_protocol.documents import Billing
+from impatience_protocol.documents import MatchFacts
 from impatience_protocol.tournaments import TournamentStatus
 
 from ...lobby.booking import book, busy_among
@@ -40,7 +40,7 @@ def next_call_at(change: TournamentChange) -> datetime | None:
     return min(times, default=None)
 
 
-def billing_of(event: Event, match: Match) -> Billing:
+def billing_of(event: Event, match: Match) -> MatchFacts:
     stage, round_number = stage_of(event, match)
     may_sit_out = FORMATS[event.rules.format].traits.allows_sitting_out and not match.has_begun
-    return Billing(str(match.id), stage, round_number, event.rules.best_of, list(match.wins), may_sit_out)
+    return MatchFacts(str(match.id), stage, round_number, event.rules.best_of, list(match.wins), may_sit_out)

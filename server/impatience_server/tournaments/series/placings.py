@@ -6,6 +6,7 @@ from impatience_protocol.clubs import Podium, Podiums
 from impatience_protocol.tournaments import TournamentStatus
 
 from ...base.database import Pool, transaction
+from ...races.secrecy import is_event_held_from
 from ..documents.public import MAKER_IS_NOT_BANNED, Documents
 
 _PODIUMS_SHOWN: Final = 50
@@ -53,6 +54,7 @@ async def podiums_of(pool: Pool, documents: Documents, player_id: str, reader_id
             FROM placings JOIN tournaments t ON t.id = tournament_id JOIN stages USING (id)
             WHERE player_id = $1 AND place <= 3 AND status = 'over' AND NOT cancelled AND {MAY_READ}
               AND {MAKER_IS_NOT_BANNED} AND NOT EXISTS (SELECT FROM players WHERE id = $1 AND banned)
+              AND NOT {is_event_held_from("$2", "t.id")}
               AND NOT EXISTS (SELECT FROM tournaments bracket WHERE bracket.id = t.next_id AND NOT bracket.cancelled)
             ORDER BY ended_at DESC LIMIT {_PODIUMS_SHOWN}""",
         player_id,

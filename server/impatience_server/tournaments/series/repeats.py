@@ -10,7 +10,7 @@ from impatience_protocol.tournaments import Terms, TournamentStatus
 from ...base.errors import Code, Refusal
 from ...base.ids import new_id
 from ...base.limits import FURTHEST_START, MAX_EVENTS_A_SERIES
-from ..accounts import CAN_ACT
+from ...players.reach import CAN_COME_BACK
 from ..change import TournamentChange
 from ..creation import check_open_tournament_limit, insert_tournament
 from ..entering.invitations import invite
@@ -60,7 +60,7 @@ async def _is_abandoned(change: TournamentChange) -> bool:
     """Whether its maker can no longer log in, or nobody has come for some time."""
     tournament = change.tournament
     [(has_maker, missed)] = await change.connection.fetch(
-        f"""SELECT (SELECT {CAN_ACT} FROM players WHERE id = $1),
+        f"""SELECT (SELECT {CAN_COME_BACK} FROM players WHERE id = $1),
                   (SELECT count(*) FILTER (WHERE cancelled AND started_at IS NULL OR status = 'over' AND NOT EXISTS (
                        SELECT FROM entrants WHERE tournament_id = latest.id
                    )) FROM (

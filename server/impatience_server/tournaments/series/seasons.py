@@ -14,6 +14,7 @@ from impatience_protocol.tournaments import TournamentStatus
 from ...base.database import Pool
 from ...base.ids import no_such
 from ...players.store import read_players
+from ...races.secrecy import is_event_held_from
 from ..documents.public import Documents
 from .placings import MAY_READ, refresh_placings
 
@@ -21,7 +22,8 @@ from .placings import MAY_READ, refresh_placings
 _EDITIONS: Final = f"""
 SELECT t.id, t.terms->>'name' AS name, coalesce(t.terms->>'time_zone', 'UTC') AS time_zone, bracket.id AS bracket_id,
        coalesce(t.started_at, (t.terms->>'starts_at')::timestamptz) AS at,
-       CASE WHEN bracket.status <> 'over' THEN 'running' ELSE t.status END AS status
+       CASE WHEN bracket.status <> 'over' OR {is_event_held_from("$2", "coalesce(bracket.id, t.id)")} THEN 'running'
+            ELSE t.status END AS status
 FROM tournaments t LEFT JOIN tournaments bracket ON bracket.id = t.next_id AND NOT bracket.cancelled
 WHERE t.series_id = $1 AND t.previous_id IS NULL AND NOT t.cancelled
   AND ({MAY_READ} OR NOT EXISTS (SELECT FROM tournaments WHERE series_id = $1 AND listed))

@@ -8,6 +8,7 @@ from impatience_protocol.tournaments import Tournament
 
 from ...base.languages import Language
 from ...players.names import shown_name
+from ...races.kinds import KINDS, Origin
 
 
 class Preview(NamedTuple):
@@ -27,7 +28,7 @@ def _name_of(language: Language, seat: Seat) -> str:
 
 def race_preview(language: Language, race: Race, is_result_held: bool) -> Preview:
     t = language.translate
-    if race.origin == "duel" and race.seed is None:
+    if KINDS[Origin(race.origin)].is_played_apart and race.seed is None:
         return Preview(f"{t('duel.title')} · {t(f'variant.{race.variant}')}", t("preview.duel"))
     names = [
         t("preview.ghost", name=_name_of(language, seat)) if seat.ghost else _name_of(language, seat)

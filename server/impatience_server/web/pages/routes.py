@@ -5,7 +5,6 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from impatience_engine.variants import VARIANTS
-from impatience_protocol.documents import Player
 
 from ...base.ids import no_such
 from ...duels.listings import duels_of
@@ -13,12 +12,11 @@ from ...players.names import shown_name
 from ...players.own_data import describe_me
 from ...players.standing import is_moderator, read_standing
 from ...players.store import read_players
-from ...races.delay import is_end_unseen, is_result_held
+from ...races.creation import read_variant
 from ...races.ghosts import recorded_seat
 from ...races.listings import races_under_way
 from ...races.public import describe
 from ...races.race import RaceRecord
-from ...races.rooms import read_variant
 from ...races.rows import read_race
 from ...ratings.boards import held_times_of, leaderboard, statistics_of
 from ...spectating.keys import key_makers, scope_of
@@ -44,11 +42,11 @@ async def home(request: Request) -> Response:
 
 async def race_page(request: Request) -> Response:
     race, me = await read_race(node_of(request).pool, path_id(request, "race")), await recognise_reader(request)
-    if _would_spoil(race, me):
+    if race.is_held_from(me.id if me else None):
         return RedirectResponse(f"/watch/{race.id}", 303)
     boot: dict[str, object] = {"race": describe(race, me.id if me else None)}
-    if race.invitations:
-        boot["invited"] = await read_players(node_of(request).pool, list(race.invitations))
+    if race.room.invitations:
+        boot["invited"] = await read_players(node_of(request).pool, list(race.room.invitations))
     if race.spectate == "commentated":
         pool = node_of(request).pool
         boot["key_makers"] = (await key_makers(pool, await scope_of(pool, "race", race.id))).players
@@ -59,19 +57,14 @@ async def watch_page(request: Request) -> Response:
     """Shows the race live until its spectators have seen the end, and its replay afterwards."""
     race, me = await read_race(node_of(request).pool, path_id(request, "race")), await recognise_reader(request)
     path = request.scope["path"]
-    is_held = _would_spoil(race, me) if path.startswith("/replay/") else is_result_held(race)
+    is_held = race.is_held_from(me.id if me and path.startswith("/replay/") else None)
     boot = {"race": describe(race, me.id if me else None), "overlay": path.startswith("/overlay/"), "is_held": is_held}
-    boot["is_held_for_key"] = is_end_unseen(race)
+    boot["is_held_for_key"] = race.is_end_unseen
     return page(request, "watch", me, boot, _preview(request, race))
 
 
-def _would_spoil(race: RaceRecord, reader: Player | None) -> bool:
-    """Only the racers know the result before the delay has passed."""
-    return is_result_held(race) and (reader is None or race.seat_of(reader.id) is None)
-
-
 def _preview(request: Request, race: RaceRecord) -> Preview:
-    return race_preview(language_of(request), describe(race), is_result_held(race))
+    return race_preview(language_of(request), describe(race), race.is_held_from(None))
 
 
 async def tv_page(request: Request) -> Response:
@@ -90,7 +83,7 @@ async def retry_page(request: Request) -> Response:
 
 async def challenge_page(request: Request) -> Response:
     race, me = await read_race(node_of(request).pool, path_id(request, "race")), await recognise_reader(request)
-    if _would_spoil(race, me):
+    if race.is_held_from(me.id if me else None):
         return RedirectResponse(f"/watch/{race.id}", 303)
     numbers = {str(number): number for number in range(len(race.seats))}
     if (asked := request.query_params.get("seat")) is not None and asked not in numbers:

@@ -11,8 +11,8 @@ from impatience_protocol.documents import Daily, Player, Race
 from ...base.errors import Code, Refusal
 from ...daily import attempts
 from ...node import Node
+from ...races.creation import read_variant
 from ...races.public import describe
-from ...races.rooms import read_variant
 from ..api import Reply
 from ..routing import VARIANT, Parameter, Routes
 

@@ -4,11 +4,11 @@ from impatience_protocol.documents import Player, Race
 from impatience_protocol.duels import Duels, NewDuel
 
 from ...base.database import transaction
-from ...duels.asking import ask_for_duel
 from ...duels.listings import duels_of, mark_seen
+from ...duels.pairing import ask_for_duel
 from ...node import Node
+from ...races.creation import read_variant
 from ...races.public import describe
-from ...races.rooms import read_variant
 from ..routing import Routes
 
 routes = Routes("duels")

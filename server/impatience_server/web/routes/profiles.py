@@ -13,9 +13,9 @@ from ...base.choices import read_choice
 from ...base.limits import MAX_GAMES_LISTED, MAX_RACES_A_PAGE
 from ...node import Node
 from ...players.search import accounts_named
+from ...races.creation import read_variant
 from ...races.listings import history
 from ...races.played import ORDERS, describe_games, find_games
-from ...races.rooms import read_variant
 from ...ratings.boards import leaderboard, ratings_of, statistics_of
 from ..api import Reply, client_address, query_number
 from ..routing import VARIANT, Parameter, Routes

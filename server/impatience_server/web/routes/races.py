@@ -11,12 +11,12 @@ from ...base.errors import Code, Refusal
 from ...base.limits import MAX_HOUSE_BOTS_A_HOST
 from ...node import Node
 from ...races import hosting
+from ...races.creation import new_room, read_level
 from ...races.ghosts import new_ghost_race, recorded_seat
 from ...races.leaving import walk_away
 from ...races.listings import house_bots_of, races_under_way, showcase
 from ...races.public import describe, replay_of, require_public_seed
 from ...races.race import RaceRecord
-from ...races.rooms import new_room, read_level
 from ...races.rows import read_moves, read_race
 from ..api import Reply, client_address
 from ..routing import Routes

@@ -170,7 +170,9 @@ class Racer:
             self._offer_rematch(race)
 
     def _offer_rematch(self, race: RaceRecord) -> None:
-        if self._told_end and race.rematch_id and race.rematch_by and race.rematch_id != self._told_rematch:
+        if not (self._told_end and race.rematch_id and race.rematch_by) or race.rematch_id == self._told_rematch:
+            return
+        if (seat := race.seat_of(self._player_id)) and not seat.is_shut_out:
             self._count_as_listener(-1)
             self._told_rematch = race.rematch_id
             self._channel.send(Rematch(race.rematch_id, race.rematch_by))
@@ -192,7 +194,13 @@ class Racer:
             raise Refusal(Code.ALREADY_STARTED, f"this race has already started{advice}")
         async with self._node.races.changing(self._race_id) as race:
             if seat := self._own_seat(race):
-                {Ready: race.ready, Hold: race.hold, Away: race.step_out, Leave: race.leave}[type(request)](seat)
+                acts = {
+                    Ready: RaceRecord.ready,
+                    Hold: race.room.hold,
+                    Away: race.room.step_out,
+                    Leave: RaceRecord.leave,
+                }
+                acts[type(request)](race, seat)
                 self._is_leaving = isinstance(request, Leave)
                 if isinstance(request, Ready):
                     self._is_ready_while_connected = request.while_connected
@@ -253,7 +261,7 @@ class Racer:
         self._referee = Referee(race, seat, packed, self._channel, self._node.journal, self)
         self._told_room = None
         self._told_figures = [_standing(each) for each in race.seats]
-        self._announced, self._announces_every_move = _standing(seat), not race.is_sealed
+        self._announced, self._announces_every_move = _standing(seat), race.shows_cards
         if seat.status is SeatStatus.PLAYING:
             self._channel.pulse.report_silences(self._note_silence, time.monotonic())
         return self._referee

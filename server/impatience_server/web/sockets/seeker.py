@@ -15,7 +15,7 @@ from ...duels.listings import count_unseen
 from ...lobby.queue import Match
 from ...net.conversation import Channel
 from ...node import Node
-from ...races.rooms import read_variant
+from ...races.creation import read_variant
 
 _READER: Final[Reader[FromSeeker]] = Reader(FromSeeker)
 _MATCHES_REMEMBERED: Final = 64

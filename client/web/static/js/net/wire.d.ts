@@ -111,7 +111,7 @@ export interface BestTime {
   race: string | null;
 }
 
-export interface Billing {
+export interface MatchFacts {
   match: string;
   stage: string | null;
   round: number;
@@ -815,7 +815,7 @@ export interface Race {
   heat: HeatFacts | null;
   ready_by: string | null;
   tournament_name: string | null;
-  billing: Billing | null;
+  billing: MatchFacts | null;
   stand_in: string | null;
   host_kept_until: string | null;
   invited: { [key: string]: InvitationStatus };

@@ -8,7 +8,8 @@ from impatience_protocol.documents import RaceStatus
 from ..base.database import Connection
 from ..players.steps import Joining
 from ..races.ending import PackedMoves
-from ..races.race import Origin, RaceRecord
+from ..races.kinds import Board
+from ..races.race import RaceRecord
 from ..races.rows import draw_rating_order, save_ratings_on_seats
 from ..races.seat import SeatRecord
 from .model import Skill, rate
@@ -47,14 +48,10 @@ async def rate_race(connection: Connection, race: RaceRecord, _: PackedMoves) ->
 
 
 def is_timed_clear(race: RaceRecord, seat: SeatRecord) -> bool:
-    """Whether a result counts for the fastest-clear board.
-
-    Only solo practice on a secret deal, a duel's run and queued races count. Anywhere else, a player could use a second
-    seat or a spectator to look at the deal.
-    """
-    is_practice = race.origin is Origin.ROOM and len(race.seats) == 1 and race.is_sealed and not race.custom_seed
-    is_clear = race.status is RaceStatus.OVER and seat.status is SeatStatus.CLEARED
-    return is_clear and (is_practice or race.origin is Origin.QUEUE or (race.origin is Origin.DUEL and race.is_solo))
+    """Whether a result counts for the fastest-clear board."""
+    is_alone = race.is_solo and not (race.shows_cards or race.custom_seed)
+    counts = race.kind.board is Board.FASTEST or (race.kind.board is Board.FASTEST_IF_ALONE and is_alone)
+    return counts and race.status is RaceStatus.OVER and seat.status is SeatStatus.CLEARED
 
 
 async def note_best_times(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
@@ -64,7 +61,7 @@ async def note_best_times(connection: Connection, race: RaceRecord, _: PackedMov
 
 async def note_best_time(connection: Connection, race: RaceRecord, seat: SeatRecord) -> None:
     """Does nothing while a case holds the result, or while it is a duel's secret."""
-    if is_timed_clear(race, seat) and not race.awaits_answer:
+    if is_timed_clear(race, seat) and not race.hides_figures_from(None):
         await connection.execute(_BEST_TIME, seat.player.id, race.variant, seat.time_ms, race.id)
 
 

@@ -1,7 +1,8 @@
 """Making new races: rooms, rematches, queued matches and the races of tournaments."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Final
+from typing import Any, Final
 
 import msgspec
 
@@ -14,11 +15,11 @@ from impatience_protocol.tournaments import Terms
 from ..base.choices import read_choice
 from ..base.errors import Code, Refusal
 from ..base.ids import new_id
-from ..base.limits import EMPTY_ROOM_LIFE, MATCH_READY_WITHIN
 from ..deals.pool import DEAL_KINDS, secret_seed
 from .hosting import seat_a_bot
-from .invitations import Invitation
-from .race import Origin, RaceRecord
+from .kinds import KINDS, Origin
+from .race import RaceRecord
+from .room import Invitation, Room
 
 SPECTATING: Final = ("sealed", "open", "commentated")
 
@@ -34,33 +35,47 @@ def read_level(typed: str) -> str:
     return read_choice("level", typed, ("easy", "medium", "hard"))
 
 
+def new_race(
+    origin: Origin, variant: Variant, now: datetime, players: Sequence[Player] = (), **terms: Any
+) -> RaceRecord:
+    """A race with seats for these players. `terms` are fields of `RaceRecord`. With no seed, it gets a secret one."""
+    usual: dict[str, Any] = {
+        "seed": secret_seed(),
+        "wants_deal": "seed" not in terms and terms.get("deal", "any") != "any",
+        "time_limit_s": variant.default_time_limit_s,
+        "capacity": len(players),
+        "waits_until": now + KINDS[origin].ready_within,
+    }
+    race = RaceRecord(now=now, id=new_id(), origin=origin, variant=variant.name, **usual | terms)
+    for player in players:
+        race.add_seat(player)
+    race.advance()
+    return race
+
+
 def new_room(wanted: NewRace, host: Player, now: datetime, house: list[Player]) -> RaceRecord:
     variant, seed = read_variant(wanted.variant), _chosen_seed(bytes(wanted.seed))
-    deal = read_choice("deal", wanted.deal, DEAL_KINDS)
-    room = RaceRecord(
-        now=now,
-        id=new_id(),
-        origin=Origin.ROOM,
+    room = new_race(
+        Origin.ROOM,
+        variant,
+        now,
         host_id=host.id,
-        variant=variant.name,
-        seed=seed or secret_seed(),
-        custom_seed=seed is not None,
-        deal=deal,
-        wants_deal=seed is None and deal != "any",
+        deal=read_choice("deal", wanted.deal, DEAL_KINDS),
         time_limit_s=wanted.time_limit_s or variant.default_time_limit_s,
         countdown_s=wanted.countdown_s,
         spectate=read_choice("spectate", wanted.spectate, SPECTATING),
         delay_s=wanted.delay_s,
         capacity=wanted.seats,
-        waits_until=now + EMPTY_ROOM_LIFE,
     )
+    if seed is not None:
+        room.seed, room.custom_seed, room.wants_deal = seed, True, False
     for level in wanted.bots:
         seat_a_bot(room, read_level(level), house)
     return room
 
 
 def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
-    """A room like the one that was raced in, with a new deal."""
+    """A room like the one that was raced in, with a new deal. To its maker, a block looks like any other refusal."""
     bots = [seat.player for seat in race.seats if seat.player.level]
     wanted = NewRace(
         race.variant,
@@ -69,60 +84,31 @@ def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
         race.countdown_s,
         spectate=race.spectate,
         delay_s=race.delay_s,
-        deal="winnable" if race.origin in (Origin.DAILY, Origin.GHOST, Origin.DUEL) else race.deal,
+        deal=race.deal if race.kind.has_own_deal else "winnable",
         bots=[bot.level for bot in bots if bot.level],
     )
-    room = new_room(wanted, host, race.now, bots)
-    room.is_maker_gone, room.invitations = True, {seat.player.id: Invitation() for seat in race.people}
-    return room
+    rematch = new_room(wanted, host, race.now, bots)
+    invitations = {seat.player.id: Invitation(is_declined=seat.is_shut_out) for seat in race.people}
+    rematch.room = Room(is_maker_gone=True, invitations=invitations)
+    return rematch
 
 
 def new_match(variant: Variant, players: list[Player], now: datetime, is_rated: bool) -> RaceRecord:
-    race = RaceRecord(
-        now=now,
-        rated=is_rated,
-        id=new_id(),
-        origin=Origin.QUEUE,
-        listed=True,
-        deal="winnable",
-        wants_deal=True,
-        variant=variant.name,
-        seed=secret_seed(),
-        time_limit_s=variant.default_time_limit_s,
-        capacity=len(players),
-        waits_until=now + MATCH_READY_WITHIN,
-    )
-    return reserved_for(race, players)
+    return new_race(Origin.QUEUE, variant, now, players, rated=is_rated, listed=True, deal="winnable")
 
 
 def new_tournament_race(tournament_id: str, terms: Terms, players: list[Player], now: datetime) -> RaceRecord:
-    assert terms.time_limit_s
-    race = RaceRecord(
-        now=now,
-        id=new_id(),
-        origin=Origin.TOURNAMENT,
+    return new_race(
+        Origin.TOURNAMENT,
+        find_variant(terms.variant),
+        now,
+        players,
         tournament_id=tournament_id,
         listed=not terms.private,
-        rated=terms.rated,
-        deal=terms.deal,
-        wants_deal=terms.deal != "any",
-        variant=terms.variant,
-        seed=secret_seed(),
-        time_limit_s=terms.time_limit_s,
         countdown_s=terms.countdown_s or 0,
-        spectate=terms.spectate,
-        delay_s=terms.delay_s,
-        capacity=len(players),
         waits_until=now + timedelta(seconds=terms.no_show_s),
+        **{name: getattr(terms, name) for name in ("rated", "deal", "time_limit_s", "spectate", "delay_s")},
     )
-    return reserved_for(race, players)
-
-
-def reserved_for(race: RaceRecord, players: list[Player]) -> RaceRecord:
-    for player in players:
-        race.add_seat(player)
-    race.advance()
-    return race
 
 
 def _chosen_seed(json: bytes) -> str | None:

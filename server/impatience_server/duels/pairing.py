@@ -11,15 +11,16 @@ from impatience_protocol.documents import Player
 
 from ..base.database import Connection
 from ..base.errors import Code, Refusal
-from ..base.ids import new_id
-from ..base.limits import MATCH_READY_WITHIN, MAX_WAITING_DUELS, RUN_LIFE
-from ..deals.pool import secret_seed
+from ..base.limits import MAX_WAITING_DUELS, RUN_LIFE
 from ..players.accounts import lock_player
+from ..players.reach import is_blocked
+from ..races.creation import new_race
 from ..races.ghosts import ghost_steps
-from ..races.race import Origin, RaceRecord
-from ..races.rooms import reserved_for
+from ..races.kinds import Origin
+from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_moves, read_race
 from ..races.seat import Ghost
+from ..races.secrecy import Seal
 from ..ratings.boards import mean_ratings
 from ..ratings.model import Skill
 from .evasion import prolong_runs_kept_from, refuse_if_calling_off
@@ -36,8 +37,8 @@ WHERE duels.status = 'waiting' AND $1 IN (player_id, answerer_id)
 _BEST_RUN: Final = f"""
 SELECT run_id, held_up_ms FROM duels JOIN players ON players.id = duels.player_id
 LEFT JOIN ratings ON (ratings.player_id, ratings.variant) = (duels.player_id, duels.variant)
-WHERE due_at > $1 AND duels.variant = $2 AND rated = $3 AND duels.player_id <> $4 AND bot = $5 AND NOT EXISTS (
-    SELECT FROM blocks WHERE (blocks.player_id, blocked_id) IN (($4, duels.player_id), (duels.player_id, $4)))
+WHERE due_at > $1 AND duels.variant = $2 AND rated = $3 AND duels.player_id <> $4 AND bot = $5
+  AND NOT {is_blocked("$4", "duels.player_id")}
 ORDER BY floor(abs(coalesce(mu, {Skill().mu}) - $6) / {_NEAR_RATING}), asked_at
 LIMIT 1 FOR NO KEY UPDATE OF duels SKIP LOCKED
 """
@@ -75,12 +76,13 @@ async def ask_for_duel(
     rating = (await mean_ratings(connection, [player.id], variant.name))[player.id]
     run = await connection.fetchrow(_BEST_RUN, now, variant.name, is_rated, player.id, player.bot, rating)
     _refuse_too_many(own, is_run=run is None)
-    race = _new_race(variant, is_rated, now, is_run=run is None)
-    reserved_for(race, [player])
     if run is None:
+        race = new_race(Origin.DUEL, variant, now, [player], rated=is_rated, deal="winnable", seal=Seal.DUEL)
         await insert_race(connection, race)
         await connection.execute(_START, race.id, player.id, variant.name, is_rated, now, now + RUN_LIFE)
     else:
+        # Its deal isn't the pool's, and so mustn't go back there if the race is called off.
+        race = new_race(Origin.DUEL, variant, now, [player], rated=is_rated, deal="any", capacity=2)
         source = await read_race(connection, run["run_id"])
         [packed] = (await read_moves(connection, source.seats)).values()
         with charging:
@@ -99,24 +101,6 @@ def _refuse_too_many(own: list[asyncpg.Record], is_run: bool) -> None:
         else f"you are answering {MAX_WAITING_DUELS} runs: finish one of those races"
     )
     raise Refusal(Code.TOO_MANY_DUELS, advice, limit=MAX_WAITING_DUELS)
-
-
-def _new_race(variant: Variant, is_rated: bool, now: datetime, is_run: bool) -> RaceRecord:
-    return RaceRecord(
-        now=now,
-        id=new_id(),
-        origin=Origin.DUEL,
-        variant=variant.name,
-        rated=is_rated,
-        seed=secret_seed(),
-        # An answer's deal isn't the pool's, and so mustn't go back there if the race is called off.
-        deal="winnable" if is_run else "any",
-        wants_deal=is_run,
-        awaits_answer=is_run,
-        time_limit_s=variant.default_time_limit_s,
-        capacity=1 if is_run else 2,
-        waits_until=now + MATCH_READY_WITHIN,
-    )
 
 
 def _add_ghost(race: RaceRecord, run: RaceRecord, packed: bytes, held_up_ms: int | None) -> None:
