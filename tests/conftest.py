@@ -87,7 +87,7 @@ def valkey():
 
 
 @pytest.fixture
-def own_node(database_url, tmp_path):
+async def own_node(database_url, tmp_path):
     """Makes nodes, not yet started, on a database of this test's own."""
     nodes = []
 
@@ -96,8 +96,8 @@ def own_node(database_url, tmp_path):
         return nodes[-1]
 
     yield make
-    for node in nodes:
-        node.stop()
+    # A node waits for its sockets to answer its close, which they can't while this loop is blocked.
+    await asyncio.gather(*(asyncio.to_thread(node.stop) for node in nodes))
     for node in nodes:
         node.assert_log_is_clean()
 
