@@ -14,11 +14,13 @@ FORMAT: Final = "impatience-replay"
 VERSION: Final = 1
 MAX_REPLAY_BYTES: Final = 32 * 2**20
 """Eight seats at the limit of moves, indented and saved as UTF-16, take about half of this."""
+MAX_NAME_LENGTH: Final = 200
+MAX_MOVES: Final = 10_000
 
 
 class ReplaySeat(Struct, frozen=True, kw_only=True):
     player: str
-    name: str
+    name: Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
     ghost: bool = False
     status: SeatStatus
     done_ms: int | None
@@ -30,7 +32,7 @@ class ReplaySeat(Struct, frozen=True, kw_only=True):
     undos: int
     credit_ms: Annotated[int, Meta(ge=0)] = 0
     """The seat's lag credit, which its times already have taken off."""
-    moves: list[tuple[int, str]]
+    moves: Annotated[list[tuple[int, str]], Meta(max_length=MAX_MOVES)]
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -53,33 +55,37 @@ def read_replay(data: bytes) -> Replay:
         raise BadReplay(f'this is JSON, but not a replay: expected "format": "{FORMAT}"')
     version = document.get("version")
     if type(version) is not int or version < 1:
-        raise BadReplay(f'expected "version" to be the whole number {VERSION}, with no point or quotes')
+        raise BadReplay(f'expected "version" to be the whole number {VERSION}, with no quotes')
     if version > VERSION:
         raise BadReplay(f"the replay is of a newer version than {VERSION}, the last that this release reads: upgrade")
     try:
-        return msgspec.convert(document, Replay)
+        replay = msgspec.convert(document, Replay)
+        # Only encoding finds a lone surrogate, which would fail whoever printed it.
+        msgspec.json.encode(replay)
     except msgspec.ValidationError as error:
         raise BadReplay(f"a field is wrong: {str(error)[:200]}") from None
     except UnicodeEncodeError:
         raise BadReplay("a field holds a lone surrogate, which is not text") from None
+    return replay
 
 
 def _parse(data: bytes) -> object:
     if len(data) > MAX_REPLAY_BYTES:
         raise BadReplay(f"the file is too large: a replay is at most {MAX_REPLAY_BYTES // 2**20} MiB")
-    try:
-        text = data.decode(json.detect_encoding(data)).lstrip("\ufeff").rstrip()
-    except UnicodeDecodeError as error:
-        if error.end == len(error.object) and "invalid" not in error.reason:
-            raise BadReplay("the file is cut off in the middle of a character") from None
-        raise BadReplay(f"the file is not UTF-8 or UTF-16 text (byte {error.start}): save it as UTF-8") from None
-    if not text:
+    if not data.strip():
         raise BadReplay("the file is empty")
     try:
-        return msgspec.json.decode(text)
+        # `int` refuses NaN and Infinity, which JSON doesn't have.
+        return json.loads(data, parse_float=_number, parse_constant=int)
+    except UnicodeDecodeError as error:
+        raise BadReplay(f"the file is cut off, or is not UTF-8 or UTF-16 text (byte {error.start})") from None
     except RecursionError:
         raise BadReplay("the file is nested too deeply to be a replay") from None
-    except msgspec.DecodeError as error:
-        if "truncated" in str(error):
-            raise BadReplay("the file is cut off: its JSON ends too early") from None
-        raise BadReplay(f"the file is not JSON: {error}") from None
+    except ValueError as error:
+        raise BadReplay(f"the file is cut off, or is not JSON: {error}") from None
+
+
+def _number(text: str) -> float:
+    """To JSON, and so to a browser, 900.0 is the whole number 900."""
+    number = float(text)
+    return int(number) if number.is_integer() else number

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from impatience_engine.variants import VARIANTS
-from tests.engine.test_replay import TEXT, changed
 from tests.rig.processes import IMPATIENCE, environment, free_port, impatience
+from tests.rig.replay_files import TEXT, changed
 from tests.rig.wire import eventually
 
 

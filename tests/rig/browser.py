@@ -1,11 +1,7 @@
 """People at a real Chromium. They reach nodes by a name over plain HTTP, as on a home network."""
 
 import asyncio
-import os
 import re
-import shutil
-import subprocess
-import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -15,13 +11,16 @@ from playwright.async_api import Error, async_playwright, expect
 from impatience_engine.game import table_of
 from impatience_engine.games.freecell.runs import run_length
 from impatience_engine.moves import FOUNDATION, parse_move
+from impatience_server.web.pages.assets import assets
 
 from .balancer import balancer_before
 from .link import link_to
 from .node_tools import ROOT, install_node_tools
+from .programs import needed
 from .wire import PATIENCE_S, eventually
 
 HOST = "cards.test"
+SCRIPTS = f"/static/{assets().version}/js"
 DOUBLE_TAP_S = 0.5
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -221,21 +220,12 @@ class Chromium:
         assert not [said for said in self._complaints if not any(re.search(each, said) for each in self._excused)]
 
 
-def _program(playwright):
-    names = (os.environ.get("CHROMIUM"), "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    if found := next((path for name in names if name and (path := shutil.which(name))), None):
-        return found
-    if not Path(playwright.chromium.executable_path).exists():
-        subprocess.run([sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"], check=True)
-    return playwright.chromium.executable_path
-
-
 @asynccontextmanager
 async def launched_browser():
     async with async_playwright() as playwright:
         hosts = f"MAP {HOST} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND"
         flags = [f"--host-resolver-rules={hosts}", "--no-proxy-server", "--disable-gpu"]
-        browser = await playwright.chromium.launch(executable_path=_program(playwright), args=flags)
+        browser = await playwright.chromium.launch(executable_path=needed("chromium"), args=flags)
         try:
             yield browser
         finally:

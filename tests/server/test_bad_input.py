@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from impatience_protocol.codec import JSON, MSGPACK, Malformed, Reader
 from impatience_protocol.messages import FromRacer, Message
-from tests.engine.test_replay import anything
+from tests.rig.replay_files import anything
 from tests.rig.wire import assert_refused
 
 DEEP = "[" * 2000

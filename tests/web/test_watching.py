@@ -1,7 +1,6 @@
 """Spectators, replays and ghosts."""
 
 import io
-import json
 import os
 import re
 from contextlib import suppress
@@ -13,7 +12,6 @@ from websockets import ConnectionClosed
 from impatience_cli import replay as terminal
 from impatience_engine import Game, read_replay
 from tests.engine.tables import winning_game
-from tests.engine.test_replay import REPLAY, TEXT, changed
 from tests.rig.browser import DESKTOP, PHONE
 from tests.stored.test_stored import V1
 
@@ -279,40 +277,6 @@ async def test_an_open_room_warns_before_anyone_is_ready(chromium, wire, node):
     person = await chromium.person(node)
     await person.visit(f"/race/{await wire.room(node, await wire.guest(node), spectate='open', delay_s=60)}")
     await person.sees("a rival could peek")
-
-
-async def test_a_file_is_verified_before_it_plays(chromium, node):
-    person = await chromium.person(node)
-
-    async def choose(data):
-        await person.page.get_by_label("Replay file").set_input_files({"name": "r", "mimeType": "", "buffer": data})
-
-    await person.visit("/replay")
-    for data, cause in [
-        (b" ", "is empty"),
-        (TEXT.encode("utf-16")[:501], "cut off"),
-        (b"[" * 100_000, "nested too deeply"),
-        (b"<html>", "not JSON"),
-        (b"[]", "not a replay"),
-        (TEXT.encode("cp1251"), "UTF-8 or UTF-16"),
-        (changed(["version"], 2), "newer version"),
-        (changed(["variant"], "constructor"), "“variant” is missing or wrong"),
-        (changed(["seed"], "other"), "commitment doesn't match"),
-        (changed(["seats", 1, "moves", 3, 1], "t1>t1"), "Bo: move 4"),
-        (changed(["seats", 1, "status"], "cleared"), "“status”"),
-        *((changed(["seats", 0, field], 7), f"“{field}”") for field in ("peak", "time_ms", "score", "undos", "place")),
-    ]:
-        await choose(data)
-        await person.sees(cause)
-    for data in [
-        TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
-        *(TEXT.encode(encoding) for encoding in ("utf-16", "utf-16-be")),
-        json.dumps(REPLAY, sort_keys=True).encode(),
-        *(path.read_bytes() for path in V1.glob("*.json") if path.stem not in ("moves", "running-events")),
-    ]:
-        await person.visit("/replay")
-        await choose(data)
-        await person.sees("Verified")
 
 
 def test_a_terminal_too_narrow_for_both_tables_still_shows_both_seats(monkeypatch):

@@ -10,10 +10,18 @@ import { t } from "../site/text.js";
 /** @import { Replay, ReplaySeat } from "../net/wire.d.ts" */
 
 const MAX_BYTES = 32 * 2 ** 20;
-const MAX_DEPTH = 200;
 const MAX_MOVES = 10_000;
+const MAX_SEATS = 8;
+const MAX_NAME_LENGTH = 200;
+const MAX_TIME_LIMIT_S = 3600;
 const VERSION = 1;
 const ENDINGS = ["cleared", "stopped", "resigned", "unfinished"];
+/** What Python's `strip` leaves of a text, and what `clean_seed` leaves of a seed. `trim` differs from both. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Python counts these as spaces.
+const UNPADDED = /[^\p{White_Space}\x1c-\x1f](.*[^\p{White_Space}\x1c-\x1f])?/su;
+const UNPADDED_SEED = /[^\s\x85](.*[^\s\x85])?/su;
+const SEED = /^\P{Cc}{1,64}$/u;
+const MOMENT = /^(?!0000)(\d{4}-\d\d-\d\d)[T ]([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):?[0-5]\d)?$/i;
 
 /** Its message names the cause, in the page's language. */
 export class BadFile extends Error {}
@@ -26,7 +34,10 @@ function demand(holds, key, values) {
 /** @param {File} file @returns {Promise<Replay>} */
 export async function openReplay(file) {
   demand(file.size <= MAX_BYTES, "file.too_large");
-  const replay = checkShape(parse(decode(new Uint8Array(await file.arrayBuffer()))));
+  const text = await textOf(file);
+  const replay = checkShape(parse(text));
+  // The reader puts this sign for bytes that aren't text. A name that really has it is whole in UTF-8.
+  demand(!text.includes("\ufffd") || new Blob([text]).size <= file.size, "file.not_text");
   demand(commitmentOf(replay.variant, replay.seed) === replay.commitment, "file.commitment");
   for (const seat of replay.seats) verifyPlay(replay, seat);
   for (const seat of replay.seats) {
@@ -36,30 +47,17 @@ export async function openReplay(file) {
   return replay;
 }
 
-/** JSON starts with an ASCII character, so its zeros tell the encoding where no BOM does. @param {Uint8Array} bytes */
-function decode(bytes) {
-  const [first, second] = bytes;
-  const encoding = first === 0xfe || first === 0 ? "utf-16be" : first === 0xff || second === 0 ? "utf-16le" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: true }).trim();
-  } catch {
-    throw new BadFile(t("file.not_text"));
-  }
+/** Unlike `file.text()`, this reads the UTF-16 that PowerShell saves. @param {File} file @returns {Promise<string>} */
+function textOf(file) {
+  const reader = new FileReader();
+  return new Promise((resolve, onerror) => {
+    Object.assign(reader, { onload: () => resolve(String(reader.result)), onerror }).readAsText(file);
+  });
 }
 
 /** @param {string} text */
 function parse(text) {
-  demand(text, "file.empty");
-  demand(/^[[{]/.test(text), "file.not_json");
-  let [depth, isInText] = [0, false];
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === "\\") at++;
-    else if (character === '"') isInText = !isInText;
-    else if (!isInText) depth += Number("[{".includes(character)) - Number("]}".includes(character));
-    demand(depth <= MAX_DEPTH, "file.too_deep");
-  }
-  demand(depth <= 0, "file.cut_off");
+  demand(text.trim(), "file.empty");
   try {
     return readJson(text);
   } catch {
@@ -67,33 +65,57 @@ function parse(text) {
   }
 }
 
-/** @param {any} document @returns {Replay} With its text in the clean spelling. */
+/** @param {any} value */
+const isText = (value) => typeof value === "string" && !/\p{Cs}/u.test(value);
+/** @param {any} value */
+const isCount = (value) => Number.isInteger(value) && value >= 0;
+/** @param {any} value */
+const isFlag = (value = false) => typeof value === "boolean";
+/** @param {string} text */
+const tidy = (text, unpadded = UNPADDED) => (unpadded.exec(text)?.[0] ?? "").toLowerCase().normalize("NFC");
+
+/** `Date` would take 30 February for a day in March. @param {any} value */
+function isMoment(value) {
+  const day = isText(value) && MOMENT.exec(value)?.[1];
+  return day && new Date(day).toJSON()?.startsWith(day);
+}
+
+/**
+ * Holds a document to `Replay` in `replay.py`. The figures that follow from the moves are checked with those.
+ * @param {any} document @returns {Replay} With its text in the clean spelling.
+ */
 function checkShape(document) {
   const field = (/** @type {string} */ name, /** @type {unknown} */ holds) =>
     demand(holds, "file.field", { field: name });
-  const tidy = (/** @type {string} */ text) => text.trim().toLowerCase().normalize("NFC");
-  const { isInteger } = Number;
-  demand(document.format === "impatience-replay", "file.not_replay");
-  field("version", isInteger(document.version) && document.version >= 1);
+  demand(document?.format === "impatience-replay", "file.not_replay");
+  field("version", isCount(document.version) && document.version >= 1);
   demand(document.version <= VERSION, "file.newer");
   for (const name of ["variant", "seed", "commitment"]) {
-    field(name, typeof document[name] === "string");
-    document[name] = tidy(document[name]);
+    field(name, isText(document[name]));
+    document[name] = tidy(document[name], name === "seed" ? UNPADDED_SEED : UNPADDED);
   }
+  const { time_limit_s: limit, seats } = document;
+  field("race", isText(document.race));
+  field("started_at", isMoment(document.started_at));
   field("variant", Object.hasOwn(VARIANTS, document.variant));
-  field("seed", document.seed.length <= 128);
-  field("time_limit_s", isInteger(document.time_limit_s));
-  field("seats", Array.isArray(document.seats) && document.seats.length >= 1 && document.seats.length <= 8);
-  for (const seat of document.seats) {
-    field("name", typeof seat?.name === "string" && seat.name.length <= 200);
+  field("seed", SEED.test(document.seed));
+  field("time_limit_s", isCount(limit) && limit >= 1 && limit <= MAX_TIME_LIMIT_S);
+  field("aborted", isFlag(document.aborted));
+  field("seats", Array.isArray(seats) && seats.length >= 1 && seats.length <= MAX_SEATS);
+  for (const seat of seats) {
+    field("name", isText(seat?.name) && [...seat.name].length <= MAX_NAME_LENGTH);
+    field("player", isText(seat.player));
+    field("ghost", isFlag(seat.ghost));
     field("status", ENDINGS.includes(seat.status));
-    field("done_ms", seat.done_ms === null || isInteger(seat.done_ms));
+    field("done_ms", seat.done_ms === null || isCount(seat.done_ms));
+    field("hints", isCount(seat.hints));
+    field("credit_ms", seat.credit_ms === undefined || isCount(seat.credit_ms));
     field("moves", Array.isArray(seat.moves) && seat.moves.length <= MAX_MOVES);
     for (const move of seat.moves) {
-      field("moves", Array.isArray(move) && isInteger(move[0]) && typeof move[1] === "string");
+      field("moves", Array.isArray(move) && move.length === 2 && Number.isInteger(move[0]) && isText(move[1]));
       move[1] = move[1]
         .split(/([>:])/)
-        .map(tidy)
+        .map((/** @type {string} */ part) => tidy(part))
         .join("");
     }
   }
