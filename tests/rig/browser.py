@@ -24,6 +24,7 @@ SCRIPTS = f"/static/{assets().version}/js"
 DOUBLE_TAP_S = 0.5
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+NARROW = PHONE | {"viewport": {"width": 320, "height": 640}}
 SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 740, "height": 360}}
 

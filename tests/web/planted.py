@@ -2,7 +2,8 @@
 
 from impatience_engine import Game, SeatStatus
 from impatience_engine.race import Standing, places
-from impatience_engine.seeds import commitment
+from impatience_engine.seeds import clean_seed, commitment
+from tests.engine.tables import winning_game
 
 
 def after(variant, seed, moves):
@@ -55,3 +56,11 @@ def replay_of(variant, seed, *plays, endings=None, aborted=False):
         "aborted": aborted,
         "seats": [seat | {"place": None if aborted else place} for seat, place in zip(seats, earned, strict=True)],
     }
+
+
+def win_of(variant):
+    seed, moves = winning_game(variant)
+    return clean_seed(seed), moves
+
+
+SEED, WIN = win_of("klondike-1")

@@ -34,3 +34,14 @@ async def stored_moves(wire, node, person, race_id):
     await person.confirm("I'm stuck")
     await person.sees("Game over")
     return [move for _, move in (await wire.get(node, f"/api/races/{race_id}/replay"))["seats"][0]["moves"]]
+
+
+def deal_where(condition):
+    return next(seed for seed in map(str, range(10**5)) if condition(Game("klondike-1", seed)))
+
+
+def allows(*moves):
+    def condition(game):
+        return all(move in game.legal_moves() and game.play(move) is not None for move in moves)
+
+    return condition

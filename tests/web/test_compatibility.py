@@ -7,11 +7,11 @@ import subprocess
 
 from playwright.async_api import expect
 
+from tests.rig.browser import SCRIPTS
 from tests.rig.node_tools import ROOT, install_node_tools
 from tests.rig.wire import eventually
 
 from .steps import sit_down
-from .test_table import SCRIPTS
 
 TOO_NEW = {
     "css": {

@@ -8,8 +8,7 @@ from tests.rig.restoring import going_back, remember_seats
 from tests.rig.wire import eventually
 from tests.server.test_crashes import database_away
 
-from .steps import sit_down, stored_moves
-from .test_table import allows, deal_where
+from .steps import allows, deal_where, sit_down, stored_moves
 
 
 async def test_at_200_ms_a_fast_player_loses_no_input(chromium, wire, node):

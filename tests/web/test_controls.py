@@ -14,10 +14,10 @@ from impatience_engine.variants import VARIANTS
 from tests.engine.endgames import can_be_won, endgame
 from tests.engine.tables import table
 from tests.rig.browser import PHONE
+from tests.rig.javascript import evaluate
 from tests.rig.wire import PASSWORD, eventually
 
-from .steps import sit_down, stored_moves
-from .test_table import SCRIPTS, allows, deal_where
+from .steps import allows, deal_where, sit_down, stored_moves
 
 SEVERAL_BEATS_S = 0.6
 
@@ -27,7 +27,7 @@ async def choose(person, **settings):
     await person.page.context.add_cookies(cookies)
 
 
-async def safe_piles(person, tables):
+def safe_piles(tables):
     """What the browser would play by itself on each of these tables."""
 
     def described(each):
@@ -36,19 +36,18 @@ async def safe_piles(person, tables):
             piles[f"f{index + 1}"] = [name for name in NAMES if name[1] == SUITS[index % 4]][:height]
         return [each.variant.name, piles]
 
-    await person.visit("/rules")
-    return await person.page.evaluate(
-        """async ([scripts, tables]) => {
+    return evaluate(
+        """async (scripts, tables) => {
             const { safePiles } = await import(`${scripts}/play/autoplay.js`);
             const { dealtFrom } = await import(`${scripts}/engine/deal.js`);
             const { VARIANTS } = await import(`${scripts}/engine/variants.js`);
             return tables.map(([name, piles]) => safePiles({ ...dealtFrom(VARIANTS[name], piles, []), faceDown: {} }));
         }""",
-        [SCRIPTS, [described(each) for each in tables]],
+        [described(each) for each in tables],
     )
 
 
-async def test_a_card_that_could_be_needed_is_not_safe(chromium, node):
+def test_a_card_that_could_be_needed_is_not_safe():
     cases = [
         (table("klondike-1", [2, 2, 1, 0], t1="3C", t2="AS", t3="2H"), ["t2", "t3"]),
         (table("klondike-1", [2, 2, 2, 0], t1="3C", w="3D"), ["t1"]),
@@ -58,13 +57,13 @@ async def test_a_card_that_could_be_needed_is_not_safe(chromium, node):
         (table("freecell", [2, 2, 2, 0], t1="3C", t2="3D", e3="AS"), ["t1", "e3"]),
         (table("backbone", [1, 1, 0, 0, 0, 1, 0, 0], t1="2C", t2="2D", t3="AC", b1="AS", c="AH"), ["t2", "t3", "c"]),
     ]
-    assert await safe_piles(await chromium.person(node), [each for each, _ in cases]) == [safe for _, safe in cases]
+    assert safe_piles([each for each, _ in cases]) == [safe for _, safe in cases]
 
 
-async def test_a_safe_card_never_loses_a_game_and_fair_play_knows_it(chromium, node):
+def test_a_safe_card_never_loses_a_game_and_fair_play_knows_it():
     tables = [endgame(variant, seed) for variant in VARIANTS.values() for seed in range(150)]
     checked = dict.fromkeys(VARIANTS, 0)
-    for before, piles in zip(tables, await safe_piles(await chromium.person(node), tables), strict=True):
+    for before, piles in zip(tables, safe_piles(tables), strict=True):
         for move in (parse_move(f"{pile}>f") for pile in piles):
             assert sends_a_safe_card(before, move)
             if can_be_won(before, 300):
@@ -158,10 +157,8 @@ async def test_either_hand_has_the_stock_under_its_thumb(chromium, wire, node, v
         await person.shows(game)
 
 
-async def test_no_piles_overlap_or_leave_the_board_however_it_is_held(chromium, node):
-    person = await chromium.person(node)
-    await person.visit("/rules")
-    faults = await person.page.evaluate(
+def test_no_piles_overlap_or_leave_the_board_however_it_is_held():
+    faults = evaluate(
         """async (scripts) => {
             const { layOut } = await import(`${scripts}/board/layout.js`);
             const { VARIANTS } = await import(`${scripts}/engine/variants.js`);
@@ -186,8 +183,7 @@ async def test_no_piles_overlap_or_leave_the_board_however_it_is_held(chromium, 
                 if (cardWidth !== layOut(variant, width, height).cardWidth) faults.push(`${variant.name} shrank`);
             }
             return faults;
-        }""",
-        SCRIPTS,
+        }"""
     )
     assert faults == []
 

@@ -7,10 +7,9 @@ from impatience_engine.game import table_of
 from impatience_engine.games.freecell.runs import run_length, run_that_fits
 from impatience_engine.moves import MOVES, PILE_NAMES, parse_move
 from tests.engine.tables import VECTORS
-from tests.rig.browser import PHONE
+from tests.rig.browser import PHONE, SCRIPTS
 
 from .steps import invite, sit_down, stored_moves
-from .test_table import SCRIPTS
 
 SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 640}}
 [WIN] = [vector["moves"].split() for vector in VECTORS if vector["seed"] == "ms:617"]

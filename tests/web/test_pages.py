@@ -1,7 +1,6 @@
 """What holds for every page."""
 
 import re
-import tomllib
 
 import pytest
 from playwright.async_api import expect
@@ -12,18 +11,12 @@ from impatience_server.base.bundle import bundled
 from impatience_server.base.errors import Code
 from impatience_server.base.languages import languages, read_languages
 from tests.rig.browser import DESKTOP, PHONE
+from tests.rig.phrases import own_phrases
 
 from .steps import invite, sit_down
 
 WEB = bundled("client/web")
 PLURAL_FORMS = {"en": {"one", "other"}, "ru": {"one", "few", "many"}}
-
-
-def own_phrases(code):
-    """What the language's file holds, with nothing filled in from English."""
-    sections = tomllib.loads((WEB / "locales" / f"{code}.toml").read_text("utf-8"))
-    del sections["language"]
-    return {f"{section}.{name}": phrase for section, named in sections.items() for name, phrase in named.items()}
 
 
 def forms_of(phrase):

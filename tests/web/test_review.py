@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from playwright.async_api import expect
 
+from tests.rig.browser import NARROW
 from tests.rig.wire import eventually
 
-from .planted import after, paced, replay_of
-from .test_review_figures import SEED, WIN
-from .test_watching import NARROW
+from .planted import SEED, WIN, after, paced, replay_of
 
 VARIANT = "klondike-1"
 OPEN = "Splits, pauses and more"

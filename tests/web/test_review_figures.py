@@ -1,4 +1,4 @@
-"""The review's pure part, run in the browser on games whose faults are known."""
+"""The review's pure part, run on games whose faults are known."""
 
 import random
 import re
@@ -6,16 +6,15 @@ import re
 import pytest
 
 from impatience_engine import Game
-from impatience_engine.seeds import clean_seed
 from impatience_engine.variants import VARIANTS
-from impatience_server.web.pages.assets import assets
-from tests.engine.tables import winning_game
+from tests.rig.javascript import evaluate
+from tests.rig.phrases import own_phrases
 
-from .planted import after, paced, replay_of, round_the_stock
-from .test_pages import own_phrases
+from .planted import SEED, WIN, after, paced, replay_of, round_the_stock, win_of
 
-_REVIEW = """async ([folder, replays, losing]) => {
-    const { Recording } = await import(`${folder}/../../engine/recording.js`);
+_REVIEW = """async (scripts, replays, losing) => {
+    const folder = `${scripts}/race/review`;
+    const { Recording } = await import(`${scripts}/engine/recording.js`);
     const { Spending } = await import(`${folder}/spending.js`);
     const { decidingStretch, splitsOf } = await import(`${folder}/splits.js`);
     const { moveToMake, partingOf } = await import(`${folder}/moments.js`);
@@ -42,21 +41,9 @@ _REVIEW = """async ([folder, replays, losing]) => {
 }"""
 
 
-def win_of(variant):
-    seed, moves = winning_game(variant)
-    return clean_seed(seed), moves
-
-
-SEED, WIN = win_of("klondike-1")
-
-
-@pytest.fixture
-async def review(chromium, node):
+def review(*replays, losing=None):
     """Gives the findings for each seat of each replay. `losing` has the coach's losing moves, by seat."""
-    person = await chromium.person(node)
-    await person.visit("/rules")
-    folder = f"/static/{assets().version}/js/race/review"
-    return lambda *replays, losing=None: person.page.evaluate(_REVIEW, [folder, list(replays), losing or {}])
+    return evaluate(_REVIEW, replays, losing or {})
 
 
 def random_play(variant, seed, chance):
@@ -71,7 +58,7 @@ def random_play(variant, seed, chance):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-async def test_the_figures_of_any_race_hold_together(review, variant):
+def test_the_figures_of_any_race_hold_together(variant):
     chance, (seed, win) = random.Random(variant), win_of(variant)
     replays = []
     for _ in range(12):
@@ -79,7 +66,7 @@ async def test_the_figures_of_any_race_hold_together(review, variant):
         plays[0] = paced(win, chance.randrange(100, 900)) if chance.random() < 0.4 else plays[0]
         endings = {n: chance.choice(["stopped", "resigned"]) for n in range(len(plays)) if chance.random() < 0.4}
         replays.append(replay_of(variant, seed, *plays, endings=endings))
-    for replay, found in zip(replays, await review(*replays), strict=True):
+    for replay, found in zip(replays, review(*replays), strict=True):
         leaders = [seat["place"] for seat in replay["seats"]].count(1)
         for seat, figures in zip(replay["seats"], found, strict=True):
             moves, tally = [move for _, move in seat["moves"]], figures["tally"]
@@ -106,7 +93,7 @@ async def test_the_figures_of_any_race_hold_together(review, variant):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-async def test_planted_stalls_are_found_and_nothing_else(review, variant):
+def test_planted_stalls_are_found_and_nothing_else(variant):
     chance, (seed, win) = random.Random(variant), win_of(variant)
     planted = [{n: chance.randrange(4000, 9000) for n in chance.sample(range(1, len(win) // 2), 3)} for _ in range(8)]
     replays = []
@@ -114,31 +101,31 @@ async def test_planted_stalls_are_found_and_nothing_else(review, variant):
         uneven = [(chance.randrange(300, 900), move) for move in win]
         stalled = [(gap + stalls.get(index, 0), move) for index, (gap, move) in enumerate(uneven)]
         replays.append(replay_of(variant, seed, uneven, stalled))
-    for stalls, (winner, loser) in zip(planted, await review(*replays), strict=True):
+    for stalls, (winner, loser) in zip(planted, review(*replays), strict=True):
         assert [count for count, _ in loser["pauses"]] == sorted(stalls)
         assert (winner["pauses"], winner["verdict"], loser["verdict"]) == ([], "won_paused", "lost_paused")
         assert loser["parting"] is None
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-async def test_a_wait_before_the_first_move_is_study_only_where_every_card_is_in_view(review, variant):
+def test_a_wait_before_the_first_move_is_study_only_where_every_card_is_in_view(variant):
     seed, win = win_of(variant)
-    [(_, loser)] = await review(replay_of(variant, seed, paced(win), paced(win, stalls={0: 8000})))
+    [(_, loser)] = review(replay_of(variant, seed, paced(win), paced(win, stalls={0: 8000})))
     cause, pauses = ("study", []) if variant == "freecell" else ("paused", [[0, 8500]])
     assert (loser["verdict"], loser["tally"][cause], loser["pauses"]) == (f"lost_{cause}", 8000, pauses)
 
 
-async def test_the_deciding_stretch_is_the_one_with_the_stall(review):
+def test_the_deciding_stretch_is_the_one_with_the_stall():
     percents = [after("klondike-1", SEED, WIN[:count]).percent for count in range(len(WIN))]
     starts = [next(count for count, percent in enumerate(percents) if percent >= stage) for stage in (0, 25, 50)]
     replays = [replay_of("klondike-1", SEED, paced(WIN), paced(WIN, stalls={count: 4000})) for count in starts]
     stopped = replay_of("klondike-1", SEED, paced(WIN), paced(WIN[: starts[2]], 400), endings={1: "stopped"})
-    stretches = [loser["stretch"] for _, loser in await review(*replays, stopped)]
+    stretches = [loser["stretch"] for _, loser in review(*replays, stopped)]
     assert stretches == [{"stage": stage, "lostMs": 4000} for stage in range(3)] + [{"stage": 2, "lostMs": None}]
 
 
 @pytest.mark.parametrize("variant", [name for name, variant in VARIANTS.items() if variant.allows_undo])
-async def test_planted_waste_is_measured_to_the_millisecond(review, variant):
+def test_planted_waste_is_measured_to_the_millisecond(variant):
     chance, (seed, win), rules = random.Random(variant), win_of(variant), VARIANTS[variant]
     cases = []
     for at in chance.sample(range(5, 40), 5):
@@ -148,13 +135,13 @@ async def test_planted_waste_is_measured_to_the_millisecond(review, variant):
         if rules.cards_a_draw == 1 and rules.max_recycles is None:
             cases.append(("idle", at, round_the_stock(after(variant, seed, win[:at])) * 2))
     replays = [replay_of(variant, seed, paced(win[:at] + extra + win[at:])) for _, at, extra in cases]
-    [clean], *found = await review(replay_of(variant, seed, paced(win)), *replays)
+    [clean], *found = review(replay_of(variant, seed, paced(win)), *replays)
     for (waste, _, extra), [figures] in zip(cases, found, strict=True):
         assert figures["tally"][waste] == clean["tally"][waste] + 500 * len(extra)
         assert figures["tally"]["play"] == clean["tally"]["play"]
 
 
-async def test_lines_part_at_the_last_position_that_both_reached(review):
+def test_lines_part_at_the_last_position_that_both_reached():
     def line(moves):
         return after("klondike-1", SEED, moves).view().piles
 
@@ -167,12 +154,12 @@ async def test_lines_part_at_the_last_position_that_both_reached(review):
     reordered = [*WIN[:swap], "draw", WIN[swap], *WIN[swap + 2 : at]]
     assert line(reordered) == line(WIN[:at])
     own = ["draw", "undo", *reordered, "draw", "draw"]
-    [(winner, loser)] = await review(replay_of("klondike-1", SEED, paced(WIN), paced(own)))
+    [(winner, loser)] = review(replay_of("klondike-1", SEED, paced(WIN), paced(own)))
     assert loser["parting"] == {"index": at + 2, "rivalIndex": at}
     assert winner["parting"] == {"index": at, "rivalIndex": at + 2}
 
 
-async def test_the_sentence_names_the_cause(review):
+def test_the_sentence_names_the_cause():
     def race(*plays, **options):
         return replay_of("klondike-1", SEED, *plays, **options)
 
@@ -227,12 +214,12 @@ async def test_the_sentence_names_the_cause(review):
     )
     losses = [f"lost_{cause}" for cause in ("paused", "undone", "idle", "pace", "no_moves", "stuck", "resigned")]
     cases.append(([*losses[:3], "won_paused", *losses[3:]], eight))
-    found = await review(*(replay for _, replay in cases))
+    found = review(*(replay for _, replay in cases))
     assert [[seat["verdict"] for seat in seats] for seats in found] == [verdicts for verdicts, _ in cases]
     assert found[0][1]["sentence"] == "Lost on pauses: they cost 12.0\xa0s, against the winner's 0.0\xa0s."
 
     blundered = [race(stalled[:20], win), race(win[:20], win, endings={0: "resigned"}), race(win[:20])]
-    coached = await review(*blundered, losing={"0": 7})
+    coached = review(*blundered, losing={"0": 7})
     assert [seats[0]["verdict"] for seats in coached] == ["lost_losing_move", "lost_resigned_lost", "solo_losing_move"]
     assert all("move 7" in seat["sentence"] for seats in coached for seat in seats)
 

@@ -13,35 +13,20 @@ from impatience_engine.bots.games import turns
 from impatience_engine.game import table_of
 from impatience_engine.seeds import clean_seed
 from impatience_engine.variants import VARIANTS
-from impatience_server.web.pages.assets import assets
 from tests.engine.tables import VECTORS
 from tests.rig.browser import DESKTOP, PHONE, PHONE_ON_ITS_SIDE
+from tests.rig.javascript import evaluate
 
-from .steps import sit_down, stored_moves
-
-SCRIPTS = f"/static/{assets().version}/js"
-
-
-def deal_where(condition):
-    return next(seed for seed in map(str, range(10**5)) if condition(Game("klondike-1", seed)))
+from .steps import allows, deal_where, sit_down, stored_moves
 
 
-def allows(*moves):
-    def condition(game):
-        return all(move in game.legal_moves() and game.play(move) is not None for move in moves)
-
-    return condition
-
-
-async def test_the_browser_and_the_engine_agree_on_every_variants_play_and_percent(chromium, node):
+def test_the_browser_and_the_engine_agree_on_every_variants_play_and_percent():
     lines = [(vector["variant"], clean_seed(vector["seed"]), vector["moves"].split()) for vector in VECTORS]
     for variant, seed in product(VARIANTS, "123"):
         bot = Bot(Level.MEDIUM, seeded_chance(seed))
         lines.append((variant, seed, [move.text for _, move in turns(Game(variant, seed), bot)]))
-    person = await chromium.person(node)
-    await person.visit("/rules")
-    results = await person.page.evaluate(
-        """async ([scripts, lines]) => {
+    results = evaluate(
+        """async (scripts, lines) => {
             const { follow, newGame } = await import(`${scripts}/engine/game.js`);
             const { canDraw, percentOf } = await import(`${scripts}/engine/table.js`);
             return lines.map(([variant, seed, moves]) => {
@@ -50,7 +35,7 @@ async def test_the_browser_and_the_engine_agree_on_every_variants_play_and_perce
                 return positions.map(({ table }) => [percentOf(table), table.score, canDraw(table)].join()).join(" ");
             });
         }""",
-        [SCRIPTS, [list(line) for line in lines]],
+        lines,
     )
 
     def figures(game):
@@ -65,11 +50,9 @@ async def test_the_browser_and_the_engine_agree_on_every_variants_play_and_perce
         assert result.split() == expected, (variant, seed)
 
 
-async def test_the_browsers_rules_pass_the_vectors(chromium, node):
-    person = await chromium.person(node)
-    await person.visit("/rules")
-    results = await person.page.evaluate(
-        """async ([scripts, vectors]) => {
+def test_the_browsers_rules_pass_the_vectors():
+    results = evaluate(
+        """async (scripts, vectors) => {
             const { advance, newGame } = await import(`${scripts}/engine/game.js`);
             const { commitmentOf } = await import(`${scripts}/engine/deal.js`);
             const { hiddenIn } = await import(`${scripts}/engine/table.js`);
@@ -91,7 +74,7 @@ async def test_the_browsers_rules_pass_the_vectors(chromium, node):
                 };
             });
         }""",
-        [SCRIPTS, VECTORS],
+        VECTORS,
     )
     for vector, result in zip(VECTORS, results, strict=True):
         legal = {count: sorted(moves.split()) for count, moves in vector["legal_after"].items()}

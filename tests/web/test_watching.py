@@ -12,14 +12,13 @@ from websockets import ConnectionClosed
 from impatience_cli import replay as terminal
 from impatience_engine import Game, read_replay
 from tests.engine.tables import winning_game
-from tests.rig.browser import DESKTOP, PHONE
+from tests.rig.browser import DESKTOP, NARROW, PHONE
 from tests.stored.test_stored import V1
 
 from .steps import sit_down
 
 SEED, WIN = winning_game("klondike-3")
 FIRST, SECOND = "#stage section:first-child .board", "#stage section:last-child .board"
-NARROW = PHONE | {"viewport": {"width": 320, "height": 640}}
 
 
 async def keep_picture(person, name):
