@@ -28,6 +28,7 @@ NARROW = PHONE | {"viewport": {"width": 320, "height": 640}}
 SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 740, "height": 360}}
 
+_SPELL_MS = 2000
 _KEYS = {"w": "w", "b1": "b", "b2": "n", "c": "c", "f": "f", "draw": "d", "undo": "u", "auto": "a"}
 _KEYS |= {"e1": "x", "e2": "c", "e3": "v", "e4": "b"}
 
@@ -59,6 +60,14 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 def _axe():
     install_node_tools()
     return (ROOT / "node_modules" / "axe-core" / "axe.min.js").read_text("utf-8")
+
+
+async def _appears(locator):
+    """Waits in short spells, in which Playwright looks ten times a second instead of twice."""
+    for _ in range(PATIENCE_S * 1000 // _SPELL_MS - 1):
+        with suppress(AssertionError):
+            return await expect(locator).to_be_visible(timeout=_SPELL_MS)
+    return await expect(locator).to_be_visible(timeout=_SPELL_MS)
 
 
 class Person:
@@ -102,12 +111,16 @@ class Person:
         await self._click(self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True))
 
     async def sees(self, text):
-        await expect(
-            self.page.locator("main, dialog[open], #toast").get_by_text(text).filter(visible=True).first
-        ).to_be_visible()
+        await _appears(self.page.locator("main, dialog[open], #toast").get_by_text(text).filter(visible=True).first)
 
     async def is_at_table(self):
-        await expect(self.page.locator("#board [data-face]").first).to_be_visible()
+        await _appears(self.page.locator("#board [data-face]").first)
+
+    async def skip_countdown(self, node):
+        """Waits for a countdown of 3 s to begin, and goes to the table without sitting through it."""
+        await _appears(self.page.locator("#countdown:visible, #table:visible").first)
+        await node.pass_time(await self.race_id(), 3)
+        await self.is_at_table()
 
     async def race_id(self, other_than=None):
         await self.page.wait_for_url(lambda url: "/race/" in url and not url.endswith(str(other_than)))

@@ -33,6 +33,7 @@ async def test_two_browsers_race_deal_617_to_the_end_and_its_replay_verifies(chr
     await friend.press("Занять место")
     await friend.press("На старт!")
     await host.press("I'm ready")
+    await host.skip_countdown(node)
     for person, moves, by in ((host, WIN[:-1], "keyboard"), (friend, WIN, "touch")):
         game = Game("freecell", "ms:617")
         await person.is_at_table()

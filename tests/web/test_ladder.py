@@ -22,7 +22,7 @@ async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chro
         if name == "Аня":
             await person.sees("Klondike, draw one · rated")
     ann, ben = people.values()
-    await ben.is_at_table()
+    await ben.skip_countdown(node)
     await expect(ben.page.get_by_role("button", name="Hint")).to_have_count(0)
     await ben.confirm("Resign")
     await expect(ann.page.locator(".change").first).to_contain_text("(+")

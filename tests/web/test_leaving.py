@@ -132,7 +132,7 @@ async def test_games_left_behind_take_one_banner_and_can_all_be_ended(chromium, 
     await person.sees("Неоконченных игр нет")
     await person.press("Закрыть")
     await person.press("Гонка с ботом")
-    await person.is_at_table()
+    await person.skip_countdown(node)
 
 
 async def test_race_says_which_race_is_in_the_way(chromium, wire, own_node):

@@ -18,12 +18,6 @@ async def look(person, name):
         await person.page.screenshot(path=Path(folder) / f"{name}.png", full_page="home" in name)
 
 
-async def skip_countdown(node, person):
-    await expect(person.page.locator("#countdown")).to_be_visible()
-    await node.pass_time(await person.race_id(), 3)
-    await person.is_at_table()
-
-
 async def test_one_finds_follows_and_challenges_another_and_they_rematch_rated(chromium, wire, node, other_node):
     anns, bens = await wire.account(node), await wire.account(node)
     ann, ben = await chromium.person(node), await chromium.person(other_node, PHONE, color_scheme="dark")
@@ -62,7 +56,7 @@ async def test_one_finds_follows_and_challenges_another_and_they_rematch_rated(c
     await ben.page.reload()
     await ben.press("Accept")
     first = await ann.race_id()
-    await skip_countdown(node, ben)
+    await ben.skip_countdown(node)
     await ben.confirm("Resign")
 
     await ben.press("Rated rematch")
@@ -130,7 +124,7 @@ async def test_a_personal_best_and_a_guests_daily_result(chromium, wire, own_nod
 
     await person.visit("/daily/vegas")
     await person.press("Play today's deal")
-    await skip_countdown(node, person)
+    await person.skip_countdown(node)
     await person.confirm("I'm stuck")
     await person.sees("You would be #1 of 1")
     await person.sees("Streak: 1 day")

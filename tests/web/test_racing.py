@@ -54,7 +54,7 @@ async def test_two_friends_race_a_whole_game_by_mouse_and_by_touch(chromium, nod
     await host.sees("wants a rematch")
     assert await host.race_id(other_than=race_id) == await friend.race_id(other_than=race_id)
     await host.press("I'm ready")
-    await friend.is_at_table()
+    await friend.skip_countdown(node)
 
 
 @pytest.mark.parametrize("variant", ["klondike-1", "vegas", "backbone"])
@@ -67,7 +67,7 @@ async def test_strangers_are_matched_race_and_have_a_rematch(chromium, wire, own
         await person.press("Race")
     [race_id] = {await person.race_id() for person in people}
     [(seed,)] = await node.sql("SELECT seed FROM races WHERE id = $1", race_id)
-    await people[0].is_at_table()
+    await people[0].skip_countdown(node)
     await people[0].play(Game(variant, seed), ["draw"] * 2, "mouse")
     for control in ("Undo", "Restart"):
         await expect(people[0].page.get_by_role("button", name=control)).to_have_count(int(variant != "vegas"))
@@ -78,7 +78,7 @@ async def test_strangers_are_matched_race_and_have_a_rematch(chromium, wire, own
     for person in people:
         await person.page.get_by_role("button", name="Rematch").click()
     [rematch] = {await person.race_id(other_than=race_id) for person in people}
-    await people[1].is_at_table()
+    await people[1].skip_countdown(node)
     assert (await wire.get(node, f"/api/races/{rematch}"))["variant"] == variant
 
 
@@ -141,7 +141,7 @@ async def test_a_visitor_takes_no_seat_until_they_ask_and_the_host_runs_the_room
     await host.confirm("Remove")
     await visitor.sees("You no longer have a seat")
     await host.press("Start with those here")
-    await host.is_at_table()
+    await host.skip_countdown(node)
 
 
 async def test_a_hostile_name_stays_text_everywhere(chromium, wire, node):
@@ -156,7 +156,7 @@ async def test_a_hostile_name_stays_text_everywhere(chromium, wire, node):
     await socket.until("state", lambda state: name in [seat["player"]["name"] for seat in state["race"]["seats"]])
     await socket.send("ready")
     await person.press("I'm ready")
-    await person.is_at_table()
+    await person.skip_countdown(node)
     await person.sees(name[::-1])
     await socket.send("resign")
     await person.sees("You won!")

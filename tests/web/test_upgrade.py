@@ -123,9 +123,7 @@ async def test_a_race_is_played_to_its_end_and_then_reviewed(wire, node, newer, 
 async def test_the_daily_place_appears(wire, node, newer, site, person, not_near_midnight):
     await arrive(wire, node, person, "/daily/klondike-3")
     await person.press("Play today's deal")
-    await expect(person.page.locator("#countdown")).to_be_visible()
-    await node.pass_time(await person.race_id(), 3)
-    await person.is_at_table()
+    await person.skip_countdown(node)
     site.switch_to(newer)
     await eventually(lambda: person.page.evaluate("document.querySelector('#reconnecting').hidden"))
     await person.confirm("I'm stuck")

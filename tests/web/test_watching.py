@@ -76,7 +76,7 @@ async def test_a_spectator_follows_an_open_race_scrubs_its_replay_and_races_the_
 
     await person.press("More")
     await person.page.get_by_role("button", name="Race the ghost of").first.click()
-    await person.is_at_table()
+    await person.skip_countdown(node)
     await expect(person.page.locator("#rivals [data-seat='1']")).to_contain_text("ghost")
     ghost_percent = str(after(WIN[:80]).percent)
     await expect(person.page.get_by_role("progressbar").last).to_have_attribute("aria-valuenow", ghost_percent)
@@ -268,7 +268,7 @@ async def test_a_practice_game_becomes_a_challenge(chromium, wire, node):
     await friend.page.goto(await player.page.get_by_label("Challenge a friend").input_value())
     await expect(player.page.locator(".standings .place")).to_have_count(0)
     await friend.press("Race the ghost")
-    await friend.is_at_table()
+    await friend.skip_countdown(node)
     await friend.shows(game)
 
 
