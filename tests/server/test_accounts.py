@@ -5,12 +5,9 @@ import uuid
 import pytest
 
 from impatience_server.players.lookalikes import keys_of, login_key
+from tests.rig.accounts import log_in
 from tests.rig.processes import impatience
 from tests.rig.wire import PASSWORD, assert_refused
-
-
-def log_in(wire, node, name, password=PASSWORD, **options):
-    return wire.request(node, "POST", "/api/login", json={"name": name, "password": password}, **options)
 
 
 @pytest.mark.parametrize(

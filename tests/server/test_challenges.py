@@ -4,9 +4,9 @@ import uuid
 import pytest
 
 from impatience_client import Client, Refused
+from tests.rig.accounts import play
 from tests.rig.wire import PASSWORD, assert_refused, eventually
 
-from .test_logins import play
 from .test_presence import play_alone
 
 

@@ -2,12 +2,12 @@
 
 import asyncio
 import signal
-from contextlib import asynccontextmanager
 
 import asyncpg
 import pytest
 
 from tests.engine.tables import winning_game
+from tests.rig.faults import database_away
 from tests.rig.replays import verified_replay
 from tests.rig.wire import eventually
 
@@ -189,17 +189,6 @@ async def test_races_go_on_while_valkey_is_down_and_use_it_again_afterwards(wire
     await eventually(both_listen)
     await racer.send_moves(WIN[100:], 101)
     await rival.until("end")
-
-
-@asynccontextmanager
-async def database_away(node, postgres_url):
-    [(name,)] = await node.sql("SELECT current_database()")
-    admin = await asyncpg.connect(postgres_url)
-    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-    await admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1", name)
-    yield
-    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
-    await admin.close()
 
 
 async def test_while_postgres_is_away_clients_are_told_to_come_back(wire, own_node, postgres_url):

@@ -9,10 +9,9 @@ from impatience_client import Client
 from impatience_engine.variants import VARIANTS
 from tests.rig.duels import SEED, WIN, ask, clear_the_offers, deal, duels_of, play, start
 from tests.rig.processes import impatience
+from tests.rig.ratings import RATINGS
 from tests.rig.replays import verified_replay
 from tests.rig.wire import PASSWORD, assert_refused, eventually
-
-from .test_ladder import RATINGS
 
 
 @pytest.fixture

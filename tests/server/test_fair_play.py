@@ -6,15 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from impatience_engine import Game
-from tests.engine.tables import winning_game
 from tests.rig.link import link_to
 from tests.rig.processes import impatience
+from tests.rig.scripted import BOARD, DAILY, LINE, SCOUTED, SEED, daily, finish, practice, scripted_clear, stock
 from tests.rig.wire import PASSWORD, eventually
 
-SEED, LINE = winning_game("backbone")
-SCOUTED = ["draw"] * 73 + ["restart", *LINE]
 FIDGET = [next(move for move in Game("backbone", SEED).legal_moves() if ">" in move), "undo"]
-BOARD, DAILY = "/api/leaderboards/backbone", "/api/daily/backbone"
 
 
 @pytest.fixture
@@ -23,43 +20,6 @@ async def site(own_node, wire):
     site.moderator = await wire.account(site)
     await site.sql("UPDATE players SET moderator = true WHERE id = $1", site.moderator["id"])
     return site
-
-
-async def stock(site):
-    await site.sql("INSERT INTO deals (variant, grade, seed) VALUES ('backbone', 'easy', $1)", SEED)
-
-
-async def practice(wire, site, who, **terms):
-    await stock(site)
-    race_id = await wire.room(site, who, **{"variant": "backbone", "seats": 1, "deal": "winnable"} | terms)
-    racer = await wire.seat(site, race_id, who)
-    await racer.send("ready")
-    await racer.until("start")
-    return race_id, racer
-
-
-async def daily(wire, site, who, through=None):
-    await stock(site)
-    race_id = (await wire.post(site, DAILY, who))["id"]
-    racer = await wire.seat(through or site, race_id, who)
-    await racer.send("ready")
-    await racer.until("state")
-    await site.pass_time(race_id, 3)
-    await racer.until("start")
-    return race_id, racer
-
-
-async def finish(racer, moves, first=1, last_word=None):
-    await racer.send_moves(moves, first)
-    if last_word:
-        await racer.send(last_word)
-    await racer.until("end")
-
-
-async def scripted_clear(wire, site, who):
-    race_id, racer = await practice(wire, site, who)
-    await finish(racer, SCOUTED)
-    return race_id
 
 
 async def unhurried_clear(wire, site, race_id, racer):

@@ -3,9 +3,8 @@ import pytest
 from impatience_client import Client
 from tests.engine.tables import winning_game
 from tests.rig.replays import verified_replay
+from tests.rig.views import results
 from tests.rig.wire import assert_refused
-
-from .test_play import results
 
 SEED, WIN = winning_game("klondike-1")
 

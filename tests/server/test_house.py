@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from impatience_engine import Game
 from tests.engine.tables import winning_game
+from tests.rig.house import WITH_A_WORKER
 from tests.rig.processes import Node
 from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused, eventually
-
-WITH_A_WORKER = {"IMPATIENCE_WORKER": "on", "IMPATIENCE_DEAL_POOL": "0"}
 
 
 async def test_a_host_fills_seats_with_labelled_bots_whose_race_survives_a_kill(wire, own_node):

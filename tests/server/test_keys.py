@@ -7,9 +7,10 @@ import uuid
 from impatience_server.base.limits import MAX_KEYS
 from tests.rig.events import deal, organise, reaches
 from tests.rig.replays import verified_replay
+from tests.rig.views import cards_in
 from tests.rig.wire import PASSWORD, assert_refused
 
-from .test_watching import SEED, WIN, assert_saw_the_rest, cards_in
+from .test_watching import SEED, WIN, assert_saw_the_rest
 
 
 async def commentated_room(wire, node, host=None, **settings):

@@ -7,21 +7,16 @@ import asyncpg
 import pytest
 
 from tests.engine.tables import VECTORS, winning_game
+from tests.rig.accounts import a_moderator
 from tests.rig.events import attending, reaches
 from tests.rig.processes import impatience
+from tests.rig.ratings import RATINGS, players
 from tests.rig.wire import PASSWORD, assert_refused, eventually
-
-RATINGS = """SELECT (SELECT array_agg(ratings::text ORDER BY player_id, variant) FROM ratings),
-                    (SELECT array_agg(ARRAY[rating, rating_change] ORDER BY id) FROM seats)"""
 
 
 @pytest.fixture
 def site(own_node):
     return own_node().start()
-
-
-def players(board):
-    return [entry["player"]["id"] for entry in board]
 
 
 async def rated(wire, site, *accounts, variant="vegas"):
@@ -206,12 +201,6 @@ async def holding(site, lock):
 async def until_waiting(site, count, unless="false"):
     waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
     await eventually(lambda: site.sql(f"SELECT WHERE ({waiting}) >= $1 OR {unless}", count))
-
-
-async def a_moderator(wire, site):
-    moderator = await wire.account(site)
-    await site.sql("UPDATE players SET moderator = true WHERE id = $1", moderator["id"])
-    return moderator
 
 
 async def test_a_ban_as_a_first_rated_race_ends_keeps_the_player_off_the_board(wire, site):

@@ -3,23 +3,9 @@
 import asyncio
 import uuid
 
+from tests.rig.accounts import NEW_PASSWORD, assert_ended, history, log_in, play, recover, start
 from tests.rig.processes import impatience
 from tests.rig.wire import PASSWORD, assert_refused
-
-from .test_accounts import log_in
-
-NEW_PASSWORD = "another password"
-
-
-def recover(wire, node, account, **changes):
-    body = {"name": account["name"], "recovery_code": account["recovery_code"], "password": NEW_PASSWORD}
-    return wire.request(node, "POST", "/api/recover", json=body | changes)
-
-
-async def assert_ended(wire, node, who, reason):
-    response = await wire.request(node, "GET", "/api/me", who)
-    assert_refused(response, 401, "unauthorized")
-    assert response.json()["reason"] == reason
 
 
 async def test_a_recovery_code_works_once_however_it_is_typed_and_ends_every_login(wire, node, other_node):
@@ -96,31 +82,6 @@ async def test_all_the_bots_tokens_are_revoked_at_once(wire, node, other_node):
     await lobby.assert_closed(4401, "unauthorized")
     await assert_ended(wire, node, bots[1], "revoked")
     assert [bot["tokens"] for bot in (await wire.get(node, "/api/me", owner))["bots"]] == [[], []]
-
-
-async def start(wire, node, race_id, *players):
-    racers = [await wire.seat(node, race_id, who) for who in players]
-    for racer in racers:
-        await racer.send("ready")
-    if (await wire.get(node, f"/api/races/{race_id}"))["countdown_s"]:
-        await racers[0].until("state", lambda state: state["race"]["status"] == "countdown")
-        await node.pass_time(race_id, 3)
-    for racer in racers:
-        await racer.until("start")
-    return racers
-
-
-async def play(wire, node, *players, race_id=None):
-    race_id = race_id or await wire.room(node, players[0], seats=len(players), deal="any")
-    racers = await start(wire, node, race_id, *players)
-    for racer in racers:
-        await racer.send("stop")
-    await racers[0].until("end")
-    return race_id
-
-
-async def history(wire, node, who):
-    return {race["id"] for race in (await wire.get(node, f"/api/players/{who['id']}/races", who))["races"]}
 
 
 async def test_a_guests_races_join_the_account_but_never_as_a_second_seat(wire, node, other_node):

@@ -6,12 +6,11 @@ import uuid
 import pytest
 
 from tests.rig import duels
+from tests.rig.accounts import a_moderator, assert_ended, play, recover, start
 from tests.rig.processes import impatience
+from tests.rig.ratings import RATINGS, players
+from tests.rig.scripted import scripted_clear
 from tests.rig.wire import PASSWORD, assert_refused, eventually
-
-from .test_fair_play import scripted_clear
-from .test_ladder import RATINGS, a_moderator, players
-from .test_logins import assert_ended, play, recover, start
 
 
 @pytest.fixture

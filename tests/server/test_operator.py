@@ -2,10 +2,9 @@
 
 import asyncio
 
+from tests.rig.accounts import a_moderator
 from tests.rig.processes import impatience
 from tests.rig.wire import PASSWORD, eventually
-
-from .test_ladder import a_moderator
 
 
 def run(node, *arguments):

@@ -11,17 +11,10 @@ from impatience_engine.seeds import commitment
 from impatience_engine.variants import VARIANTS
 from tests.engine.tables import cards_shown, winning_game
 from tests.rig.replays import verified_replay
+from tests.rig.views import results, view
 from tests.rig.wire import assert_refused
 
 SEED, WIN = winning_game("klondike-1")
-
-
-def view(game):
-    return msgspec.to_builtins(game.view())
-
-
-def results(end):
-    return [(seat["status"], seat["place"]) for seat in end["race"]["seats"]]
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

@@ -1,5 +1,4 @@
 import asyncio
-import json
 import re
 
 import pytest
@@ -7,14 +6,9 @@ import pytest
 from impatience_engine import Game
 from tests.engine.tables import cards_shown, winning_game
 from tests.rig.replays import verified_replay
-
-from .test_play import view
+from tests.rig.views import cards_in, view
 
 SEED, WIN = winning_game("klondike-1")
-
-
-def cards_in(*documents):
-    return set(re.findall(r"\b[A2-9TJQK][CDHS]\b", json.dumps(documents)))
 
 
 def assert_saw_the_rest(watcher, replay):

@@ -6,11 +6,10 @@ import uuid
 
 from playwright.async_api import expect
 
+from tests.rig.accounts import a_moderator, history, play
 from tests.rig.browser import PHONE
 from tests.rig.processes import impatience
 from tests.rig.wire import PASSWORD
-from tests.server.test_ladder import a_moderator
-from tests.server.test_logins import history, play
 
 
 async def check(person, name):

@@ -4,9 +4,9 @@ import asyncio
 
 from playwright.async_api import expect
 
+from tests.rig.faults import database_away
 from tests.rig.restoring import going_back, remember_seats
 from tests.rig.wire import eventually
-from tests.server.test_crashes import database_away
 
 from .steps import allows, deal_where, sit_down, stored_moves
 

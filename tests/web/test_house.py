@@ -7,7 +7,7 @@ from playwright.async_api import expect
 from impatience_engine import Game
 from tests.engine.tables import winning_game
 from tests.rig.browser import PHONE, PHONE_ON_ITS_SIDE
-from tests.server.test_house import WITH_A_WORKER
+from tests.rig.house import WITH_A_WORKER
 
 from .planted import after
 from .steps import invite

@@ -1,8 +1,8 @@
 from playwright.async_api import expect
 
 from tests.rig.browser import PHONE
+from tests.rig.scripted import SCOUTED, daily, finish, scripted_clear
 from tests.rig.wire import PASSWORD
-from tests.server.test_fair_play import SCOUTED, daily, finish, scripted_clear
 
 
 async def test_two_guests_sign_up_race_for_rating_and_reach_the_leaderboard(chromium, own_node):

@@ -5,7 +5,7 @@ import time
 from playwright.async_api import expect
 
 from tests.rig.events import deal, organise, reaches
-from tests.server.test_watching import cards_in
+from tests.rig.views import cards_in
 
 FULL_HD = {"viewport": {"width": 1920, "height": 1080}}
 DELAY_S = 2

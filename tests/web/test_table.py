@@ -14,7 +14,7 @@ from impatience_engine.game import table_of
 from impatience_engine.seeds import clean_seed
 from impatience_engine.variants import VARIANTS
 from tests.engine.tables import VECTORS
-from tests.rig.browser import DESKTOP, PHONE, PHONE_ON_ITS_SIDE
+from tests.rig.browser import DESKTOP, PHONE, PHONE_ON_ITS_SIDE, SCRIPTS
 from tests.rig.javascript import evaluate
 
 from .steps import allows, deal_where, sit_down, stored_moves
