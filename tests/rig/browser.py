@@ -1,11 +1,7 @@
 """People at a real Chromium. They reach nodes by a name over plain HTTP, as on a home network."""
 
 import asyncio
-import os
 import re
-import shutil
-import subprocess
-import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -15,19 +11,24 @@ from playwright.async_api import Error, async_playwright, expect
 from impatience_engine.game import table_of
 from impatience_engine.games.freecell.runs import run_length
 from impatience_engine.moves import FOUNDATION, parse_move
+from impatience_server.web.pages.assets import assets
 
 from .balancer import balancer_before
 from .link import link_to
 from .node_tools import ROOT, install_node_tools
+from .programs import needed
 from .wire import PATIENCE_S, eventually
 
 HOST = "cards.test"
+SCRIPTS = f"/static/{assets().version}/js"
 DOUBLE_TAP_S = 0.5
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+NARROW = PHONE | {"viewport": {"width": 320, "height": 640}}
 SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 740, "height": 360}}
 
+_SPELL_MS = 2000
 _KEYS = {"w": "w", "b1": "b", "b2": "n", "c": "c", "f": "f", "draw": "d", "undo": "u", "auto": "a"}
 _KEYS |= {"e1": "x", "e2": "c", "e3": "v", "e4": "b"}
 
@@ -59,6 +60,14 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 def _axe():
     install_node_tools()
     return (ROOT / "node_modules" / "axe-core" / "axe.min.js").read_text("utf-8")
+
+
+async def _appears(locator):
+    """Waits in short spells, in which Playwright looks ten times a second instead of twice."""
+    for _ in range(PATIENCE_S * 1000 // _SPELL_MS - 1):
+        with suppress(AssertionError):
+            return await expect(locator).to_be_visible(timeout=_SPELL_MS)
+    return await expect(locator).to_be_visible(timeout=_SPELL_MS)
 
 
 class Person:
@@ -102,12 +111,16 @@ class Person:
         await self._click(self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True))
 
     async def sees(self, text):
-        await expect(
-            self.page.locator("main, dialog[open], #toast").get_by_text(text).filter(visible=True).first
-        ).to_be_visible()
+        await _appears(self.page.locator("main, dialog[open], #toast").get_by_text(text).filter(visible=True).first)
 
     async def is_at_table(self):
-        await expect(self.page.locator("#board [data-face]").first).to_be_visible()
+        await _appears(self.page.locator("#board [data-face]").first)
+
+    async def skip_countdown(self, node):
+        """Waits for a countdown of 3 s to begin, and goes to the table without sitting through it."""
+        await _appears(self.page.locator("#countdown:visible, #table:visible").first)
+        await node.pass_time(await self.race_id(), 3)
+        await self.is_at_table()
 
     async def race_id(self, other_than=None):
         await self.page.wait_for_url(lambda url: "/race/" in url and not url.endswith(str(other_than)))
@@ -221,21 +234,12 @@ class Chromium:
         assert not [said for said in self._complaints if not any(re.search(each, said) for each in self._excused)]
 
 
-def _program(playwright):
-    names = (os.environ.get("CHROMIUM"), "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    if found := next((path for name in names if name and (path := shutil.which(name))), None):
-        return found
-    if not Path(playwright.chromium.executable_path).exists():
-        subprocess.run([sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"], check=True)
-    return playwright.chromium.executable_path
-
-
 @asynccontextmanager
 async def launched_browser():
     async with async_playwright() as playwright:
         hosts = f"MAP {HOST} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND"
         flags = [f"--host-resolver-rules={hosts}", "--no-proxy-server", "--disable-gpu"]
-        browser = await playwright.chromium.launch(executable_path=_program(playwright), args=flags)
+        browser = await playwright.chromium.launch(executable_path=needed("chromium"), args=flags)
         try:
             yield browser
         finally:

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 from impatience_engine import Game
 from tests.engine.tables import winning_game
 from tests.rig.browser import PHONE, PHONE_ON_ITS_SIDE
-from tests.server.test_house import WITH_A_WORKER
+from tests.rig.house import WITH_A_WORKER
 
 from .planted import after
 from .steps import invite
@@ -22,7 +22,7 @@ async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_wher
     await person.page.locator("input[value=vegas]").check()
     await person.page.get_by_label("The bot's level").select_option("hard")
     await person.press("Race a bot")
-    await person.is_at_table()
+    await person.skip_countdown(node)
     await person.sees("hard bot")
     await person.play(Game("vegas", seed), ["draw"] * 24, "touch")
     await person.confirm("I'm stuck")
@@ -103,7 +103,7 @@ async def test_the_daily_deal_is_played_once(chromium, node, not_near_midnight):
     person = await chromium.person(node, PHONE)
     await person.visit("/daily/backbone")
     await person.press("Play today's deal")
-    await person.is_at_table()
+    await person.skip_countdown(node)
     await person.confirm("I'm stuck")
     await person.sees("open when the day is over")
     await person.visit(f"/replay/{await person.race_id()}")
