@@ -10,12 +10,18 @@ class Rate(NamedTuple):
 
 
 MAX_HEADER_BYTES: Final = 64 * 1024
+MAX_HEADER_LINES: Final = 200
+MAX_HEADER_ITEMS: Final = 2000
+"""This limits cookies, parameters and the entries of lists together, since each takes time to parse."""
+MAX_BODY_CHUNKS: Final = 1024
+MAX_PIPELINED_BYTES: Final = 2**20
 MAX_BODY_BYTES: Final = 16 * 1024
 MAX_SEEDS_BODY_BYTES: Final = 32 * 1024
 MAX_TERMS_BODY_BYTES: Final = 64 * 1024
 """It holds the longest description, even with each character written as two escapes."""
 MAX_ROSTER_BODY_BYTES: Final = 2**20
 MAX_ROSTER_LINES: Final = 5000
+MAX_ROSTER_ROW_LENGTH: Final = 4000
 MAX_INVITATIONS: Final = 1024
 MAX_CO_ORGANISERS: Final = 20
 MAX_KEYS: Final = 20

@@ -1,18 +1,26 @@
-"""uvicorn's HTTP connection, with a time limit for a client that stalls, and a refusal when descriptors run out."""
+"""uvicorn's HTTP connection, with limits on a request's size and time, and a refusal when descriptors run out."""
 
 import asyncio
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Final
+from http import HTTPStatus
+from typing import Final, cast
 
+import h11
 import msgspec
 from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.server import ServerState
 
+from ..base.errors import Code, Refusal
+from ..base.limits import MAX_PIPELINED_BYTES
 from .descriptors import out_of_descriptors, spare_share
+from .request_parser import HeadTooBig, RequestParser
+from .sockets import Socket
 
-if TYPE_CHECKING:
-    import h11
-
+_PIECE_BYTES: Final = 8192
+"""The parser gets this much at a time, so that it can't pass a limit by more before it is checked."""
+_LINGER_S: Final = 2
 _PATIENCE_S: Final = 20
 _PATIENCE_WHEN_FULL_S: Final = 1
 _KEPT_FOR_THE_NODE: Final = 0.5
@@ -25,9 +33,11 @@ class HttpConnection(H11Protocol):
 
     _timer: asyncio.TimerHandle | None = None
     _is_refused = False
+    _is_lingering = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.conn = RequestParser()
         spare = spare_share(transport)
         self._is_refused = spare < 1
         if spare < _KEPT_FOR_THE_NODE:
@@ -41,16 +51,36 @@ class HttpConnection(H11Protocol):
         # A websocket is refused after its handshake, since a page's script can't see an HTTP status.
         if self._is_refused and b"\nupgrade: websocket" not in data.lower():
             self._refuse()
+        elif self.conn.their_state is h11.DONE and len(self.conn.trailing_data[0]) > MAX_PIPELINED_BYTES:
+            self.transport.abort()
         else:
-            super().data_received(data)
+            for start in range(0, len(data), _PIECE_BYTES):
+                if self._is_lingering or self.transport.is_closing() or self not in self.connections:
+                    break
+                super().data_received(data[start : start + _PIECE_BYTES])
+
+    def handle_events(self) -> None:
+        try:
+            super().handle_events()
+        except Refusal as refusal:
+            self._refuse_and_linger(refusal)
+
+    def send_400_response(self, msg: str) -> None:
+        # A body can go wrong after its request has been answered, and uvicorn would raise at a second answer.
+        self._refuse_and_linger(Refusal(Code.MALFORMED, "expected a request in HTTP/1.1"))
 
     def on_response_complete(self) -> None:
         self._wait_again()
         super().on_response_complete()
 
-    def handle_websocket_upgrade(self, event: "h11.Request") -> None:
+    def handle_websocket_upgrade(self, event: h11.Request) -> None:
         self._stop_waiting()
-        super().handle_websocket_upgrade(event)
+        self.connections.discard(self)
+        # uvicorn would write the request out for websockets to parse again, which refuses a long line of cookies.
+        socket = cast(Callable[[ServerState], Socket], self.ws_protocol_class)(self.server_state)
+        socket.connection_made(self.transport)
+        self.transport.set_protocol(socket)
+        socket.shake_hands(event)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_waiting()
@@ -59,17 +89,26 @@ class HttpConnection(H11Protocol):
     def _refuse(self) -> None:
         if self.transport.is_closing():
             return
-        refusal = out_of_descriptors()
-        body = msgspec.json.encode(refusal.as_problem())
-        head = (
-            "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json\r\n"
-            f"retry-after: {refusal.retry_after_s}\r\ncontent-length: {len(body)}\r\n\r\n"
-        )
         # Closing with the request unread would send a reset, which can destroy the answer.
         with suppress(OSError):
             os.read(self.transport.get_extra_info("socket").fileno(), 2**17)
-        self.transport.write(head.encode() + body)
+        self.transport.write(_last_answer(out_of_descriptors()))
         self.transport.close()
+
+    def _refuse_and_linger(self, refusal: Refusal) -> None:
+        """Discards what the client still sends for a while, since a reset could destroy the answer."""
+        if self.transport.is_closing():
+            return
+        if self.conn.our_state in (h11.IDLE, h11.SEND_RESPONSE):
+            self.transport.write(_last_answer(refusal))
+        if self.cycle:
+            self.cycle.disconnected = True
+            self.cycle.message_event.set()
+        self._is_lingering = True
+        self.transport.write_eof()
+        self.flow.resume_reading()
+        self._stop_waiting()
+        self._timer = self.loop.call_later(_LINGER_S, self.transport.abort)
 
     def _wait_again(self) -> None:
         self._stop_waiting()
@@ -87,3 +126,14 @@ class HttpConnection(H11Protocol):
             self._wait_again()
         else:
             self.transport.abort()
+
+
+def _last_answer(refusal: Refusal) -> bytes:
+    status = HTTPStatus(431 if isinstance(refusal, HeadTooBig) else refusal.code.status)
+    body = msgspec.json.encode(refusal.as_problem())
+    wait = f"retry-after: {refusal.retry_after_s}\r\n" if refusal.retry_after_s else ""
+    head = (
+        f"HTTP/1.1 {status.value} {status.phrase}\r\nconnection: close\r\ncontent-type: application/json\r\n"
+        f"{wait}content-length: {len(body)}\r\n\r\n"
+    )
+    return head.encode() + body

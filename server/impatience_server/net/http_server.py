@@ -8,10 +8,8 @@ from typing import Final, cast
 
 import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from websockets import http11
 
 from ..base.database import drop_connections, start_answering
-from ..base.limits import MAX_HEADER_BYTES
 from .http_connection import HttpConnection
 from .sockets import Switchboard
 
@@ -25,8 +23,6 @@ _HANG_UP_WITHIN_S: Final = 1
 
 class HttpServer(uvicorn.Server):
     def __init__(self, app: ASGIApp, switchboard: Switchboard, drain: Callable[[], Awaitable[None]]) -> None:
-        # Other sites on the domain can make the line of cookies long.
-        http11.MAX_LINE_LENGTH = MAX_HEADER_BYTES
         config = uvicorn.Config(
             _with_deadlines(app),
             http=HttpConnection,
@@ -38,7 +34,6 @@ class HttpServer(uvicorn.Server):
             proxy_headers=False,
             backlog=BACKLOG,
             timeout_keep_alive=_KEEP_ALIVE_S,
-            h11_max_incomplete_event_size=MAX_HEADER_BYTES,
         )
         super().__init__(config)
         self._drain = drain

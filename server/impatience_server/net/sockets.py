@@ -4,14 +4,17 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from http import HTTPStatus
 from typing import Final, TypeAlias, cast
 from urllib.parse import parse_qsl, unquote
 
+import h11
 from uvicorn.server import ServerState
+from websockets.datastructures import Headers
 from websockets.exceptions import PayloadTooBig
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Request
-from websockets.protocol import State
+from websockets.protocol import Protocol, Side, State
 from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
@@ -23,6 +26,7 @@ from ..base.database import OUTAGE, start_answering
 from ..base.errors import Code, Refusal, unavailable
 from ..base.limits import MAX_UNSENT_BYTES, MESSAGES_A_SOCKET
 from ..base.logs import log
+from ..base.slices import SLICE_S
 from ..cluster.clock import Clock
 from ..cluster.heartbeat import Heartbeat
 from .conversation import Channel, Conversation
@@ -36,6 +40,8 @@ HOLD_BACK_S: Final = 0.3
 _DROP_AFTER_S: Final = 60
 _CLOSE_WITHIN_S: Final = 2
 _MAX_BACKLOG: Final = 256
+_BYTES_A_TURN: Final = 4096
+"""One read can bring 40,000 frames. No more than this is parsed before the other sockets have had their turn."""
 
 _Arrival: TypeAlias = tuple[bytes, bool, int]
 """A message, whether it came as text, and when."""
@@ -61,8 +67,8 @@ class Switchboard:
         self.holding_back: set[Socket] = set()
         self._held_back_before: set[Socket] = set()
 
-    def answer(self, server_state: ServerState, **_: object) -> "Socket":
-        """Called by uvicorn in place of its own protocol class."""
+    def answer(self, server_state: ServerState) -> "Socket":
+        """Makes the socket that an HTTP connection is upgraded to."""
         return Socket(self, cast("set[object]", server_state.connections))
 
     def stop_listening(self) -> None:
@@ -103,11 +109,13 @@ class Socket(asyncio.Protocol):
         "_closing",
         "_conversation",
         "_fragments",
+        "_has_unread",
         "_is_between_frames",
         "_is_open",
         "_is_over",
         "_message_byte",
         "_path",
+        "_slice_ends",
         "_switchboard",
         "_transport",
         "_uvicorn_connections",
@@ -125,7 +133,7 @@ class Socket(asyncio.Protocol):
         self.encoding = JSON
         self._switchboard = switchboard
         self._uvicorn_connections = uvicorn_connections
-        self._wire = ServerProtocol(max_size=MAX_FRAME_BYTES, select_subprotocol=_first_known)
+        self._wire = Protocol(Side.SERVER, state=State.OPEN, max_size=MAX_FRAME_BYTES)
         self._bucket = Bucket(MESSAGES_A_SOCKET) if switchboard.throttle.is_on else None
         self.pulse = Pulse(time.monotonic())
         self.address = ""
@@ -137,7 +145,9 @@ class Socket(asyncio.Protocol):
         self.held_back = b""
         self.ignores_messages = False
         self._is_over = self._is_open = False
-        self._is_between_frames = False
+        self._is_between_frames = True
+        self._has_unread = False
+        self._slice_ends = 0.0
         self._message_byte = -1
         self._path = ""
         self._closing: asyncio.TimerHandle | None = None
@@ -153,8 +163,11 @@ class Socket(asyncio.Protocol):
         if now - pulse.heard_at > SILENT_AFTER_S and pulse.on_silence:
             pulse.on_silence(pulse.heard_at, now)
         pulse.heard_at = now
-        at_ms, start = self._switchboard.clock.ms_at(now), 0
-        while start < len(data) and self._is_between_frames and (end := end_of_short_frame(data, start)):
+        self._read(data, self._switchboard.clock.ms_at(now), now)
+
+    def _read(self, data: bytes, at_ms: int, now: float) -> None:
+        start, stop, self._slice_ends = 0, min(len(data), _BYTES_A_TURN), now + SLICE_S
+        while start < stop and self._is_between_frames and (end := end_of_short_frame(data, start)):
             if data[start] == self._message_byte and self._fragments is None and self._is_open:
                 if self._admit_frame():
                     self._take_message(payload_of(data, start, end), self.encoding.is_text, at_ms)
@@ -164,19 +177,31 @@ class Socket(asyncio.Protocol):
             else:
                 self._parse(data[start:end], at_ms)
             start = end
-        if start < len(data):
+        if start < stop:
             # Only the library knows where a long or cut frame ends, so from then on it reads them all.
-            self._is_between_frames = self._wire.state is State.CONNECTING and data.find(b"\r\n\r\n") + 4 == len(data)
-            self._parse(data[start:], at_ms)
+            self._is_between_frames = False
+            self._parse(data[start:stop], at_ms)
+            start = stop
+        if start < len(data) and not self._transport.is_closing():
+            self._has_unread = True
+            self._transport.pause_reading()
+            asyncio.get_running_loop().call_soon(self._read_on, data[start:], at_ms)
+
+    def _read_on(self, data: bytes, at_ms: int) -> None:
+        self._has_unread = False
+        if not self._transport.is_closing():
+            self._read(data, at_ms, time.monotonic())
+            self._resume_reading()
+
+    def _resume_reading(self) -> None:
+        if not (self._has_unread or len(self._backlog or ()) >= _MAX_BACKLOG or self._transport.is_closing()):
+            self._transport.resume_reading()
 
     def _parse(self, data: bytes, at_ms: int) -> None:
         self._wire.receive_data(data)
         self._is_open = self._wire.state is State.OPEN
         for event in self._wire.events_received():
-            if isinstance(event, Frame):
-                self._take_frame(event, at_ms)
-            elif isinstance(event, Request):
-                self._shake_hands(event)
+            self._take_frame(cast(Frame, event), at_ms)
         if isinstance(self._wire.parser_exc, PayloadTooBig) and not self._closing:
             # websockets has queued its close frame by now, so the explanation has to jump the queue.
             error = Error(Code.TOO_BIG.text, f"a frame holds at most {MAX_FRAME_BYTES} bytes", limit=MAX_FRAME_BYTES)
@@ -188,9 +213,8 @@ class Socket(asyncio.Protocol):
         self._transport.abort()
 
     def connection_lost(self, error: Exception | None) -> None:
-        # The parser and the callback refer back to the protocol, and those cycles would delay freeing it.
+        # The parser refers back to the protocol, and that cycle would delay freeing it.
         self._wire.parser.close()
-        vars(self._wire).pop("select_subprotocol", None)
         self._uvicorn_connections.discard(self)
         self._switchboard.sockets.discard(self)
         if self._closing:
@@ -241,7 +265,7 @@ class Socket(asyncio.Protocol):
 
     def close(self, reason: Refusal | None = None, code: CloseCode | None = None) -> None:
         self.ignores_messages = True
-        if self._wire.state is State.OPEN:
+        if self._is_open:
             if reason:
                 self.send(reason.as_error())
             self._wire.send_close(code or (reason.code.close_code if reason else CloseCode.NORMAL))
@@ -260,17 +284,23 @@ class Socket(asyncio.Protocol):
                 _CLOSE_WITHIN_S, self._transport.abort
             )
 
-    def _shake_hands(self, request: Request) -> None:
-        self._wire.send_response(self._wire.accept(request))
-        self._flush()
-        if self._wire.state is not State.OPEN:
+    def shake_hands(self, request: h11.Request) -> None:
+        target, headers = request.target.decode(), Headers()
+        for name, value in request.headers:
+            headers.set_insecure(name.decode(), value.decode("latin-1"))
+        handshake = ServerProtocol(select_subprotocol=_first_known)
+        response = handshake.accept(Request(target, headers, request.method.decode()))
+        handshake.parser.close()
+        self._transport.write(response.serialize())
+        if response.status_code != HTTPStatus.SWITCHING_PROTOCOLS:
+            self._transport.close()
             return
-        self.encoding = ENCODINGS.get(self._wire.subprotocol or "", JSON)
+        self._is_open, self.encoding = True, ENCODINGS.get(handshake.subprotocol or "", JSON)
         # The query may hold a key, so it is kept apart from the path, which can be logged.
-        path, _, query = request.path.partition("?")
+        path, _, query = target.partition("?")
         self._message_byte, self._path = first_byte(self.encoding), unquote(path)
         peer = (self._transport.get_extra_info("peername") or [""])[0]
-        address = self._switchboard.throttle.address(peer, request.headers.get_all("x-forwarded-for"))
+        address = self._switchboard.throttle.address(peer, headers.get_all("x-forwarded-for"))
         try:
             admit_descriptor(self._transport)
             self._switchboard.throttle.admit_socket(address)
@@ -281,10 +311,7 @@ class Socket(asyncio.Protocol):
         except Refusal as refusal:
             self.close(refusal)
         else:
-            headers = {name.lower(): value for name, value in request.headers.raw_items()}
-            # The parser keeps the request, with all its cookies, for as long as the socket lives.
-            request.headers.clear()
-            self._wait_for(self._open(self._conversation, headers))
+            self._wait_for(self._open(self._conversation, dict(headers.raw_items())))
 
     async def _open(self, conversation: Conversation, headers: dict[str, str]) -> None:
         try:
@@ -321,6 +348,8 @@ class Socket(asyncio.Protocol):
         self.check_pulse()
 
     def _take_message(self, data: bytes, is_text: bool, at_ms: int) -> None:
+        if self._backlog is None and time.monotonic() > self._slice_ends:
+            self._wait_for(asyncio.sleep(0))
         if self._backlog is not None:
             self._backlog.append((data, is_text, at_ms))
             if len(self._backlog) == _MAX_BACKLOG and not self._transport.is_closing():
@@ -353,14 +382,16 @@ class Socket(asyncio.Protocol):
                 await pending
             except Exception as error:
                 self._report(error)
-            pending = None
+            pending, slice_ends = None, time.monotonic() + SLICE_S
             while backlog and not pending and not self.ignores_messages:
                 pending = self._deliver(*backlog.popleft())
+                if not pending and time.monotonic() > slice_ends:
+                    pending = asyncio.sleep(0)
         self._backlog = None
         if self._is_over:
             self._end_conversation()
-        elif not self._transport.is_closing():
-            self._transport.resume_reading()
+        else:
+            self._resume_reading()
 
     def _end_conversation(self) -> None:
         """Make the conversation's last call, now or as soon as it is no longer busy."""

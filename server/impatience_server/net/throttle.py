@@ -23,6 +23,7 @@ from ..base.limits import (
     WRONG_PASSWORDS_AN_ADDRESS,
     Rate,
 )
+from ..base.slices import own_time_s
 
 
 class Bucket:
@@ -121,10 +122,10 @@ class Throttle:
 
     @contextmanager
     def charging(self, payer: str) -> Iterator[None]:
-        """Count the processor's time in this block against the payer."""
-        began = time.thread_time()
+        """Counts the processor's time in this block against the payer. The block may wait only for its slices."""
+        began = own_time_s()
         yield
-        self.charge(payer, (time.thread_time() - began) * 1000)
+        self.charge(payer, (own_time_s() - began) * 1000)
 
     async def admit_guest(self, address: str) -> None:
         advice = f"your address has made {GUESTS_AN_ADDRESS.burst} players within an hour: keep a token, or wait"

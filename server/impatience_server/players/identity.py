@@ -20,6 +20,7 @@ from .store import Players
 from .tokens import hashed
 
 COOKIE: Final = "impatience_token"
+_PREFIX: Final = "impatience_"
 _CHANNEL: Final = "revocations"
 _OVERLAP: Final = timedelta(minutes=1)
 """Each check looks this much further back, since a revocation may be slow to commit, or a socket slow to open."""
@@ -106,10 +107,15 @@ def token_hash(headers: Mapping[str, str]) -> bytes:
     return hashed(_bearer(headers) or _cookie(headers))
 
 
+def own_cookies(header: str) -> dict[str, str]:
+    """Skips other sites' cookies, since some versions of Python unquote one in a time that grows by the square."""
+    return cookie_parser(";".join(each for each in header.split(";") if _PREFIX in each and "\\" not in each))
+
+
 def _bearer(headers: Mapping[str, str]) -> str:
     scheme, _, token = headers.get("authorization", "").strip().partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
 def _cookie(headers: Mapping[str, str]) -> str:
-    return cookie_parser(headers.get("cookie", "")).get(COOKIE, "")
+    return own_cookies(headers.get("cookie", "")).get(COOKIE, "")

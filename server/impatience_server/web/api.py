@@ -79,14 +79,14 @@ async def recognise_reader(request: Request) -> Player | None:
 
 async def read_body(request: Request, shape: Reader[T], max_bytes: int) -> T:
     """An empty body counts as an empty object."""
-    body = b""
+    body = bytearray()
     try:
         async with asyncio.timeout(_BODY_WITHIN_S):
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > max_bytes:
                     raise Refusal(Code.TOO_BIG, f"a body holds at most {max_bytes} bytes", limit=max_bytes)
-        return shape.read(body.strip() or b"{}")
+        return shape.read(bytes(body.strip()) or b"{}")
     except (ClientDisconnect, TimeoutError):
         raise Refusal(
             Code.MALFORMED, f"the whole body must arrive within {_BODY_WITHIN_S} s", limit=_BODY_WITHIN_S

@@ -3,11 +3,12 @@
 from starlette.requests import Request
 
 from ..base.database import Pool
+from ..players.identity import own_cookies
 from ..players.preferences import allowed_values, read_preferences
 
 
 def chosen_on_device(request: Request, prefix: str = "impatience_") -> dict[str, str]:
-    cookies = request.cookies
+    cookies = own_cookies(";".join(request.headers.getlist("cookie")))
     return {name: value for name, values in allowed_values().items() if (value := cookies.get(prefix + name)) in values}
 
 
