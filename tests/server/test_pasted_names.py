@@ -31,25 +31,25 @@ NAMES = ["Anna Ivanova", "Борис Ёлкин", "May O'Neil"]
         'Club\nFirst name\tLast name\tNote\nAnna\tIvanova\t"two\nlines"\nБорис\tЁлкин\tpaid\nMay\tO\'Neil',
     ],
 )
-def test_every_way_of_pasting_gives_the_same_names(text):
-    assert read_names(text).names == NAMES
+async def test_every_way_of_pasting_gives_the_same_names(text):
+    assert (await read_names(text)).names == NAMES
 
 
 @pytest.mark.parametrize(
     "names", [["Ivanova, Anna", "Smith, Bo"], ['"Ace" Smith', '"Bo'], ["Nick", "007", "Player"], ["=1+1", "<b>"]]
 )
-def test_odd_names_are_kept_as_they_are(names):
-    assert read_names("\n".join(names)) == (names, [])
+async def test_odd_names_are_kept_as_they_are(names):
+    assert await read_names("\n".join(names)) == (names, [])
 
 
-def test_what_is_skipped_is_said():
-    assert read_names("Our club\n\n#\tName\n1\tAnna").skipped == ["Our club", "# Name"]
+async def test_what_is_skipped_is_said():
+    assert (await read_names("Our club\n\n#\tName\n1\tAnna")).skipped == ["Our club", "# Name"]
 
 
 @pytest.mark.parametrize("bad", ["x" * 41, "Bo\x00b", "Bo\u202eb"])
-def test_a_bad_name_is_refused_with_its_line(bad):
+async def test_a_bad_name_is_refused_with_its_line(bad):
     with pytest.raises(Refusal, match="line 3") as refused:
-        read_names(f"Anna\n\n{bad}\nClara")
+        await read_names(f"Anna\n\n{bad}\nClara")
     assert refused.value.line == 3
 
 

@@ -1,6 +1,6 @@
 """From a seat's moves to what a moderator is told."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, NamedTuple
 
 from ..seeds import clean_seed
@@ -25,12 +25,21 @@ class Judgement(NamedTuple):
 
 def judge(variant: str, seed: str, moves: Iterable[tuple[int, str]], silences: Sequence[Span] = ()) -> Judgement:
     """Weigh a seat's accepted moves. `silences` are the spans of its clock in which they couldn't arrive."""
-    reading = read_play(Table.deal(find_variant(variant), clean_seed(seed)), list(arrivals(moves, silences)))
+    return next(filter(None, judge_in_steps(variant, seed, moves, silences)))
+
+
+def judge_in_steps(
+    variant: str, seed: str, moves: Iterable[tuple[int, str]], silences: Sequence[Span] = ()
+) -> Iterator[Judgement | None]:
+    """Yields None wherever the caller may pause, and at last the judgement."""
+    reading = yield from read_play(Table.deal(find_variant(variant), clean_seed(seed)), arrivals(moves, silences))
+    yield None
     played = reading.moves
     line_from = reading.last_restart.moves_before if reading.last_restart else 0
     pace = inhuman_sprint(played, silences)
     if reading.is_cleared and not pace:
         pace = inhuman_clear(played, line_from, silences)
+    yield None
     even = machine_rhythm(played[line_from:]) or machine_rhythm(played)
     unseen = {"plays": len(reading.unseen_plays), "from_move": reading.unseen_plays[0]} if reading.unseen_plays else {}
     found = {"pace": pace, "even": even, "unseen": unseen, "restart": _clear_after_restart(reading, len(played))}
@@ -40,7 +49,7 @@ def judge(variant: str, seed: str, moves: Iterable[tuple[int, str]], silences: S
         "unseen": len(reading.unseen_plays) > _LUCKY_UNSEEN_PLAYS,
         "restart": _was_scouted(reading),
     }
-    return Judgement([kind for kind in raised if raised[kind]], {kind: each for kind, each in found.items() if each})
+    yield Judgement([kind for kind in raised if raised[kind]], {kind: each for kind, each in found.items() if each})
 
 
 def _clear_after_restart(reading: Reading, moves: int) -> Figures | None:

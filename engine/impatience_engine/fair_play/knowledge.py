@@ -1,6 +1,6 @@
 """What a seat had seen when it made each move."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable
 from typing import Final, NamedTuple
 
 from ..cards import Card, rank
@@ -36,13 +36,19 @@ class Reading(NamedTuple):
     """Since the last restart: undos, and moves that only led back to an earlier position."""
 
 
-def read_play(dealt: Table, moves: Sequence[Arrival]) -> Reading:
-    """Plays the moves through. Unlike `Game` it keeps every position, so that thousands of undos cost little."""
+def read_play(dealt: Table, moves: Iterable[Arrival]) -> Generator[None, None, Reading]:
+    """Plays the moves through, and yields at each.
+
+    Unlike `Game` it keeps every position, so that thousands of undos cost little.
+    """
     line, never_seen = [dealt], [dealt.hidden_in(pile) for pile in range(len(dealt.piles))]
     hidden_cards, shown_ms, unseen_plays = sum(never_seen), dict[Card, int](), []
-    known = list(moves)
+    known: list[Arrival] = []
     restart, plays, undos, undos_in_a_row = None, 0, 0, 0
-    for number, (move, ms, earliest_ms, follows_a_silence, _) in enumerate(moves, start=1):
+    for number, arrival in enumerate(moves, start=1):
+        yield
+        known.append(arrival)
+        move, ms, earliest_ms, follows_a_silence, _ = arrival
         undos_in_a_row = undos_in_a_row + 1 if move is UNDO else 0
         if move is UNDO or move is RESTART:
             del line[-1 if move is UNDO else 1 :]
@@ -58,7 +64,7 @@ def read_play(dealt: Table, moves: Sequence[Arrival]) -> Reading:
             shown = [shown_ms[card] for card in cards_needed(line[-1], move, table) if card in shown_ms]
             if shown and max(shown) > seen_by_ms:
                 unseen_plays.append(number)
-            pause_ms = ms - (moves[number - 2].ms if number > 1 else 0)
+            pause_ms = ms - (known[number - 2].ms if number > 1 else 0)
             is_automatic = pause_ms >= _SHORTEST_BEAT_MS and sends_a_safe_card(line[-1], move)
             known[number - 1] = Arrival(move, ms, max([earliest_ms, *shown]), follows_a_silence, is_automatic)
         pile = STOCK if move is DRAW else move.source

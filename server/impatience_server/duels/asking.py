@@ -84,7 +84,7 @@ async def ask_for_duel(
         source = await read_race(connection, run["run_id"])
         [packed] = (await read_moves(connection, source.seats)).values()
         with charging:
-            _add_ghost(race, source, packed, run["held_up_ms"])
+            await _add_ghost(race, source, packed, run["held_up_ms"])
         await insert_race(connection, race)
         await connection.execute(_TAKE, source.id, race.id, player.id, now)
     return race
@@ -119,9 +119,9 @@ def _new_race(variant: Variant, is_rated: bool, now: datetime, is_run: bool) -> 
     )
 
 
-def _add_ghost(race: RaceRecord, run: RaceRecord, packed: bytes, held_up_ms: int | None) -> None:
+async def _add_ghost(race: RaceRecord, run: RaceRecord, packed: bytes, held_up_ms: int | None) -> None:
     [recorded] = run.seats
     race.seed, race.grade, race.time_limit_s = run.seed, run.grade, run.time_limit_s
-    steps = ghost_steps(run, packed)
+    steps = await ghost_steps(run, packed)
     ghost = Ghost(recorded.id, recorded.status, recorded.done_ms or 0, steps, is_rival=True, held_up_ms=held_up_ms)
     race.add_ghost(recorded.player, ghost).hints = recorded.hints

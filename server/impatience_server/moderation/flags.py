@@ -1,13 +1,16 @@
 """Opening a case when a result looks suspicious. A flag asks a moderator to look, and holds the result till then."""
 
+from collections.abc import Sequence
 from typing import Final
 
 from impatience_engine import SeatStatus
-from impatience_engine.fair_play import judge
+from impatience_engine.fair_play import Judgement, judge_in_steps
+from impatience_engine.fair_play.arrivals import Span
 from impatience_engine.packing import unpack_moves
 from impatience_protocol.documents import RaceStatus
 
 from ..base.database import Connection, Pool
+from ..base.slices import paced_list
 from ..races.ending import PackedMoves
 from ..races.race import Origin, RaceRecord
 from ..races.rows import read_moves
@@ -38,8 +41,7 @@ async def flag_scripts(connection: Connection, race: RaceRecord, packed: PackedM
         # A duel's ghost was judged when its run ended.
         if seat.player.bot or seat.ghost or not (is_for_a_board or race.rated):
             continue
-        moves, silences = unpack_moves(packed[seat.id]), race.running.silences_of(seat)
-        flags, findings = judge(race.variant, race.seed, moves, silences)
+        flags, findings = await _judge(race, packed[seat.id], race.running.silences_of(seat))
         if flags:
             evidence = {**findings[flags[0]], "findings": findings, "result": _result_of(race, seat)}
             await open_case_on_result(connection, flags[0], seat.player.id, race.id, evidence, holds=is_for_a_board)
@@ -59,9 +61,15 @@ async def evidence_for_report(pool: Pool, race: RaceRecord, seat: SeatRecord) ->
     """What the replay of a reported race says. Pace is left out: our own faults, which excuse it, aren't kept."""
     if race.status is not RaceStatus.OVER or race.awaits_answer:
         return {}
-    findings = judge(race.variant, race.seed, unpack_moves((await read_moves(pool, [seat]))[seat.id])).findings
+    findings = (await _judge(race, (await read_moves(pool, [seat]))[seat.id])).findings
     findings.pop("pace", None)
     return {"findings": findings, "result": _result_of(race, seat)}
+
+
+async def _judge(race: RaceRecord, packed: bytes, silences: Sequence[Span] = ()) -> Judgement:
+    judgement = (await paced_list(judge_in_steps(race.variant, race.seed, unpack_moves(packed), silences)))[-1]
+    assert judgement
+    return judgement
 
 
 def _result_of(race: RaceRecord, seat: SeatRecord) -> dict[str, object]:

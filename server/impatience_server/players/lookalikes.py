@@ -16,6 +16,8 @@ _IGNORABLE: Final = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef"
     "\ufffc\U00016fe4\U0001d159]"
 )
+_LONGEST_SPELLING: Final = 1000
+"""No way to write a name is longer, and folding takes time by the square of the length."""
 
 
 def clean_account_name(typed: str) -> str:
@@ -26,7 +28,7 @@ def clean_account_name(typed: str) -> str:
 
 
 def login_key(typed: str) -> str:
-    return "is:" + " ".join(_folded(typed.strip(PADDING)).split())
+    return "is:" + " ".join(_folded(" ".join(typed.strip(PADDING).split())[:_LONGEST_SPELLING]).split())
 
 
 def keys_of(name: str) -> list[str]:

@@ -11,6 +11,8 @@ from ..base.errors import Code, Refusal
 from ..base.languages import Language, languages
 from ..base.limits import MAX_NAME_LENGTH
 
+MOST_COMPOSED: Final = 4
+"""Normalising joins at most this many characters into one."""
 _DIRECTION_CONTROLS: Final = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _BLANK_LETTERS: Final = "\u115f\u1160\u2800\u3164\uffa0"
 
@@ -35,18 +37,25 @@ def shown_name(language: Language, name: str, level: str | None) -> str:
 
 
 def clean_name(typed: str, longest: int = MAX_NAME_LENGTH) -> str:
-    name = unicodedata.normalize("NFC", typed.strip(PADDING))
-    categories = [unicodedata.category(character) for character in name if character not in _BLANK_LETTERS]
-    if {"Cc", "Cs", "Zl", "Zp"} & set(categories) or set(name) & set(_DIRECTION_CONTROLS):
+    name = typed.strip(PADDING)
+    # Normalising takes time by the square of the length.
+    if len("".join(name.split())) > MOST_COMPOSED * longest:
+        raise _too_long(name, longest)
+    name = unicodedata.normalize("NFC", name)
+    categories = {unicodedata.category(character) for character in set(name) if character not in _BLANK_LETTERS}
+    if {"Cc", "Cs", "Zl", "Zp"} & categories or set(name) & set(_DIRECTION_CONTROLS):
         raise Refusal(Code.BAD_NAME, "a name is one line of text, with no control characters")
     name = " ".join(name.split())
     if not any(category[0] in "LNPS" for category in categories):
         raise Refusal(Code.BAD_NAME, "a name needs a visible character")
     if len(name) > longest:
-        raise Refusal(
-            Code.BAD_NAME, f"a name has at most {longest} characters, but this one has {len(name)}", limit=longest
-        )
+        raise _too_long(name, longest)
     return name
+
+
+def _too_long(name: str, longest: int) -> Refusal:
+    message = f"a name has at most {longest} characters, but this one has {len(name)}"
+    return Refusal(Code.BAD_NAME, message, limit=longest)
 
 
 def name_imposed() -> Refusal:

@@ -15,6 +15,7 @@ from argon2.exceptions import VerificationError
 from ..base.database import start_answering
 from ..base.errors import Code, Refusal
 from ..base.limits import MAX_WAITING_PASSWORDS, PASSWORD_LENGTHS
+from .names import MOST_COMPOSED
 
 T = TypeVar("T")
 
@@ -38,6 +39,9 @@ class Passwords:
 
     async def matches(self, password: str, stored: str | None) -> bool:
         """This takes as long when there is no stored hash, so that the time doesn't tell which names exist."""
+        # Normalising would keep the interpreter's lock for a time that grows by the square of the length.
+        if len(password) > MOST_COMPOSED * PASSWORD_LENGTHS[-1]:
+            return False
 
         def check() -> bool:
             if stored is None:

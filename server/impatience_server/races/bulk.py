@@ -1,7 +1,6 @@
 """Many replays as JSON Lines, made a slice at a time so that neither memory nor the racers' waits grow with them."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Iterator
 from typing import Final, NamedTuple
 
@@ -9,6 +8,7 @@ import msgspec
 
 from ..base.database import Pool, start_answering
 from ..base.errors import Code, Refusal
+from ..base.slices import own_time_s
 from .public import replay_of
 from .race import RaceRecord
 from .rows import read_moves, read_races
@@ -74,10 +74,10 @@ class BulkReplays:
         start_answering()
         async with self._turn:
             moves = await read_moves(self._pool, [seat for race in races for seat in race.seats])
-            began = time.thread_time()
-            lines = _ENCODER.encode_lines(replay_of(race, moves) for race in races)
+            began = own_time_s()
+            lines = _ENCODER.encode_lines([await replay_of(race, moves) for race in races])
             # Resting for as long as it worked leaves the node's time to the races.
-            await asyncio.sleep(time.thread_time() - began)
+            await asyncio.sleep(own_time_s() - began)
             return lines
 
 

@@ -37,6 +37,7 @@ async def finish_race(connection: Connection, race: RaceRecord, steps: Sequence[
 
 
 async def _save_ghost(connection: Connection, race: RaceRecord, seat: SeatRecord, recorded_id: int) -> None:
-    packed = score_ghost(race, seat, await connection.fetchval("SELECT moves FROM seats WHERE id = $1", recorded_id))
+    recording = await connection.fetchval("SELECT moves FROM seats WHERE id = $1", recorded_id)
+    packed = await score_ghost(race, seat, recording)
     ghost = msgspec.json.encode(seat.ghost).decode()
     await connection.execute(_SAVE_GHOST, seat.id, packed, seat.score, seat.undos, ghost)

@@ -1,6 +1,7 @@
 """Races against a recorded seat."""
 
 from datetime import datetime
+from itertools import islice
 
 from impatience_engine import Game, SeatStatus
 from impatience_engine.moves import parse_move
@@ -10,6 +11,7 @@ from impatience_protocol.documents import Player, RaceStatus
 from ..base.errors import Code, Refusal
 from ..base.ids import new_id
 from ..base.limits import GHOST_READY_WITHIN
+from ..base.slices import paced
 from .race import Origin, RaceRecord
 from .seat import Ghost, GhostStep, SeatRecord
 
@@ -27,7 +29,7 @@ def recorded_seat(race: RaceRecord, number: int | None) -> SeatRecord:
     return race.seats[number]
 
 
-def new_ghost_race(
+async def new_ghost_race(
     source: RaceRecord, recorded: SeatRecord, packed: bytes, player: Player, now: datetime
 ) -> RaceRecord:
     race = RaceRecord(
@@ -46,23 +48,24 @@ def new_ghost_race(
     # A ghost that resigned would end the race, and so cut its rival's game short.
     status = SeatStatus.CLEARED if recorded.status is SeatStatus.CLEARED else SeatStatus.STOPPED
     race.add_seat(player)
-    race.add_ghost(recorded.player, Ghost(recorded.id, status, recorded.done_ms or 0, ghost_steps(source, packed)))
+    steps = await ghost_steps(source, packed)
+    race.add_ghost(recorded.player, Ghost(recorded.id, status, recorded.done_ms or 0, steps))
     return race
 
 
-def ghost_steps(source: RaceRecord, packed: bytes) -> list[GhostStep]:
+async def ghost_steps(source: RaceRecord, packed: bytes) -> list[GhostStep]:
     game, steps = Game(source.variant, source.seed), []
-    for ms, move in unpack_moves(packed):
+    async for ms, move in paced(unpack_moves(packed)):
         game.play(move)
         steps.append(GhostStep(ms, game.foundation, game.percent))
     return steps
 
 
-def score_ghost(race: RaceRecord, seat: SeatRecord, recording: bytes) -> bytes:
+async def score_ghost(race: RaceRecord, seat: SeatRecord, recording: bytes) -> bytes:
     """Sets a ghost's score and undos from the moves that it had made by the end, and returns those moves packed."""
     assert seat.ghost
     game, packed, last_ms = Game(race.variant, race.seed), bytearray(), 0
-    for ms, move in list(unpack_moves(recording))[: seat.n]:
+    async for ms, move in paced(islice(unpack_moves(recording), seat.n)):
         game.play(move, ms)
         packed += pack_move(parse_move(move), ms - last_ms)
         last_ms = ms

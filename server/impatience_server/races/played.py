@@ -40,12 +40,12 @@ async def find_games(
     return [(race, packed[seat.id]) for race, seat in seats]
 
 
-def describe_games(player_id: str, found: list[tuple[RaceRecord, bytes]]) -> PlayedGames:
-    return PlayedGames([_describe_game(player_id, race, packed) for race, packed in found])
+async def describe_games(player_id: str, found: list[tuple[RaceRecord, bytes]]) -> PlayedGames:
+    return PlayedGames([await _describe_game(player_id, race, packed) for race, packed in found])
 
 
-def _describe_game(player_id: str, race: RaceRecord, packed: bytes) -> PlayedGame:
+async def _describe_game(player_id: str, race: RaceRecord, packed: bytes) -> PlayedGame:
     own = race.seat_of(player_id)
     assert own
-    replay = replay_of(race, defaultdict(bytes, {own.id: packed}))
+    replay = await replay_of(race, defaultdict(bytes, {own.id: packed}))
     return PlayedGame(race.id, replay.started_at, replay.variant, replay.seed, replay.seats[race.seats.index(own)])

@@ -13,6 +13,7 @@ from impatience_protocol.documents import Player, Race, RaceStatus, Seat
 from impatience_protocol.messages import Progress
 
 from ..base.errors import Code, Refusal
+from ..base.slices import paced_list
 from .race import Origin, RaceRecord
 from .seat import SeatRecord
 
@@ -130,7 +131,7 @@ def require_public_seed(race: RaceRecord) -> None:
     raise Refusal(Code.NO_REPLAY, f"that would give the deal away, so it opens when {when}", retry_after_s=wait_s)
 
 
-def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
+async def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
     require_public_seed(race)
     assert race.started_at
     return Replay(
@@ -155,7 +156,7 @@ def replay_of(race: RaceRecord, packed: dict[int, bytes]) -> Replay:
                 hints=seat.hints,
                 undos=seat.undos,
                 credit_ms=seat.credit_ms,
-                moves=list(unpack_moves(packed[seat.id])),
+                moves=await paced_list(unpack_moves(packed[seat.id])),
             )
             for seat in race.seats
         ],

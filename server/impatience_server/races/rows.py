@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..base.chores import Chore, wake_workers
 from ..base.database import Connection, Pool
 from ..base.ids import no_such
+from ..base.slices import paced
 from ..cluster.deadlines import AT_ONCE
 from ..cluster.roster import SERVICE_RECORD
 from ..players.store import PLAYER
@@ -82,7 +83,7 @@ async def read_race(database: Pool | Connection, race_id: str) -> RaceRecord:
 
 
 async def read_races(database: Pool | Connection, race_ids: list[str]) -> list[RaceRecord]:
-    return [_DECODER.decode(document) for (document,) in await database.fetch(_READ_MANY, race_ids)]
+    return [_DECODER.decode(document) async for (document,) in paced(await database.fetch(_READ_MANY, race_ids))]
 
 
 async def lock_seats_and_drop_deadlines(connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:

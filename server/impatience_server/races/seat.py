@@ -11,7 +11,7 @@ from impatience_protocol.documents import Player
 from ..base.limits import MAX_SILENCES_A_SEAT
 
 
-class GhostStep(Struct, frozen=True, array_like=True):
+class GhostStep(Struct, frozen=True, array_like=True, gc=False):
     """A recorded move's time, and the figures after it."""
 
     ms: int

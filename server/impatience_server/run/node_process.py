@@ -1,6 +1,5 @@
 """One node on a bound socket, from its start to a clean stop."""
 
-import gc
 import os
 import signal
 import socket
@@ -11,6 +10,7 @@ from typing import Final
 
 from ..base import metrics
 from ..base.errors import CannotStart
+from ..base.garbage import collect_in_small_steps
 from ..base.settings import Settings
 from ..net.http_server import BACKLOG, HttpServer
 from ..net.sockets import HOLD_BACK_S, Switchboard
@@ -67,10 +67,7 @@ async def run_node(
 
         server = HttpServer(create_app(node), switchboard, drain)
         listen(listener)
-        # A full collection stalls every race, and the loaded code is most of what it would walk.
-        gc.freeze()
-        # It also walks every socket and finds almost nothing, and by default a crowd's arrival sets off several.
-        gc.set_threshold(700, 10, 100)
+        collect_in_small_steps()
         announce()
         if settings.worker:
             host, port = listener.getsockname()[:2]

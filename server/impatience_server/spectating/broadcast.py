@@ -21,7 +21,7 @@ from ..races.public import clock_of, describe, progress_of
 from ..races.race import RaceRecord
 from .tables import Tables
 
-_MOVES_A_TURN: Final = 200
+_MOVES_A_TURN: Final = 100
 _RETRY_S: Final = 1
 _STANDING: Final = attrgetter("foundation", "peak", "percent", "status")
 

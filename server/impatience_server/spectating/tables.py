@@ -10,6 +10,7 @@ from impatience_engine.packing import unpack_moves
 from impatience_protocol.messages import SeatMove
 
 from ..base.database import Pool
+from ..base.slices import paced, paced_list
 from ..races.race import RaceRecord
 
 # Moves go from a seat's recent ones to a shelf, and at the end back to the seat. One statement can't miss them.
@@ -40,12 +41,12 @@ class _Seat:
     def moves_read(self) -> int:
         return self.game.moves + len(self.held)
 
-    def hold(self, packed: bytes, n: int, credit_ms: int) -> None:
+    async def hold(self, packed: bytes, n: int, credit_ms: int) -> None:
         """Take a run of moves that ends with move `n`. It may begin with some that have been read already."""
-        moves = list(unpack_moves(packed))
+        moves = await paced_list(unpack_moves(packed))
         known = max(len(moves) - max(n - self.moves_read, 0), 0)
         start_ms = self._last_read_ms - (moves[known - 1][0] if known else 0)
-        for ms, move in moves[known:]:
+        async for ms, move in paced(moves[known:]):
             self._last_read_ms = start_ms + ms
             self.held.append(_Held(self._last_read_ms + credit_ms, self._last_read_ms, move))
 
@@ -70,7 +71,7 @@ class Tables:
             return
         rows = await pool.fetch(_LATEST_MOVES, *zip(*((seat.id, seat.moves_read) for seat in self._seats), strict=True))
         for seat, (n, credit_ms, packed) in zip(self._seats, rows, strict=True):
-            seat.hold(packed, n, credit_ms)
+            await seat.hold(packed, n, credit_ms)
 
     def release(self, until_ms: float) -> Iterator[SeatMove]:
         """Play the held moves that had arrived by then, earliest first."""

@@ -9,6 +9,8 @@ from typing import Final, TypeAlias
 from impatience_protocol.clubs import Invitation
 from impatience_protocol.tournaments import Match, Standing, Tournament
 
+from ..base.slices import paced
+
 Row: TypeAlias = dict[str, str | float | None]
 
 COLUMNS: Final = {
@@ -52,7 +54,7 @@ def columns_of(tournament: Tournament, table: str) -> tuple[str, ...]:
     return _RUN_COLUMNS if table == "matches" and tournament.traits.has_heats else COLUMNS[table]
 
 
-def rows_of(tournament: Tournament, table: str) -> list[Row]:
+async def rows_of(tournament: Tournament, table: str) -> list[Row]:
     def name(player: str | None) -> str | None:
         return tournament.players[player].name if player else None
 
@@ -71,9 +73,9 @@ def rows_of(tournament: Tournament, table: str) -> list[Row]:
 
     if table == "matches" and tournament.traits.has_heats:
         rows = sorted(tournament.matches, key=lambda match: (match.round, (match.run and match.run.place) or inf))
-        return [dict(zip(_RUN_COLUMNS, _run_cells(tournament, match), strict=True)) for match in rows]
+        return [dict(zip(_RUN_COLUMNS, _run_cells(tournament, match), strict=True)) async for match in paced(rows)]
     if table == "matches":
-        return [dict(zip(COLUMNS[table], cells(match), strict=True)) for match in tournament.matches]
+        return [dict(zip(COLUMNS[table], cells(match), strict=True)) async for match in paced(tournament.matches)]
     return [
         {column: getattr(row, column, None) for column in COLUMNS[table]}
         | {"name": name(row.player), "status": status(row)}
@@ -110,7 +112,7 @@ def is_read_as_text(text: str) -> bool:
     return not (any(map(str.isdigit, folded)) and all(map(_WORDS_IN_VALUES.fullmatch, words)))
 
 
-def as_csv(columns: tuple[str, ...], rows: list[Row], has_decimal_comma: bool) -> bytes:
+async def as_csv(columns: tuple[str, ...], rows: list[Row], has_decimal_comma: bool) -> bytes:
     """Where decimals take a comma, Excel wants semicolons between cells. It needs the BOM to read UTF-8."""
 
     def cell(value: str | float | None) -> str | None:
@@ -121,5 +123,7 @@ def as_csv(columns: tuple[str, ...], rows: list[Row], has_decimal_comma: bool) -
 
     text = io.StringIO()
     writer = csv.writer(text, delimiter=";" if has_decimal_comma else ",", quoting=csv.QUOTE_ALL)
-    writer.writerows([columns, *([cell(value) for value in row.values()] for row in rows)])
+    writer.writerow(columns)
+    async for row in paced(rows):
+        writer.writerow(map(cell, row.values()))
     return text.getvalue().encode("utf-8-sig")

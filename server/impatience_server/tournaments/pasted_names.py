@@ -4,14 +4,14 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
 from itertools import islice
 from typing import Final, NamedTuple
 
 from impatience_engine.errors import quoted
 
 from ..base.errors import Code, Refusal
-from ..base.limits import MAX_NAME_LENGTH, MAX_ROSTER_LINES
+from ..base.limits import MAX_NAME_LENGTH, MAX_ROSTER_LINES, MAX_ROSTER_ROW_LENGTH
+from ..base.slices import paced
 from ..players.names import clean_name
 from .exports import is_read_as_text
 
@@ -22,10 +22,10 @@ _NAME_PARTS: Final = re.compile(
 _NAME_HEADINGS: Final = re.compile(
     r"(player|participant|entrant|member|nick|nickname|username)s?|(игрок|участник)и?|ник|никнейм"
 )
-_CONTACT: Final = re.compile(r"\S+@\S+\.\S+|https?://\S+")
+_CONTACT: Final = re.compile(r"\S[^\s@]*@\S[^\s.]*\.\S+|https?://\S+")
 _NO_NAME: Final = re.compile(r"[-–—=_*.]*|```\w*|(total|итого|всего)\b[:\d ]*", re.IGNORECASE)
 _NUMBERING: Final = re.compile(r"^(\d{1,4}[.)]|[-•*]) +(?=\S)")
-_INVISIBLE: Final = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
+_INVISIBLE: Final = "\ufeff\u200b\u200e\u200f\u2060\x1a"
 _MOST_ROWS_ABOVE_HEADINGS: Final = 5
 _MOST_PARTS: Final = 3
 
@@ -41,23 +41,28 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def read_names(text: str) -> PastedNames:
+async def read_names(text: str) -> PastedNames:
     """A row gives one name. Under headings, it is in the columns that they call a name; otherwise, in its words."""
-    lines = text.translate(_INVISIBLE).rstrip().splitlines()
+    async for invisible in paced(_INVISIBLE):
+        text = text.replace(invisible, "")
+    lines = text.rstrip().splitlines()
     if len(lines) > MAX_ROSTER_LINES:
         raise Refusal(Code.TOO_BIG, f"a roster's text has at most {MAX_ROSTER_LINES} lines", limit=MAX_ROSTER_LINES)
+    for number, line in enumerate(lines, start=1):
+        if len(line) > MAX_ROSTER_ROW_LENGTH:
+            raise _too_long(number)
     # Excel reads this first line as naming the separator.
     if lines and re.fullmatch(r"sep=.", lines[0]):
         lines[0] = ""
-    rows = [row for row in _rows(lines) if any(row.cells)]
+    rows = [row for row in await _rows(lines) if any(row.cells)]
     start, columns = _find_headings(rows)
     names, skipped = [], rows[:start]
-    for row in rows[start:]:
+    async for row in paced(rows[start:]):
         if name := _name_in(row, columns):
             names.append(name)
         else:
             skipped.append(row)
-    return PastedNames(names, [" ".join(filter(None, row.cells))[:100] for row in skipped])
+    return PastedNames(names, [" ".join(filter(None, row.cells))[:100] async for row in paced(skipped)])
 
 
 def name_key(name: str) -> str:
@@ -65,31 +70,39 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().replace("ё", "е")
 
 
-def _rows(lines: list[str]) -> list[_Row]:
-    def split(separator: str, has_quoting: bool) -> Iterator[_Row]:
-        quote = '"' if has_quoting else None
+async def _rows(lines: list[str]) -> list[_Row]:
+    async def split(separator: str, has_quoting: bool) -> list[_Row]:
+        quote, rows = '"' if has_quoting else None, []
         text = io.StringIO("\n".join(line.strip(" ") for line in lines))
         reader = csv.reader(text, delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True)
-        return (_Row(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader)
+        async for cells in paced(reader):
+            # Quotes can carry a row over many lines.
+            if len(cells) > MAX_ROSTER_ROW_LENGTH or sum(map(len, cells)) > MAX_ROSTER_ROW_LENGTH:
+                raise _too_long(reader.line_num)
+            rows.append(_Row(reader.line_num, [" ".join(cell.split()) for cell in cells]))
+        return rows
 
-    separator = _separator(lines)
+    separator = await _separator(lines)
     try:
-        return list(split(separator, has_quoting=True))
+        return await split(separator, has_quoting=True)
     except csv.Error:
         # Its quotes are part of a name, as in `"Ace" Smith`.
-        pass
-    try:
-        return list(split(separator, has_quoting=False))
-    except csv.Error:
-        raise Refusal(Code.BAD_NAME, "a line is far too long: expected one name on each line") from None
+        return await split(separator, has_quoting=False)
 
 
-def _separator(lines: list[str]) -> str:
+def _too_long(line: int) -> Refusal:
+    message = f"line {line} is far too long: expected one name on each line"
+    return Refusal(Code.BAD_NAME, message, limit=MAX_ROSTER_ROW_LENGTH, line=line)
+
+
+async def _separator(lines: list[str]) -> str:
     """The one that most lines have. A comma may also be part of a name, as in `Smith, Anna`."""
-    has_comma_columns = any(
-        re.search(r",(\S|$)", line) or not all(map(_is_words, line.split(","))) for line in lines if "," in line
-    )
-    return max("\t;," if has_comma_columns else "\t;", key=lambda each: sum(each in line.strip() for line in lines))
+    separators = "\t;"
+    async for line in paced(line for line in lines if "," in line):
+        if re.search(r",(\S|$)", line) or not all(map(_is_words, line.split(","))):
+            separators += ","
+            break
+    return max(separators, key=lambda each: sum(each in line.strip() for line in lines))
 
 
 def _find_headings(rows: list[_Row]) -> tuple[int, list[int]]:
@@ -108,7 +121,7 @@ def _find_headings(rows: list[_Row]) -> tuple[int, list[int]]:
 
 def _count_title_rows(rows: list[_Row]) -> int:
     """A title is a few rows of one cell, with a blank line between it and a table of several columns."""
-    widths = [sum(map(bool, row.cells)) for row in rows]
+    widths = [len(row.cells) - row.cells.count("") for row in rows]
     count = next((index for index, width in enumerate(widths) if width > 1), 0)
     is_set_apart = 0 < count <= _MOST_ROWS_ABOVE_HEADINGS and rows[count].line > rows[count - 1].line + 1
     return count if is_set_apart and min(widths[count:]) > 1 else 0

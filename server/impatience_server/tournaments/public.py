@@ -16,6 +16,7 @@ from impatience_protocol.tournaments import Entrant, LogEntry, Match, Run, Stand
 
 from ..base.database import Pool
 from ..base.shelf import Shelf
+from ..base.slices import paced
 from ..lobby.booking import booked_by
 from ..players.store import read_players
 from .announcements import read_announcements
@@ -170,7 +171,7 @@ async def _describe(pool: Pool, tournament_id: str, draft: _Draft) -> Tournament
         breaks=awaited_breaks(tournament),
         booked=booked,
         standings=placed(event, checked_in.keys()) if event else [Standing(each, 1) for each in field],
-        matches=_matches(event, draft) if event else [],
+        matches=await _matches(event, draft) if event else [],
         log=log,
         board=board_of(event, runners, players) if event and runners else None,
     )
@@ -196,12 +197,12 @@ def placed(event: Event, not_removed: Container[str]) -> list[Standing]:
     return [replace(row, place=bisect_left(places, row.place) + 1) for row in kept] + removed
 
 
-def _matches(event: Event, draft: _Draft) -> list[Match]:
+async def _matches(event: Event, draft: _Draft) -> list[Match]:
     """Only the matches that have changed are described again, except in a bracket, where they refer to each other."""
     count, changed = len(event.matches), draft.copy.take_changed_matches()
     draft.matches[count:] = []
     draft.matches += [None] * (count - len(draft.matches))
-    for match_id in range(count) if engine.FORMATS[event.rules.format].traits.is_bracket else changed:
+    async for match_id in paced(range(count) if engine.FORMATS[event.rules.format].traits.is_bracket else changed):
         match = event.matches[match_id]
         draft.matches[match_id] = None if match.is_hidden else _match(event, match)
     return list(filter(None, draft.matches))

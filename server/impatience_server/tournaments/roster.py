@@ -6,6 +6,7 @@ from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.ids import new_id, no_such, read_number
 from ..base.limits import MAX_INVITATIONS
+from ..base.slices import paced
 from ..players.store import read_players
 from .change import TournamentChange
 from .pasted_names import PastedNames, name_key
@@ -27,9 +28,9 @@ async def read_roster(database: Pool | Connection, tournament_id: str) -> Roster
 async def preview(database: Pool | Connection, tournament_id: str, pasted: PastedNames) -> RosterPreview:
     """What adding these names would do. A name that the roster has keeps its code, so a list can be pasted again."""
     rows = await database.fetch("SELECT name FROM invitations WHERE tournament_id = $1", tournament_id)
-    known = {name_key(name): name for (name,) in rows}
+    known = {name_key(name): name async for (name,) in paced(rows)}
     names, doubled = [], {}
-    for name in pasted.names:
+    async for name in paced(pasted.names):
         if (key := name_key(name)) in known:
             doubled[key] = known[key]
         else:

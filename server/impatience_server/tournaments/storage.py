@@ -74,7 +74,9 @@ class EventCopy:
             self._changed_matches = set(range(len(self.event.matches)))
         elif row["outline"]:
             count = row["match_count"] or 0
-            fetched = self._keep({key: state.encode() for key, state in row["matches"]}, self._stored_matches)
+            fetched: dict[int, bytes] = {}
+            async for some in in_turns(row["matches"], _ROWS_A_TURN):
+                fetched |= self._keep({key: state.encode() for key, state in some}, self._stored_matches)
             self._keep({key: state.encode() for key, state in row["tallies"]}, self._stored_tallies)
             self._drop_matches_from(count)
             if self.checksum != row["checksum"] and not is_full_read:

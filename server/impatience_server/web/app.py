@@ -21,7 +21,8 @@ from ..node import Node
 from .api import client_address, node_of, problem
 from .cross_origin import sharing_reads
 from .pages import routes as pages
-from .pages.rendering import problem_page
+from .pages.assets import assets
+from .pages.rendering import problem_page, templates
 from .routes import api_operations
 from .routing import starlette_routes
 from .sockets.follower import Follower
@@ -33,6 +34,10 @@ ROUTES: Final = [*starlette_routes(api_operations()), *pages.ROUTES]
 
 
 def create_app(node: Node) -> Starlette:
+    # Left to the first pages, these would hold up the races for a fifth of a second.
+    assets()
+    for name in templates().list_templates():
+        templates().get_template(name)
     app = Starlette(
         routes=ROUTES,
         middleware=[

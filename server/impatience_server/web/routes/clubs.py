@@ -1,6 +1,5 @@
 """Routes for running a club's events: editing, co-organisers, announcements, rosters, copies, series and podiums."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -106,7 +105,7 @@ async def export_roster(node: Node, request: Request, caller: Player, tournament
     # A node behind a proxy can't tell how it was reached.
     scheme = read_choice("scheme", request.query_params.get("scheme", "http"), ("http", "https"))
     rows = invitation_rows(invitations, f"{scheme}://{request.url.netloc}/tournament/{tournament_id}")
-    content = as_csv(INVITATION_COLUMNS, rows, separator == "semicolon")
+    content = await as_csv(INVITATION_COLUMNS, rows, separator == "semicolon")
     return Reply.encoded(content, "text/csv; charset=utf-8").as_download(f"impatience-{tournament_id}-roster.csv")
 
 
@@ -115,7 +114,7 @@ async def extend_roster(node: Node, caller: Player, body: PastedRoster, tourname
     """Organiser: add names to the roster, and give each a personal code."""
     require_organiser(await node.tournaments.read(tournament_id), caller.id)
     node.throttle.admit_act(caller.id)
-    pasted = await asyncio.to_thread(read_names, body.text)
+    pasted = await read_names(body.text)
     async with node.director.changing(tournament_id) as change:
         added = await roster.extend(change, pasted)
     return replace(await roster.read_roster(node.pool, tournament_id), doubled=added.doubled, skipped=added.skipped)
@@ -126,7 +125,7 @@ async def preview_roster(node: Node, caller: Player, body: PastedRoster, tournam
     """Organiser: see which names a text would add to the roster."""
     require_organiser(await node.tournaments.read(tournament_id), caller.id)
     node.throttle.admit_act(caller.id)
-    return await roster.preview(node.pool, tournament_id, await asyncio.to_thread(read_names, body.text))
+    return await roster.preview(node.pool, tournament_id, await read_names(body.text))
 
 
 @routes.delete(

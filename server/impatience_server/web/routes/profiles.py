@@ -74,7 +74,7 @@ async def list_games(node: Node, request: Request, reader: Player | None, player
     node.throttle.admit_work(payer)
     found = await find_games(node.pool, player.id, variant, order, limit, is_own=reader == player)
     with node.throttle.charging(payer):
-        return Reply(describe_games(player.id, found))
+        return Reply(await describe_games(player.id, found))
 
 
 @routes.get("/api/leaderboards/{variant}", parameters={"variant": VARIANT})

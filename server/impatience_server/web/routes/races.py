@@ -59,7 +59,7 @@ async def download_replay(node: Node, request: Request, race_id: str) -> Reply[R
     moves = await read_moves(node.pool, race.seats)
     node.throttle.admit_work(payer)
     with node.throttle.charging(payer):
-        reply = Reply(replay_of(race, moves))
+        reply = Reply(await replay_of(race, moves))
     return reply.as_download(f"impatience-{race.id}.json")
 
 
@@ -116,7 +116,7 @@ async def race_ghost(node: Node, caller: Player, body: NewGhostRace, race_id: st
     packed = (await read_moves(node.pool, [recorded]))[recorded.id]
     node.throttle.admit_work(caller.id)
     with node.throttle.charging(caller.id):
-        race = new_ghost_race(source, recorded, packed, caller, source.now)
+        race = await new_ghost_race(source, recorded, packed, caller, source.now)
     await node.races.open_room(race, is_capped=node.throttle.is_on)
     return describe(race)
 

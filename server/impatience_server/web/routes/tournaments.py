@@ -66,12 +66,12 @@ async def export_tournament(
     usual = "semicolon" if language_of(request).decimal_comma else "comma"
     separator = read_choice("separator", request.query_params.get("separator", usual), _SEPARATORS)
     tournament = await node.tournaments.read(tournament_id)
-    rows = rows_of(tournament, table)
+    rows = await rows_of(tournament, table)
     filename = f"impatience-{tournament_id}-{table}.{kind}"
     if kind == "json":
         return Reply(rows).as_download(filename)
     return Reply.encoded(
-        as_csv(columns_of(tournament, table), rows, separator == "semicolon"), "text/csv; charset=utf-8"
+        await as_csv(columns_of(tournament, table), rows, separator == "semicolon"), "text/csv; charset=utf-8"
     ).as_download(filename)
 
 
