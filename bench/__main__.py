@@ -12,6 +12,7 @@ from .bots import grades, skill
 from .chaos.run import run_chaos
 from .chaos.sabotage import Sabotage
 from .disk import measure as measure_disk
+from .holds.run import measure as measure_holds
 from .numbered_deals import solve_numbered_deals
 from .soak import soak as run_soak
 from .solver import measure_coach, measure_solver
@@ -109,6 +110,14 @@ def acts(
     for name in format_ or ["swiss", "double", "time_trial"]:
         with stage() as ready:
             uvloop.run(large_events.acts(ready, name))
+
+
+@app.command()
+def holds(shown: Annotated[int, typer.Option(min=1, help="How many of the worst to print.")] = 1000) -> None:
+    """How long each route and socket can hold the event loop, worst first. It fails at 50 ms."""
+    with stage(["bench.holds.node"], IMPATIENCE_TRUSTED_PROXIES="127.0.0.1") as ready:
+        is_quick = uvloop.run(measure_holds(ready, shown))
+    raise typer.Exit(0 if is_quick else 1)
 
 
 @app.command()

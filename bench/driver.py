@@ -45,7 +45,7 @@ class BareSocket(asyncio.Protocol):
     def __init__(self) -> None:
         self.fault: str | None = None
         self._unread = b""
-        self._is_open = False
+        self.is_open = False
 
     async def connect(self, url: str, path: str, token: str = "") -> None:
         address = urlsplit(url)
@@ -65,10 +65,10 @@ class BareSocket(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         data, at = self._unread + data, 0
-        if not self._is_open:
-            self._is_open = b"\r\n\r\n" in data
-            at = data.index(b"\r\n\r\n") + 4 if self._is_open else 0
-        while self._is_open and len(data) - at >= 2:
+        if not self.is_open:
+            self.is_open = b"\r\n\r\n" in data
+            at = data.index(b"\r\n\r\n") + 4 if self.is_open else 0
+        while self.is_open and len(data) - at >= 2:
             opcode, size = data[at] & 0x0F, data[at + 1]
             start = at + {126: 4, 127: 10}.get(size, 2)
             end = start + (size if size < 126 else int.from_bytes(data[at + 2 : start]))

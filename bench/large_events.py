@@ -112,7 +112,7 @@ async def _until(condition: Callable[[], bool]) -> None:
 
 
 @asynccontextmanager
-async def _full_event(stage: Stage, **terms: object) -> AsyncIterator[_Event]:
+async def full_event(stage: Stage, **terms: object) -> AsyncIterator[_Event]:
     async with httpx.AsyncClient(base_url=stage.url, trust_env=False, timeout=120) as http:
         guests = [(await http.post("/api/guests")).json() for _ in range(FIELD + 1)]
         http.cookies.clear()
@@ -138,7 +138,7 @@ async def _full_event(stage: Stage, **terms: object) -> AsyncIterator[_Event]:
             await database.close()
 
 
-async def _start_after(event: _Event, format_name: str, rounds_played: int) -> None:
+async def start_after(event: _Event, format_name: str, rounds_played: int) -> None:
     """Start the event as if so many rounds had been played, with one more paired. Nobody meets anyone twice."""
     chance, players = random.Random(0), [entrant.id for entrant in event.entrants]
     state = engine.start(engine.Rules(format_name, rounds=rounds_played + 2), players)
@@ -180,8 +180,8 @@ class Cost(NamedTuple):
 
 
 async def results(stage: Stage, format_name: str, rounds_played: int, seconds: int) -> Cost:
-    async with _full_event(stage, format=format_name, duration_s=3600) as event:
-        await _start_after(event, format_name, rounds_played)
+    async with full_event(stage, format=format_name, duration_s=3600) as event:
+        await start_after(event, format_name, rounds_played)
         await _until(lambda: all(entrant.race for entrant in event.entrants))
         count = RESULTS_A_SECOND * seconds
         seats = await event.seat(sorted(event.entrants, key=lambda entrant: entrant.race or "")[: 2 * count])
@@ -243,7 +243,7 @@ async def acts(stage: Stage, format_name: str) -> None:
         spans[name] = began, time.monotonic()
         await asyncio.sleep(3)
 
-    async with _full_event(stage, format=format_name) as event:
+    async with full_event(stage, format=format_name) as event:
         pages = await _open_pages(event)
         with TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as process:
             signals = Path(folder)

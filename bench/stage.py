@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ class Stage:
     database_url: str
     server: psutil.Process
     postmaster: psutil.Process
+    process: "subprocess.Popen[str]"
 
     def server_cpu_s(self) -> float:
         return sum(self.server.cpu_times()[:2])
@@ -37,19 +38,20 @@ class Stage:
 
 
 @contextmanager
-def stage(**more_settings: str) -> Iterator[Stage]:
+def stage(program: Sequence[str] = ("impatience_cli", "serve", "--port", "0"), **more_settings: str) -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="impatience-bench-") as home, private_postgres(Path(home)) as database_url:
         postmaster = psutil.Process(int(Path(home, "postgres", "postmaster.pid").read_text().split()[0]))
         settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "IMPATIENCE_RATE_LIMITS": "off"}
         settings["IMPATIENCE_LOG_LEVEL"] = "warning"
         # Filling a new pool would take one of the cores.
         settings["IMPATIENCE_WORKER"] = "off"
-        command = [sys.executable, "-m", "impatience_cli", "serve", "--port", "0"]
+        command = [sys.executable, "-m", *program]
         with subprocess.Popen(
-            command, env=os.environ | settings | more_settings, stdout=subprocess.PIPE, text=True
+            command, env=os.environ | settings | more_settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         ) as server:
             try:
                 assert server.stdout
-                yield Stage(server.stdout.readline().split()[-1], database_url, psutil.Process(server.pid), postmaster)
+                url = server.stdout.readline().split()[-1]
+                yield Stage(url, database_url, psutil.Process(server.pid), postmaster, server)
             finally:
                 server.terminate()
