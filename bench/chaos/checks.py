@@ -9,7 +9,7 @@ from impatience_engine import BadReplay, Replay, verify_replay
 from impatience_protocol.documents import Race
 from impatience_protocol.tournaments import Tournament, TournamentStatus
 from impatience_server.base.database import Connection
-from impatience_server.ratings.keeping import rebuild_ratings
+from impatience_server.ratings.rebuilding import rebuild_ratings
 
 from ..api import Api
 from ..services import Node

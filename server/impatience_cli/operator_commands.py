@@ -84,11 +84,25 @@ def activity(
 def rebuild_ratings(data_dir: DataDir = USUAL_DATA_DIR) -> None:
     """Work out every rating again from the stored races."""
     from impatience_server.base import errors
-    from impatience_server.ratings import keeping
+    from impatience_server.ratings import rebuilding
     from impatience_server.run import operator
 
     with exiting_on(errors.CannotStart):
-        typer.echo(f"Rebuilt the ratings from {operator.in_a_transaction(data_dir, keeping.rebuild_ratings)} races.")
+        races = operator.in_a_transaction(data_dir, rebuilding.rebuild_ratings)
+    typer.echo(f"Rebuilt the ratings from {races} races.")
+
+
+@app.command()
+def migrate(data_dir: DataDir = USUAL_DATA_DIR) -> None:
+    """Bring the database up to this release, as a starting node would."""
+    from impatience_server.base import errors
+    from impatience_server.run import operator
+
+    with exiting_on(errors.CannotStart):
+        is_whole = operator.apply_migrations(data_dir)
+    typer.echo(
+        "The database is ready." + ("" if is_whole else " New nodes will finish once the old ones have stopped.")
+    )
 
 
 @app.command()

@@ -26,7 +26,8 @@ ON CONFLICT DO NOTHING RETURNING seat_id
 """
 _GIVEN: Final = """
 SELECT refunds.rating_order, player_id, variant, sum(points)::int
-FROM refunds JOIN seats ON seats.id = seat_id JOIN races ON races.id = race_id GROUP BY 1, 2, 3 ORDER BY 1
+FROM refunds JOIN seats ON seats.id = seat_id JOIN races ON races.id = race_id
+WHERE refunds.rating_order > $1 AND refunds.rating_order <= $2 GROUP BY 1, 2, 3 ORDER BY 1
 """
 
 
@@ -66,6 +67,6 @@ async def refund_victims(connection: Connection, cheat_id: str) -> Losses:
     return Losses(len(seat_ids), owed.total())
 
 
-async def read_refunds(connection: Connection) -> list[Refund]:
-    """Returns them in their order, each as the one sum that was added to a rating."""
-    return [Refund(*row) for row in await connection.fetch(_GIVEN)]
+async def read_refunds(connection: Connection, after: int, until: int) -> list[Refund]:
+    """Returns those between two turns, in order and each as the one sum that was added to a rating."""
+    return [Refund(*row) for row in await connection.fetch(_GIVEN, after, until)]
