@@ -49,11 +49,13 @@ class Server:
 
     @property
     def url(self) -> str:
-        return self.url_through(self.port)
+        """Its superuser's."""
+        return self.url_through(self.port).replace("//tenant:", "//impatience:")
 
     def url_through(self, *ports: int) -> str:
+        """For nodes, which get an ordinary role, as they would from a provider."""
         hosts = ",".join(f"127.0.0.1:{port}" for port in ports)
-        return f"postgresql://impatience:{self._password}@{hosts}/postgres"
+        return f"postgresql://tenant:{self._password}@{hosts}/postgres"
 
     async def sql(self, statement: str, *arguments: object) -> Any:
         """The first value of the answer."""
@@ -76,16 +78,21 @@ class Server:
         with (self.data / "postgresql.conf").open("a") as settings:
             settings.write(_SETTINGS)
         await self.start()
+        await self.sql(f"CREATE ROLE tenant LOGIN PASSWORD '{self._password}'")
+        await self.sql("ALTER DATABASE postgres OWNER TO tenant")
 
     async def follow(self, primary: "Server", is_synchronous: bool = False) -> None:
         """Become a standby, from a new copy."""
-        shutil.rmtree(self.data, ignore_errors=True)
-        await self._run("pg_basebackup", "-d", primary.url, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+        await self.take_base_backup(primary, "--write-recovery-conf")
         await self.start()
         await primary.wait_until("SELECT EXISTS (SELECT FROM pg_stat_replication WHERE state = 'streaming')")
         if is_synchronous:
             await primary.configure("synchronous_standby_names", "*")
             await primary.wait_until("SELECT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')")
+
+    async def take_base_backup(self, primary: "Server", *options: str) -> None:
+        shutil.rmtree(self.data, ignore_errors=True)
+        await self._run("pg_basebackup", "-d", primary.url, *options, "--checkpoint=fast", "--no-sync")
 
     async def fall_behind(self, primary: "Server") -> None:
         """Get all that the primary has now, and nothing more."""

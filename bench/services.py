@@ -107,6 +107,7 @@ class Node(_Listener):
         return (
             super()._environment()
             | stores
+            | {"XDG_STATE_HOME": str(self._log.parent)}
             | {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off", "IMPATIENCE_LOG_LEVEL": "warning"}
         )
 

@@ -33,6 +33,14 @@ async def cancel_leftover_tasks():
     await asyncio.gather(*leftovers, return_exceptions=True)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def state_home(tmp_path_factory):
+    """Keeps the nodes' heartbeat files out of the user's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres_url(tmp_path_factory):
     with running_postgres(tmp_path_factory.mktemp("postgres")) as url:

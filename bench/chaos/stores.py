@@ -15,6 +15,8 @@ from ..replication import Server, postgres_home, two_servers
 _FILLABLE_DISK: Final = """
 CREATE SCHEMA disk;
 CREATE TABLE disk.filled ();
+GRANT USAGE ON SCHEMA disk TO tenant;
+GRANT SELECT ON disk.filled TO tenant;
 CREATE FUNCTION disk.refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     IF EXISTS (SELECT FROM disk.filled) THEN
         RAISE disk_full USING MESSAGE = 'could not extend file: No space left on device';

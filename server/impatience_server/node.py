@@ -7,14 +7,14 @@ from .base import metrics
 from .base.background import Background
 from .base.database import OUTAGE, Pool, open_pool
 from .base.errors import CannotStart
-from .base.migrations import migrate
+from .base.migrations import finish_migrating, migrate
 from .base.settings import Settings
 from .base.urls import cause_of
 from .cluster.bus import Bus, ValkeyBus
 from .cluster.clock import Clock
 from .cluster.deadlines import Deadlines
 from .cluster.heartbeat import Heartbeat
-from .cluster.lineage import Lineage, note_replication
+from .cluster.lineage import Lineage
 from .cluster.outages import BEAT
 from .cluster.peers import Peers
 from .cluster.roster import Roster, forget_old_faults
@@ -57,6 +57,7 @@ from .ratings.ranked import refresh_ranked
 from .spectating.broadcasts import Broadcasts
 from .spectating.key_holders import KeyHolders
 from .spectating.keys import refuse_seat_to_key_maker, revoke_keys_made_by
+from .spectating.setbacks import withdraw_keys
 from .tournaments.accounts import bar_entrants, leave_organised_events, readmit_entrants
 from .tournaments.announcements import Announcer
 from .tournaments.briefings import Briefer
@@ -75,7 +76,7 @@ _TIDY_S = 60
 # A result is judged before it can become a best time.
 _ENDING_STEPS = (queue_result, rate_race, flag_scripts, flag_traded_wins, note_best_times, note_dodges, settle_duel)
 # The pool is emptied twice, since a race may take a deal from it meanwhile, or put one back.
-_SETBACK_STEPS = (empty_pool, withdraw_daily_deals, withdraw_runs, withdraw_race_seeds, empty_pool)
+_SETBACK_STEPS = (empty_pool, withdraw_daily_deals, withdraw_runs, withdraw_race_seeds, empty_pool, withdraw_keys)
 
 
 class Node:
@@ -84,9 +85,9 @@ class Node:
         self.pool = pool
         self.background = Background()
         self.clock = Clock()
-        lineage = Lineage(bus, _SETBACK_STEPS)
+        lineage = Lineage(_SETBACK_STEPS)
         self._reserved, self._roster = reserved, Roster(reserved, lineage, wake_races_of_nodes)
-        self.heartbeat = Heartbeat(self._roster, self.clock, settings.worker)
+        self.heartbeat = Heartbeat(self._roster, self.clock, pool, settings.worker)
         self.throttle = Throttle(pool, settings.rate_limits, settings.proxies)
         self.passwords = Passwords()
         self.players = Players(pool)
@@ -173,13 +174,13 @@ class Node:
     async def start(self) -> None:
         await self.clock.start(self._reserved)
         await self.heartbeat.enrol()
-        self.background.start(self.heartbeat.run(self.journal))
+        self.background.start(self.heartbeat.run(self.journal, self.feeds.has_racers))
         self.background.every(BEAT.total_seconds(), self.heartbeat.watch_for_pauses)
         self.background.start(self._bus.run())
         self.background.start(self.journal.run())
-        self.background.start(self.deadlines.run(self.races.advance))
-        self.background.start(self._tournament_deadlines.run(self.director.advance))
-        self.background.start(self._run_deadlines.run(self._run_expiry.expire))
+        self.background.start(self.deadlines.run(self.races.advance, self.background))
+        self.background.start(self._tournament_deadlines.run(self.director.advance, self.background))
+        self.background.start(self._run_deadlines.run(self._run_expiry.expire, self.background))
         self.background.every(POLL_S, self.news.poll)
         self.background.every(POLL_S, self.announcer.poll)
         self.background.every(_BRIEF_S, self.briefer.poll)
@@ -207,10 +208,9 @@ class Node:
     async def _keep_up(self) -> None:
         """These take turns, so that the journal and the heartbeat always have a reserved connection each."""
         if self.heartbeat.is_healthy:
-            await self._roster.check_in(self.clock.now())
-            # If this moves the clock forward, a beat comes before the next check-in can take the node for dead.
+            await self._roster.bury_the_silent(self.clock.now())
+            # If this moves the clock forward, a beat comes before the next round can take the node for dead.
             await self.clock.keep_in_step(self._reserved)
-            await note_replication(self._reserved)
             await self.journal.shelve()
 
     async def _measure(self) -> None:
@@ -241,7 +241,7 @@ async def running_node(settings: Settings, database_url: str) -> AsyncIterator[N
         try:
             pool = await open_pool(database_url, size=8)
             stack.callback(pool.terminate)
-            await migrate(pool)
+            put_off = await migrate(pool)
             reserved = await open_pool(database_url, size=3)
             stack.callback(reserved.terminate)
             bus = await ValkeyBus.connect(settings.redis_url) if settings.redis_url else Bus()
@@ -249,6 +249,7 @@ async def running_node(settings: Settings, database_url: str) -> AsyncIterator[N
             node = Node(settings, pool, reserved, bus)
             stack.push_async_callback(node.stop)
             await node.start()
+            node.background.start(finish_migrating(pool, put_off))
         except OUTAGE as error:
             raise CannotStart(f"the database failed during the start: {cause_of(error)}") from None
         yield node

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 
-from impatience_server.base.database import OUTAGE
+from impatience_server.base.database import OUTAGE, message_of
 from impatience_server.base.logs import configure_logs, log
 from impatience_server.base.settings import read_settings
 
@@ -29,7 +29,7 @@ async def _work(url: str) -> None:
     try:
         await asyncio.gather(*tasks)
     except OUTAGE as error:
-        log.warning("the worker has lost the database", cause=type(error).__name__)
+        log.warning("the worker has lost the database", cause=message_of(error))
     except Exception:
         log.exception("the worker failed")
     # A thread in the middle of a search would hold up an orderly exit.

@@ -2,7 +2,7 @@ import asyncio
 import stat
 import subprocess
 from contextlib import suppress
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 import asyncpg
 import psutil
@@ -14,8 +14,10 @@ from impatience_server.base.migrations import migrate
 from impatience_server.run.backups.restoring import restore
 from impatience_server.run.backups.saving import back_up
 from impatience_server.run.backups.tools import connecting, survey
+from impatience_server.run.embedded.programs import find_postgres_clients
 from tests.engine.tables import winning_game
-from tests.rig.processes import IMPATIENCE, create_database, environment, impatience, query
+from tests.rig.migrating import migrate_to
+from tests.rig.processes import IMPATIENCE, ORDINARY_ROLE, create_database, environment, impatience, query
 from tests.rig.replays import verified_replay
 from tests.rig.wire import eventually
 
@@ -91,6 +93,44 @@ async def test_a_backup_made_in_mid_race_is_restored_and_played_on(run, own_node
     await run(restore, file, own_url)
     assert len(await query(own_url, "SELECT FROM races")) == 4
     await assert_refused(run(restore, file, own_url), "isn't empty")
+
+
+@pytest.mark.parametrize(("saved", "target"), [("cards", "public"), ("public", "cards"), ('"My.Cards"', "races")])
+async def test_only_our_schema_is_saved_and_it_loads_into_the_targets(
+    run, own_node, wire, postgres_url, tmp_path, saved, target
+):
+    async def beside_a_neighbour(schema):
+        url = await create_database(postgres_url)
+        for statement in (
+            "CREATE SCHEMA theirs",
+            "CREATE TABLE theirs.races ()",
+            "CREATE PUBLICATION p FOR ALL TABLES",
+        ):
+            await query(url.replace(f"//{ORDINARY_ROLE}:", "//impatience:"), statement)
+        return f"{url}&options={quote(f'-c search_path={schema}')}"
+
+    node, file = own_node(DATABASE_URL=await beside_a_neighbour(saved)).start(), tmp_path / "backup"
+    guest = await wire.guest(node, name="cards.public.races")
+    await run(back_up, file, node.database_url)
+    await run(restore, file, url := await beside_a_neighbour(target))
+    assert await query(url, f"SELECT FROM {target}.players")
+    await assert_refused(run(restore, file, url), "isn't empty")
+    node = own_node(DATABASE_URL=url).start()
+    assert (await wire.get(node, "/api/me", guest))["player"]["name"] == "cards.public.races"
+    await wire.race(node)
+
+
+async def test_a_dump_of_a_whole_database_gives_up_our_schema_alone(run, database_url, postgres_url, tmp_path):
+    """The earlier releases made those."""
+    await query(database_url, "CREATE SCHEMA cards")
+    await query(database_url, "CREATE TABLE public.notes ()")
+    await migrate_to(f"{database_url}&search_path=cards", 23)
+    command, settings = connecting(find_postgres_clients(0) / "pg_dump", database_url)
+    subprocess.run([*command, "--format=custom", f"--file={tmp_path}/backup"], env=settings, check=True)
+    await run(restore, tmp_path / "backup", url := await create_database(postgres_url))
+    tables = (await asyncio.to_thread(survey, url)).tables
+    assert "races" in tables
+    assert "notes" not in tables
 
 
 async def database_of_its_own_user(postgres_url):

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from impatience_server.run.embedded.postgres import private_postgres
 
-from .processes import query
+from .processes import ORDINARY_ROLE, query
 
 # The first two matter only if the machine goes down. A commit still outlives any killed process, Postgres included.
 _TURNED_OFF = ("fsync", "full_page_writes", "autovacuum")
@@ -17,7 +17,7 @@ _TURNED_OFF = ("fsync", "full_page_writes", "autovacuum")
 
 @contextmanager
 def running_postgres(data_dir):
-    """Yields its URL."""
+    """Yields its superuser's URL. Nodes get theirs from `create_database`."""
     with private_postgres(data_dir) as url:
         asyncio.run(_tune(url))
         yield url
@@ -25,7 +25,9 @@ def running_postgres(data_dir):
 
 async def _tune(url):
     login = urlsplit(url)
-    await query(url, f"ALTER ROLE {login.username} PASSWORD '{_cheap_verifier(login.password)}'")
+    password = f"PASSWORD '{_cheap_verifier(login.password)}'"
+    await query(url, f"ALTER ROLE {login.username} {password}")
+    await query(url, f"CREATE ROLE {ORDINARY_ROLE} LOGIN {password}")
     for setting in _TURNED_OFF:
         await query(url, f"ALTER SYSTEM SET {setting} = off")
     await query(url, "SELECT pg_reload_conf()")

@@ -14,6 +14,7 @@ from impatience_server.run.embedded.programs import find_valkey
 from .forked import Fork
 
 IMPATIENCE = [sys.executable, "-m", "impatience_cli"]
+ORDINARY_ROLE = "tenant"
 _OUR_SETTINGS = ("DATABASE_URL", "REDIS_URL", "IMPATIENCE_")
 
 
@@ -25,7 +26,7 @@ def _start(arguments, settings, stdout, stderr, may_fork=True):
     """A setting that isn't ours, such as LD_PRELOAD, may only take effect in a new interpreter."""
     # Linux shares the processor between sessions first. In the tests' own, a worker's low priority would starve it.
     new_session = settings.get("IMPATIENCE_WORKER") == "on"
-    if may_fork and all(name.startswith(_OUR_SETTINGS) for name in settings):
+    if may_fork and all(name.startswith((*_OUR_SETTINGS, "XDG_")) for name in settings):
         return Fork(arguments, environment(**settings), stdout, stderr, new_session)
     return subprocess.Popen(
         [*IMPATIENCE, *arguments],
@@ -62,9 +63,10 @@ def free_port():
 
 
 async def create_database(postgres_url):
+    """Returns its URL for an ordinary role that owns it, which is all that a provider gives."""
     name = f"test_{uuid.uuid4().hex}"
-    await query(postgres_url, f"CREATE DATABASE {name}")
-    return postgres_url.replace("/postgres?", f"/{name}?")
+    await query(postgres_url, f"CREATE DATABASE {name} OWNER {ORDINARY_ROLE}")
+    return postgres_url.replace("/postgres?", f"/{name}?").replace("//impatience:", f"//{ORDINARY_ROLE}:")
 
 
 async def query(database_url, statement, *arguments):
@@ -110,6 +112,7 @@ class Node:
     def kill(self):
         self.process.kill()
         self.process.wait()
+        self._output.close()
 
     def stop(self, how=signal.SIGTERM):
         if self.process and self.process.poll() is None:

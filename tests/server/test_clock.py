@@ -11,6 +11,8 @@ import pytest
 
 from impatience_server.run.embedded import postgres
 from impatience_server.run.embedded.programs import as_user
+from tests.rig.postgres import running_postgres
+from tests.rig.processes import create_database
 from tests.rig.wire import eventually
 
 from .test_faults import SEED, clear, one_move_from_clearing, result
@@ -36,8 +38,8 @@ def postgres_with_a_clock(tmp_path, faketime, monkeypatch):
 
         library = shutil.copy(faketime, readable)
         monkeypatch.setattr(postgres, "as_user", with_the_clock)
-        with postgres.private_postgres(tmp_path / "postgres") as url:
-            yield url, set_clock
+        with running_postgres(tmp_path / "postgres") as url:
+            yield asyncio.run(create_database(url)), set_clock
 
 
 @pytest.mark.parametrize("step_s", [-30, 30])

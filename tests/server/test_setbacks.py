@@ -2,9 +2,7 @@
 
 import asyncio
 import subprocess
-from pathlib import Path
 
-import asyncpg
 import pytest
 from playwright.async_api import expect
 
@@ -14,7 +12,9 @@ from impatience_engine import Game
 from impatience_server.run.backups.tools import connecting
 from impatience_server.run.embedded.programs import find_postgres_clients
 from tests.engine.tables import winning_game
+from tests.rig.duels import play
 from tests.rig.events import organise, reaches
+from tests.rig.migrating import migrate_to
 from tests.rig.processes import create_database, impatience, query
 from tests.rig.replays import verified_replay
 from tests.rig.wire import eventually
@@ -138,7 +138,8 @@ async def test_racers_resume_from_a_replica_that_lacks_their_last_moves(servers,
     assert [move for _, move in (await verified_replay(wire, one, race_id))["seats"][0]["moves"]] == WIN
 
     going = await wire.seat(two, going_id, going.who)
-    assert (going.state["n"], going.state["race"]["status"]) == (1, "running")
+    # Neither node can tell which seeds the other showed.
+    assert (going.state["n"], going.state["race"]["status"]) == (1, "aborted")
     ended = await race_as_it_is(wire, one, ended_id, resigner)
     assert (ended["status"], ended["absent"]) == ("aborted", [])
     room = await race_as_it_is(wire, two, room_id, loner)
@@ -227,7 +228,6 @@ async def test_a_failover_with_no_loss_aborts_nothing(servers, on_either, wire, 
     primary, standby = servers
     [node] = await on_either(1)
     await standby.follow(primary, is_synchronous)
-    await primary.wait_until("SELECT is_synchronous = $1 FROM lineage", is_synchronous)
     race_id, racer, _ = await rated_race(wire, node)
     attempt_id = await attempt_daily(wire, node, racer.who)
     if is_synchronous:
@@ -283,39 +283,108 @@ async def test_no_secret_of_a_backup_is_dealt(wire, own_node, postgres_url, tmp_
     assert await secrets_of(node.start()) == secrets
 
 
+async def stakes(wire, node):
+    """Puts something at stake in each way. Returns a function that tells which of those things have been kept."""
+    race_id, racer, _ = await rated_race(wire, node)
+    runner, maker = await wire.guest(node), await wire.guest(node)
+    await play(wire, node, runner)
+    room_id = await wire.room(node, maker, spectate="commentated")
+    key = (await wire.post(node, f"/api/races/{room_id}/keys", maker))["key"]
+    secrets = await keep_secrets(wire, node)
+
+    async def kept(node):
+        commentator = await wire.socket(node, f"/ws/watch/{room_id}?key={key}")
+        found = {
+            "race": (await race_as_it_is(wire, node, race_id, racer))["status"] == "running",
+            "run": await node.sql("SELECT FROM duels WHERE player_id = $1 AND NOT is_withdrawn", runner["id"]),
+            "key": (await commentator.next())["t"] == "state",
+            "undealt seeds": secrets & await secrets_of(node),
+        }
+        return {name for name, is_kept in found.items() if is_kept}
+
+    return kept
+
+
+PLAY = {"race", "run", "key"}
+AN_HOUR_AGO = "UPDATE service SET alive_at = alive_at - interval '1 hour'"
+
+
+async def test_a_restart_a_crash_and_an_added_node_lose_nothing(wire, own_node):
+    node = own_node().start()
+    assert await node.sql("SELECT WHERE current_setting('is_superuser') = 'off'")
+    kept = await stakes(wire, node)
+    for stop in (node.stop, node.kill):
+        await asyncio.to_thread(stop)
+        await node.sql(AN_HOUR_AGO)
+        assert await kept(node.start()) == PLAY | {"undealt seeds"}
+    assert await kept(own_node().start()) == PLAY | {"undealt seeds"}
+    assert "gone back in time" not in node.log
+
+
 @pytest.mark.long
-async def test_a_copy_of_the_files_keeps_no_secret_but_a_restart_does(servers, on_either, wire):
+async def test_a_start_of_postgres_costs_only_the_undealt_seeds(servers, on_either, wire, tmp_path):
+    server, _ = servers
+    [node] = await on_either(1)
+    kept = await stakes(wire, node)
+
+    node.kill()
+    await server.kill()
+    await server.start()
+    [node] = await on_either(1, XDG_STATE_HOME=str(tmp_path / "a new machine"))
+    assert await kept(node) == PLAY
+
+    # A night off. Some providers stop an unused Postgres in such a way that it recovers.
+    for stop in (server.stop, server.kill):
+        await asyncio.to_thread(node.stop)
+        await server.sql(AN_HOUR_AGO)
+        await stop()
+        await server.start()
+        assert await kept(await asyncio.to_thread(node.start)) == PLAY
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("how", ["base backup", "cold copy", "base backup, on a new machine"])
+async def test_a_copy_that_is_put_back_keeps_no_secret_and_no_key(servers, on_either, wire, tmp_path, how):
     original, copy = servers
     [node] = await on_either(1)
-
-    async def restart(stop, server):
-        node.kill()
-        await stop()
-        if server is copy:
-            await asyncio.to_thread(subprocess.run, ["cp", "-a", original.data, copy.data], check=True)
-        await server.start()
+    kept = await stakes(wire, node)
+    if how == "cold copy":
+        await asyncio.to_thread(node.stop)
+        await original.stop()
+        await asyncio.to_thread(subprocess.run, ["cp", "-a", original.data, copy.data], check=True)
+        await original.start()
         await asyncio.to_thread(node.start)
-        return await secrets_of(node), (await race_as_it_is(wire, node, race_id, racer))["status"]
+    else:
+        await copy.take_base_backup(original)
+    await rated_race(wire, node)
+    await asyncio.to_thread(node.stop)
+    await original.stop()
+    await copy.start()
+    if "new machine" in how:
+        await copy.sql(AN_HOUR_AGO)
+    [node] = await on_either(1, **{"XDG_STATE_HOME": str(tmp_path / "new")} if "new machine" in how else {})
+    assert await kept(node) == set()
 
-    race_id, racer, _ = await rated_race(wire, node)
-    secrets = await keep_secrets(wire, node)
-    assert await restart(original.stop, original) == (secrets, "running")
-    # A snapshot of a running server's disk looks just like a crash.
-    after, status = await restart(original.kill, original)
-    assert (after & secrets, status) == (set(), "running")
-    secrets = await keep_secrets(wire, node)
-    after, status = await restart(original.stop, copy)
-    assert (after & secrets, status) == (set(), "aborted")
+
+@pytest.mark.long
+async def test_a_lone_node_knows_which_seeds_it_showed_in_the_lost_time(servers, on_either, wire):
+    primary, replica = servers
+    await replica.follow(primary)
+    [node] = await on_either(1)
+    going_id, going, _ = await rated_race(wire, node)
+    ended_id, resigner, _ = await rated_race(wire, node)
+    await replica.fall_behind(primary)
+    await resigner.send("resign")
+    await resigner.until("end")
+    await fail_over(wire, primary, replica, [node])
+    assert (await race_as_it_is(wire, node, going_id, going))["status"] == "running"
+    assert (await race_as_it_is(wire, node, ended_id, resigner))["status"] == "aborted"
 
 
 async def test_the_first_releases_pool_outlives_an_upgrade_but_not_a_restore(own_node, postgres_url, tmp_path):
     url, restored_url = await create_database(postgres_url), await create_database(postgres_url)
-    database = await asyncpg.connect(url)
-    await database.execute("CREATE TABLE migrations (version integer PRIMARY KEY, applied_at timestamptz)")
-    for version, file in enumerate(sorted((Path(__file__).parents[2] / "sql").glob("*.sql"))[:7], 1):
-        await database.execute(f"{file.read_text()}; INSERT INTO migrations VALUES ({version})")
-    await database.execute("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'easy', 'pooled')")
-    await database.close()
+    await migrate_to(url, 7)
+    await query(url, "INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'easy', 'pooled')")
     await by_our_command(url, restored_url, tmp_path / "backup")
     assert await query(restored_url, "SELECT FROM deals")
     assert await secrets_of(own_node(DATABASE_URL=url).start()) == {"pooled"}

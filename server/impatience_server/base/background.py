@@ -1,11 +1,12 @@
 """Work that no request waits for."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from .database import OUTAGE
+from .database import OUTAGE, message_of
 from .logs import log
 
 T = TypeVar("T")
@@ -14,13 +15,26 @@ CANCELLED_ONCE = "cancelled once"
 """The name of a task that is cancelled only once, as it has something to wait for on its way out."""
 
 
+_REPEATS_AFTER_S = 10
+_LOGGED_AT: dict[str, float] = {}
+
+
+def log_outage(error: BaseException, **about: str) -> None:
+    """Logs Postgres's own message, unless the same one has just been logged."""
+    cause, now = message_of(error), time.monotonic()
+    for old in [old for old, at in _LOGGED_AT.items() if now - at > _REPEATS_AFTER_S]:
+        del _LOGGED_AT[old]
+    if _LOGGED_AT.setdefault(cause, now) is now:
+        log.warning("the database is unavailable", cause=cause, **about)
+
+
 @contextmanager
 def logging_failure(job: str, **about: str) -> Iterator[None]:
     """Logs and swallows an error in the block. Use it for work that will be tried again."""
     try:
         yield
     except OUTAGE as error:
-        log.warning("the database is unavailable", job=job, cause=type(error).__name__, **about)
+        log_outage(error, job=job, **about)
     except Exception:
         log.exception("a background job failed", job=job, **about)
 

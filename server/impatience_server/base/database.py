@@ -1,10 +1,12 @@
 """Connections to Postgres."""
 
 import asyncio
+import itertools
+import secrets
 from collections.abc import AsyncIterator, Generator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Final, TypeAlias
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 import asyncpg
 import msgspec
@@ -47,18 +49,35 @@ _SESSION: Final = {
 _PATIENCE_S: Final = 8
 """So that a request is answered within 10 s, whatever Postgres does, even by a node that is short of CPU time."""
 
-_CONNECTIONS: Final[WeakSet[Connection]] = WeakSet()
+# Postgres doesn't notice that a connection was cut while it waits for a lock or a standby, so the next one to open
+# ends it. Each is known by an advisory lock, since behind a pooler a process id may by then be someone else's.
+_PROCESS: Final = secrets.randbits(31)
+_NUMBERS: Final = itertools.count()
+_MARK: Final = "SELECT pg_advisory_lock_shared($1, $2)"
+_END_ABANDONED: Final = """
+SELECT pg_terminate_backend(pid) FROM pg_locks
+WHERE locktype = 'advisory' AND objsubid = 2 AND classid = $1 AND objid = ANY($2)
+"""
+
+_CONNECTIONS: Final[dict[int, Session]] = {}
 _WAITS: Final[set[asyncio.Timeout]] = set()
 _ANSWERS_DUE_AT: Final[WeakKeyDictionary[asyncio.Task[object], float]] = WeakKeyDictionary()
 
 
 class Pool(_BasePool):
     patience_s: float
+    is_read_only = False
+    """While this is set, new connections refuse to write."""
+
+    async def take_writes(self) -> None:
+        if self.is_read_only:
+            self.is_read_only = False
+            await self.expire_connections()
 
     def acquire(self, *, timeout: float | None = None) -> "_Lease":  # type: ignore[override]
         now, task = asyncio.get_running_loop().time(), asyncio.current_task()
         assert task
-        due_at = _ANSWERS_DUE_AT.get(task) or now + (timeout or self.patience_s)
+        due_at = now + timeout if timeout else _ANSWERS_DUE_AT.get(task, now + self.patience_s)
         if due_at <= now:
             raise TimeoutError
         return _Lease(self, due_at)
@@ -79,6 +98,7 @@ class _Lease:
 
     async def __aenter__(self) -> _Lent:
         self._connection = await self._wait()
+        self._was_read_only = self._pool.is_read_only
         self._timer = asyncio.get_running_loop().call_at(self._due_at, self._cut)
         return self._connection
 
@@ -86,7 +106,7 @@ class _Lease:
         if isinstance(error, asyncio.CancelledError):
             # Otherwise asyncpg would wait for a frozen Postgres to confirm the cancellation.
             self._cut()
-        elif isinstance(error, asyncpg.ReadOnlySQLTransactionError):
+        elif isinstance(error, asyncpg.ReadOnlySQLTransactionError) and not self._was_read_only:
             drop_connections()
         try:
             await self._pool.release(self._connection)
@@ -110,12 +130,19 @@ class _Lease:
 async def open_pool(url: str, size: int, patience_s: float = _PATIENCE_S) -> Pool:
     """Its connections lead only to a server that takes writes."""
     connector = connector_for(url)
-    # Postgres doesn't notice that a connection was cut while it waits for a lock.
     settings = _SESSION | {"lock_timeout": f"{patience_s + 1:.0f}s"}
 
     async def connect(*_: object, **__: object) -> Session:
         connection = await connector.connect("impatience", settings, patience_s + 1)
-        _CONNECTIONS.add(connection)
+        try:
+            await _take_over_from_the_closed(connection)
+            is_read_only = False
+            while is_read_only != pool.is_read_only:
+                is_read_only = pool.is_read_only
+                await connection.execute(f"SET default_transaction_read_only = {is_read_only}")
+        except BaseException:
+            connection.terminate()
+            raise
         return connection
 
     try:
@@ -139,6 +166,17 @@ async def open_pool(url: str, size: int, patience_s: float = _PATIENCE_S) -> Poo
     return pool
 
 
+async def _take_over_from_the_closed(connection: Session) -> None:
+    closed = [number for number, each in _CONNECTIONS.items() if each.is_closed()]
+    _CONNECTIONS[own := next(_NUMBERS)] = connection
+    await connection.execute(_MARK, _PROCESS, own)
+    if closed:
+        with suppress(asyncpg.InsufficientPrivilegeError):
+            await connection.execute(_END_ABANDONED, _PROCESS, closed)
+        for number in closed:
+            _CONNECTIONS.pop(number, None)
+
+
 def start_answering() -> None:
     """From now, this task's queries share one deadline. Call it again after a wait that Postgres didn't cause."""
     if task := asyncio.current_task():
@@ -153,8 +191,13 @@ def drop_connections() -> None:
     for wait in _WAITS:
         if not wait.expired():
             wait.reschedule(0)
-    for connection in list(_CONNECTIONS):
+    for connection in list(_CONNECTIONS.values()):
         connection.terminate()
+
+
+def message_of(error: BaseException) -> str:
+    """Why a query failed. Postgres's details are left out, since they can quote a row, and so a seed."""
+    return getattr(error, "message", None) or cause_of(error)
 
 
 def as_columns(rows: Iterable[tuple[int | str | bytes | None, ...]]) -> list[str]:

@@ -29,7 +29,7 @@ SELECT extract(epoch FROM clock_timestamp() + skew)::float8, extract(epoch FROM 
 FROM service
 """
 _IS_STEP_PENDING: Final = """
-SELECT abs(extract(epoch FROM clock_timestamp() + (SELECT skew FROM service) - max(seen_at))) > 1.5
+SELECT service_now() NOT BETWEEN max(seen_at) - interval '1.5 s' AND max(seen_at + rests_for) + interval '1.5 s'
 FROM nodes WHERE backend_pid IN (SELECT pid FROM pg_stat_activity)
 """
 # The condition lets only one of the nodes that saw the same skew change it.

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Final
 
-from ..base.background import logging_failure
+from ..base.background import Background, logging_failure
 from ..base.database import Pool
+from ..base.errors import Refusal
 from .clock import Clock
 
 AT_ONCE: Final = "'-infinity'"
@@ -15,19 +16,28 @@ AT_ONCE: Final = "'-infinity'"
 _POLL_MS: Final = 500
 _PAUSE_MS: Final = 5
 """The least time between rounds, in case what is due is locked by another node."""
-_WORKERS: Final = 4
+_TURNS: Final = 4
+_RETRY_S: Final = 0.5
 
 
 class Deadlines:
+    """Each subject that is due gets a task of its own, so a slow one delays no other.
+
+    Those that have failed are tried again one at a time, so however many there are, they leave room for the rest.
+    """
+
     def __init__(self, pool: Pool, clock: Clock, table: str, subject: str) -> None:
         """`subject` is the column that says what each deadline is for."""
         self._nearly_due = f"""SELECT {subject} AS id, due_at, due_at <= $1 AS is_due FROM {table}
-                               WHERE due_at < $1 + interval '1 s' ORDER BY due_at LIMIT 200"""
+                               WHERE due_at < $1 + interval '1 s' AND {subject} NOT IN (SELECT unnest($2::text[]))
+                               ORDER BY due_at LIMIT 200"""
         self._subject = subject.removesuffix("_id")
         self._pool = pool
         self._clock = clock
         self._next_ms = 0
         self._is_sooner = asyncio.Event()
+        self._in_hand: set[str] = set()
+        self._first_tries, self._retries = asyncio.Semaphore(_TURNS), asyncio.Lock()
 
     def expect(self, at_ms: int = 0) -> None:
         """Look at the table by this time, rather than at the next poll."""
@@ -35,27 +45,39 @@ class Deadlines:
             self._next_ms = at_ms
             self._is_sooner.set()
 
-    async def run(self, advance: Callable[[str], Awaitable[None]]) -> None:
+    async def run(self, advance: Callable[[str], Awaitable[None]], background: Background) -> None:
         while True:
             self._next_ms = self._clock.now_ms() + _POLL_MS
             with logging_failure("deadlines"):
-                await self._act_on_those_due(advance)
+                for subject_id in await self._read_due():
+                    self._in_hand.add(subject_id)
+                    background.start(self._see_to(subject_id, advance))
             await asyncio.sleep(_PAUSE_MS / 1000)
             await self._sleep_until_next()
 
-    async def _act_on_those_due(self, advance: Callable[[str], Awaitable[None]]) -> None:
-        rows = await self._pool.fetch(self._nearly_due, self._clock.now())
-        due = iter(dict.fromkeys(row["id"] for row in rows if row["is_due"]))
-
-        async def work() -> None:
-            for subject_id in due:
-                with logging_failure("deadlines", **{self._subject: subject_id}):
-                    await advance(subject_id)
-                    self.expect()
-
-        await asyncio.gather(*(work() for _ in range(_WORKERS)))
+    async def _read_due(self) -> list[str]:
+        if self._pool.is_read_only:
+            return []
+        # With every turn taken, more could only queue up.
+        async with self._first_tries:
+            rows = await self._pool.fetch(self._nearly_due, self._clock.now(), self._in_hand)
         if upcoming := next((row["due_at"] for row in rows if not row["is_due"]), None):
             self.expect(int(upcoming.timestamp() * 1000))
+        return list(dict.fromkeys(row["id"] for row in rows if row["is_due"]))
+
+    async def _see_to(self, subject_id: str, advance: Callable[[str], Awaitable[None]]) -> None:
+        turn: asyncio.Semaphore | asyncio.Lock = self._first_tries
+        while not self._pool.is_read_only:
+            with logging_failure("deadlines", **{self._subject: subject_id}):
+                async with turn:
+                    # Its subject may have been deleted meanwhile.
+                    with suppress(Refusal):
+                        await advance(subject_id)
+                break
+            turn = self._retries
+            await asyncio.sleep(_RETRY_S)
+        self._in_hand.remove(subject_id)
+        self.expect()
 
     async def _sleep_until_next(self) -> None:
         while (wait_ms := min(self._next_ms + 1 - self._clock.now_ms(), _POLL_MS)) > 0:

@@ -13,7 +13,10 @@ SHORTEST: Final = timedelta(seconds=5)
 LONG: Final = timedelta(seconds=10)
 """After an outage this long, players who were ready may have left."""
 BEAT: Final = timedelta(milliseconds=200)
-"""How often a node says how far it has stored."""
+"""How often a node with racers says how far it has stored."""
+REST: Final = timedelta(seconds=2.5)
+"""How much longer a node with none waits between beats. Two beats must come well within `SHORTEST`."""
+FAULTS_KEPT: Final = timedelta(days=31)
 SHORTEST_FAULT: Final = timedelta(seconds=1)
 """A node that has said nothing for this long can't store."""
 TIME_TO_RECONNECT: Final = timedelta(seconds=5)
@@ -38,6 +41,8 @@ class ServiceRecord(Struct, frozen=True):
     """By node, including the nodes that are gone."""
     stored_until: dict[str, datetime] = {}
     """For each living node, the time before which it has stored every move that reached it."""
+    resting: frozenset[str] = frozenset()
+    """The living nodes that have no racer, and so beat seldom."""
 
     def outages_by(self, now: datetime) -> list[Outage]:
         """The outages of the whole service, with the one that is going on."""
@@ -48,7 +53,8 @@ class ServiceRecord(Struct, frozen=True):
     def faults_by(self, now: datetime, node_id: str) -> list[Fault]:
         """A node's faults, with the one that is going on."""
         recorded, stored_until = self.faults.get(node_id, []), self.stored_until.get(node_id, now)
-        return [*recorded, Fault(stored_until, now + BEAT)] if now - stored_until >= SHORTEST_FAULT else recorded
+        is_silent = now - stored_until >= SHORTEST_FAULT + REST * (node_id in self.resting)
+        return [*recorded, Fault(stored_until, now + BEAT)] if is_silent else recorded
 
 
 def put_off(deadline: datetime, outages: Iterable[Outage], counted_from: datetime | None = None) -> datetime:

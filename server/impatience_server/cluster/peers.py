@@ -1,7 +1,6 @@
 """What the bus tells of the other nodes: which of them it doesn't reach, and which are running but can't store."""
 
 from collections import Counter
-from datetime import timedelta
 from typing import Final
 
 from ..base.database import Pool
@@ -9,11 +8,10 @@ from ..base.logs import log
 from .bus import Bus
 from .clock import Clock
 from .heartbeat import Heartbeat
-from .roster import Roster
+from .roster import LIVE_NODES, Roster
 
 _CHANNEL: Final = "nodes"
 _MISSED_CALLS: Final = 3
-_LATELY: Final = timedelta(seconds=3)
 
 
 class Peers:
@@ -34,9 +32,7 @@ class Peers:
 
     async def call_the_roll(self) -> None:
         heard, self._heard, now = self._heard, set(), self._clock.now()
-        rows = await self._pool.fetch(
-            "SELECT id FROM nodes WHERE id <> $1 AND seen_at > $2", self._heartbeat.node_id, now - _LATELY
-        )
+        rows = await self._pool.fetch(f"SELECT id FROM {LIVE_NODES} live WHERE id <> $1", self._heartbeat.node_id)
         self._missed = Counter({node_id: self._missed[node_id] + 1 for (node_id,) in rows if node_id not in heard})
         unheard = {node_id for node_id, missed in self._missed.items() if missed > _MISSED_CALLS}
         if unheard - self.unheard:

@@ -1,17 +1,22 @@
 """The tables of living nodes, and of the times when they were not."""
 
 from collections.abc import Awaitable, Callable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Final, TypeAlias
 
 from ..base.database import Connection, Pool
-from .lineage import Beat, Lineage
-from .outages import SHORTEST, TIME_TO_RECONNECT, Fault
+from ..base.migration_files import latest_version
+from .lineage import Lineage
+from .outages import FAULTS_KEPT, SHORTEST, TIME_TO_RECONNECT, Fault
+from .witness import Beat
 
 OnBuried: TypeAlias = Callable[[Connection, list[str]], Awaitable[None]]
 
 _DEAD_AFTER: Final = timedelta(seconds=10)
-_FAULTS_KEPT: Final = timedelta(days=31)
+_CHECK_IN_EVERY: Final = timedelta(seconds=2)
+
+LIVE_NODES: Final = "(SELECT id FROM nodes WHERE seen_at + rests_for > (SELECT service_now()) - interval '3 s')"
+"""SQL for the nodes that still beat. A killed one leaves this list well before it is buried."""
 
 SERVICE_RECORD: Final = """jsonb_build_object(
     'alive_at', (SELECT alive_at FROM service),
@@ -20,19 +25,23 @@ SERVICE_RECORD: Final = """jsonb_build_object(
         SELECT node_id, jsonb_agg(jsonb_build_array(greatest(began, {since}), ended, is_lossy)) AS spans
         FROM node_faults WHERE ended > {since} GROUP BY node_id
     ) by_node),
-    'stored_until', (SELECT coalesce(jsonb_object_agg(id, seen_at), '{{}}') FROM nodes)
+    'stored_until', (SELECT coalesce(jsonb_object_agg(id, seen_at), '{{}}') FROM nodes),
+    'resting', array(SELECT id FROM nodes WHERE rests_for > '0')
 )"""
 """SQL for an `outages.ServiceRecord` as JSON."""
 
 # The row's lock makes one node record each gap.
-_CHECK_IN: Final = """
-WITH before AS (
-    SELECT alive_at FROM service FOR UPDATE
+_CHECK_IN_STEPS: Final = f"""
+before AS (
+    SELECT alive_at FROM service {{lock}}
 ), gap AS (
-    INSERT INTO outages SELECT alive_at, $1 FROM before WHERE $1 - alive_at >= $2::interval ON CONFLICT DO NOTHING
-)
-UPDATE service SET alive_at = greatest(before.alive_at, $1::timestamptz) FROM before
-"""
+    INSERT INTO outages SELECT alive_at, $1 FROM before
+    WHERE $1 - alive_at >= interval '{SHORTEST.total_seconds()} s' ON CONFLICT DO NOTHING
+), alive AS (
+    UPDATE service SET alive_at = greatest(before.alive_at, $1::timestamptz) FROM before
+)"""
+_CHECK_IN: Final = f"WITH {_CHECK_IN_STEPS.format(lock='FOR UPDATE')} SELECT"
+_ENROL: Final = "INSERT INTO nodes (id, seen_at, has_worker, schema) VALUES ($1, $2, $3, $4)"
 # A node's seeks and audiences go with it, by cascade.
 _BURY: Final = """
 WITH dead AS (DELETE FROM nodes WHERE id = ANY($1) OR seen_at < $2 RETURNING id, seen_at)
@@ -48,11 +57,15 @@ UPDATE node_faults SET ended = $1 WHERE is_lossy AND ended > (SELECT alive_at FR
 """
 _DISCONNECTED: Final = "SELECT array(SELECT id FROM nodes WHERE backend_pid NOT IN (SELECT pid FROM pg_stat_activity))"
 _ADVANCE: Final = """
-UPDATE nodes SET seen_at = $3, backend_pid = pg_backend_pid()
-WHERE id = $1 AND seen_at = $2 AND postgres_started_at = pg_postmaster_start_time() RETURNING true
+UPDATE nodes SET seen_at = $1, rests_for = $4, backend_pid = pg_backend_pid()
+WHERE id = $2 AND seen_at = $3 AND postgres_started_at = pg_postmaster_start_time() RETURNING true
 """
-_ADVANCE_PAST_FAULT: Final = f"""
-WITH advanced AS ({_ADVANCE}) INSERT INTO node_faults SELECT $1, $4, $5, $6 FROM advanced RETURNING true
+# A beat never waits for the service's row, since whoever has it is checking in.
+_ADVANCE_AND_CHECK_IN: Final = f"""
+WITH advanced AS ({_ADVANCE}), fault AS (
+    INSERT INTO node_faults SELECT $2, $5, $6, $7 FROM advanced WHERE $5::timestamptz IS NOT NULL
+), {_CHECK_IN_STEPS.format(lock="WHERE EXISTS (SELECT FROM advanced) FOR UPDATE SKIP LOCKED")}
+SELECT true FROM advanced
 """
 
 
@@ -61,6 +74,7 @@ class Roster:
         self._pool = pool
         self._lineage = lineage
         self._on_buried = on_buried
+        self._checked_in_at = datetime.min.replace(tzinfo=UTC)
 
     async def enrol(self, node_id: str, has_worker: bool, now: datetime, last_beat: Beat | None) -> None:
         """Add a node, in place of the one that this process was until a fault, or of any that was just killed."""
@@ -69,21 +83,29 @@ class Roster:
             await self._lineage.check(connection, now, last_beat)
             # If every node was down, the racers of those that had left have had nowhere to go until now.
             await connection.execute(_PROLONG_LATEST_FAULTS, now + TIME_TO_RECONNECT)
-            await connection.execute(_CHECK_IN, now, SHORTEST)
+            await connection.execute(_CHECK_IN, now)
             await self._bury(connection, now, [former_id] if former_id else await connection.fetchval(_DISCONNECTED))
             await connection.execute(_END_LAST_FAULT_AT, former_id, now + TIME_TO_RECONNECT)
-            await connection.execute("INSERT INTO nodes VALUES ($1, $2, $3)", node_id, now, has_worker)
+            await connection.execute(_ENROL, node_id, now, has_worker, latest_version())
+        self._lineage.note_beat(Beat(node_id, now))
 
-    async def advance(self, node_id: str, before: datetime, stored_until: datetime, fault: Fault | None) -> bool:
-        """Say how far a node has stored. False if the node has been buried, or the database has gone back in time."""
-        if fault:
-            details = (fault.began, fault.ended, fault.is_lossy)
-            return bool(await self._pool.fetchval(_ADVANCE_PAST_FAULT, node_id, before, stored_until, *details))
-        return bool(await self._pool.fetchval(_ADVANCE, node_id, before, stored_until))
+    async def advance(self, last: Beat, stored_until: datetime, rests_for: timedelta, fault: Fault | None) -> bool:
+        """Say how far a node has stored. False if the node has been buried, or the database has gone back in time.
 
-    async def check_in(self, now: datetime) -> None:
-        """Say that the service is up, and bury the nodes that have been silent for too long."""
-        await self._pool.execute(_CHECK_IN, now, SHORTEST)
+        Every two seconds or so, the same commit says that the service is up.
+        """
+        beat = (stored_until, *last, rests_for)
+        if fault or rests_for or abs(stored_until - self._checked_in_at) >= _CHECK_IN_EVERY:
+            details = (fault.began, fault.ended, fault.is_lossy) if fault else (None, None, None)
+            has_advanced = await self._pool.fetchval(_ADVANCE_AND_CHECK_IN, *beat, *details)
+            self._checked_in_at = stored_until
+        else:
+            has_advanced = await self._pool.fetchval(_ADVANCE, *beat)
+        if has_advanced:
+            self._lineage.note_beat(Beat(last.node_id, stored_until))
+        return bool(has_advanced)
+
+    async def bury_the_silent(self, now: datetime) -> None:
         if await self._pool.fetchval("SELECT EXISTS (SELECT FROM nodes WHERE seen_at < $1)", now - _DEAD_AFTER):
             await self.bury(now, [])
 
@@ -101,4 +123,4 @@ class Roster:
 
 
 async def forget_old_faults(pool: Pool, now: datetime) -> None:
-    await pool.execute("DELETE FROM node_faults WHERE ended < $1", now - _FAULTS_KEPT)
+    await pool.execute("DELETE FROM node_faults WHERE ended < $1", now - FAULTS_KEPT)

@@ -11,10 +11,11 @@ from impatience_protocol.documents import Player
 from impatience_protocol.people import Lobby, OpenSeek, OpenSeeks
 
 from ..base.database import Connection, Pool
+from ..cluster.roster import LIVE_NODES
 from ..players.blocks import blocked_among
 from ..players.store import PLAYER
 from .booking import is_busy
-from .presence import LIVE_NODES, ONLINE
+from .presence import ONLINE
 
 _MOST_LISTED: Final = 20
 _REST_PER_SECOND_READ: Final = 4

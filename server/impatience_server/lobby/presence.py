@@ -11,14 +11,13 @@ from impatience_protocol.people import Followed, Follows
 from ..base.background import logging_failure
 from ..base.database import Pool
 from ..cluster.heartbeat import Heartbeat
+from ..cluster.roster import LIVE_NODES
 from ..players.store import PLAYER
 
 _LINGER_S: Final = 3
 """A player who goes from one page to the next stays online, and costs no write."""
 _BETWEEN_WRITES_S: Final = 0.05
 
-LIVE_NODES: Final = "(SELECT id FROM nodes WHERE seen_at > (SELECT service_now()) - interval '3 s')"
-"""SQL for the nodes that still beat. A killed one leaves this list well before it is buried."""
 # A program may race with no lobby socket, so a seat's connection counts too.
 ONLINE: Final = f"""(
     SELECT player_id FROM presences WHERE node_id IN {LIVE_NODES}

@@ -12,6 +12,7 @@ from ..base.errors import Code, Refusal
 from ..base.limits import MAX_SEEKS_A_PLAYER
 from ..cluster.bus import Bus
 from ..cluster.clock import Clock
+from ..cluster.roster import LIVE_NODES
 from ..players.blocks import require_approachable
 from ..players.store import read_players
 from ..races.race import Origin, RaceRecord
@@ -21,7 +22,6 @@ from ..ratings.boards import mean_ratings
 from .booking import LOCK, is_busy
 from .dodging import refuse_if_dodging
 from .matching import Seeking, pair_up
-from .presence import LIVE_NODES
 from .terms import require_free, require_rateable
 
 _MATCHES: Final = """

@@ -53,6 +53,8 @@ class Happening(NamedTuple):
 
 async def note_visit(pool: Pool, player_id: str, now: datetime) -> datetime | None:
     """Returns when the visit before this one ended, if there was one. A reload is part of the same visit."""
+    if pool.is_read_only:
+        return None
     seen_before: datetime | None = await pool.fetchval(_VISIT, player_id, now, now - _NEW_VISIT_AFTER)
     return seen_before
 

@@ -21,7 +21,7 @@ from websockets.typing import Subprotocol
 from impatience_protocol.codec import ENCODINGS, JSON, Malformed
 from impatience_protocol.messages import MAX_FRAME_BYTES, CloseCode, Error, Message
 
-from ..base.background import Background
+from ..base.background import Background, log_outage
 from ..base.database import OUTAGE, start_answering
 from ..base.errors import Code, Refusal, unavailable
 from ..base.limits import MAX_UNSENT_BYTES, MESSAGES_A_SOCKET
@@ -407,6 +407,7 @@ class Socket(asyncio.Protocol):
         elif isinstance(error, Refusal):
             self._conversation.refuse(error)
         elif isinstance(error, OUTAGE):
+            log_outage(error)
             self.close(unavailable())
         else:
             log.error("a conversation failed", path=self._path, exc_info=error)

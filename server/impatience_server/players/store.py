@@ -14,6 +14,9 @@ from .tokens import hashed, new_token
 PLAYER: Final = "players.id, name, bot, level, account"
 """The columns of a `Player`."""
 _MAY_BE_RENAMED: Final = "NOT (account OR is_name_imposed OR erased)"
+_BY_TOKEN: Final = f"""
+SELECT used_at < now() - interval '1 day', {PLAYER} FROM tokens JOIN players ON id = player_id WHERE hash = $1
+"""
 
 
 class Players:
@@ -55,18 +58,13 @@ class Players:
     async def house_bots(self) -> list[Player]:
         if not await self._pool.fetchval("SELECT EXISTS (SELECT FROM nodes WHERE has_worker)"):
             raise Refusal(Code.NO_WORKER, "this server runs no worker, and so has no bots")
-        return [
-            Player(*row)
-            for row in await self._pool.fetch(f"SELECT {PLAYER} FROM players WHERE level IS NOT NULL ORDER BY id")
-        ]
+        return await read_house_bots(self._pool)
 
     async def by_token(self, token: str) -> Player | None:
-        row = await self._pool.fetchrow(
-            f"""WITH used AS (UPDATE tokens SET used_at = now() WHERE hash = $1 AND used_at < now() - interval '1 day')
-               SELECT {PLAYER} FROM tokens JOIN players ON id = player_id WHERE hash = $1""",
-            hashed(token),
-        )
-        return Player(*row) if row else None
+        row = await self._pool.fetchrow(_BY_TOKEN, hashed(token))
+        if row and row[0] and not self._pool.is_read_only:
+            await self._pool.execute("UPDATE tokens SET used_at = now() WHERE hash = $1", hashed(token))
+        return Player(*row[1:]) if row else None
 
     async def expire_guests(self) -> None:
         """Deletes unused tokens, and their guests too unless a race, a tournament, a case or the log names them."""
@@ -87,6 +85,11 @@ class Players:
                  AND NOT EXISTS (SELECT FROM tournaments WHERE organiser_id = players.id)""",
             UNUSED_TOKEN_LIFE,
         )
+
+
+async def read_house_bots(database: Pool | Connection) -> list[Player]:
+    rows = await database.fetch(f"SELECT {PLAYER} FROM players WHERE level IS NOT NULL ORDER BY id")
+    return [Player(*row) for row in rows]
 
 
 async def read_players(database: Pool | Connection, player_ids: list[str]) -> dict[str, Player]:

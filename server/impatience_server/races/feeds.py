@@ -21,7 +21,7 @@ from ..base.database import Pool, as_columns
 from ..base.errors import Refusal
 from ..cluster.bus import Bus
 from ..cluster.heartbeat import Heartbeat
-from .race import RaceRecord
+from .race import Origin, RaceRecord
 from .rows import read_race
 
 
@@ -163,6 +163,15 @@ class Feeds:
         if not followers:
             del self._feeds[race_id]
             self._bus.unsubscribe(f"race:{race_id}")
+
+    def has_racers(self) -> bool:
+        """Whether a result may depend on this node. Sitting in a room that hasn't begun to count down decides none."""
+        return any(
+            (race := feed.race)
+            and not (race.origin is Origin.ROOM and race.status is RaceStatus.WAITING)
+            and any(seat.node_id == self._heartbeat.node_id for seat in race.seats)
+            for feed in self._feeds.values()
+        )
 
     def forget(self) -> None:
         for feed in self._feeds.values():

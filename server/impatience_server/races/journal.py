@@ -135,10 +135,13 @@ class Journal:
             await asyncio.sleep(0.01)
 
     async def prove_it_can_store(self) -> None:
-        """Try the batch that failed, and a write that needs new space on the disk. Neither is kept."""
+        """Try the batch that failed, and a write that needs new space on the disk. Neither is kept.
+
+        What is left is still committed, which takes the word of a synchronous standby.
+        """
         await self.drained()
         async with self._pool.acquire() as connection:
-            await connection.execute("BEGIN")
+            await connection.execute("BEGIN; SAVEPOINT trial")
             try:
                 if self._last_batch:
                     await _store(connection, self._last_batch)
@@ -146,7 +149,7 @@ class Journal:
                     "INSERT INTO earlier_moves VALUES (-pg_backend_pid(), 0, $1)", os.urandom(_PROOF_BYTES)
                 )
             finally:
-                await connection.execute("ROLLBACK")
+                await connection.execute("ROLLBACK TO trial; COMMIT")
 
     async def shelve(self) -> None:
         seat_ids, self._due_for_shelving = list(self._due_for_shelving), set()

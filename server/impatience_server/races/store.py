@@ -30,8 +30,12 @@ from .rooms import new_rematch
 from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_former_nodes, save_race
 from .seat import SeatRecord
 from .setbacks import void_races
+from .trial import Trial
 
 _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
+# A race whose ending must wait for a lock gives its connection back to the others, and is tried again.
+_LOCK_IF_FREE = "SELECT set_config('lock_timeout', '50ms', true) FROM races WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED"
+_WAIT_BRIEFLY = "SET LOCAL lock_timeout = '500ms'"
 _SET_ASIDE_FOR_S = 3
 """A transaction has only so long. The races that are left after this are marked, and each then aborts by itself."""
 
@@ -59,11 +63,12 @@ class Races:
         self._deadlines = deadlines
         self._ending_steps = ending_steps
         self._check_seating = check_seating
+        self.trial = Trial(pool, clock, ending_steps)
         self.on_ended: Callable[[RaceRecord], None] = lambda _: None
         """Called once this node has committed a race's end."""
 
     async def open_room(self, room: RaceRecord, is_capped: bool) -> None:
-        async with self._pool.acquire() as connection, connection.transaction():
+        async with self._watched_transaction() as connection:
             await _insert_room(connection, room, is_capped)
 
     @asynccontextmanager
@@ -124,8 +129,8 @@ class Races:
 
     async def advance(self, race_id: str) -> None:
         """Do what is due, unless another transaction has the race and so will."""
-        async with self._pool.acquire() as connection, connection.transaction():
-            if not await connection.fetchval(_LOCK + " SKIP LOCKED", race_id):
+        async with self._watched_transaction() as connection:
+            if not await connection.fetchval(_LOCK_IF_FREE, race_id):
                 return
             race, before = await self._load_for_change(connection, race_id)
             race.advance()
@@ -160,14 +165,25 @@ class Races:
         )
 
     @asynccontextmanager
+    async def _watched_transaction(self) -> AsyncIterator[Connection]:
+        try:
+            async with self._pool.acquire() as connection, connection.transaction():
+                yield connection
+        except asyncpg.PostgresError:
+            self.trial.doubt()
+            raise
+
+    @asynccontextmanager
     async def _transaction(self, race_id: str) -> AsyncIterator[tuple[RaceRecord, Connection]]:
-        async with self._pool.acquire() as connection, connection.transaction():
+        async with self._watched_transaction() as connection:
             if not await connection.fetchval(_LOCK, race_id):
                 raise no_such("race", race_id)
             race, before = await self._load_for_change(connection, race_id)
             race.advance()
             yield race, connection
             race.advance()
+            if race.status.is_final and not before.status.is_final:
+                await connection.execute(_WAIT_BRIEFLY)
             await self._save(connection, race, before)
         self._announce_change(race, before)
 

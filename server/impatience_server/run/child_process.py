@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Final
 
@@ -17,13 +17,19 @@ _STOP_WITHIN_S: Final = 9
 
 
 async def keep_running(
-    name: str, arguments: Sequence[str], environment: Mapping[str, str], shared: Sequence[int] = ()
+    name: str,
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    shared: Sequence[int] = (),
+    until_ready: Callable[[], Awaitable[None]] | None = None,
 ) -> None:
     """Run Python with these arguments, and again whenever it ends. It must stop when its stdin closes."""
     if task := asyncio.current_task():
         task.set_name(CANCELLED_ONCE)
     pause_s = 0.25
     while True:
+        if until_ready:
+            await until_ready()
         began = time.monotonic()
         try:
             status = await _run(arguments, environment, shared)

@@ -73,6 +73,8 @@ async def run_node(
             host, port = listener.getsockname()[:2]
             own_url = url_of({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
             environment = {**os.environ, "DATABASE_URL": database_url, "no_proxy": "*"}
-            node.background.start(keep_running("worker", ["-m", "impatience_worker", own_url], environment))
+            # While commits hang, each new worker would leave more connections hanging.
+            arguments, until_ready = ["-m", "impatience_worker", own_url], node.heartbeat.until_healthy
+            node.background.start(keep_running("worker", arguments, environment, until_ready=until_ready))
         on_stop_signal(lambda *_: server.stop())
         await server.serve([listener])

@@ -15,7 +15,7 @@ from ..base.database import Connection, open_pool
 from ..base.errors import CannotStart
 from ..base.limits import MAX_NOTICE_LENGTH
 from ..base.logs import configure_logs
-from ..base.migrations import migrate
+from ..base.migrations import migrate, require_migrated
 from ..base.settings import read_settings
 from ..lobby.overview import count_online
 from ..moderation.activity import recent_days
@@ -47,12 +47,26 @@ def in_a_transaction(data_dir: Path, act: Callable[[Connection], Awaitable[T]]) 
     async def run(url: str) -> T:
         pool = await open_pool(url, size=1, patience_s=3600)
         try:
-            await migrate(pool)
             async with pool.acquire() as connection, connection.transaction():
+                await require_migrated(connection)
                 await connection.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
                 return await act(connection)
         finally:
             await pool.close()
+
+    with database_in_use(data_dir) as url:
+        return asyncio.run(run(url))
+
+
+def apply_migrations(data_dir: Path) -> bool:
+    """Returns False if some must wait for the nodes of an older release to stop."""
+
+    async def run(url: str) -> bool:
+        pool = await open_pool(url, size=1)
+        try:
+            return not await migrate(pool)
+        finally:
+            pool.terminate()
 
     with database_in_use(data_dir) as url:
         return asyncio.run(run(url))

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from impatience_engine.errors import quoted
 
+from ..base.background import log_outage
 from ..base.database import OUTAGE
 from ..base.errors import Code, Refusal, unavailable
 from ..base.ids import read_id
@@ -98,6 +99,7 @@ def _as_refusal(request: Request, error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
     if isinstance(error, OUTAGE):
+        log_outage(error)
         return unavailable()
     if not isinstance(error, HTTPException):
         return Refusal(Code.SERVER_FAULT, "the server made a mistake, and has logged it")

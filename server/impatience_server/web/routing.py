@@ -98,6 +98,8 @@ class Operation:
     async def _arguments(self, request: Request) -> dict[str, object]:
         node = node_of(request)
         found: dict[str, object] = {"node": node, "request": request}
+        if self.method != "GET":
+            await node.heartbeat.require_commits()
         if self.needs_caller:
             # A browser sends no Origin with a GET, which changes nothing, so there the cookie is enough.
             known = await recognise_reader(request) if self.method == "GET" else None

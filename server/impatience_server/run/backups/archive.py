@@ -3,10 +3,10 @@
 import re
 import subprocess
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
-from ...base.bundle import bundled
 from ...base.errors import CannotStart
+from ...base.migrations import refuse_newer
 from ..embedded.programs import find_postgres_clients
 from .tools import OUR_TABLES, complaint, english_environment
 
@@ -15,11 +15,18 @@ _FIRST_TO_READ: Final = {b"\x01\x0f": 16, b"\x01\x10": 17}
 """The Postgres that brought in each version of the archive format."""
 
 
-def check_archive(file: Path) -> Path:
-    """Reads the whole file, and raises `CannotStart` if it can't be restored.
+class Archive(NamedTuple):
+    file: Path
+    programs: Path
+    """The directory of the Postgres programs that can read it."""
+    schema: str
+    """The one that holds our tables. A backup by an earlier release may hold others too."""
+    qualifier: str
+    """That schema as the backup's SQL writes it."""
 
-    Returns the directory of the Postgres programs that can read it.
-    """
+
+def check_archive(file: Path) -> Archive:
+    """Reads the whole file, and raises `CannotStart` if it can't be restored."""
     if file.exists() and not file.is_file():
         raise CannotStart(f"{file} is not a file: name one that impatience backup made")
     with file.open("rb") as archive:
@@ -30,18 +37,20 @@ def check_archive(file: Path) -> Path:
         raise CannotStart(f"{file} is not a backup: expected a file that impatience backup made")
     programs = find_postgres_clients(_FIRST_TO_READ.get(header[len(MAGIC) :], 0))
 
-    tables = re.findall(r"^\d+; \d+ \d+ TABLE DATA \S+ (\S+)", _read(programs, file, "--list"), re.MULTILINE)
-    if not OUR_TABLES.issubset(tables):
+    tables = re.findall(r"^\d+; \d+ \d+ TABLE DATA (.+?) (\w+) \S*$", _read(programs, file, "--list"), re.MULTILINE)
+    schemas = sorted({schema for schema, _ in tables if all((schema, name) in tables for name in OUR_TABLES)})
+    if not schemas:
         raise CannotStart(f"{file} is a backup of some other database, not of Impatience's")
-    rows = _read(programs, file, "--data-only", "--table=migrations", "--file=-")
-    schema = max(map(int, re.findall(r"^(\d+)\t", rows, re.MULTILINE)), default=0)
-    known = max(int(path.name.partition("_")[0]) for path in bundled("sql").glob("*.sql"))
-    if schema > known:
+    if len(schemas) > 1:
         raise CannotStart(
-            f"{file} is newer than this release (schema {schema}, but it knows up to {known}): upgrade impatience"
+            f"{file} holds several sites, in the schemas {', '.join(schemas)}: load it with pg_restore, "
+            "and back up the one that you want with this release"
         )
+    rows = _read(programs, file, "--data-only", f"--schema={schemas[0]}", "--table=migrations", "--file=-")
+    refuse_newer(str(file), max(map(int, re.findall(r"^(\d+)\t", rows, re.MULTILINE)), default=0))
     _read(programs, file, "--file=/dev/null")
-    return programs
+    [qualifier] = re.findall(r"^COPY (.+)\.migrations ", rows, re.MULTILINE)
+    return Archive(file, programs, schemas[0], qualifier)
 
 
 def _read(programs: Path, file: Path, *options: str) -> str:

@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import Final, NamedTuple
 from urllib.parse import quote, urlencode
 
-from ...base.database import open_pool
+import asyncpg
+
+from ...base.database import OUTAGE, message_of, open_pool
 from ...base.database_url import read_database_url
+from ...base.errors import CannotStart
+from ...base.migrations import prepare_schema
 
 # A hosted Postgres may come with extensions that have tables of their own.
 _SURVEY: Final = """
-SELECT current_setting('server_version_num')::integer / 10000, current_setting('server_encoding'), array(
+SELECT current_setting('server_version_num')::integer / 10000, quote_ident(current_schema()), array(
     SELECT relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+    WHERE relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND nspname = current_schema()
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
     ORDER BY relkind = 'S', relname)
 """
@@ -28,15 +32,21 @@ _LEFT_OUT: Final = ("load_balance_hosts", "sslnegotiation", "client_encoding")
 
 class Survey(NamedTuple):
     major: int
-    encoding: str
+    schema: str
+    """The first in `search_path`, as it is written in SQL. Any others may be someone else's."""
     tables: list[str]
 
 
-def survey(url: str) -> Survey:
+def survey(url: str, is_for_restoring: bool = False) -> Survey:
     async def ask() -> Survey:
         pool = await open_pool(url, size=1)
         try:
-            return Survey(*(await pool.fetch(_SURVEY))[0])
+            async with pool.acquire() as connection:
+                if is_for_restoring:
+                    await prepare_schema(connection)
+                return Survey(*(await connection.fetch(_SURVEY))[0])
+        except (asyncpg.PostgresError, *OUTAGE) as error:
+            raise CannotStart(f"can't use the database: {message_of(error)}") from None
         finally:
             await pool.close()
 

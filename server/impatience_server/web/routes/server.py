@@ -7,7 +7,6 @@ import msgspec
 
 from impatience_protocol.ladder import SiteNotice
 
-from ...cluster.heartbeat import require_an_answer
 from ...node import Node
 from ..api import Reply
 from ..openapi import document
@@ -24,9 +23,9 @@ class Health(msgspec.Struct):
 
 @routes.get("/healthz")
 async def check_health(node: Node) -> Health:
-    """Tell whether this node can store moves."""
+    """Tell whether this node can store moves, and deal and end races."""
     await node.heartbeat.require_health()
-    await require_an_answer(node.pool)
+    await node.races.trial.require_success()
     return Health("ok", len(node.peers.unheard), node.load.is_saturated)
 
 

@@ -1,0 +1,88 @@
+"""Whether races can be dealt and ended, found by doing both in a transaction that is rolled back."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Final
+
+import asyncpg
+
+from impatience_engine import SeatStatus
+from impatience_engine.variants import VARIANTS
+
+from ..base.database import OUTAGE, Connection, Pool, message_of
+from ..base.errors import Code, Refusal
+from ..base.logs import log
+from ..cluster.clock import Clock
+from ..deals.pool import take_deal
+from ..players.store import read_house_bots
+from .ending import EndingStep, finish_race
+from .rooms import new_match
+from .rows import insert_race, lock_seats_and_drop_deadlines, save_race
+
+_PASS_STANDS_S: Final = 10
+_FAILURE_STANDS_S: Final = 1
+_ANSWER_WITHIN_S: Final = 2
+
+
+class Trial:
+    def __init__(self, pool: Pool, clock: Clock, ending_steps: Sequence[EndingStep]) -> None:
+        self._pool = pool
+        self._clock = clock
+        self._ending_steps = ending_steps
+        self._turn = asyncio.Lock()
+        self._failure: str | None = None
+        self._stands_until = 0.0
+
+    def doubt(self) -> None:
+        """Call this when a real race couldn't be changed. That alone proves nothing, as the fault may be its own."""
+        if not self._failure:
+            self._stands_until = 0
+
+    async def require_success(self) -> None:
+        async with self._turn:
+            if time.monotonic() >= self._stands_until:
+                before, self._failure = self._failure, await self._attempt()
+                self._stands_until = time.monotonic() + (_FAILURE_STANDS_S if self._failure else _PASS_STANDS_S)
+                if self._failure and self._failure != before:
+                    log.warning("races can't be dealt or ended", cause=self._failure)
+        if self._failure:
+            raise Refusal(Code.UNAVAILABLE, "races can't be dealt or ended: the server's log says why")
+        async with self._pool.acquire(timeout=_ANSWER_WITHIN_S) as connection:
+            await connection.execute("SELECT")
+
+    async def _attempt(self) -> str | None:
+        try:
+            async with self._pool.acquire(timeout=_ANSWER_WITHIN_S) as connection:
+                await connection.execute("BEGIN; SET LOCAL lock_timeout = '1s'")
+                try:
+                    await self._deal_and_end(connection)
+                finally:
+                    await connection.execute("ROLLBACK")
+        except (asyncpg.PostgresError, *OUTAGE) as error:
+            return message_of(error)
+        return None
+
+    async def _deal_and_end(self, connection: Connection) -> None:
+        variant, players = VARIANTS["klondike-1"], (await read_house_bots(connection))[:2]
+        # No deal is of this kind, so none is kept from a real race.
+        await take_deal(connection, variant.name, "none")
+        race = new_match(variant, players, self._clock.now(), is_rated=True)
+        race.wants_deal = False
+        await insert_race(connection, race)
+        race, before = await lock_seats_and_drop_deadlines(connection, race.id)
+        for seat in race.seats:
+            seat.status = SeatStatus.READY
+        race.advance()
+        race.now += timedelta(seconds=race.countdown_s)
+        race.advance()
+        for seat in race.seats:
+            race.give_up(seat)
+        race.advance()
+        await save_race(connection, race, before)
+        # A lock on what an ending writes besides, such as the ratings, holds up only some races, and is waited out.
+        with suppress(asyncpg.LockNotAvailableError):
+            await connection.execute("SET LOCAL lock_timeout = '50ms'")
+            await finish_race(connection, race, self._ending_steps)

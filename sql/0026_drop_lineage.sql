@@ -1,0 +1,2 @@
+-- when older nodes have stopped
+DROP TABLE lineage;
