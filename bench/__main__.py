@@ -1,3 +1,4 @@
+import asyncio
 import resource
 import secrets
 from typing import Annotated
@@ -14,10 +15,12 @@ from .chaos.sabotage import Sabotage
 from .disk import measure as measure_disk
 from .holds.run import measure as measure_holds
 from .numbered_deals import solve_numbered_deals
+from .releases import FIRST, SECOND
 from .soak import soak as run_soak
 from .solver import measure_coach, measure_solver
 from .stage import stage
 from .storm import storm as run_storm
+from .upgrade import measure_idling, measure_upgrade
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -221,6 +224,21 @@ def storm(
 ) -> None:
     """How soon everyone is playing again after their node is restarted."""
     raise typer.Exit(0 if uvloop.run(run_storm(racers, pace)) else 1)
+
+
+@app.command()
+def upgrade(
+    count: Annotated[int, typer.Option(min=100, max=5_000_000, help="Races stored.")] = 1_000_000,
+    release: Annotated[str, typer.Option(help=f"Its commit. The first release is {FIRST}.")] = SECOND,
+) -> None:
+    """The longest wait of a request to an earlier release's node while the database is migrated."""
+    asyncio.run(measure_upgrade(release, count))
+
+
+@app.command()
+def idle(seconds: Annotated[float, typer.Option(min=10, max=3600)] = 60) -> None:
+    """What a node with no racer writes, beside one of the release before."""
+    asyncio.run(measure_idling(SECOND, seconds))
 
 
 @app.command()

@@ -40,9 +40,9 @@ INSERT INTO best_times SELECT id, 'klondike-1', 60000 + i, 'old' || md5('1'), tr
 """
 
 
-async def store_races(stage: Stage, count: int, player_id: str, in_first: int) -> None:
+async def store_races(database_url: str, count: int, player_id: str, in_first: int) -> None:
     """Each has two seats of 100 moves. The player is in the first so many, and then in every tenth."""
-    database = await asyncpg.connect(stage.database_url)
+    database = await asyncpg.connect(database_url)
     await database.execute(
         "INSERT INTO players (id, name, bot) SELECT 'old' || i, 'Old', false FROM generate_series(0, 9999) i"
     )
@@ -61,7 +61,7 @@ class _Timed:
     async def fill(self, races: int) -> None:
         guest = (await self.http.post("/api/guests")).json()
         self.http.headers["authorization"] = f"Bearer {guest['token']}"
-        await store_races(self.stage, races, guest["id"], in_first=_FEW)
+        await store_races(self.stage.database_url, races, guest["id"], in_first=_FEW)
         database = await asyncpg.connect(self.stage.database_url)
         await database.execute(_FILL_BOARDS, min(races, _PLAYERS))
         await database.execute("VACUUM ANALYZE")

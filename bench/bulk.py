@@ -15,7 +15,7 @@ from .stage import Stage
 async def stream(stage: Stage, count: int) -> None:
     async with Client(stage.url) as client, Client(stage.url) as bystander:
         player = await client.become_guest()
-        await store_races(stage, count, player.id, in_first=count)
+        await store_races(stage.database_url, count, player.id, in_first=count)
         processes = (stage.server, psutil.Process())
         waits_s: list[float] = []
         racing = asyncio.create_task(_keep_moving(bystander, waits_s))

@@ -94,13 +94,13 @@ class Valkey(_Listener):
 
 
 class Node(_Listener):
-    def __init__(self, home: Path, database_url: str, valkey: Valkey | None = None) -> None:
+    def __init__(self, home: Path, database_url: str, valkey: Valkey | None = None, python: Path | None = None) -> None:
         super().__init__(home)
         self.url = f"http://127.0.0.1:{self.port}"
-        self._database_url, self._valkey = database_url, valkey
+        self._database_url, self._valkey, self._python = database_url, valkey, str(python or sys.executable)
 
     def _command(self) -> list[str]:
-        return [sys.executable, "-m", "impatience_cli", "serve", "--host", "127.0.0.1", "--port", str(self.port)]
+        return [self._python, "-m", "impatience_cli", "serve", "--host", "127.0.0.1", "--port", str(self.port)]
 
     def _environment(self) -> dict[str, str]:
         stores = {"DATABASE_URL": self._database_url, "REDIS_URL": self._valkey.url if self._valkey else ""}

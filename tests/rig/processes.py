@@ -22,14 +22,14 @@ def environment(**settings):
     return {name: value for name, value in os.environ.items() if not name.startswith(_OUR_SETTINGS)} | settings
 
 
-def _start(arguments, settings, stdout, stderr, may_fork=True):
+def _start(arguments, settings, stdout, stderr, may_fork=True, python=None):
     """A setting that isn't ours, such as LD_PRELOAD, may only take effect in a new interpreter."""
     # Linux shares the processor between sessions first. In the tests' own, a worker's low priority would starve it.
     new_session = settings.get("IMPATIENCE_WORKER") == "on"
-    if may_fork and all(name.startswith((*_OUR_SETTINGS, "XDG_")) for name in settings):
+    if may_fork and not python and all(name.startswith((*_OUR_SETTINGS, "XDG_")) for name in settings):
         return Fork(arguments, environment(**settings), stdout, stderr, new_session)
     return subprocess.Popen(
-        [*IMPATIENCE, *arguments],
+        [python or sys.executable, *IMPATIENCE[1:], *arguments],
         env=environment(**settings),
         stdout=stdout,
         stderr=stderr,
@@ -78,13 +78,13 @@ async def query(database_url, statement, *arguments):
 
 
 class Node:
-    """An `impatience serve` process. `may_fork` starts it sooner: see `forked.py`."""
+    """An `impatience serve` process. `may_fork` starts it sooner: see `forked.py`. `python` is another install's."""
 
-    def __init__(self, log_dir, *flags, may_fork=False, **settings):
+    def __init__(self, log_dir, *flags, may_fork=False, python=None, **settings):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.database_url = settings.get("DATABASE_URL")
-        self._may_fork = may_fork
+        self._may_fork, self._python = may_fork, python
         self._arguments = ["serve", "--port", str(self.port), *map(str, flags)]
         self._settings = {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"} | settings
         self._log = log_dir / f"node-{self.port}.log"
@@ -98,7 +98,7 @@ class Node:
         reading, writing = os.pipe()
         self._output = os.fdopen(reading, "rb")
         with os.fdopen(writing, "wb") as output, self._log.open("a") as log:
-            self.process = _start(self._arguments, self._settings, output, log, self._may_fork)
+            self.process = _start(self._arguments, self._settings, output, log, self._may_fork, self._python)
         return self
 
     def wait_until_up(self):

@@ -10,6 +10,7 @@ from impatience_engine import read_replay, verify_replay
 from impatience_engine.packing import unpack_moves
 from tests.rig.events import attending, organise, reaches
 from tests.rig.processes import create_database, impatience
+from tests.rig.stored import holds
 from tests.rig.wire import PASSWORD
 
 V1 = Path(__file__).parent / "v1"
@@ -22,15 +23,6 @@ def test_a_replay_file_verifies_and_its_stored_values_give_its_moves(variant):
     stored = json.loads((V1 / "moves.json").read_text())[variant]
     assert [list(unpack_moves(bytes.fromhex(packed))) for packed in stored] == [seat.moves for seat in replay.seats]
     assert [seat.status for seat in replay.seats] == ["cleared", "stopped"]
-
-
-def holds(answer, stored):
-    """Later releases may add fields."""
-    if isinstance(stored, dict):
-        return all(key in answer and holds(answer[key], value) for key, value in stored.items())
-    if isinstance(stored, list):
-        return len(answer) == len(stored) and all(map(holds, answer, stored))
-    return answer == stored
 
 
 @pytest.mark.parametrize("is_restored", [False, True], ids=["in place", "from a backup"])
