@@ -11,7 +11,7 @@ from .moves import AUTO, DRAW, MOVES, PILE_NAMES, RESTART, STOCK, UNDO, Move, pa
 from .seeds import clean_seed
 from .table import Table
 from .variants import find_variant
-from .view import Line, View, as_known, view_of
+from .view import View, as_known, view_of
 
 _MOVES_A_CHECKPOINT: Final = 16
 """Only one table in so many is kept, to save memory. Undo plays forward again from the last one kept."""
@@ -146,13 +146,3 @@ class Game:
 def table_of(game: Game) -> Table:
     """A game's position. It is a function so that `Table` stays out of the public interface."""
     return game._table
-
-
-def line_of(game: Game) -> Line | None:
-    """What a client needs to undo without asking. None at the deal."""
-    dealt = table = game._checkpoints[0]
-    moves = []
-    for code in game._line:
-        table, turned = table.play(MOVES[code])
-        moves.append((MOVES[code].text, names(turned)))
-    return Line(view_of(dealt), moves) if moves else None

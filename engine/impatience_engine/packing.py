@@ -8,7 +8,6 @@ be joined end to end.
 from collections.abc import Iterator
 from typing import Final
 
-from .game import Game
 from .moves import MOVES, Move
 
 _LONG_GAP: Final = 0x80
@@ -35,10 +34,3 @@ def unpack_moves(packed: bytes) -> Iterator[tuple[int, str]]:
             end += 2
         yield ms, MOVES[code].text
         offset = end
-
-
-def unpack_game(variant: str, seed: str, packed: bytes) -> Game:
-    game = Game(variant, seed)
-    for ms, move in unpack_moves(packed):
-        game.play(move, ms)
-    return game

@@ -5,16 +5,17 @@ from typing import Final, Protocol
 
 from msgspec.structs import replace
 
-from impatience_engine import IllegalMove, SeatStatus, UnreadableMove
+from impatience_engine import Game, IllegalMove, SeatStatus, UnreadableMove
 from impatience_engine.game import table_of
 from impatience_engine.moves import parse_move, shows_a_view
-from impatience_engine.packing import pack_move, unpack_game
+from impatience_engine.packing import pack_move, unpack_moves
 from impatience_engine.race import IDLE_MS, credit_for_wait
-from impatience_engine.view import view_of
+from impatience_engine.view import Line, view_of
 from impatience_protocol.messages import Done, Hint, Message, Move, Ok, SeatError
 
 from ..base.errors import Code, Refusal, unavailable
 from ..base.limits import MAX_MOVES_A_SEAT
+from ..base.slices import paced
 from ..net.conversation import Channel
 from .journal import Entry, Journal, Outcome
 from .race import RaceRecord
@@ -32,6 +33,19 @@ class Listener(Protocol):
         """Whether the seat has been stopped for idleness. It is asked only once `IDLE_MS` has passed with no move."""
 
 
+async def play_again(race: RaceRecord, packed: bytes) -> tuple[Game, Line | None]:
+    """Returns a seat's game after its stored moves, and what its client needs to undo them without asking."""
+    game = Game(race.variant, race.seed)
+    line = Line(game.view(), [])
+    async for ms, move in paced(unpack_moves(packed)):
+        up = game.play(move, ms)
+        if move in ("undo", "restart"):
+            del line.moves[-1 if move == "undo" else 0 :]
+        else:
+            line.moves.append((move, up))
+    return game, line if line.moves else None
+
+
 class Referee:
     __slots__ = (
         "_answers", "_answers_in_entry", "_channel", "_credit_ms", "_done_ms", "_drained", "_epoch",
@@ -44,13 +58,13 @@ class Referee:
         self,
         race: RaceRecord,
         seat: SeatRecord,
-        packed: bytes,
+        game: Game,
         channel: Channel,
         journal: Journal,
         listener: Listener,
     ) -> None:
         assert race.started_at
-        self.game = unpack_game(race.variant, race.seed, packed)
+        self.game = game
         self.status = seat.status
         self._started_ms = round(race.started_at.timestamp() * 1000)
         self._time_limit_ms = race.time_limit_s * 1000

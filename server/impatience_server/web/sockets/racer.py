@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from typing import Final, TypeAlias
 
-from impatience_engine import SeatStatus
-from impatience_engine.game import line_of
+from impatience_engine import Game, SeatStatus
+from impatience_engine.view import Line
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import Race
 from impatience_protocol.messages import (
@@ -29,14 +29,14 @@ from impatience_protocol.messages import (
 )
 
 from ...base.background import logging_failure
-from ...base.errors import Code, Refusal
+from ...base.errors import Code, Refusal, unavailable
 from ...net.conversation import Channel
 from ...node import Node
 from ...races.feeds import Figures
 from ...races.journal import Entry, Outcome
 from ...races.public import clock_of, describe, progress_of
 from ...races.race import RaceRecord
-from ...races.referee import Referee
+from ...races.referee import Referee, play_again
 from ...races.seat import SeatRecord
 
 _READER: Final[Reader[FromRacer]] = Reader(FromRacer)
@@ -86,16 +86,21 @@ class Racer:
         self._channel.pulse.start_measuring()
         self._node_id = self._node.heartbeat.node_id
         seat, packed = await self._node.races.connect(self._race_id, player, self._node_id)
-        race = self._feed.race
-        assert race
-        self._seat_id, self._taken_seat_id, self._epoch = seat.id, seat.id, seat.epoch
+        self._taken_seat_id, self._epoch, game, line = seat.id, seat.epoch, None, None
+        # Until `_seat_id` is set, `catch_up` deals no table of its own.
+        if packed and self._feed.race:
+            with self._node.throttle.charging(player.id):
+                game, line = await play_again(self._feed.race, packed)
+        if (race := self._feed.race) is None:
+            raise unavailable()
+        self._seat_id = seat.id
         if (number := self._seat_number(race)) is None:
             return
         self._told_end = race.status.is_final
         with self._node.throttle.charging(player.id):
             if race.started_at:
-                self._deal(race, race.seats[number], packed)
-            self._send_state(race, number)
+                self._deal(race, race.seats[number], game)
+            self._send_state(race, number, line)
         self._node.background.start(self._node.races.note_seated(seat))
         self._offer_rematch(race)
 
@@ -152,7 +157,7 @@ class Racer:
                 self._send_state(race, number)
             return
         if race.started_at and self._referee is None:
-            referee = self._deal(race, race.seats[number], b"")
+            referee = self._deal(race, race.seats[number])
             self._channel.send(Start(describe(race, self._player_id), referee.game.view()))
         if self._referee:
             self._send_progress(race, number)
@@ -249,8 +254,9 @@ class Racer:
         self._channel.close(reason)
         return None
 
-    def _deal(self, race: RaceRecord, seat: SeatRecord, packed: bytes) -> Referee:
-        self._referee = Referee(race, seat, packed, self._channel, self._node.journal, self)
+    def _deal(self, race: RaceRecord, seat: SeatRecord, played: Game | None = None) -> Referee:
+        game = played or Game(race.variant, race.seed)
+        self._referee = Referee(race, seat, game, self._channel, self._node.journal, self)
         self._told_room = None
         self._told_figures = [_standing(each) for each in race.seats]
         self._announced, self._announces_every_move = _standing(seat), not race.is_sealed
@@ -258,11 +264,11 @@ class Racer:
             self._channel.pulse.report_silences(self._note_silence, time.monotonic())
         return self._referee
 
-    def _send_state(self, race: RaceRecord, number: int) -> None:
+    def _send_state(self, race: RaceRecord, number: int, line: Line | None = None) -> None:
         room, clock_ms = describe(race, self._player_id), clock_of(race, self._node.clock.now_ms(), self._player_id)
         if referee := self._referee:
             game, idle_at_ms = referee.game, race.running.idle_at_ms(race.seats[number])
-            self._channel.send(State(room, number, game.moves, game.view(), clock_ms, line_of(game), idle_at_ms))
+            self._channel.send(State(room, number, game.moves, game.view(), clock_ms, line, idle_at_ms))
         else:
             self._told_room = room
             self._channel.send(State(room, number, 0, None, clock_ms))
