@@ -395,7 +395,8 @@ async def test_no_run_is_dealt_again_after_a_restore_but_a_crash_keeps_them(wire
     taken, _ = [await play(wire, site, ann, seed=seed) for seed in ("one", "two")]
     answer = await ask(wire, site, ben)
     site.kill()
-    await site.sql("UPDATE site SET written_by = '0'" if is_restore else "UPDATE site SET postgres_started_at = NULL")
+    writer = "'0'" if is_restore else "pg_current_xact_id()::xid"
+    await site.sql(f"UPDATE site SET written_by = {writer}, postgres_started_at = NULL")
     site.start()
 
     async def is_called_off():

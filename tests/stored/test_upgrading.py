@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(not is_in_history(SECOND), reason="the last rele
 @pytest.mark.long
 async def test_nothing_is_lost_with_a_race_running_and_a_page_open(chromium, wire, own_node, valkey, tmp_path):
     # A tab of the old release asks for its late files by their old addresses.
-    chromium.excuse("status of (404|503)|WebSocket|ERR_CONNECTION")
+    chromium.excuse("status of (404|503)|WebSocket|ERR_CONNECTION|MIME type")
     python = await asyncio.to_thread(install_release, SECOND, tmp_path)
     old, new = (own_node(python=python, REDIS_URL=valkey.url) for _ in range(2))
     await asyncio.to_thread(old.start)

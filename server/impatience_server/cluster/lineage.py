@@ -30,7 +30,8 @@ SELECT EXISTS (SELECT FROM nodes WHERE id = $1 AND seen_at >= $2)
 """
 _WRITE: Final = """
 WITH run AS (INSERT INTO unbroken_run DEFAULT VALUES ON CONFLICT DO NOTHING)
-UPDATE site SET written_by = pg_current_xact_id()::xid, postgres_started_at = pg_postmaster_start_time()
+UPDATE site SET written_by = pg_current_xact_id()::xid, postgres_started_at = pg_postmaster_start_time(),
+                id = CASE WHEN $1 THEN gen_random_uuid() ELSE id END RETURNING id::text
 """
 
 
@@ -66,8 +67,7 @@ class Lineage:
         """The first thing in the transaction that enrols a node. A node that has kept running gives its last beat."""
         await connection.execute("SELECT FROM site FOR UPDATE")
         [site] = await connection.fetch(_READ)
-        self._site_id, silence = site["id"], now - site["alive_at"]
-        beat = own_beat or noted_beat(site["id"])
+        beat, silence = own_beat or noted_beat(site["id"]), now - site["alive_at"]
         if beat and now - beat.stored_until > FAULTS_KEPT:
             beat = None
 
@@ -88,7 +88,8 @@ class Lineage:
             published = frozenset(each for _, each in self._published) if was_alone or not sign else None
             for step in self._steps:
                 await step(connection, Setback(now, bool(sign), published))
-        await connection.execute(_WRITE)
+        # A copy gets an id of its own, since its original may be running on the same machine.
+        self._site_id = await connection.fetchval(_WRITE, bool(sign))
 
 
 async def is_checked(connection: Connection) -> bool:

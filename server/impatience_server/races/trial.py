@@ -23,7 +23,6 @@ from .rooms import new_match
 from .rows import insert_race, lock_seats_and_drop_deadlines, save_race
 
 _PASS_STANDS_S: Final = 10
-_FAILURE_STANDS_S: Final = 1
 _ANSWER_WITHIN_S: Final = 2
 
 
@@ -42,20 +41,22 @@ class Trial:
             self._stands_until = 0
 
     async def require_success(self) -> None:
+        """Those who ask during an attempt share it."""
+        async with self._pool.acquire(timeout=_ANSWER_WITHIN_S) as connection:
+            await connection.execute("SELECT")
+        asked_at = time.monotonic()
         async with self._turn:
-            if time.monotonic() >= self._stands_until:
+            if asked_at >= self._stands_until:
                 before, self._failure = self._failure, await self._attempt()
-                self._stands_until = time.monotonic() + (_FAILURE_STANDS_S if self._failure else _PASS_STANDS_S)
+                self._stands_until = time.monotonic() + (0 if self._failure else _PASS_STANDS_S)
                 if self._failure and self._failure != before:
                     log.warning("races can't be dealt or ended", cause=self._failure)
         if self._failure:
             raise Refusal(Code.UNAVAILABLE, "races can't be dealt or ended: the server's log says why")
-        async with self._pool.acquire(timeout=_ANSWER_WITHIN_S) as connection:
-            await connection.execute("SELECT")
 
     async def _attempt(self) -> str | None:
         try:
-            async with self._pool.acquire(timeout=_ANSWER_WITHIN_S) as connection:
+            async with self._pool.acquire() as connection:
                 await connection.execute("BEGIN; SET LOCAL lock_timeout = '1s'")
                 try:
                     await self._deal_and_end(connection)
