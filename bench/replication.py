@@ -63,8 +63,8 @@ class Server:
             return await connection.fetchval(statement, *arguments)
 
     @asynccontextmanager
-    async def connection(self) -> AsyncIterator[Connection]:
-        connection = await asyncpg.connect(self.url)
+    async def connection(self, url: str | None = None) -> AsyncIterator[Connection]:
+        connection = await asyncpg.connect(url or self.url)
         try:
             yield connection
         finally:

@@ -33,7 +33,8 @@ class Cluster:
     """Its connections are never cut, so whatever holds up a move that goes through it is the service's fault."""
 
     def database(self) -> AbstractAsyncContextManager[Connection]:
-        return self.stores.primary.connection()
+        primary = self.stores.primary
+        return primary.connection(primary.url_through(primary.port))
 
     async def suffer(self, fault: Fault) -> None:
         """Returns once it is mended, if it ever is. After a failover there is no standby."""
