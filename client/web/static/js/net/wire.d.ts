@@ -111,15 +111,6 @@ export interface BestTime {
   race: string | null;
 }
 
-export interface MatchFacts {
-  match: string;
-  stage: string | null;
-  round: number;
-  best_of: number;
-  wins: number[];
-  may_sit_out: boolean;
-}
-
 export interface Break {
   until: string;
   matches: string[];
@@ -520,6 +511,15 @@ export interface Match {
   live_race: string | null;
   winner_to: string | null;
   run: Run | null;
+}
+
+export interface MatchFacts {
+  match: string;
+  stage: string | null;
+  round: number;
+  best_of: number;
+  wins: number[];
+  may_sit_out: boolean;
 }
 
 export interface Matched {
