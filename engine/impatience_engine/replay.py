@@ -75,14 +75,17 @@ def _parse(data: bytes) -> object:
     if not data.strip():
         raise BadReplay("the file is empty")
     try:
-        # `int` refuses NaN and Infinity, which JSON doesn't have.
-        return json.loads(data, parse_float=_number, parse_constant=int)
+        return json.loads(data, parse_float=_number, parse_constant=_refuse_constant)
     except UnicodeDecodeError as error:
         raise BadReplay(f"the file is cut off, or is not UTF-8 or UTF-16 text (byte {error.start})") from None
     except RecursionError:
         raise BadReplay("the file is nested too deeply to be a replay") from None
     except ValueError as error:
         raise BadReplay(f"the file is cut off, or is not JSON: {error}") from None
+
+
+def _refuse_constant(name: str) -> None:
+    raise BadReplay(f"the file is not JSON, which has no {name}")
 
 
 def _number(text: str) -> float:

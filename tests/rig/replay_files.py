@@ -97,7 +97,7 @@ BAD_FILES = [
     BadFile(TEXT.encode("utf-16")[:501], "cut off", "cut off"),
     BadFile(b"[" * 100_000, "nested too deeply", "not JSON"),
     BadFile(b"<html>", "not JSON", "not JSON"),
-    BadFile(changed(["comment"], float("nan")), "not JSON", "not JSON"),
+    BadFile(changed(["comment"], float("nan")), "has no NaN", "not JSON"),
     BadFile(b"[]", "not a replay", "not a replay"),
     BadFile(b"null", "not a replay", "not a replay"),
     BadFile(TEXT.encode("cp1251"), "not UTF-8", "UTF-8"),
