@@ -8,9 +8,9 @@ import pytest
 from impatience_client import Client, RaceStatus, Refused
 from impatience_engine import Game
 from tests.engine.tables import winning_game
+from tests.rig.commentary import commentated_room, start_alone
 from tests.rig.events import attending, organise, reaches
 from tests.rig.processes import impatience
-from tests.server.test_keys import commentated_room, start_alone
 
 SEED, WIN = winning_game("klondike-3")
 

@@ -5,16 +5,9 @@ import pytest
 
 from impatience_engine import tournaments as t
 from impatience_engine.tournaments.formats import arena
+from tests.rig.brackets import favourite, pairs
 
 from .events import begin, column, live, play_out, players, step, win
-
-
-def pairs(matches):
-    return [" ".join(player or "-" for player in match.players) for match in matches]
-
-
-def favourite(match):
-    return min(match.players, key=lambda player: int(player[1:]))
 
 
 @pytest.mark.parametrize(

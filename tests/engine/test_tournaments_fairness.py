@@ -5,10 +5,9 @@ from random import Random
 import pytest
 
 from impatience_engine import tournaments as t
+from tests.rig.brackets import correct, favourite, pairs
 
 from .events import begin, column, live, players, step, win
-from .test_tournaments import favourite, pairs
-from .test_tournaments_properties import correct
 
 PAIRED_FORMATS = ["single", "double", "round_robin", "swiss", "arena"]
 

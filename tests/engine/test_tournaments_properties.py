@@ -7,20 +7,9 @@ import pytest
 
 from impatience_engine import tournaments as t
 from impatience_engine.tournaments.scoring import recount
+from tests.rig.brackets import correct
 
 from .events import begin, column, live, play_out, step
-
-
-def correct(event, random):
-    match = random.choice(event.matches)
-    before = msgspec.msgpack.encode(event)
-    try:
-        if random.random() < 0.5:
-            t.replay(event, match.id)
-        else:
-            t.award(event, match.id, random.choice(match.players))
-    except (t.Dependent, t.CannotCorrect):
-        assert msgspec.msgpack.encode(event) == before
 
 
 def do_something(event, match, random):

@@ -1,5 +1,9 @@
 """Comparing today's answers with those that a release gave."""
 
+from pathlib import Path
+
+V1 = Path(__file__).parents[1] / "stored" / "v1"
+
 
 def holds(answer, stored):
     """Later releases may add fields."""

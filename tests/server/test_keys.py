@@ -5,26 +5,11 @@ import time
 import uuid
 
 from impatience_server.base.limits import MAX_KEYS
+from tests.rig.commentary import commentated_room, start_alone
 from tests.rig.events import deal, organise, reaches
 from tests.rig.replays import verified_replay
-from tests.rig.views import cards_in
+from tests.rig.views import SEED, WIN, assert_saw_the_rest, cards_in
 from tests.rig.wire import PASSWORD, assert_refused
-
-from .test_watching import SEED, WIN, assert_saw_the_rest
-
-
-async def commentated_room(wire, node, host=None, **settings):
-    """Returns the room's id, its maker, and a key."""
-    host = host or await wire.guest(node)
-    race_id = await wire.room(node, host, **{"spectate": "commentated", "deal": "any", "seats": 1} | settings)
-    return race_id, host, await wire.post(node, f"/api/races/{race_id}/keys", host)
-
-
-async def start_alone(wire, node, race_id, who=None):
-    racer = await wire.seat(node, race_id, who or await wire.guest(node))
-    await racer.send("ready")
-    await racer.until("start")
-    return racer
 
 
 async def assert_opens_nothing(wire, node, race_id, key):

@@ -5,12 +5,10 @@ import csv
 
 import pytest
 
-from tests.engine.tables import winning_game
 from tests.rig.events import Page, organise, reaches
 from tests.rig.replays import verified_replay
+from tests.rig.time_trials import SEED, WIN, answer_call, finish, stock_the_known_deal
 from tests.rig.wire import assert_refused, eventually
-
-SEED, WIN = winning_game("klondike-1")
 
 
 async def time_trial(wire, node, count, **terms):
@@ -20,13 +18,6 @@ async def time_trial(wire, node, count, **terms):
     return path, organiser, entrants
 
 
-async def answer_call(wire, node, who):
-    called = await (await wire.socket(node, "/ws/lobby", who)).until("matched")
-    racer = await wire.seat(node, called["race"], who)
-    racer.race = called["race"]
-    return racer
-
-
 async def start_round(wire, nodes, entrants):
     racers = [await answer_call(wire, nodes[number % len(nodes)], who) for number, who in enumerate(entrants)]
     for racer in racers:
@@ -34,18 +25,6 @@ async def start_round(wire, nodes, entrants):
     for racer in racers:
         racer.start = await racer.until("start")
     return racers
-
-
-async def stock_the_known_deal(node):
-    await node.sql("DELETE FROM deals")
-    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('klondike-1', 'easy', $1)", SEED)
-
-
-async def finish(racer, moves=(), ending="stop"):
-    await racer.send_moves(moves)
-    if moves != WIN:
-        await racer.send(ending)
-    return (await racer.until("end"))["race"]
 
 
 @pytest.fixture

@@ -6,25 +6,7 @@ import pytest
 from impatience_engine import Game
 from tests.engine.tables import cards_shown, winning_game
 from tests.rig.replays import verified_replay
-from tests.rig.views import cards_in, view
-
-SEED, WIN = winning_game("klondike-1")
-
-
-def assert_saw_the_rest(watcher, replay):
-    """Its views and then its moves are exactly the replay."""
-    opening = watcher.state if watcher.state["views"] else watcher.all("start")[0]
-    for number, seat in enumerate(replay["seats"]):
-        game, joined_at = Game(replay["variant"], replay["seed"]), (opening.get("n") or [0] * 8)[number]
-        for _, move in seat["moves"][:joined_at]:
-            game.play(move)
-        assert opening["views"][number] == view(game)
-        expected = []
-        for n, (ms, move) in enumerate(seat["moves"][joined_at:], joined_at + 1):
-            expected.append({"t": "move", "seat": number, "n": n, "m": move, "ms": ms, "up": game.play(move)})
-            if move in ("undo", "restart", "auto"):
-                expected[-1]["view"] = view(game)
-        assert [move for move in watcher.all("move") if move["seat"] == number] == expected
+from tests.rig.views import SEED, WIN, assert_saw_the_rest, cards_in
 
 
 async def test_a_sealed_race_shows_progress_and_no_card(wire, node, other_node):

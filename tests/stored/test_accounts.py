@@ -3,9 +3,8 @@
 import asyncpg
 
 from impatience_server.players.tokens import hashed
+from tests.rig.stored import V1
 from tests.rig.wire import PASSWORD, assert_refused
-
-from .test_stored import V1
 
 HARE = "x8gheaekpj45t8"
 """The stored database's account."""

@@ -1,7 +1,6 @@
 """What a release stored opens whole in every later one. The files beside this are added to, and never changed."""
 
 import json
-from pathlib import Path
 
 import asyncpg
 import pytest
@@ -9,10 +8,8 @@ import pytest
 from impatience_engine import read_replay, verify_replay
 from impatience_engine.packing import unpack_moves
 from tests.rig.processes import create_database, impatience
-from tests.rig.stored import holds
+from tests.rig.stored import V1, holds
 from tests.rig.wire import PASSWORD
-
-V1 = Path(__file__).parent / "v1"
 
 
 @pytest.mark.parametrize("variant", ["klondike-1", "klondike-3", "vegas", "backbone"])

@@ -3,18 +3,12 @@
 from playwright.async_api import expect
 
 from tests.rig.browser import PHONE
+from tests.rig.clipboard import copied_by
 from tests.rig.events import attending, organise, reaches
 
 
 def page_of(path):
     return path.replace("api/tournaments", "tournament")
-
-
-async def copied_by(person, button):
-    await person.page.evaluate("addEventListener('copy', ({ target }) => { window.copied = target.value })")
-    await person.press(button)
-    await person.sees("Copied.")
-    return await person.page.evaluate("window.copied")
 
 
 async def test_an_organiser_makes_and_edits_an_event_and_its_page_shows_every_term(chromium, wire, node):

@@ -3,7 +3,7 @@ from playwright.async_api import expect
 from tests.engine.tables import winning_game
 from tests.rig.browser import PHONE
 from tests.rig.events import organise
-from tests.server.test_time_trial import answer_call, finish, stock_the_known_deal
+from tests.rig.time_trials import answer_call, finish, stock_the_known_deal
 
 SEED, WIN = winning_game("klondike-1")
 

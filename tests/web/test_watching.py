@@ -13,7 +13,7 @@ from impatience_cli import replay as terminal
 from impatience_engine import Game, read_replay
 from tests.engine.tables import winning_game
 from tests.rig.browser import DESKTOP, NARROW, PHONE
-from tests.stored.test_stored import V1
+from tests.rig.stored import V1
 
 from .steps import sit_down
 
