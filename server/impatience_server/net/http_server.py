@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..base.database import drop_connections, start_answering
 from .http_connection import HttpConnection
-from .sockets import Switchboard
+from .sockets import SocketServer
 
 BACKLOG: Final = 4096
 _KEEP_ALIVE_S: Final = 18
@@ -22,11 +22,11 @@ _HANG_UP_WITHIN_S: Final = 1
 
 
 class HttpServer(uvicorn.Server):
-    def __init__(self, app: ASGIApp, switchboard: Switchboard, drain: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, app: ASGIApp, socket_server: SocketServer, drain: Callable[[], Awaitable[None]]) -> None:
         config = uvicorn.Config(
             _with_deadlines(app),
             http=HttpConnection,
-            ws=cast(type[asyncio.Protocol], switchboard.answer),
+            ws=cast(type[asyncio.Protocol], socket_server.new_socket),
             lifespan="off",
             log_config=None,
             access_log=False,

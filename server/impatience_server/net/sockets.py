@@ -47,7 +47,7 @@ _Arrival: TypeAlias = tuple[bytes, bool, int]
 """A message, whether it came as text, and when."""
 
 
-class Switchboard:
+class SocketServer:
     """A node's sockets, and what they share."""
 
     def __init__(
@@ -67,7 +67,7 @@ class Switchboard:
         self.holding_back: set[Socket] = set()
         self._held_back_before: set[Socket] = set()
 
-    def answer(self, server_state: ServerState) -> "Socket":
+    def new_socket(self, server_state: ServerState) -> "Socket":
         """Makes the socket that an HTTP connection is upgraded to."""
         return Socket(self, cast("set[object]", server_state.connections))
 
@@ -115,8 +115,8 @@ class Socket(asyncio.Protocol):
         "_is_over",
         "_message_byte",
         "_path",
+        "_server",
         "_slice_ends",
-        "_switchboard",
         "_transport",
         "_uvicorn_connections",
         "_wire",
@@ -129,12 +129,12 @@ class Socket(asyncio.Protocol):
 
     _transport: asyncio.Transport
 
-    def __init__(self, switchboard: Switchboard, uvicorn_connections: set[object]) -> None:
+    def __init__(self, socket_server: SocketServer, uvicorn_connections: set[object]) -> None:
         self.encoding = JSON
-        self._switchboard = switchboard
+        self._server = socket_server
         self._uvicorn_connections = uvicorn_connections
         self._wire = Protocol(Side.SERVER, state=State.OPEN, max_size=MAX_FRAME_BYTES)
-        self._bucket = Bucket(MESSAGES_A_SOCKET) if switchboard.throttle.is_on else None
+        self._bucket = Bucket(MESSAGES_A_SOCKET) if socket_server.throttle.is_on else None
         self.pulse = Pulse(time.monotonic())
         self.address = ""
         """The client's address. It is empty until the socket has been counted against that address's limit."""
@@ -156,14 +156,14 @@ class Socket(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(high=MAX_UNSENT_BYTES)
         self._uvicorn_connections.add(self)
-        self._switchboard.sockets.add(self)
+        self._server.sockets.add(self)
 
     def data_received(self, data: bytes) -> None:
         now, pulse = time.monotonic(), self.pulse
         if now - pulse.heard_at > SILENT_AFTER_S and pulse.on_silence:
             pulse.on_silence(pulse.heard_at, now)
         pulse.heard_at = now
-        self._read(data, self._switchboard.clock.ms_at(now), now)
+        self._read(data, self._server.clock.ms_at(now), now)
 
     def _read(self, data: bytes, at_ms: int, now: float) -> None:
         start, stop, self._slice_ends = 0, min(len(data), _BYTES_A_TURN), now + SLICE_S
@@ -216,11 +216,11 @@ class Socket(asyncio.Protocol):
         # The parser refers back to the protocol, and that cycle would delay freeing it.
         self._wire.parser.close()
         self._uvicorn_connections.discard(self)
-        self._switchboard.sockets.discard(self)
+        self._server.sockets.discard(self)
         if self._closing:
             self._closing.cancel()
         if self.address:
-            self._switchboard.throttle.release_socket(self.address)
+            self._server.throttle.release_socket(self.address)
         self._end_conversation()
 
     def shutdown(self) -> None:
@@ -252,7 +252,7 @@ class Socket(asyncio.Protocol):
 
     def send_soon(self, message: Message) -> None:
         if not self.held_back:
-            self._switchboard.holding_back.add(self)
+            self._server.holding_back.add(self)
         self.held_back += framed(self.encoding, message)
 
     def send_framed(self, frames: bytes) -> None:
@@ -300,14 +300,12 @@ class Socket(asyncio.Protocol):
         path, _, query = target.partition("?")
         self._message_byte, self._path = first_byte(self.encoding), unquote(path)
         peer = (self._transport.get_extra_info("peername") or [""])[0]
-        address = self._switchboard.throttle.address(peer, headers.get_all("x-forwarded-for"))
+        address = self._server.throttle.address(peer, headers.get_all("x-forwarded-for"))
         try:
             admit_descriptor(self._transport)
-            self._switchboard.throttle.admit_socket(address)
+            self._server.throttle.admit_socket(address)
             self.address = address
-            self._conversation = self._switchboard.route(
-                self._path, dict(parse_qsl(query, keep_blank_values=True)), self
-            )
+            self._conversation = self._server.route(self._path, dict(parse_qsl(query, keep_blank_values=True)), self)
         except Refusal as refusal:
             self.close(refusal)
         else:
@@ -315,7 +313,7 @@ class Socket(asyncio.Protocol):
 
     async def _open(self, conversation: Conversation, headers: dict[str, str]) -> None:
         try:
-            await self._switchboard.heartbeat.require_health()
+            await self._server.heartbeat.require_health()
             await conversation.open(headers)
         except Refusal as refusal:
             self.close(refusal)
@@ -373,7 +371,7 @@ class Socket(asyncio.Protocol):
 
     def _wait_for(self, pending: Awaitable[None]) -> None:
         self._backlog = deque()
-        self._switchboard.background.start(self._work_through(pending, self._backlog))
+        self._server.background.start(self._work_through(pending, self._backlog))
 
     async def _work_through(self, pending: Awaitable[None] | None, backlog: deque[_Arrival]) -> None:
         while pending:
@@ -398,7 +396,7 @@ class Socket(asyncio.Protocol):
         self._is_over, self.pulse.on_silence = True, None
         if self._conversation and self._backlog is None:
             conversation, self._conversation = self._conversation, None
-            self._switchboard.background.start(conversation.closed())
+            self._server.background.start(conversation.closed())
 
     def _report(self, error: Exception) -> None:
         assert self._conversation

@@ -13,7 +13,7 @@ from ..base.errors import CannotStart
 from ..base.garbage import collect_in_small_steps
 from ..base.settings import Settings
 from ..net.http_server import BACKLOG, HttpServer
-from ..net.sockets import HOLD_BACK_S, Switchboard
+from ..net.sockets import HOLD_BACK_S, SocketServer
 from ..node import running_node
 from ..web.app import create_app, route_socket
 from .child_process import keep_running
@@ -52,20 +52,20 @@ async def run_node(
     if settings.metrics_port:
         metrics.serve_metrics(settings.metrics_host, settings.metrics_port)
     async with running_node(settings, database_url) as node:
-        switchboard = Switchboard(
+        socket_server = SocketServer(
             partial(route_socket, node), node.clock, node.heartbeat, node.throttle, node.background
         )
-        node.heartbeat.on_fault.append(switchboard.send_everyone_away)
-        node.background.every(1, switchboard.check_pulses)
-        node.background.every(HOLD_BACK_S, switchboard.send_what_is_held_back)
-        metrics.SOCKETS.set_function(switchboard.sockets.__len__)
+        node.heartbeat.on_fault.append(socket_server.send_everyone_away)
+        node.background.every(1, socket_server.check_pulses)
+        node.background.every(HOLD_BACK_S, socket_server.send_what_is_held_back)
+        metrics.SOCKETS.set_function(socket_server.sockets.__len__)
 
         async def drain() -> None:
-            switchboard.stop_listening()
+            socket_server.stop_listening()
             node.heartbeat.begin_to_leave()
             await node.journal.drained()
 
-        server = HttpServer(create_app(node), switchboard, drain)
+        server = HttpServer(create_app(node), socket_server, drain)
         listen(listener)
         collect_in_small_steps()
         announce()
