@@ -11,11 +11,14 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from impatience_server.base.connecting import connector_for
 from impatience_server.base.database import open_pool
-from impatience_server.base.database_url import Host, read_database_url
+from impatience_server.base.database_url import read_database_url, resolve
 from impatience_server.base.errors import CannotStart
+from impatience_server.base.urls import split_url
 from impatience_server.cluster.bus import ValkeyBus
 from impatience_server.run.embedded.programs import find_valkey
 from tests.rig.link import link_to
@@ -31,15 +34,17 @@ def provider():
         roots = {"root": make_certificate(home, "server"), "other_root": make_certificate(home, "other")}
         with tcp_postgres(home) as port:
             asyncio.run(query(url_of(f"127.0.0.1:{port}"), "CREATE ROLE trusted LOGIN"))
+            asyncio.run(query(url_of(f"127.0.0.1:{port}"), f"CREATE ROLE tenant LOGIN PASSWORD '{PASSWORD}'"))
             yield SimpleNamespace(home=home, port=port, host=f"localhost:{port}", **roots)
 
 
 def url_of(hosts, database="postgres", keys=""):
-    return f"postgresql://owner:{PASSWORD}@{hosts}/{database}?{keys}"
+    """Nodes get what a provider gives: an ordinary role that owns a database."""
+    return f"postgresql://{'owner' if database == 'postgres' else 'tenant'}:{PASSWORD}@{hosts}/{database}?{keys}"
 
 
 async def new_database(provider):
-    await query(url_of(provider.host), f"CREATE DATABASE {(name := f'test_{uuid.uuid4().hex}')}")
+    await query(url_of(provider.host), f"CREATE DATABASE {(name := f'test_{uuid.uuid4().hex}')} OWNER tenant")
     return name
 
 
@@ -112,6 +117,10 @@ async def test_the_keys_take_effect(provider, keys):
         (url_of("localhost:{port}", keys="sslrootcert=system"), "certificate was not accepted"),
         (url_of("localhost:{port}", keys="sslmode=require&sslrootcert={other_root}"), "certificate was not accepted"),
         (url_of("localhost:{port}", keys="channel_binding=require&sslrootcert={other_root}"), "certificate was not"),
+        (url_of("localhost:{port}", keys="sslrootcert={other_root}"), "certificate was not accepted"),
+        (url_of("localhost:{port}", keys="sslmode=verify-ca&channel_binding=require"), "root certificate"),
+        (url_of("localhost:{port}", keys="ssl_min_protocol_version=TLSv9"), "TLSv9"),
+        (url_of("localhost:{port}", keys="sslnegotiation=soon"), "sslnegotiation"),
         (url_of("127.0.0.1:{port}", keys="sslmode=verify-full&sslrootcert={root}"), "mismatch"),
         (url_of("localhost:{port}", keys="sslmode=verify-full&sslrootcert=/nowhere"), "sslrootcert is '/nowhere'"),
         (url_of("localhost:{port}", keys="sslmode=require&sslrootcert=system"), "needs sslmode=verify-full"),
@@ -127,12 +136,15 @@ async def test_the_keys_take_effect(provider, keys):
         ("postgresql://owner:hunter22@localhost:{port}/postgres?channel_binding=require", "authentication failed"),
         ("postgresql://trusted:hunter2@localhost:{port}/postgres?channel_binding=require", "doesn't offer"),
         *((f"postgresql://owner:hun{mark}ter2@localhost:{{port}}/postgres", "malformed") for mark in "/?#"),
+        ("postgresql://owner:hun:ter2/postgres", "malformed"),
         ("postgresql://owner:12?ter2=x@localhost:{port}/postgres", "malformed"),
         ("postgresql://localhost:{port}/postgres?password=hun&ter2", "malformed"),
         ("redis://:hunter2@127.0.0.1:{port}?colour=red", "'colour'"),
-        ("redis://:hunter2@127.0.0.1:{port}?ssl_cert_reqs=required", "needs rediss://"),
+        ("redis://:hunter2@127.0.0.1:{port}?ssl_cert_reqs=required", "'ssl_cert_reqs'"),
         ("redis://:hunter2@127.0.0.1:{port}?socket_timeout=soon", "socket_timeout"),
         ("redis://:hun/ter2@127.0.0.1:{port}", "malformed"),
+        ("redis://:hunter2@127.0.0.1:{port}?ssl=true", "'ssl'"),
+        ("redis://127.0.0.1:{port}?password=hun&ter2=x", "malformed"),
         ("redis://default:hunter2", "malformed"),
     ],
 )
@@ -204,10 +216,47 @@ async def test_channel_binding_notices_a_proxy_with_another_certificate(provider
     proxy.close()
 
 
-def test_hosts_are_listed_in_either_of_libpqs_ways():
-    hosts = [Host("a", 1), Host("::1", 2), Host("/run/pg", 5432)]
-    assert read_database_url("postgres://me:p@ss@a:1,[::1]:2,%2Frun%2Fpg/cards").hosts == hosts
-    assert read_database_url("postgres:///cards?host=a,::1,/run/pg&port=1,2,").hosts == hosts
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgres://me:p@ss@a:1,[::1]:2,%2Frun%2Fpg/cards",
+        "postgres:///cards?host=a,::1,/run/pg&port=1,2,",
+        "postgres://a:1,[::1],%2Frun%2Fpg:5432/cards?port=2",
+        "postgres://a,[::1],%2Frun%2Fpg/cards?port=1,2,5432",
+    ],
+)
+def test_hosts_are_listed_in_any_of_libpqs_ways(url):
+    assert resolve(read_database_url(url))[0] == [("a", 1), ("::1", 2), ("/run/pg", 5432)]
+
+
+@given(st.text("@:/?#&=%[],+ 1", max_size=5), st.sampled_from(["postgres", "redis"]), st.booleans())
+@settings(max_examples=400)
+def test_no_message_shows_a_password_whatever_its_punctuation(marks, scheme, is_in_query):
+    password = f"hun{marks}ter2"
+    url = f"{scheme}://" + (f"/nowhere?password={password}" if is_in_query else f"me:{password}@/nowhere")
+    url = url.replace("redis:", "unix:")
+    try:
+        read = resolve(read_database_url(url))[0] if scheme == "postgres" else split_url("URL", url, ["password"])[1:3]
+    except CannotStart as error:
+        read = error
+    assert "hun" not in str(read)
+    assert "ter2" not in str(read)
+
+
+async def test_a_password_file_serves_channel_binding(provider, tmp_path):
+    (passwords := tmp_path / "passwords").write_text(f"localhost:{provider.port}:*:owner:{PASSWORD}")
+    passwords.chmod(0o600)
+    pool = await open_pool(f"postgres://owner@{provider.host}/postgres?passfile={passwords}&channel_binding=require", 1)
+    assert await pool.fetchval("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+    await pool.close()
+
+
+async def test_every_documented_key_of_a_valkey_is_taken(valkey):
+    keys = (
+        "db=1&username=default&password=a%40b&client_name=cards&protocol=3&max_connections=9&health_check_interval=5"
+        "&socket_timeout=9&socket_connect_timeout=9&socket_read_size=9000&retry_on_timeout=true&socket_keepalive=true"
+    )
+    await (await ValkeyBus.connect(f"{valkey.url.replace('redis', 'valkey')}?{keys}")).close()
 
 
 async def test_valkey_over_tls_is_verified(provider):

@@ -8,12 +8,11 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING, Final, TypeAlias
-from urllib.parse import urlencode
 
 import asyncpg
 
 from .database_tls import bound_context, tls_context
-from .database_url import TLS_FILES, Host, read_database_url
+from .database_url import Host, dsn_of, read_database_url, resolve
 from .errors import CannotStart
 from .urls import cause_of
 
@@ -31,20 +30,6 @@ else:
 
 _HEAD_START_S: Final = 1
 _CONNECT_WITHIN_S: Final = 5
-_DRIVER_KEYS: Final = (
-    "user",
-    "password",
-    "dbname",
-    "passfile",
-    "krbsrvname",
-    "gsslib",
-    "sslmode",
-    "sslnegotiation",
-    "sslpassword",
-    "ssl_min_protocol_version",
-    "ssl_max_protocol_version",
-    *TLS_FILES,
-)
 _TCP_OPTIONS: Final = {
     # macOS has another name for the first, and lacks the last.
     "keepalives_idle": ("TCP_KEEPIDLE", "TCP_KEEPALIVE"),
@@ -52,7 +37,14 @@ _TCP_OPTIONS: Final = {
     "keepalives_count": ("TCP_KEEPCNT",),
     "tcp_user_timeout": ("TCP_USER_TIMEOUT",),
 }
-_FAILURES: Final = (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+_FAILURES: Final = (
+    OSError,
+    ValueError,
+    CannotStart,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
 # PgBouncer refuses most settings in the opening message, so they are made afterwards.
 _SET_UP: Final = """
 SELECT current_setting('transaction_read_only')::boolean, array(
@@ -64,9 +56,9 @@ SELECT current_setting('transaction_read_only')::boolean, array(
 class Connector:
     def __init__(self, url: str) -> None:
         """Raises `CannotStart` if the URL can't be used."""
-        self._hosts, self._options = read_database_url(url)
-        for_driver = {key: value for key, value in self._options.items() if key in _DRIVER_KEYS}
-        self._dsn = "postgresql://?" + urlencode(for_driver | {"target_session_attrs": "any"})
+        self._options = read_database_url(url)
+        self._hosts, _ = resolve(self._options)
+        self._dsn = dsn_of(self._options)
         self._contexts: dict[Host, ssl.SSLContext] = {}
 
     async def connect(self, name: str, settings: Mapping[str, str], patience_s: float) -> Session:
@@ -109,7 +101,7 @@ class Connector:
                     try:
                         connection = attempt.result()
                     except _FAILURES as error:
-                        causes.append(f"{cause_of(error)} (at {host})")
+                        causes.append(f"{cause_of(error)} (at {host[0]} port {host[1]})")
                     else:
                         # It goes first from now on, ahead of a former primary that may come back.
                         self._hosts.sort(key=host.__ne__)
@@ -133,8 +125,8 @@ class Connector:
             async with asyncio.timeout(int(options.get("connect_timeout", _CONNECT_WITHIN_S)) or None):
                 connection: Session = await asyncpg.connect(
                     self._dsn,
-                    host=host.name or None,
-                    port=host.port,
+                    host=host[0],
+                    port=host[1],
                     ssl=await self._context(host),
                     server_settings=startup | ({"options": options["options"]} if "options" in options else {}),
                     command_timeout=patience_s,

@@ -1,144 +1,128 @@
-"""`DATABASE_URL`, read as libpq reads it. What can't be honoured is refused, and never ignored."""
+"""`DATABASE_URL`. asyncpg reads it, but would ignore some of libpq's keys: those are honoured here, or refused."""
 
 import configparser
 import os
 import re
+from collections.abc import Mapping
+from inspect import signature
+from itertools import cycle
 from pathlib import Path
-from typing import Final, NamedTuple
-from urllib.parse import unquote
+from typing import Any, Final, TypeAlias
+from urllib.parse import unquote, urlencode
+
+import asyncpg
+from asyncpg import connect_utils
 
 from .errors import CannotStart
-from .urls import malformed, split_url, unsupported
+from .urls import cause_of, malformed, split_url, unsupported
 
-_SETTING: Final = "DATABASE_URL"
-_TLS_VERSIONS: Final = ("TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3")
-TLS_FILES: Final = ("sslrootcert", "sslcert", "sslkey", "sslcrl")
-_TEXTS: Final = (
-    "host",
-    "hostaddr",
-    "port",
-    "dbname",
-    "user",
-    "password",
-    "passfile",
-    "service",
-    "options",
-    "krbsrvname",
-    "application_name",
-    "fallback_application_name",
-    "sslpassword",
-    *TLS_FILES,
-)
-_NUMBERS: Final = ("connect_timeout", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout")
-_CHOICES: Final = {
-    "sslmode": ("disable", "allow", "prefer", "require", "verify-ca", "verify-full"),
-    "sslnegotiation": ("postgres", "direct"),
-    "ssl_min_protocol_version": _TLS_VERSIONS,
-    "ssl_max_protocol_version": _TLS_VERSIONS,
-    "channel_binding": ("disable", "prefer", "require"),
-    "keepalives": ("0", "1"),
-    "gsslib": ("gssapi", "sspi"),
+Host: TypeAlias = tuple[str, int]
+"""A name, an address or a socket's directory, and a port."""
+
+_SOCKET_FILE: Final = "/.s.PGSQL."
+_FILES: Final = ("sslrootcert", "sslcert", "sslkey", "sslcrl")
+_ASYNCPG_KEYS: Final = {
+    "host", "port", "dbname", "user", "password", "passfile", "krbsrvname", "gsslib", "sslmode",
+    "sslnegotiation", "sslpassword", "ssl_min_protocol_version", "ssl_max_protocol_version", *_FILES,
+}  # fmt: skip
+_VALUES: Final = {
+    **dict.fromkeys(("connect_timeout", "tcp_user_timeout"), "[0-9]+"),
+    **dict.fromkeys(("keepalives_idle", "keepalives_interval", "keepalives_count"), "[0-9]+"),
+    "keepalives": "0|1",
+    "sslmode": "disable|allow|prefer|require|verify-ca|verify-full",
+    "channel_binding": "disable|prefer|require",
     # Each of these values allows what is done anyway.
-    "target_session_attrs": ("any", "read-write", "primary"),
-    "load_balance_hosts": ("disable", "random"),
-    "gssencmode": ("disable", "prefer"),
-    "client_encoding": ("UTF8", "UTF-8", "auto"),
-    "sslcompression": ("0",),
-    "sslsni": ("1",),
+    "target_session_attrs": "any|read-write|primary",
+    "load_balance_hosts": "disable|random",
+    "gssencmode": "disable|prefer",
+    "client_encoding": "utf8|utf-8|auto",
+    "sslcompression": "0",
+    "sslsni": "1",
 }
-_KEYS: Final = {*_TEXTS, *_NUMBERS, *_CHOICES}
-_FROM_THE_ENVIRONMENT: Final = {"dbname": "PGDATABASE"} | {
-    key: f"PG{key.replace('_', '').upper()}"
-    for key in (
-        "host",
-        "port",
-        "user",
-        "password",
-        "channel_binding",
-        "gssencmode",
-        "require_auth",
-        "sslcrldir",
-        "sslmode",
-        "ssl_min_protocol_version",
-        "ssl_max_protocol_version",
-        *TLS_FILES,
-    )
-}
-_HOST: Final = re.compile(r"\[(.+)\](?::(\d*))?|([^:\[\]]*)(?::(\d*))?|(/.*|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*)")
+_KEYS: Final = {
+    *_ASYNCPG_KEYS, *_VALUES, "service", "hostaddr", "database", "options", "application_name",
+    "fallback_application_name",
+}  # fmt: skip
+_INHERITED: Final = ("host", "port", "channel_binding", "gssencmode", "require_auth", "sslcrldir", "sslmode", *_FILES)
 
 
-class Host(NamedTuple):
-    name: str
-    """A socket's directory if it begins with a slash. If it is empty, the usual local ones are tried."""
-    port: int
-
-    def __str__(self) -> str:
-        return f"[{self.name}]:{self.port}" if ":" in self.name else f"{self.name or 'a local socket'}:{self.port}"
-
-
-class DatabaseUrl(NamedTuple):
-    hosts: list[Host]
-    options: dict[str, str]
-    """Everything else, by libpq's keys."""
-
-
-def read_database_url(text: str) -> DatabaseUrl:
-    """What the URL leaves out comes from its service's file, and then from the environment."""
-    if not text.lower().startswith(("postgres://", "postgresql://")):
+def read_database_url(url: str) -> dict[str, str]:
+    """Returns libpq's keys, from the URL, else from its service's file, else from the environment."""
+    if not url.lower().startswith(("postgres://", "postgresql://")):
         raise CannotStart("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
-    url = split_url(_SETTING, text, _KEYS)
-    given = {"dbname" if key == "database" else key: value for key, value in url.query.items()}
-    in_place = {"user": url.user, "password": url.password, "host": unquote(url.hosts), "dbname": url.path[1:]}
-    inherited = {key: os.environ[name] for key, name in _FROM_THE_ENVIRONMENT.items() if os.environ.get(name)}
-    options: dict[str, str] = {}
-    for source in (inherited, _read_service(given.pop("service", "")), given, in_place):
-        for key, value in source.items():
-            if key not in _KEYS:
-                setting = _FROM_THE_ENVIRONMENT[key] if source is inherited else _SETTING
-                raise unsupported(setting, url, key, "remove it, or if Postgres knows it, use options=-c%20NAME=VALUE")
-            if value:
-                options[key] = _checked(key, value)
-    _check_tls(options)
-    names, addresses, ports = (options.pop(key, "") for key in ("host", "hostaddr", "port"))
-    if names and addresses:
+    login, hosts, path, query = split_url("DATABASE_URL", url, _KEYS)
+    user, _, password = login.partition(":")
+    address = {"port": hosts[1:]} if hosts.startswith(":") else {"host": hosts}
+    in_place = {"user": user, "password": password, "dbname": path[1:]} | address
+    query.setdefault("dbname", query.pop("database", ""))
+    inherited = {key: os.environ.get(f"PG{key.replace('_', '').upper()}", "") for key in _INHERITED}
+    service = _read_service(query.pop("service", ""))
+    sources = inherited, service, query, {key: unquote(value) for key, value in in_place.items()}
+    keys = {key: value for source in sources for key, value in source.items() if value}
+    for key, value in keys.items():
+        if key not in _KEYS:
+            raise unsupported("DATABASE_URL's service or environment", key)
+        if key in _VALUES:
+            keys[key] = value.strip().lower()
+            if not re.fullmatch(_VALUES[key], keys[key]):
+                raise CannotStart(f"DATABASE_URL's {key} can't be {value!r}: expected {_VALUES[key]}")
+    if "hostaddr" in keys and "host" in keys:
         raise CannotStart("DATABASE_URL has both a host and a hostaddr: keep one of them")
-    return DatabaseUrl(_hosts(names or addresses, ports), options)
+    if listed := keys.pop("hostaddr", keys.get("host")):
+        ports = keys.pop("port", "").split(",")
+        if len(ports) not in (1, listed.count(",") + 1):
+            raise CannotStart("DATABASE_URL needs one port for all its hosts, or one for each")
+        keys["host"] = ",".join(map(_spelled_for_asyncpg, listed.split(","), cycle(ports)))
+    _settle_tls(keys, names_a_root="sslrootcert" in service | query)
+    return keys
 
 
-def _checked(key: str, value: str) -> str:
-    if key in _CHOICES:
-        if choice := {each.lower(): each for each in _CHOICES[key]}.get(value.strip().lower()):
-            return choice
-        raise CannotStart(f"DATABASE_URL's {key} can't be {value!r}: expected {' or '.join(_CHOICES[key])}")
-    if key in _NUMBERS and not re.fullmatch(r"[0-9]{1,9}", value.strip()):
-        raise CannotStart(f"DATABASE_URL's {key} can't be {value!r}: expected a whole number")
-    return value
+def dsn_of(keys: Mapping[str, str]) -> str:
+    for_asyncpg = {key: value for key, value in keys.items() if key in _ASYNCPG_KEYS}
+    return "postgresql://?" + urlencode(for_asyncpg | {"target_session_attrs": "any"})
 
 
-def _check_tls(options: dict[str, str]) -> None:
-    if options.get("sslrootcert") == "system" and options.setdefault("sslmode", "verify-full") != "verify-full":
+def resolve(keys: Mapping[str, str], with_roots: bool = False) -> tuple[list[Host], Any]:
+    """Returns the hosts, and the login and TLS context that asyncpg would use. Without roots, that verifies nothing."""
+    lax = {"ssl": "disable" if keys.get("sslmode") == "disable" else "prefer", "direct_tls": False}
+    # asyncpg has no public way to read a URL without connecting.
+    parse = connect_utils._parse_connect_dsn_and_args  # type: ignore[attr-defined]
+    unset = dict.fromkeys(signature(parse).parameters)
+    try:
+        addresses, parameters = parse(**unset | {"dsn": dsn_of(keys)} | ({} if with_roots else lax))
+    except (asyncpg.ClientConfigurationError, OSError) as error:
+        raise CannotStart(f"DATABASE_URL can't be used: {cause_of(error)}") from None
+    except ValueError:
+        raise malformed("DATABASE_URL") from None
+    pairs = (each.split(_SOCKET_FILE) if isinstance(each, str) else each for each in addresses)
+    return [(name, int(port)) for name, port in pairs], parameters
+
+
+def _spelled_for_asyncpg(host: str, usual_port: str) -> str:
+    """asyncpg reads no bare IPv6 address and no port after a directory, and lets `port` outrank a host's own."""
+    if re.fullmatch(r"[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*", host):
+        host = f"[{host}]"
+    name, port = host.rsplit(":", 1) if ":" in host.rpartition("]")[2] else (host, "")
+    port = port or usual_port or "5432"
+    if not (port.isdecimal() and 0 < int(port) < 2**16):
+        raise malformed("DATABASE_URL")
+    return f"{name}{_SOCKET_FILE if name.startswith('/') else ':'}{port}"
+
+
+def _settle_tls(keys: dict[str, str], names_a_root: bool) -> None:
+    if keys.get("sslrootcert") == "system" and keys.setdefault("sslmode", "verify-full") != "verify-full":
         raise CannotStart("DATABASE_URL's sslrootcert=system needs sslmode=verify-full: remove sslmode, or set it so")
-    if options.get("sslmode") == "disable":
-        if options.get("channel_binding") == "require":
+    if keys.get("channel_binding") == "require":
+        if keys.get("sslmode") == "disable":
             raise CannotStart("DATABASE_URL's channel_binding=require needs TLS, but its sslmode is disable")
-    elif "sslmode" in options:
-        for key in TLS_FILES:
-            if options.get(key, "system") != "system" and not os.access(options[key], os.R_OK):
-                raise CannotStart(f"DATABASE_URL's {key} is {options[key]!r}, which can't be read")
-
-
-def _hosts(names: str, ports: str) -> list[Host]:
-    listed, usual_ports, hosts = names.split(","), ports.split(","), []
-    if len(usual_ports) not in (1, len(listed)):
-        raise CannotStart(f"DATABASE_URL has {len(usual_ports)} ports for {len(listed)} hosts")
-    for index, each in enumerate(listed):
-        if not (parts := _HOST.fullmatch(each.strip())):
-            raise malformed(_SETTING)
-        port = parts[2] or parts[4] or usual_ports[index % len(usual_ports)].strip() or "5432"
-        if not (re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 2**16):
-            raise malformed(_SETTING)
-        hosts.append(Host(parts[1] or parts[3] or parts[5] or "", int(port)))
-    return hosts
+        if not keys.get("sslmode", "").startswith("verify"):
+            keys["sslmode"] = "require"
+    if names_a_root:
+        # Short of this mode, asyncpg wouldn't look at the root.
+        keys.setdefault("sslmode", "require")
+    for key in _FILES if keys.get("sslmode", "disable") != "disable" else ():
+        if keys.get(key, "system") != "system" and not os.access(keys[key], os.R_OK):
+            raise CannotStart(f"DATABASE_URL's {key} is {keys[key]!r}, which can't be read")
 
 
 def _read_service(name: str) -> dict[str, str]:

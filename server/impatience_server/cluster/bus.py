@@ -4,8 +4,9 @@ import asyncio
 import re
 from collections import deque
 from collections.abc import Callable
+from inspect import signature
 from typing import Final, TypeAlias
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from redis.asyncio import Redis
 from redis.asyncio.client import PubSub
@@ -16,47 +17,14 @@ from redis.exceptions import RedisError
 from ..base.errors import CannotStart
 from ..base.ids import new_id
 from ..base.logs import log
-from ..base.urls import Url, cause_of, malformed, split_url, unsupported
+from ..base.urls import cause_of, malformed, split_url
 
 Listener: TypeAlias = Callable[[bytes], None]
 """Is given each message, and `b""` whenever it may have missed some."""
 
 _MAX_UNSENT: Final = 10_000
 _PREFIX: Final = "impatience:"
-
-_HOST: Final = re.compile(r"(\[.+\]|[^:]*)(:[0-9]{0,5})?")
-_COMMON_KEYS: Final = {
-    "db",
-    "username",
-    "password",
-    "client_name",
-    "protocol",
-    "max_connections",
-    "health_check_interval",
-    "socket_timeout",
-    "socket_connect_timeout",
-    "socket_read_size",
-    "retry_on_timeout",
-}
-_TLS_KEYS: Final = {
-    "ssl_cert_reqs",
-    "ssl_check_hostname",
-    "ssl_ca_certs",
-    "ssl_ca_path",
-    "ssl_ca_data",
-    "ssl_certfile",
-    "ssl_keyfile",
-    "ssl_password",
-    "ssl_min_version",
-    "ssl_ciphers",
-    "ssl_include_verify_flags",
-    "ssl_exclude_verify_flags",
-}
-_KEYS: Final = {
-    "unix": _COMMON_KEYS,
-    "redis": {*_COMMON_KEYS, "socket_keepalive"},
-    "rediss": {*_COMMON_KEYS, "socket_keepalive", *_TLS_KEYS},
-}
+_KEYS: Final = signature(Redis).parameters.keys() - {"decode_responses"}
 
 
 class Bus:
@@ -84,20 +52,26 @@ class ValkeyBus(Bus):
 
     @classmethod
     async def connect(cls, url: str) -> "ValkeyBus":
-        parts = _read_url(url)
+        scheme = url.partition("://")[0].lower().replace("valkey", "redis")
+        if scheme not in ("redis", "rediss", "unix"):
+            raise CannotStart("REDIS_URL must look like redis://HOST:PORT")
+        login, host, path, query = split_url("REDIS_URL", url, _KEYS)
+        # redis-py would repeat a port that isn't a number, which is a password if the host was left out.
+        if not re.fullmatch(r"(\[.+\]|[^:]*)(:[0-9]*)?", host):
+            raise malformed("REDIS_URL")
+        if "ssl_cert_reqs" in query:
+            query["ssl_cert_reqs"] = query["ssl_cert_reqs"].lower().removeprefix("cert_")
         try:
             valkey = Redis.from_url(
-                f"{parts.scheme}://{quote(parts.user, safe='')}:{quote(parts.password, safe='')}@{parts.hosts}"
-                f"{quote(parts.path)}?{urlencode(parts.query)}",
+                f"{scheme}://{login}@{host}{path}?{urlencode(query)}",
                 protocol=2,
                 socket_timeout=5,
                 socket_connect_timeout=5,
                 retry=Retry(NoBackoff(), 0),
             )
             await valkey.ping()
-        except (RedisError, OSError, ValueError) as error:
-            cause = f"{cause_of(error)} (at {parts.hosts or 'a local socket'})"
-            raise CannotStart(f"can't connect to the Valkey in REDIS_URL: {cause}") from None
+        except Exception as error:  # redis-py raises many kinds for a key that doesn't suit the scheme.
+            raise CannotStart(f"can't connect to the Valkey in REDIS_URL: {cause_of(error)}") from None
         return cls(valkey)
 
     def subscribe(self, channel: str, listener: Listener) -> None:
@@ -163,19 +137,3 @@ def _is_cancelled() -> bool:
     """redis sends through `wait_for`, which in Python 3.11 can swallow the one cancellation that a task group gives."""
     task = asyncio.current_task()
     return bool(task and task.cancelling())
-
-
-def _read_url(text: str) -> Url:
-    if not text.lower().startswith(("redis://", "rediss://", "unix://", "valkey://", "valkeys://")):
-        raise CannotStart("REDIS_URL must look like redis://HOST:PORT")
-    url = split_url("REDIS_URL", text, ("username", "password", "ssl_password", "client_name"))
-    url = url._replace(scheme=url.scheme.replace("valkey", "redis"))
-    if url.scheme != "unix" and not (_HOST.fullmatch(url.hosts) and re.fullmatch(r"/?[0-9]*/?", url.path)):
-        raise malformed("REDIS_URL")
-    for key, value in url.query.items():
-        if key not in _KEYS[url.scheme]:
-            advice = "it needs rediss://" if key in _TLS_KEYS else "remove it"
-            raise unsupported("REDIS_URL", url, key, advice)
-        if key == "ssl_cert_reqs":
-            url.query[key] = value.lower().removeprefix("cert_")
-    return url

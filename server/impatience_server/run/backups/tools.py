@@ -12,7 +12,7 @@ from urllib.parse import quote, urlencode
 import asyncpg
 
 from ...base.database import OUTAGE, message_of, open_pool
-from ...base.database_url import read_database_url
+from ...base.database_url import read_database_url, resolve
 from ...base.errors import CannotStart
 from ...base.migrations import prepare_schema
 
@@ -55,7 +55,7 @@ def survey(url: str, is_for_restoring: bool = False) -> Survey:
 
 def connecting(program: Path, url: str) -> tuple[list[str], dict[str, str]]:
     """Returns a command and its environment. The password goes in the environment, which other users can't read."""
-    hosts, options = read_database_url(url)
+    options = read_database_url(url)
     environment = english_environment()
     if password := options.pop("password", ""):
         environment["PGPASSWORD"] = password
@@ -65,7 +65,10 @@ def connecting(program: Path, url: str) -> tuple[list[str], dict[str, str]]:
     if options.get("sslrootcert") == "system":
         options["sslrootcert"] = ssl.get_default_verify_paths().cafile or "system"
     options = {"connect_timeout": "5"} | options | {"target_session_attrs": "read-write"}
-    options |= {"host": ",".join(host.name for host in hosts), "port": ",".join(str(host.port) for host in hosts)}
+    if "host" in options:
+        # In a query, libpq takes the ports only apart from the hosts.
+        names, ports = zip(*resolve(options)[0], strict=True)
+        options |= {"host": ",".join(names), "port": ",".join(map(str, ports))}
     query = urlencode({key: value for key, value in options.items() if key not in _LEFT_OUT}, quote_via=quote)
     return [str(program), "--no-password", f"--dbname=postgresql://?{query}"], environment
 
