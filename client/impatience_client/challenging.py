@@ -7,7 +7,7 @@ from typing import Final
 
 from impatience_protocol.codec import Reader
 from impatience_protocol.ladder import Me
-from impatience_protocol.messages import ChallengeNews, Listen
+from impatience_protocol.messages import ChallengeNews
 from impatience_protocol.people import Challenge, Challenges, ChallengeStatus, NewChallenge
 
 from .errors import ClientError, Refused
@@ -22,7 +22,6 @@ async def challenge_and_wait(server: Server, wanted: NewChallenge) -> str:
     sent = await server.request("POST", "/api/challenges", Challenge, wanted, may_repeat=True)
 
     async def wait_for_end(lobby: Conversation) -> Challenge:
-        await lobby.send_if_open(Listen())
         recent = await server.request("GET", "/api/challenges", Challenges)
         # After a long outage it is too old to be news.
         if not (challenge := next((each for each in recent.challenges if each.id == sent.id), None)):
@@ -50,7 +49,6 @@ async def incoming_challenges(server: Server) -> AsyncGenerator[Challenge]:
     still_open: set[str] = set()
 
     async def listen(lobby: Conversation) -> None:
-        await lobby.send_if_open(Listen())
         while True:
             challenge = (await lobby.receive(_NEWS)).challenge
             if challenge.status is not ChallengeStatus.OPEN:

@@ -3,7 +3,7 @@
 The server uses msgspec's msgpack. The client uses the `msgpack` package, so each is checked against the other.
 """
 
-from typing import Final, TypeVar
+from typing import TypeVar
 
 import msgpack
 import msgspec
@@ -11,8 +11,6 @@ import msgspec
 from impatience_protocol.codec import Reader
 
 T = TypeVar("T")
-
-_UNSENT_BY_THE_FIRST_RELEASE: Final = {"ok": {"credit_ms": 0}, "progress": {"credit_ms": 0, "percent": 0}}
 
 
 def pack(message: object) -> bytes:
@@ -24,8 +22,6 @@ def unpack(data: bytes, reader: Reader[T]) -> T | None:
     try:
         # A later server's fields may hold maps with any kind of key.
         plain = msgpack.unpackb(data, strict_map_key=False, use_list=False)
-        if isinstance(plain, dict) and plain.get("t") in _UNSENT_BY_THE_FIRST_RELEASE:
-            plain = _UNSENT_BY_THE_FIRST_RELEASE[plain["t"]] | plain
         message: T = msgspec.convert(plain, reader.shape)
     except (ValueError, TypeError, msgspec.ValidationError):
         return None

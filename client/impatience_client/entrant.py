@@ -9,7 +9,7 @@ from msgspec import Struct
 from impatience_engine.tournaments import MatchStatus, Next
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import Player
-from impatience_protocol.messages import Briefing, Listen, Matched, Ping, Pong
+from impatience_protocol.messages import Briefing, Matched, Ping, Pong
 from impatience_protocol.tournaments import Tournament, TournamentStatus
 
 from .errors import Refused
@@ -67,7 +67,6 @@ class Entrant:
         self._player_id = (await self._server.request("GET", "/api/me", _Me)).player.id
 
     async def _wait_for_call(self, lobby: Conversation) -> str | None:
-        await lobby.send_if_open(Listen())
         # The pong shows that this connection works, so that a later outage gets the whole patience again.
         await lobby.send_if_open(Ping())
         while True:

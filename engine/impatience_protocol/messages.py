@@ -4,12 +4,13 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Any, Final, TypeAlias
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from impatience_engine import SeatStatus, View
 from impatience_engine.view import Line
 
-from .documents import Player, Race
+from .documents import Race
+from .duels import Duel
 from .ladder import OwnMemo
 from .people import Challenge
 from .tournaments import HeatBoard
@@ -36,7 +37,7 @@ class Message(Struct, frozen=True, tag_field="t", tag=str.lower, omit_defaults=T
 
 
 class Ping(Message, frozen=True):
-    """For browsers, whose scripts can't send or see the websocket's own."""
+    """Answered on any socket by `pong`, which may overtake other answers."""
 
 
 class Pong(Message, frozen=True):
@@ -44,8 +45,7 @@ class Pong(Message, frozen=True):
 
 
 class Ready(Message, frozen=True):
-    while_connected: bool = False
-    """If so, a seat in a waiting room stops being ready when this connection closes."""
+    """Before the start. The answer is `state`, or `start`. In a waiting room, it holds until the socket closes."""
 
 
 class Hold(Message, frozen=True):
@@ -57,10 +57,12 @@ class Away(Message, frozen=True):
 
 
 class Leave(Message, frozen=True):
-    pass
+    """Gives up the seat before the start, and closes the socket with 1000. A matched race is aborted."""
 
 
 class Move(Message, frozen=True, gc=False):
+    """A move in play. `n` counts from 1, and the answer is `ok`."""
+
     n: int
     m: str
     house_pause_ms: int = 0
@@ -68,40 +70,50 @@ class Move(Message, frozen=True, gc=False):
 
 
 class AskHint(Message, frozen=True, tag="hint"):
-    once: bool = False
-    """If so, it isn't counted when the seat has had a hint since its last move."""
+    """Asks for a useful move. Asking again before the next move isn't counted as another hint."""
 
 
 class Stop(Message, frozen=True):
-    pass
+    """Ends play, keeping the peak. The answer is `done`."""
 
 
 class Resign(Message, frozen=True):
-    pass
+    """Gives the race up. The answer is `done`."""
 
 
 FromRacer: TypeAlias = Ready | Hold | Away | Leave | Move | AskHint | Stop | Resign | Ping
+"""What a racer sends on `/ws/race/{race}`."""
 
 
 class State(Message, frozen=True):
+    """Comes first, and after each change in the waiting room."""
+
     race: Race
     seat: int
     n: int
+    """How many of the seat's moves are stored."""
     view: View | None
     clock_ms: int
+    """The race's clock, which is negative in the countdown."""
     line: Line | None = None
     idle_at_ms: int | None = None
+    """When the seat stops unless it moves, on the race's clock."""
 
 
 class Start(Message, frozen=True):
+    """The deal."""
+
     race: Race
     view: View
 
 
 class Ok(Message, frozen=True, gc=False):
+    """The move is stored, at `ms` on the seat's clock, which has the lag credit `credit_ms` taken off."""
+
     n: int
     ms: int
     up: list[str]
+    """The cards that it turned up, in order. `undo`, `restart` and `auto` give a `view` instead."""
     credit_ms: int
     view: View | None = None
 
@@ -115,6 +127,8 @@ class Error(Message, frozen=True):
     retry_after_s: int | None = None
     reason: str | None = None
     """Why the login has ended, if it has."""
+    topic: str | None = None
+    """The topic that can't be followed, if that is what was refused."""
 
 
 class SeatError(Message, frozen=True, tag="error"):
@@ -131,6 +145,8 @@ class SeatError(Message, frozen=True, tag="error"):
 
 
 class Progress(Message, frozen=True):
+    """A seat's latest figures. Quick changes may come as one, up to 0.6 s late."""
+
     seat: int
     foundation: int
     peak: int
@@ -141,6 +157,8 @@ class Progress(Message, frozen=True):
 
 
 class Hint(Message, frozen=True):
+    """A useful move, or None."""
+
     m: str | None
 
 
@@ -151,10 +169,14 @@ class Done(Message, frozen=True):
 
 
 class End(Message, frozen=True):
+    """The race is over or aborted. It follows the last `ok`. A later connection finds the result in `state`."""
+
     race: Race
 
 
 class Rematch(Message, frozen=True):
+    """After the end: that player has made a room for a rematch."""
+
     race: str
     by: str
 
@@ -163,6 +185,8 @@ ToRacer: TypeAlias = State | Start | Ok | SeatError | Progress | Hint | Done | E
 
 
 class Seek(Message, frozen=True):
+    """Joins the queue, in place of this socket's earlier seek. The answer is `seeking` or `matched`."""
+
     variant: str
     rated: bool = False
     mixed: bool = False
@@ -170,14 +194,29 @@ class Seek(Message, frozen=True):
 
 
 class Cancel(Message, frozen=True):
-    pass
+    """Leaves the queue, as does closing the socket."""
 
 
-class Listen(Message, frozen=True):
-    """Asks for the news of the player's tournaments, challenges and account, and for the operator's notice."""
+class Dismiss(Message, frozen=True):
+    """The player has read the messages of their inbox that have these ids."""
+
+    ids: list[str]
 
 
-FromSeeker: TypeAlias = Seek | Cancel | Ping | Listen
+class Follow(Message, frozen=True):
+    """Asks for a topic's document and its changes, as updates. Asking again starts anew."""
+
+    topic: str
+
+
+class Unfollow(Message, frozen=True):
+    topic: str
+
+
+FromFollower: TypeAlias = Follow | Unfollow | Ping
+"""What anyone sends on `/ws/topics`."""
+FromSeeker: TypeAlias = Seek | Cancel | Dismiss | Follow | Unfollow | Ping
+"""What a player sends on `/ws/lobby`."""
 
 
 class Seeking(Message, frozen=True):
@@ -185,20 +224,17 @@ class Seeking(Message, frozen=True):
 
 
 class Matched(Message, frozen=True):
+    """A seat is reserved, and the player's seeks have ended. Connect and be ready within 30 s, or a tournament's
+    `ready_within_ms`. It is repeated on each new connection while the race needs them.
+    """
+
     race: str
     tournament: str | None = None
     ready_within_ms: int | None = None
 
 
-class Challenged(Message, frozen=True, tag="challenge"):
-    id: str
-    sender: Player = field(name="from")
-    variant: str
-    rated: bool
-
-
 class ChallengeNews(Message, frozen=True, tag="challenge_news"):
-    """A challenge from or to the player has changed."""
+    """A challenge from or to the player was made, or has changed."""
 
     challenge: Challenge
 
@@ -230,9 +266,15 @@ class Briefing(Message, frozen=True, kw_only=True):
     name: str
     race: str | None = None
     reason: str | None = None
-    """None after a race that was simply played."""
+    """None after a race that was simply played. Otherwise `absent`, `missed_round`, `round_replayed`, `rival_absent`,
+    `rival_withdrew`, `dropped` (the rival sat out), `void`, `awarded`, `awarded_to_rival`, `replayed`, `unpaired` or
+    `reseeded` (an earlier result was corrected), `removed`, `not_checked_in` or `cancelled`.
+    """
     rival: str | None = None
     next: str
+    """`race` (of the same match), `match`, `losers_bracket`, `second_final`, `round`, `pairing`, `sitting_out`,
+    `awaiting_end`, `out`, `qualified` (for the cut's bracket) or `over`.
+    """
     stage: str | None = None
     round: int | None = None
     break_s: int | None = None
@@ -240,19 +282,51 @@ class Briefing(Message, frozen=True, kw_only=True):
 
 
 class DuelsEnded(Message, frozen=True, tag="duels_ended"):
-    """So many of the player's runs have been answered or have expired, and they have yet to be shown that."""
+    """A run of the player's has been answered or has expired."""
 
     count: int
+    """How many such runs they have yet to be shown."""
+    id: str
+    duel: Duel
 
 
+class Dismissed(Message, frozen=True):
+    """The messages of the inbox that have these ids were read, here or elsewhere, or have expired."""
+
+    ids: list[str]
+
+
+class Update(Message, frozen=True):
+    """What turns the last document of a topic into the next."""
+
+    fields: dict[str, Any] = {}
+    """New values."""
+    merged: dict[str, dict[str, Any]] = {}
+    """New items of fields that are maps."""
+    spliced: dict[str, list[Any]] = {}
+    """Fields that are lists, as rows and as runs of old rows: `[start, count, what to add to each one's place]`."""
+    anew: bool = False
+    """Start from an empty document."""
+    more: bool = False
+    """The document isn't whole until the next update."""
+    topic: str | None = None
+    """As it was named in `follow`."""
+
+
+ToFollower: TypeAlias = Update | Error
+"""What `/ws/topics` sends. `/ws/tournament/{tournament}/updates` sends the same, for that one tournament."""
 ToSeeker: TypeAlias = (
-    Seeking | Matched | DuelsEnded | Challenged | ChallengeNews | Announced | Notice | Memo | Briefing | Error
+    Seeking | Matched | DuelsEnded | ChallengeNews | Announced | Memo | Briefing | Dismissed | Update | Notice | Error
 )
+"""What a player receives on `/ws/lobby`. Each connection begins with what is in their inbox."""
 
 
 class WatchState(Message, frozen=True, tag="state"):
+    """Comes first."""
+
     race: Race
     views: list[View] | None
+    """Each seat's table, without the moves that a delay still holds. None unless the cards are shown."""
     n: list[int] | None
     """How many moves each view is after."""
     clock_ms: int
@@ -272,6 +346,8 @@ class WatchStart(Message, frozen=True, tag="start"):
 
 
 class SeatMove(Message, frozen=True, tag="move"):
+    """Each stored move after `views`, once and in order, and `delay_s` late. The end releases them all."""
+
     seat: int
     n: int
     m: str
@@ -281,43 +357,20 @@ class SeatMove(Message, frozen=True, tag="move"):
 
 
 class Watching(Message, frozen=True):
+    """The spectators on all nodes, up to 4 s late."""
+
     count: int
 
 
 ToWatcher: TypeAlias = WatchState | Room | WatchStart | SeatMove | Watching | Progress | End | Error
-
-
-class Changed(Message, frozen=True):
-    """A tournament has reached this version."""
-
-    version: int
-
-
-ToFollower: TypeAlias = Changed | Error
-
-
-class Update(Message, frozen=True):
-    """What turns the last document of a tournament into the next."""
-
-    fields: dict[str, Any] = {}
-    """New values."""
-    merged: dict[str, dict[str, Any]] = {}
-    """New items of fields that are maps."""
-    spliced: dict[str, list[Any]] = {}
-    """Fields that are lists, as rows and as runs of old rows: `[start, count, what to add to each one's place]`."""
-    anew: bool = False
-    """Start from an empty document."""
-    more: bool = False
-    """The document isn't whole until the next update."""
-
-
-ToPage: TypeAlias = Update | Error
+"""What a spectator receives on `/ws/watch/{race}`. Add `?key=KEY` to see a commentated race's cards."""
 
 
 class Leaders(Message, frozen=True):
-    """A heat's board with only its first rows, or none between rounds."""
+    """A time trial's board with only its first five rows, or None between rounds."""
 
     board: HeatBoard | None
 
 
 ToRunner: TypeAlias = Leaders | Error
+"""What `/ws/tournament/{tournament}/leaders` sends, about once a second."""

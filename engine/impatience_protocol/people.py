@@ -1,5 +1,6 @@
 """The documents about finding rivals: the lobby, follows and challenges."""
 
+from datetime import date
 from enum import StrEnum
 
 from msgspec import Struct, field
@@ -44,6 +45,16 @@ class Followed(Struct, frozen=True):
 
 class Follows(Struct, frozen=True):
     follows: list[Followed]
+
+
+class Today(Struct, frozen=True):
+    day: date
+    """In UTC."""
+
+
+class Stamp(Struct, frozen=True):
+    value: str
+    """It means nothing, except that it changes when what it stands for does."""
 
 
 class NewChallenge(Struct, frozen=True):

@@ -48,17 +48,17 @@ def notice(
 ) -> None:
     """Show a notice on every page, such as a warning of maintenance."""
     from impatience_server.base import errors
-    from impatience_server.players import noticeboard
+    from impatience_server.players import site_notice
     from impatience_server.run import operator
 
     if clear and text is not None:
         raise typer.BadParameter("give either a text or --clear")
     with exiting_on(errors.CannotStart):
         if clear:
-            operator.in_a_transaction(data_dir, noticeboard.clear_notice)
+            operator.in_a_transaction(data_dir, site_notice.clear_notice)
             typer.echo("There is no notice now.")
         elif text is None:
-            typer.echo(operator.in_a_transaction(data_dir, noticeboard.read_notice).text or "There is no notice.")
+            typer.echo(operator.in_a_transaction(data_dir, site_notice.read_notice).text or "There is no notice.")
         else:
             operator.in_a_transaction(data_dir, lambda database: operator.post_notice(database, text, minutes))
             typer.echo("The notice is up.")

@@ -23,15 +23,16 @@ from .daily.setbacks import withdraw_daily_deals
 from .deals.pool import count_deals, empty_pool
 from .duels.joining import duels_that_stay, move_duels
 from .duels.listings import waiting_counts
-from .duels.news import DuelNews
 from .duels.settling import Expiry, settle_duel, withdraw_runs, withdraw_runs_of
-from .lobby.challenge_news import ChallengeTeller
 from .lobby.challenges import Challenger, forget_challenges
 from .lobby.dodging import forget_old_dodges, note_dodges
 from .lobby.overview import Overview
 from .lobby.presence import Presence
 from .lobby.queue import Queue
 from .lobby.visits import forget_visits
+from .messaging.delivery import Delivery
+from .messaging.inbox import forget_expired_entries
+from .messaging.topics import Topics
 from .moderation.cases import anonymise_cases, move_cases, reopen_holding_cases
 from .moderation.flags import flag_scripts, flag_traded_wins
 from .moderation.log import anonymise_log
@@ -40,10 +41,10 @@ from .net.throttle import Throttle
 from .players.blocks import copy_blocks
 from .players.follows import copy_follows, forget_follows
 from .players.identity import Identity
-from .players.noticeboard import Noticeboard
 from .players.passwords import Passwords
 from .players.preferences import forget_preferences
 from .players.revocations import forget_old_revocations
+from .players.site_notice import NoticeCache
 from .players.steps import AccountSteps
 from .players.store import Players
 from .races.bulk import BulkReplays
@@ -59,18 +60,14 @@ from .spectating.key_holders import KeyHolders
 from .spectating.keys import refuse_seat_to_key_maker, revoke_keys_made_by
 from .spectating.setbacks import withdraw_keys
 from .tournaments.accounts import bar_entrants, leave_organised_events, readmit_entrants
-from .tournaments.announcements import Announcer
-from .tournaments.briefings import Briefer
 from .tournaments.director import Director
 from .tournaments.documents.public import Documents
 from .tournaments.documents.screens import forget_shown_snapshots
 from .tournaments.entering.invitations import forget_invitations
-from .tournaments.news import News
 from .tournaments.organising.co_organisers import stop_co_organising
 from .tournaments.running.results import queue_result
 
-_WIDEN_S = 1
-_BRIEF_S = 1
+_QUICK_POLL_S = 1
 _TIDY_S = 60
 
 # A result is judged before it can become a best time.
@@ -124,7 +121,9 @@ class Node:
             after_joining=[move_attempts, move_duels, move_cases, move_best_times, copy_blocks, copy_follows],
         )
         self.contact = settings.contact
-        self.noticeboard = Noticeboard(pool)
+        self.notice = NoticeCache(pool)
+        self.delivery = Delivery(pool, bus, self.clock, self.background)
+        self.topics = Topics(self, pool, bus, self.background)
         self.identity = Identity(pool, self.players, settings.extra_origins, bus, self.background)
         self.feeds = Feeds(pool, bus, self.heartbeat, self.background)
         self.deadlines = Deadlines(pool, self.clock, "deadlines", "race_id")
@@ -144,28 +143,24 @@ class Node:
         self._run_expiry = Expiry(pool, self.clock, self.races)
         self.load = Load(settings.rate_limits if settings.shed_load is None else settings.shed_load)
         self.journal = Journal(reserved, self.heartbeat, self.deadlines, self.load)
-        self.queue = Queue(pool, bus, self.clock, self.background)
+        self.queue = Queue(pool, self.clock, self.delivery)
         self.presence = Presence(pool, self.heartbeat)
         self.overview = Overview(pool, waiting_counts)
-        self.challenge_teller = ChallengeTeller(pool, bus, self.clock)
-        self.challenger = Challenger(pool, self.clock, self.queue, self.challenge_teller, settings.rate_limits)
+        self.challenger = Challenger(pool, self.clock, self.delivery, settings.rate_limits)
         self.bulk_replays = BulkReplays(pool)
         self.broadcasts = Broadcasts(pool, self.feeds, self.clock, self.heartbeat, self.throttle, self.background)
         self.key_holders = KeyHolders(pool, bus, self.background)
         self.tournaments = Documents(pool)
-        self.news = News(pool, bus, self.tournaments, self.background)
         self.director = Director(
             pool,
             self.clock,
             self.races,
-            self.queue,
-            self.news,
+            self.delivery,
+            self.topics,
             self._tournament_deadlines,
             self.background,
             settings.rate_limits,
         )
-        self.briefer = Briefer(pool)
-        self.announcer = Announcer(pool, bus, self.background)
         self.heartbeat.on_fault += [self.tournaments.forget, self.feeds.forget]
         self.peers = Peers(pool, bus, self._roster, self.heartbeat, self.clock)
         self._bus = bus
@@ -181,23 +176,18 @@ class Node:
         self.background.start(self.deadlines.run(self.races.advance, self.background))
         self.background.start(self._tournament_deadlines.run(self.director.advance, self.background))
         self.background.start(self._run_deadlines.run(self._run_expiry.expire, self.background))
-        self.background.every(POLL_S, self.news.poll)
-        self.background.every(POLL_S, self.announcer.poll)
-        self.background.every(_BRIEF_S, self.briefer.poll)
+        self.background.every(_QUICK_POLL_S, self.delivery.poll)
+        self.background.every(_QUICK_POLL_S, self.topics.poll)
+        self.background.every(_QUICK_POLL_S, self.notice.poll)
         self.background.every(POLL_S, self._keep_up)
         self.background.every(POLL_S, self.feeds.poll)
         self.background.every(DEAL_POLL_S, self.feeds.poll_for_deals)
-        self.background.every(POLL_S, self.queue.poll)
+        self.background.every(_QUICK_POLL_S, self.queue.poll)
         self.background.start(self.presence.run())
         self.background.every(POLL_S, self.presence.poll)
-        self.background.start(self.challenge_teller.run())
-        self.background.every(POLL_S, self.challenge_teller.poll)
         self.background.every(POLL_S, self.broadcasts.count)
         self.background.every(POLL_S, self.identity.close_revoked)
-        self.background.every(POLL_S, self.noticeboard.poll)
-        self.background.every(POLL_S, DuelNews(self.pool, self.noticeboard).poll)
         self.background.every(POLL_S, self.key_holders.close_revoked)
-        self.background.every(_WIDEN_S, self.queue.widen)
         self.background.every(POLL_S, self.peers.announce_this_node)
         self.background.every(POLL_S, self.peers.call_the_roll)
         self.background.start(self.load.run())
@@ -221,7 +211,7 @@ class Node:
         await self.throttle.forget_the_idle()
         await self.races.delete_unplayed()
         await self.director.delete_unplayed()
-        await self.briefer.forget_old()
+        await forget_expired_entries(self.pool, self.clock.now())
         await forget_shown_snapshots(self.pool, self.clock.now())
         await forget_old_dodges(self.pool)
         await self.challenger.forget_old()

@@ -34,9 +34,3 @@ def test_a_message_that_is_not_known_is_skipped(plain):
 @given(st.binary())
 def test_bytes_that_hold_no_message_are_skipped(data):
     assert unpack(data, TO_RACER) is None
-
-
-def test_the_first_releases_messages_are_read():
-    assert unpack(msgpack.packb({"t": "ok", "n": 1, "ms": 2, "up": []}), TO_RACER) == Ok(1, 2, [], 0)
-    progress = {"t": "progress", "seat": 1, "foundation": 2, "peak": 3, "status": "playing"}
-    assert unpack(msgpack.packb(progress), TO_RACER).peak == 3

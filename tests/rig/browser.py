@@ -111,7 +111,8 @@ class Person:
         await self._click(self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True))
 
     async def sees(self, text):
-        await _appears(self.page.locator("main, dialog[open], #toast").get_by_text(text).filter(visible=True).first)
+        places = self.page.locator("#announcements, main, dialog[open], #toast")
+        await _appears(places.get_by_text(text).filter(visible=True).first)
 
     async def is_at_table(self):
         await _appears(self.page.locator("#board [data-face]").first)

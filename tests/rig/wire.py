@@ -87,6 +87,15 @@ class Wire:
         assert response.status_code == 200, response.text
         return response.json()
 
+    async def get_once(self, node, path, who, condition):
+        """Waits until the document meets the condition."""
+
+        async def probe():
+            document = await self.get(node, path, who)
+            return condition(document) and document
+
+        return await eventually(probe)
+
     async def post(self, node, path, who=None, **body):
         response = await self.request(node, "POST", path, who, json=body)
         assert response.is_success, response.text

@@ -5,10 +5,8 @@ from tests.rig.events import deal, organise
 from .test_tournaments import live
 
 
-async def listening(wire, node, who):
-    lobby = await wire.socket(node, "/ws/lobby", who)
-    await lobby.send("listen")
-    return lobby
+def listening(wire, node, who):
+    return wire.socket(node, "/ws/lobby", who)
 
 
 async def told(lobby, *fields):

@@ -132,5 +132,7 @@ async def test_other_sites_may_read_as_strangers_and_change_nothing(wire, node):
         assert asked.is_success == ("access-control-allow-origin" in asked.headers) == is_allowed
     for method, other in [("POST", "/api/guests"), ("GET", "/account")]:
         assert "access-control-allow-origin" not in (await wire.request(node, method, other, headers=foreign)).headers
-    await (await wire.socket(node, path.replace("api/tournaments", "ws/tournament"), headers=foreign)).until("changed")
+    await (
+        await wire.socket(node, path.replace("api/tournaments", "ws/tournament") + "/updates", headers=foreign)
+    ).until("update")
     await (await wire.socket(node, f"/ws/watch/{await wire.room(node, organiser)}", headers=foreign)).until("state")

@@ -56,8 +56,9 @@ async def test_a_challenge_crosses_nodes_and_its_acceptance_matches_both(wire, n
     spare = await challenge(wire, node, ann, cy)
     [sent] = set(await asyncio.gather(*(challenge(wire, at, ann, ben, variant=" VEGAS") for at in (node, other_node))))
     sender = {"id": ann["id"], "name": ann["name"], "bot": False, "account": True}
-    told = {"t": "challenge", "id": sent, "from": sender, "variant": "vegas", "rated": False}
-    assert await bens.next() == told == await (await wire.socket(node, "/ws/lobby", ben)).next()
+    told = {"id": sent, "from": sender, "variant": "vegas", "rated": False, "status": "open"}
+    for lobby in (bens, await wire.socket(node, "/ws/lobby", ben)):
+        assert (await lobby.next())["challenge"].items() >= told.items()
     for stranger in (ann, cy):
         assert_refused(await answer(wire, node, stranger, sent, "accept"), 404, "not_found")
 
@@ -85,7 +86,7 @@ async def test_both_hear_of_a_decline_a_withdrawal_and_an_expiry(wire, node, oth
     lobbies = [await lobby_of(wire, node, ann), await lobby_of(wire, other_node, ben)]
     for status in ("declined", "withdrawn", "expired"):
         sent = await challenge(wire, node, ann, ben)
-        await lobbies[1].until("challenge", id=sent)
+        await news(lobbies[1], sent, "open")
         for _ in range(2):
             if status == "declined":
                 await wire.post(other_node, f"/api/challenges/{sent}/decline", ben)
@@ -131,7 +132,7 @@ async def test_a_block_or_a_deletion_ends_challenges_and_follows(wire, node, oth
     sent = {}
     for who in (pest, leaver):
         sent[who["id"]] = await challenge(wire, node, who, ann)
-        await lobby.until("challenge", id=sent[who["id"]])
+        await news(lobby, sent[who["id"]], "open")
         for one, other in ((ann, who), (who, ann)):
             assert (await wire.request(node, "PUT", f"/api/me/follows/{other['id']}", one)).is_success
     export = await wire.get(node, "/api/me/export", leaver)
@@ -182,7 +183,7 @@ async def test_rated_rematches_survive_a_kill_and_are_checked_for_traded_wins(wi
         if number == 1:
             node.kill()
             node.start()
-            await (await wire.socket(node, "/ws/lobby", ben)).until("challenge", id=sent, rated=True)
+            assert (await news(await wire.socket(node, "/ws/lobby", ben), sent, "open"))["challenge"]["rated"]
         race_id = (await wire.post(node, f"/api/challenges/{sent}/accept", ben))["id"]
         loser, winner = await start(wire, node, race_id, ann, ben)
         await loser.send("resign")

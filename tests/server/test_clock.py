@@ -1,45 +1,14 @@
 """The service's clock runs on when Postgres's is set."""
 
 import asyncio
-import shutil
 import signal
-import tempfile
 import time
-from pathlib import Path
 
 import pytest
 
-from impatience_server.run.embedded import postgres
-from impatience_server.run.embedded.programs import as_user
-from tests.rig.postgres import running_postgres
-from tests.rig.processes import create_database
 from tests.rig.wire import eventually
 
 from .test_faults import SEED, clear, one_move_from_clearing, result
-
-
-@pytest.fixture
-def postgres_with_a_clock(tmp_path, faketime, monkeypatch):
-    """A Postgres of the test's own, and a function that sets its clock so many seconds away from the true time."""
-    with tempfile.TemporaryDirectory() as readable:
-        Path(readable).chmod(0o755)
-        setting = Path(readable, "offset")
-        setting.write_text("+0")
-
-        def set_clock(seconds):
-            setting.with_suffix(".new").write_text(f"{seconds:+}")
-            setting.with_suffix(".new").replace(setting)
-
-        def with_the_clock(user):
-            options = as_user(user)
-            options["env"] |= {"LD_PRELOAD": library, "FAKETIME_TIMESTAMP_FILE": str(setting)}
-            options["env"] |= {"FAKETIME_NO_CACHE": "1", "DONT_FAKE_MONOTONIC": "1"}
-            return options
-
-        library = shutil.copy(faketime, readable)
-        monkeypatch.setattr(postgres, "as_user", with_the_clock)
-        with running_postgres(tmp_path / "postgres") as url:
-            yield asyncio.run(create_database(url)), set_clock
 
 
 @pytest.mark.parametrize("step_s", [-30, 30])

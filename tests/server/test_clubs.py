@@ -79,12 +79,11 @@ async def test_a_co_organiser_does_all_but_choose_others(wire, node, other_node)
     assert_refused(await wire.request(other_node, "POST", f"{path}/cancel", helper), 403, "not_organiser")
 
 
-async def test_an_announcement_reaches_entrants_who_listen_and_no_other_socket(wire, node, other_node):
+async def test_an_announcement_reaches_the_entrants_and_no_other_socket(wire, node, other_node):
     path, organiser, [entrant, latecomer] = await organise(wire, node, 2)
-    listener, unaware = [await wire.socket(other_node, "/ws/lobby", entrant) for _ in range(2)]
+    listener, unaware = [await wire.socket(other_node, path, entrant) for path in ("/ws/lobby", "/ws/topics")]
     stranger = await wire.socket(other_node, "/ws/lobby", await wire.guest(node))
     for socket in (listener, stranger):
-        await socket.send("listen")
         await socket.assert_silent()
     for text in ("Tea at eight", "Чай в девять"):
         event = await wire.post(node, f"{path}/announcements", organiser, text=text)
@@ -93,7 +92,6 @@ async def test_an_announcement_reaches_entrants_who_listen_and_no_other_socket(w
     for socket in (unaware, stranger):
         await socket.assert_silent()
     late = await wire.socket(node, "/ws/lobby", latecomer)
-    await late.send("listen")
     assert (await late.next())["text"] == "Чай в девять"
     for _ in range(98):
         await wire.post(node, f"{path}/announcements", organiser, text="More")
@@ -108,7 +106,6 @@ async def test_a_node_s_first_listener_hears_no_announcement_older_than_the_late
     for text in ("Tea at eight", "No, at nine"):
         await wire.post(node, f"{path}/announcements", organiser, text=text)
     listener = await wire.socket(node, "/ws/lobby", entrant)
-    await listener.send("listen")
     assert (await listener.next())["text"] == "No, at nine"
     await wire.post(node, f"{path}/announcements", organiser, text="With cake")
     assert (await listener.next())["text"] == "With cake"
@@ -221,7 +218,6 @@ async def test_a_qualifier_whose_call_is_taken_back_for_a_result_of_others_is_to
     [wrong] = [match["id"] for match in event["matches"] if seeds[0] not in match["players"]]
     await wire.post(node, f"{path}/matches/{wrong}/award", organiser, winner=seeds[2])
     lobby = await wire.socket(node, "/ws/lobby", entrants[0])
-    await lobby.send("listen")
     assert (await lobby.until("briefing", reason="reseeded"))["next"] == "qualified"
     await wire.post(node, f"/api/tournaments/{event['next']}/cancel", organiser)
 
@@ -233,7 +229,6 @@ async def test_breaks_a_cut_codes_and_announcements_outlive_their_node(wire, own
     [invitation] = (await wire.post(node, f"{path}/roster", organiser, text="Anna"))["invitations"]
     entrants.append(await wire.guest(node))
     listener = await wire.socket(survivor, "/ws/lobby", entrants[0])
-    await listener.send("listen")
     await listener.assert_silent()
     await wire.post(node, f"{path}/announcements", organiser, text="Tea")
     node.kill()

@@ -350,7 +350,6 @@ async def test_a_run_expires_unrated_after_a_week_unless_it_is_being_answered(wi
     assert (await wire.get(node, f"/api/players/{ann['id']}"))["ratings"] == {}
 
     lobby = await wire.socket(other_node, "/ws/lobby", ann)
-    await lobby.send("listen")
     assert (await lobby.until("duels_ended"))["count"] > 0
     assert (await wire.request(node, "PUT", f"/api/duels/{run['id']}/seen", ann)).is_success
     assert not (await wire.get(node, "/api/duels", ann))["duels"][0]["unseen"]
@@ -445,7 +444,6 @@ async def test_a_listener_on_another_node_hears_when_their_run_is_answered(wire,
         return [duel["playing"] for duel in (await wire.get(node, "/api/duels", ann))["duels"]]
 
     lobby = await wire.socket(other_node, "/ws/lobby", ann)
-    await lobby.send("listen")
     run = await start(wire, node, ann)
     assert await is_playing() == [True]
     await run.send("stop")

@@ -6,7 +6,7 @@ import random
 import msgspec
 import pytest
 
-from impatience_server.tournaments.updates import difference, pieces_of
+from impatience_server.messaging.updates import difference, pieces_of
 from tests.rig.events import Page, attending, organise, reaches, updated
 from tests.rig.wire import eventually
 

@@ -78,7 +78,6 @@ async def test_a_case_outlives_both_players_and_holds_the_name_until_it_is_dismi
 async def test_a_rename_holds_is_told_and_is_logged_by_the_names_of_the_time(wire, node, other_node, moderator):
     guest, names = await wire.guest(node, name="BadWord"), [uuid.uuid4().hex for _ in range(2)]
     lobby = await wire.socket(other_node, "/ws/lobby", guest)
-    await lobby.send("listen")
     racer = await wire.seat(other_node, await wire.room(node, guest, deal="any"), guest)
     for name in names:
         log = (await act(wire, node, moderator, guest, "rename", name=name))["log"]

@@ -76,8 +76,8 @@ class Tour:
 
 async def tour_accounts(call, node):
     guest, leaver = call("addGuest", body={}), call("addGuest", body={"bot": True})
-    call("beSomeone")
-    call("beSomeone", guest)
+    call("identifyVisitor")
+    call("identifyVisitor", guest)
     call("rename", guest, {"name": "Аня"})
     login = {"name": "Owner", "password": PASSWORD}
     owner = call("signUp", body=login)

@@ -11,7 +11,7 @@ def run(node, *arguments):
     return asyncio.to_thread(impatience, *arguments, DATABASE_URL=node.database_url)
 
 
-async def test_a_notice_reaches_the_listeners_of_every_node_until_it_ends(wire, own_node):
+async def test_a_notice_reaches_the_lobbies_of_every_node_until_it_ends(wire, own_node):
     contacts = (" help@cards.test ", "javascript:<b>")
     nodes = [each.wait_until_up() for each in [own_node(IMPATIENCE_CONTACT=contact).launch() for contact in contacts]]
     first, second = [(await wire.request(node, "GET", "/about")).text for node in nodes]
@@ -19,15 +19,14 @@ async def test_a_notice_reaches_the_listeners_of_every_node_until_it_ends(wire, 
     assert '<p class="typed">javascript:&lt;b&gt;</p>' in second
 
     guest = await wire.guest(nodes[0])
-    deaf, *lobbies = [await wire.socket(node, "/ws/lobby", guest) for node in (nodes[0], *nodes)]
-    for lobby in lobbies:
-        await lobby.send("listen")
+    lobbies = [await wire.socket(node, "/ws/lobby", guest) for node in nodes]
+    unconcerned = await wire.socket(nodes[0], "/ws/topics")
     for bad in (" ", "x" * 501):
         assert "1 to 500 characters" in (await run(nodes[0], "notice", bad)).stderr
     await run(nodes[0], "notice", "Down at 20:00\r\n<b>UTC</b>\r\n", "--minutes", "5")
     for lobby in lobbies:
         await lobby.until("notice", text="Down at 20:00\n<b>UTC</b>")
-    await deaf.assert_silent()
+    await unconcerned.assert_silent()
 
     nodes[1].kill()
     nodes[1].start()
@@ -37,7 +36,6 @@ async def test_a_notice_reaches_the_listeners_of_every_node_until_it_ends(wire, 
 
     await eventually(is_up)
     late = await wire.socket(nodes[1], "/ws/lobby", guest)
-    await late.send("listen")
     await late.until("notice", lambda notice: "text" in notice)
     await nodes[0].sql("UPDATE notice SET ends_at = ends_at - interval '5 min'")
     assert await late.until("notice") == {"t": "notice"}

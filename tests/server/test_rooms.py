@@ -171,15 +171,15 @@ async def test_a_program_stays_the_host_of_its_room_however_it_comes_and_goes(wi
     assert {message["race"]["host"] for message in guest.heard} == {host["id"]}
 
 
-@pytest.mark.parametrize(("how", "status"), [("ready", "ready"), ("while_connected", "waiting"), ("away", "waiting")])
-async def test_a_host_who_steps_out_stays_ready_only_if_they_want_to(wire, node, host, friend, how, status):
+@pytest.mark.parametrize("how", ["closes", "away"])
+async def test_a_host_who_steps_out_is_no_longer_ready(wire, node, host, friend, how):
     race_id = await wire.room(node, host)
     maker, guest = await wire.seat(node, race_id, host), await wire.seat(node, race_id, friend)
-    await maker.send("ready", while_connected=how == "while_connected")
+    await maker.send("ready")
     await guest.until("state", lambda state: state["race"]["seats"][0]["status"] == "ready")
     await (maker.send("away") if how == "away" else maker.connection.close())
     state = await guest.until("state", lambda state: state["race"]["seats"][0]["away"])
-    assert state["race"]["seats"][0]["status"] == status
+    assert state["race"]["seats"][0]["status"] == "waiting"
 
 
 async def test_a_rematch_knows_who_may_come_and_always_has_a_host(wire, node, other_node):

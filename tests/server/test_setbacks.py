@@ -13,7 +13,7 @@ from impatience_server.run.backups.tools import connecting
 from impatience_server.run.embedded.programs import find_postgres_clients
 from tests.engine.tables import winning_game
 from tests.rig.duels import play
-from tests.rig.events import organise, reaches
+from tests.rig.events import Page, organise, reaches
 from tests.rig.migrating import migrate_to
 from tests.rig.processes import create_database, impatience, query
 from tests.rig.replays import verified_replay
@@ -107,7 +107,7 @@ async def test_racers_resume_from_a_replica_that_lacks_their_last_moves(servers,
     room_id, loner = await wire.race(one)
     unbegun_id = await wire.room(one, host := await wire.guest(one), seats=1)
     path, organiser, _ = await organise(wire, one, 2)
-    follower = await wire.socket(two, path.replace("/api/tournaments", "/ws/tournament"))
+    follower = await Page.open(wire, two, path)
     secrets = await keep_secrets(wire, one)
 
     await replica.fall_behind(primary)
@@ -123,11 +123,11 @@ async def test_racers_resume_from_a_replica_that_lacks_their_last_moves(servers,
     await starter.send("ready")
     first_deal = await starter.until("start")
     lost_version = (await wire.post(one, f"{path}/start", organiser))["version"]
-    await follower.until("changed", version=lost_version)
+    await follower.until(lambda event: event["version"] == lost_version)
     await wire.get(two, path)
     await fail_over(wire, primary, replica, [one, two])
 
-    assert [await each.close_code() for each in (racer, rival, watcher, follower)] == [1012] * 4
+    assert [await each.close_code() for each in (racer, rival, watcher, follower.socket)] == [1012] * 4
     racer, rival = await wire.seat(two, race_id, racer.who), await wire.seat(one, race_id, rival.who)
     watcher = await wire.watch(two, race_id)
     assert racer.state["n"] == len(WIN) - 2
@@ -149,11 +149,11 @@ async def test_racers_resume_from_a_replica_that_lacks_their_last_moves(servers,
     assert (await starter.until("start"))["race"]["commitment"] != first_deal["race"]["commitment"]
     assert not secrets & await secrets_of(one)
 
-    follower = await wire.socket(two, path.replace("/api/tournaments", "/ws/tournament"))
-    assert (await follower.until("changed"))["version"] < lost_version
+    follower = await Page.open(wire, two, path)
+    assert (await follower.until(bool))["version"] < lost_version
     assert (await wire.get(two, path))["status"] == "open"
     await wire.post(one, f"{path}/entrants", await wire.guest(one))
-    await follower.until("changed")
+    await follower.until(lambda event: event["entrant_count"] == 3)
     await reaches(wire, two, path, lambda event: event["entrant_count"] == 3)
     assert len((await wire.post(one, f"{path}/start", organiser))["standings"]) == 3
     assert len((await wire.get(two, path))["standings"]) == 3
@@ -396,11 +396,12 @@ async def test_the_database_outranks_what_a_node_has_heard(wire, own_node, valke
     node, other = (own_node(REDIS_URL=valkey.url).start() for _ in range(2))
     race_id, racer, rival = await wire.race(node, other)
     path, *_ = await organise(wire, node, 2)
-    follower = await wire.socket(node, path.replace("/api/tournaments", "/ws/tournament"))
+    follower = await Page.open(wire, node, path)
+    await follower.until(bool)
     await eventually(lambda: node.sql("SELECT FROM tournament_deadlines WHERE due_at > now()"))
     await racer.send("stop")
     await rival.until("progress", status="stopped")
     await node.sql("UPDATE seats SET status = 'playing', done_ms = NULL WHERE race_id = $1", race_id)
     await node.sql("UPDATE tournaments SET version = 0")
     await rival.until("progress", status="playing")
-    await follower.until("changed", version=0)
+    await follower.until(lambda event: event["version"] == 0)

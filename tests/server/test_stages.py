@@ -109,7 +109,6 @@ async def test_an_announcement_on_either_stage_is_on_both(wire, node, other_node
     paths, maker, entrants = await cut_event(wire, node)
     pages = [await Page.open(wire, other_node, path) for path in paths[:2]]
     listener = await wire.socket(other_node, "/ws/lobby", entrants[0])
-    await listener.send("listen")
     for path, text in zip(paths, ("Tea", "Cake"), strict=False):
         await wire.post(node, f"{path}/announcements", maker, text=text)
         await listener.until("announced", text=text)

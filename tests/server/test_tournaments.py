@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tests.rig.events import attending, organise, reaches
+from tests.rig.events import Page, attending, organise, reaches
 from tests.rig.wire import assert_refused
 
 
@@ -34,11 +34,11 @@ def live(event):
 )
 async def test_a_format_plays_to_its_end(wire, node, other_node, terms, count, races):
     path, organiser, entrants = await organise(wire, node, count, **terms)
-    follower = await wire.socket(other_node, path.replace("api/tournaments", "ws/tournament"))
+    follower = await Page.open(wire, other_node, path)
     async with attending(wire, [node, other_node], entrants):
         await wire.post(other_node, f"{path}/start", organiser)
         event = await reaches(wire, node, path)
-    await follower.until("changed", version=event["version"])
+    await follower.until(lambda shown: shown["version"] == event["version"])
     assert sorted(order(event)) == sorted(ids(entrants))
     assert next(row["place"] for row in event["standings"] if row["player"] == entrants[0]["id"]) == 1 or count > 8
     assert {match["status"] for match in event["matches"]} == {"over"}

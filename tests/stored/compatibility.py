@@ -17,7 +17,8 @@ def breaks_in_names(old, new, within=""):
         else:
             yield from _missing(f"{where}: the base", was.get("bases", []), now.get("bases", []))
             yield from breaks_in_names(was.get("members", {}), now.get("members", {}), f"{where}.")
-            yield from _breaks_in_parameters(where, was.get("parameters", []), now.get("parameters", []))
+            if "parameters" in was:
+                yield from _breaks_in_parameters(where, was["parameters"], now.get("parameters", []))
 
 
 def _breaks_in_parameters(where, old, new):
@@ -45,8 +46,6 @@ def breaks_in_http(old, new):
     yield from _missing("the route", old["routes"], new["routes"])
     for route in old["routes"].keys() & new["routes"].keys():
         was, now = old["routes"][route], new["routes"][route]
-        if now["id"] != was["id"]:
-            yield f"{route} was {was['id']}, and is {now['id']}"
         if now["needs_token"] and not was["needs_token"]:
             yield f"{route} has come to need a token"
         for part in ("parameters", "body"):

@@ -135,7 +135,6 @@ def _describe_operation(operation):
     parameters, body = operation.get("parameters", []), operation.get("requestBody")
     refusals = {"application/json": {"schema": {"$ref": "Problem"}}}
     return {
-        "id": operation["operationId"],
         "needs_token": bool(operation.get("security")) and {} not in operation["security"],
         "parameters": {
             "type": "object",

@@ -1,10 +1,9 @@
-"""A program written against a release keeps working: things may be added, and none removed or changed."""
+"""A program that follows a release's docs keeps working, unless the changelog gives it an upgrade step."""
 
 import copy
 import json
 from functools import reduce
 from operator import getitem
-from pathlib import Path
 
 import pytest
 
@@ -13,8 +12,32 @@ from tests.rig.events import organise
 
 from . import surface
 from .compatibility import breaks_in_http, breaks_in_messages, breaks_in_names, breaks_in_settings
+from .recording import SURFACES, documented, shown_in
 
-V1 = json.loads((Path(__file__).parent / "surfaces" / "v1.json").read_text("utf-8"))
+RELEASED = json.loads((SURFACES / "0.1.0.json").read_text("utf-8"))
+WITHDRAWN = {
+    "messages": [
+        "message challenge is gone",
+        "message changed is gone",
+        "message hint: the field once is gone",
+        "message listen is gone",
+        "message ready: the field while_connected is gone",
+    ],
+    "http": ["the route PUT /api/tournaments/{tournament}/sit-out is gone"],
+}
+PAGES = """
+    / /race/{race} /watch/{race} /overlay/{race} /tv /replay/{race} /replay /retry/{variant} /challenge/{race} /players
+    /player/{player} /duels /account /leaderboard/{variant} /moderation /about /tournaments /tournaments/new
+    /tournament/{tournament} /tournament/{tournament}/overlay /tournament/{tournament}/projector /daily/{variant}
+    /rules /rules/{variant}
+"""
+FIRST_MESSAGES = {
+    "/ws/race/{race}": "state",
+    "/ws/watch/{race}": "state",
+    "/ws/tournament/{tournament}/updates": "update",
+    "/ws/tournament/{tournament}/leaders": "leaders",
+    "/ws/lobby": "pong",
+}
 BREAKS_IN = {
     "names": breaks_in_names,
     "commands": breaks_in_names,
@@ -25,7 +48,7 @@ BREAKS_IN = {
 
 
 def assert_kept(part, today):
-    assert sorted(BREAKS_IN[part](V1[part], today)) == []
+    assert sorted(BREAKS_IN[part](RELEASED[part], today)) == WITHDRAWN.get(part, [])
 
 
 def test_python_names_keep_their_signatures_and_members():
@@ -44,7 +67,7 @@ def test_messages_keep_their_fields():
     assert_kept("messages", surface.describe_messages())
 
 
-async def test_routes_keep_their_ids_fields_and_errors(wire, node):
+async def test_routes_keep_their_fields_and_errors(wire, node):
     assert_kept("http", surface.describe_http(await wire.get(node, "/api/openapi.json")))
 
 
@@ -56,11 +79,11 @@ async def test_pages_and_sockets_keep_their_addresses(wire, node):
     await node.sql("UPDATE players SET moderator = true WHERE id = $1", racer.who["id"])
     event_path, _, _ = await organise(wire, node, 0)
     ids = {"race": race_id, "player": racer.who["id"], "tournament": event_path.split("/")[-1], "variant": "vegas"}
-    for path in V1["pages"]:
+    for path in PAGES.split():
         page = await wire.request(node, "GET", path.format(**ids), racer.who, follow_redirects=True)
         assert (page.status_code, page.headers["content-type"]) == (200, "text/html; charset=utf-8"), path
-    for path, first_message in V1["sockets"].items():
-        for subprotocol in V1["subprotocols"]:
+    for path, first_message in FIRST_MESSAGES.items():
+        for subprotocol in ("impatience.v1.msgpack", "impatience.v1.json"):
             socket = await wire.socket(node, path.format(**ids), racer.who, subprotocols=[subprotocol])
             assert socket.connection.subprotocol == subprotocol, path
             await socket.connection.close()
@@ -69,9 +92,17 @@ async def test_pages_and_sockets_keep_their_addresses(wire, node):
         await socket.until(first_message)
 
 
+def test_only_what_the_docs_show_is_recorded():
+    today = {"names": surface.describe_names(), "messages": surface.describe_messages()}
+    kept = documented(today, shown_in("Call `Client(url).seek(variant)`, or send `seek {rated}`. A Racer may duel."))
+    [(name, client)] = kept["names"].items()
+    assert (name, list(client["members"])) == ("impatience_client.Client", ["__aenter__", "__aexit__", "seek", "url"])
+    assert list(kept["messages"]["schemas"]["Seek"]["properties"]) == ["t", "variant", "rated"]
+
+
 def changed(part, path, value):
     """The release's description, with the value at a path replaced, or removed if `value` is None."""
-    described = copy.deepcopy(V1[part])
+    described = copy.deepcopy(RELEASED[part])
     *steps, last = (int(step) if step.isdigit() and len(step) == 1 else step for step in path.split("|"))
     parent = reduce(getitem, steps, described)
     if value is None:
@@ -102,7 +133,6 @@ def changed(part, path, value):
         ("messages", "schemas|Seek|required", ["rated"], "seek.rated has become required"),
         ("messages", "close_codes|0", None, "1000 is gone"),
         ("http", "routes|POST /api/guests", None, "POST /api/guests is gone"),
-        ("http", "routes|POST /api/guests|id", "other", "and is other"),
         ("http", "routes|POST /api/guests|needs_token", True, "need a token"),
         ("http", "schemas|Player|properties|bot", None, "seats[].player: the field bot is gone"),
         ("http", "schemas|Race|properties|id", {"anyOf": [{"type": "string"}, {"type": "null"}]}, "and is null"),
@@ -111,7 +141,7 @@ def changed(part, path, value):
     ],
 )
 def test_a_removal_or_an_incompatible_change_is_caught(part, path, value, complaint):
-    assert complaint in "\n".join(BREAKS_IN[part](V1[part], changed(part, path, value)))
+    assert complaint in "\n".join(BREAKS_IN[part](RELEASED[part], changed(part, path, value)))
 
 
 @pytest.mark.parametrize(
@@ -126,4 +156,4 @@ def test_a_removal_or_an_incompatible_change_is_caught(part, path, value, compla
     ],
 )
 def test_an_addition_is_allowed(part, path, value):
-    assert list(BREAKS_IN[part](V1[part], changed(part, path, value))) == []
+    assert list(BREAKS_IN[part](RELEASED[part], changed(part, path, value))) == []

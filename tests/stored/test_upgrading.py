@@ -64,6 +64,16 @@ async def test_nothing_is_lost_with_a_race_running_and_a_page_open(chromium, wir
     for path, answer in answers.items():
         assert holds(await wire.get(old, path), answer), path
     assert await new.sql("SELECT FROM lineage")
+    # A challenge and its call are told on the one release, and made on the other.
+    for acting, listening in ((old, new), (new, old)):
+        asker, asked = await wire.guest(acting), await wire.guest(acting)
+        lobby = await wire.socket(listening, "/ws/lobby", asked)
+        await lobby.send("listen" if listening is old else "ping")
+        sent = await wire.post(acting, "/api/challenges", asker, player=asked["id"], variant="vegas")
+        await lobby.until("challenge_news")
+        await lobby.until(
+            "matched", race=(await wire.post(acting, f"/api/challenges/{sent['id']}/accept", asked))["id"]
+        )
 
     await asyncio.to_thread(old.stop)
     await asyncio.to_thread(old.start)

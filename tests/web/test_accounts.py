@@ -73,10 +73,12 @@ async def test_a_forgotten_password_is_recovered_on_a_second_device_whose_races_
     account = await phone.identity()
     assert await history(wire, node, account | (await wire.get(node, "/api/me", account))["player"]) == {race_id}
 
-    await desk.press("New token")
+    await desk.sees("Forgotten your password?")
     await desk.sees("The password was changed, which logged you out.")
     await desk.visit("/")
     await expect(desk.page.locator("#announcements")).to_contain_text("You are a guest until you log in again.")
+    # An open dialog keeps the page from following the logout.
+    await phone.press("Invite a friend")
     other_tab = await phone.new_tab()
     await other_tab.visit("/account")
     await other_tab.press("Log out")
@@ -84,7 +86,7 @@ async def test_a_forgotten_password_is_recovered_on_a_second_device_whose_races_
     # The home page makes a guest, whose cookie must come before the clearing.
     await expect(other_tab.page.locator("[data-my-name]")).not_to_be_empty()
     await other_tab.page.context.clear_cookies()
-    await phone.press("Practice")
+    await phone.press("Make the room")
     await phone.sees("You are logged out.")
 
 
@@ -111,7 +113,8 @@ async def test_a_cheat_is_renamed_banned_and_refunded_from_their_profile(chromiu
     await moderator.sees(f"renamed {who[0]['name']} to {name}.")
     board = cheat.page.locator("#announcements")
     await expect(board).to_contain_text(f"A moderator has changed your name to {name}.")
-    await moderator.confirm("Ban")
+    async with cheat.page.expect_event("load"):
+        await moderator.confirm("Ban")
     await expect(board).to_contain_text("A moderator has banned you")
     await cheat.visit("/")
     await expect(board).to_contain_text("A moderator has banned you")
@@ -124,9 +127,8 @@ async def test_a_cheat_is_renamed_banned_and_refunded_from_their_profile(chromiu
     await moderator.sees("gave back the rating points")
     await check(moderator, "refunded")
     await expect(victim.page.locator("#announcements")).to_contain_text("have your rating points back")
-    async with victim.page.expect_response("**/api/me/memos/*"):
-        await victim.page.locator("#announcements").get_by_role("button").click()
-    assert (await wire.get(node, "/api/me", who[1]))["memos"] == []
+    await victim.page.locator("#announcements").get_by_role("button").click()
+    await wire.get_once(node, "/api/me", who[1], lambda me: me["memos"] == [])
 
     await moderator.visit("/moderation")
     ban = moderator.page.locator(f"#bans [data-key='{who[0]['id']}']")
@@ -142,13 +144,11 @@ async def test_the_operators_notice_reaches_a_player_and_a_stranger(chromium, wi
     node = own_node(IMPATIENCE_CONTACT="https://cards.test/help").start()
     player, stranger = await chromium.person(node), await chromium.person(node, PHONE, locale="ru-RU")
     await player.become(await wire.guest(node))
-    await stranger.page.clock.install()
     for person in (player, stranger):
         await person.visit("/about")
         await expect(person.page.get_by_role("link", name="https://cards.test/help")).to_be_visible()
     await asyncio.to_thread(impatience, "notice", "Down at <20:00>", DATABASE_URL=node.database_url)
     await expect(player.page.locator("#announcements")).to_have_text("Down at <20:00>")
-    await stranger.page.clock.fast_forward(15_000)
     await expect(stranger.page.locator("#announcements")).to_have_text("Down at <20:00>")
     await check(stranger, "about")
     await asyncio.to_thread(impatience, "notice", "--clear", DATABASE_URL=node.database_url)

@@ -61,13 +61,12 @@ async def test_two_accounts_that_are_never_online_together_duel_and_then_one_cha
     await ann.sees("You won your duel with")
     await ann.assert_accessible()
     await expect(ann.page.get_by_role("link", name="Rating 1611?")).to_be_in_viewport()
-    news = ann.page.locator("#duel-news")
+    news = ann.page.locator("#announcements")
     await expect(news.get_by_role("link", name="Watch the replay")).to_have_attribute("href", f"/replay/{answer_id}")
-    async with ann.page.expect_response("**/seen"):
-        await news.get_by_role("link", name="Result").click()
+    await news.get_by_role("link", name="Result").click()
     await expect(ann.page.locator("#result h1")).to_contain_text("You won")
     await expect(ann.page.locator(".standings .tag")).to_have_text(["you"])
-    [duel] = (await wire.get(site, "/api/duels", accounts[0]))["duels"]
+    [duel] = (await wire.get_once(site, "/api/duels", accounts[0], lambda own: not own["duels"][0]["unseen"]))["duels"]
     assert (duel["rated"], duel["rating_change"] > 0, duel["unseen"]) == (True, True, False)
 
     await ann.visit("/players")

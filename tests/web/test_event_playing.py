@@ -165,7 +165,7 @@ async def test_a_missed_check_in_a_removal_and_a_correction_are_explained_on_any
     await player.sees("has removed you")
     await expect(player.page.locator(".sheet tbody tr").last).to_contain_text("removed")
     await player.assert_accessible()
-    await expect(left_out.page.locator("#briefings")).to_be_empty()
+    await expect(left_out.page.locator("#announcements")).to_be_empty()
     await wire.post(node, f"{path}/cancel", organiser)
 
 

@@ -181,7 +181,7 @@ async def test_a_page_goes_on_working_while_two_releases_answer_in_turn(wire, no
 
 
 async def test_a_reload_that_brings_the_same_release_is_not_repeated_at_once(wire, node, newer, site, person):
-    site.choose = lambda path: newer if path.endswith("/challenge_bar.js") else node
+    site.choose = lambda path: newer if path.endswith("/inbox/challenges.js") else node
     await challenge(wire, node, await arrive(wire, node, person, "/rules/vegas"))
     await eventually(lambda: asyncio.sleep(0, len(person.loads) == 2))
     await stays(person)

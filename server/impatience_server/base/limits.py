@@ -35,11 +35,14 @@ MAX_WAITING_PASSWORDS: Final = 200
 MAX_LOGINS: Final = 20
 MAX_BOTS_AN_ACCOUNT: Final = 5
 MAX_TOKENS_A_BOT: Final = 5
-MAX_MEMOS: Final = 20
+MAX_INBOX_ENTRIES_A_KIND: Final = 20
+"""A kind may have a limit of its own."""
+MAX_TOPICS_A_SOCKET: Final = 32
 MAX_NOTICE_LENGTH: Final = 500
 MAX_BLOCKS: Final = 200
 MAX_FOLLOWS: Final = 200
 MAX_OPEN_CHALLENGES: Final = 10
+MAX_CHALLENGES_IN_AN_INBOX: Final = 500
 MAX_SEEKS_A_PLAYER: Final = 20
 MAX_WAITING_DUELS: Final = 5
 """This limits a player's waiting runs, and also their unfinished answers."""

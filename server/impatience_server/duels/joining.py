@@ -4,7 +4,9 @@ from typing import Final
 
 from ..base.database import Connection
 from ..base.limits import MAX_WAITING_DUELS
+from ..messaging.inbox import forward
 from ..players.steps import Joining
+from .news import DUEL_ENDED
 from .settling import withdraw_runs_of
 
 _OF_GUEST: Final = """
@@ -30,4 +32,5 @@ async def move_duels(connection: Connection, joining: Joining) -> None:
     await connection.execute(
         "UPDATE duels SET answerer_id = $2 WHERE answerer_id = $1 AND answer_id = ANY($3)", *joining
     )
+    await forward(connection, joining.guest_id, joining.account_id, DUEL_ENDED, joining.race_ids)
     await withdraw_runs_of(connection, [joining.guest_id])

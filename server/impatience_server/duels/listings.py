@@ -8,24 +8,25 @@ from impatience_protocol.documents import Player
 from impatience_protocol.duels import Duel, DuelStatus
 
 from ..base.database import Connection, Pool
-from ..base.ids import no_such
 from ..base.limits import MAX_DUELS_LISTED
 from ..players.store import read_players
 
 # Until the duel is over, neither player is told anything of the other's part, or even that there is one.
 _OWN: Final = f"""
-SELECT duel.*, rival.player_id AS rival_id, own.place - rival.place AS places_behind, own.rating, own.rating_change
+WITH unseen AS (SELECT array(SELECT subject FROM inbox WHERE player_id = $1 AND kind = 'duel_ended') AS ids)
+SELECT duel.*, run_id = ANY(unseen.ids) AS is_unseen,
+       rival.player_id AS rival_id, own.place - rival.place AS places_behind, own.rating, own.rating_change
 FROM (
-    (SELECT *, run_id AS race_id, asked_at AS at FROM duels WHERE player_id = $1 AND (status = 'waiting' OR is_news)
-     ORDER BY asked_at DESC LIMIT {MAX_DUELS_LISTED})
+    (SELECT *, run_id AS race_id, asked_at AS at FROM duels WHERE player_id = $1 AND status = 'waiting')
+    UNION (SELECT duels.*, run_id, asked_at FROM unseen JOIN duels ON run_id = ANY(ids))
     UNION (SELECT *, run_id, asked_at FROM duels WHERE player_id = $1 ORDER BY asked_at DESC LIMIT {MAX_DUELS_LISTED})
     UNION (SELECT *, answer_id, answered_at FROM duels WHERE answerer_id = $1
            ORDER BY answered_at DESC LIMIT {MAX_DUELS_LISTED})
-) duel
+) duel CROSS JOIN unseen
 LEFT JOIN seats own ON duel.status = 'over' AND own.race_id = answer_id
                    AND (own.ghost IS NULL) = (duel.race_id = answer_id)
 LEFT JOIN seats rival ON rival.race_id = own.race_id AND rival.id <> own.id
-ORDER BY duel.status = 'waiting' DESC, is_news AND duel.race_id = run_id DESC, at DESC LIMIT {MAX_DUELS_LISTED}
+ORDER BY duel.status = 'waiting' DESC, is_unseen DESC, at DESC LIMIT {MAX_DUELS_LISTED}
 """
 
 
@@ -42,11 +43,6 @@ async def duels_of(pool: Pool, player_id: str) -> list[Duel]:
     return [_describe(row, rivals.get(row["rival_id"])) for row in rows]
 
 
-async def count_unseen(pool: Pool, player_id: str) -> int:
-    count: int = await pool.fetchval("SELECT count(*) FROM duels WHERE player_id = $1 AND is_news", player_id)
-    return count
-
-
 async def count_waiting_runs(pool: Pool, player_id: str) -> int:
     """One that is being answered still counts, since its player isn't told of that."""
     count: int = await pool.fetchval(
@@ -55,12 +51,6 @@ async def count_waiting_runs(pool: Pool, player_id: str) -> int:
         player_id,
     )
     return count
-
-
-async def mark_seen(pool: Pool, player_id: str, run_id: str) -> None:
-    statement = "UPDATE duels SET is_news = false WHERE run_id = $1 AND player_id = $2 RETURNING true"
-    if not await pool.fetchval(statement, run_id, player_id):
-        raise no_such("run of yours", run_id)
 
 
 def _describe(row: asyncpg.Record, rival: Player | None) -> Duel:
@@ -77,7 +67,7 @@ def _describe(row: asyncpg.Record, rival: Player | None) -> Duel:
         void=is_void or (status is DuelStatus.EXPIRED and row["is_withdrawn"]),
         withdrawn=is_run and row["status"] == "expired" and row["is_abandoned"],
         playing=status is DuelStatus.WAITING and not (is_run and (row["due_at"] or row["answer_id"])),
-        unseen=is_run and row["is_news"],
+        unseen=is_run and row["is_unseen"],
         rival=rival,
         outcome=None if behind is None else "lost" if behind > 0 else "won" if behind < 0 else "tied",
         rating=row["rating"],

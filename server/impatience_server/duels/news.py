@@ -1,27 +1,33 @@
-"""Telling a player's open pages that a run of theirs has been answered or has expired."""
+"""Telling a player that a run of theirs has been answered or has expired."""
 
+from datetime import datetime
 from typing import Final
 
 from impatience_protocol.messages import DuelsEnded
 
 from ..base.database import Pool
-from ..players.noticeboard import NEW_FOR, Noticeboard
-from .listings import count_unseen
+from ..base.ids import no_such
+from ..base.limits import MAX_DUELS_LISTED
+from ..messaging.inbox import Entry, Kind, mark_subject_read
+from .listings import duels_of
 
-_RECENT: Final = "SELECT run_id, player_id FROM duels WHERE is_news AND closed_at > now() - $1::interval"
+
+async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int, DuelsEnded]:
+    unseen = {
+        player_id: {duel.race: duel for duel in await duels_of(pool, player_id) if duel.unseen}
+        for player_id in {entry.player_id for entry in entries}
+    }
+    return {
+        entry.id: DuelsEnded(len(unseen[entry.player_id]), str(entry.id), duel)
+        for entry in entries
+        if (duel := unseen[entry.player_id].get(entry.subject or ""))
+    }
 
 
-class DuelNews:
-    def __init__(self, pool: Pool, noticeboard: Noticeboard) -> None:
-        self._pool = pool
-        self._noticeboard = noticeboard
-        self._told: set[str] = set()
+DUEL_ENDED: Final = Kind("duel_ended", _describe, most=MAX_DUELS_LISTED)
 
-    async def poll(self) -> None:
-        if not (listeners := self._noticeboard.listening):
-            return
-        recent = await self._pool.fetch(_RECENT, NEW_FOR)
-        for player_id in listeners & {player_id for run_id, player_id in recent if run_id not in self._told}:
-            if count := await count_unseen(self._pool, player_id):
-                self._noticeboard.tell(player_id, DuelsEnded(count))
-        self._told = {run_id for run_id, _ in recent}
+
+async def mark_seen(pool: Pool, player_id: str, run_id: str) -> None:
+    if not await pool.fetchval("SELECT true FROM duels WHERE run_id = $1 AND player_id = $2", run_id, player_id):
+        raise no_such("run of yours", run_id)
+    await mark_subject_read(pool, player_id, DUEL_ENDED, run_id)

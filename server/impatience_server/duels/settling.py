@@ -1,5 +1,6 @@
 """What becomes of a duel when one of its races ends, when its week is up, and when it must be withdrawn."""
 
+from datetime import datetime
 from typing import Final
 
 from impatience_engine.seeds import commitment
@@ -9,6 +10,7 @@ from ..base.database import Connection, Pool, transaction
 from ..cluster.clock import Clock
 from ..cluster.deadlines import AT_ONCE
 from ..cluster.lineage import Setback
+from ..messaging.inbox import send_to
 from ..races.ending import PackedMoves
 from ..races.kinds import Origin
 from ..races.race import RaceRecord
@@ -16,13 +18,17 @@ from ..races.rows import lift_seal, list_race, lock_race, read_race
 from ..races.setbacks import void_races
 from ..races.store import Races
 from ..ratings.results import note_best_time
+from .news import DUEL_ENDED
 
 _OFFER: Final = f"due_at = CASE WHEN is_withdrawn THEN {AT_ONCE} ELSE expires_at END"
 _OFFER_NEW: Final = f"UPDATE duels SET {_OFFER}, held_up_ms = $2 WHERE run_id = $1"
 _OFFER_AGAIN: Final = f"""
 UPDATE duels SET {_OFFER}, answer_id = NULL, answerer_id = NULL, answered_at = NULL WHERE answer_id = $1
 """
-_CLOSE: Final = "UPDATE duels SET status = $2, due_at = NULL, is_news = true, closed_at = now() WHERE run_id = $1"
+_CLOSE: Final = """
+UPDATE duels SET status = $2, due_at = NULL WHERE run_id = $1 AND ($3::timestamptz IS NULL OR due_at <= $3)
+RETURNING player_id
+"""
 _WITHDRAW: Final = f"""
 UPDATE duels SET is_withdrawn = true, is_abandoned = is_abandoned OR $2,
                  due_at = CASE WHEN due_at IS NOT NULL THEN {AT_ONCE}::timestamptz END
@@ -39,7 +45,7 @@ async def _end_run(connection: Connection, run: RaceRecord) -> None:
     if run.started_at is None:
         await connection.execute("DELETE FROM duels WHERE run_id = $1", run.id)
     elif run.status is RaceStatus.ABORTED:
-        await connection.execute(_CLOSE, run.id, "void")
+        await _close(connection, run.id, "void")
     else:
         await connection.execute(_OFFER_NEW, run.id, run.running.peak_held_up_since_ms(run.seats[0]))
 
@@ -51,9 +57,16 @@ async def _end_answer(connection: Connection, answer: RaceRecord) -> None:
     run_id = await connection.fetchval("SELECT run_id FROM duels WHERE answer_id = $1", answer.id)
     await _open_run(connection, run_id)
     # The answerer has seen the cards, so after a fault the run can't be offered again.
-    await connection.execute(_CLOSE, run_id, "over" if answer.status is RaceStatus.OVER else "void")
+    await _close(connection, run_id, "over" if answer.status is RaceStatus.OVER else "void")
     if answer.status is RaceStatus.OVER:
         await list_race(connection, answer)
+
+
+async def _close(connection: Connection, run_id: str, status: str, due_by: datetime | None = None) -> bool:
+    """Tells the run's player. With `due_by`, it does nothing and returns False unless the run was due by then."""
+    if player_id := await connection.fetchval(_CLOSE, run_id, status, due_by):
+        await send_to(connection, player_id, DUEL_ENDED, run_id)
+    return player_id is not None
 
 
 async def _open_run(connection: Connection, run_id: str) -> RaceRecord:
@@ -74,10 +87,7 @@ class Expiry:
         """Does nothing if the run has been taken meanwhile, or another node has seen to it."""
         async with transaction(self._pool) as connection:
             await lock_race(connection, run_id)
-            closed = await connection.fetchval(
-                f"{_CLOSE} AND due_at <= $3 RETURNING true", run_id, "expired", self._clock.now()
-            )
-            if not closed:
+            if not await _close(connection, run_id, "expired", due_by=self._clock.now()):
                 return
             run = await _open_run(connection, run_id)
         self._races.note_published(commitment(run.variant, run.seed))

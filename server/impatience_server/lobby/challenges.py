@@ -12,16 +12,19 @@ from ..base.errors import Code, Refusal
 from ..base.ids import new_id, no_such, read_id
 from ..base.limits import CHALLENGE_KEPT, CHALLENGE_LIFE
 from ..cluster.clock import Clock
+from ..messaging.delivery import Delivery
+from ..messaging.inbox import Letter, send_each
 from ..players.reach import require_approachable
 from ..races.creation import new_race, read_variant
 from ..races.kinds import Origin
 from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_race
 from .booking import LOCK
-from .challenge_news import ChallengeTeller, read_challenge
+from .calls import call_players
+from .challenge_list import CHALLENGE, read_challenge
 from .dodging import refuse_if_dodging
 from .pestering import refuse_pestering
-from .queue import Queue, drop_seeks
+from .queue import drop_seeks
 from .terms import require_free, require_rateable
 
 # A repeated request finds what the first one made, also if the two have crossed since.
@@ -42,17 +45,16 @@ _END_SENT: Final = _END.format(which="sender_id = ANY($3)")
 
 
 class Challenger:
-    def __init__(self, pool: Pool, clock: Clock, queue: Queue, teller: ChallengeTeller, is_limited: bool) -> None:
+    def __init__(self, pool: Pool, clock: Clock, delivery: Delivery, is_limited: bool) -> None:
         self._pool = pool
         self._clock = clock
-        self._queue = queue
-        self._teller = teller
+        self._delivery = delivery
         self._is_limited = is_limited
 
     async def challenge(self, sender: Player, recipient: Player, wanted: NewChallenge) -> Challenge:
         """Asking again gives the same challenge, and asking someone who has asked for the same race accepts theirs."""
         variant = read_variant(wanted.variant).name
-        race, touched = None, [sender.id, recipient.id]
+        touched = [sender.id, recipient.id]
         async with transaction(self._pool) as connection:
             await require_approachable(connection, sender.id, recipient.id)
             if wanted.rated:
@@ -70,11 +72,12 @@ class Challenger:
                     "INSERT INTO challenges VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
                     *(challenge_id, *terms, rematch_of, now, now + CHALLENGE_LIFE),
                 )
+                await send_each(connection, CHALLENGE, [Letter(each, challenge_id) for each in touched])
             challenge = await read_challenge(connection, challenge_id, now)
             if challenge.recipient.id == sender.id and challenge.status is ChallengeStatus.OPEN:
-                race, touched = await _make_race(connection, challenge, now, is_crossed=True)
+                _, touched = await _make_race(connection, challenge, now, is_crossed=True)
                 challenge = await read_challenge(connection, challenge_id, now)
-        self._announce(race, touched)
+        self._delivery.hurry(touched)
         return challenge
 
     async def accept(self, challenge_id: str, player: Player) -> RaceRecord:
@@ -91,7 +94,7 @@ class Challenger:
             if challenge.rated:
                 await refuse_if_dodging(connection, player.id)
             race, touched = await _make_race(connection, challenge, now, is_crossed=False)
-        self._announce(race, touched)
+        self._delivery.hurry(touched)
         return race
 
     async def decline(self, challenge_id: str, player: Player) -> None:
@@ -105,7 +108,7 @@ class Challenger:
         now = self._clock.now()
         await self._pool.execute(_END_BETWEEN, ChallengeStatus.DECLINED, now, blocked_id, player_id)
         await self._pool.execute(_END_BETWEEN, ChallengeStatus.WITHDRAWN, now, player_id, blocked_id)
-        self._teller.announce([player_id, blocked_id])
+        self._delivery.hurry([player_id, blocked_id])
 
     async def forget_old(self) -> None:
         await self._pool.execute("DELETE FROM challenges WHERE ends_at < $1", self._clock.now() - CHALLENGE_KEPT)
@@ -118,12 +121,7 @@ class Challenger:
             if challenge.race:
                 raise _is_over(challenge)
             await connection.execute(_END_ONE, status, now, challenge_id)
-        self._teller.announce([challenge.sender.id, challenge.recipient.id])
-
-    def _announce(self, race: RaceRecord | None, player_ids: list[str]) -> None:
-        if race:
-            self._queue.call_to(race)
-        self._teller.announce(player_ids)
+        self._delivery.hurry([challenge.sender.id, challenge.recipient.id])
 
 
 async def forget_challenges(connection: Connection, player_ids: list[str]) -> None:
@@ -159,7 +157,7 @@ async def _make_race(
     terms = {"rated": challenge.rated, "listed": challenge.rated, "deal": "winnable"}
     race = new_race(Origin.CHALLENGE, VARIANTS[challenge.variant], now, players, **terms)
     await insert_race(connection, race)
-    player_ids = [player.id for player in players]
+    player_ids = await call_players(connection, [race])
     await drop_seeks(connection, player_ids)
     await connection.execute(
         "UPDATE challenges SET status = 'accepted', ends_at = $2, race_id = $3, crossed = $4 WHERE id = $1",

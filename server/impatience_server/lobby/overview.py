@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Final, NamedTuple
 
@@ -12,7 +12,8 @@ from impatience_protocol.people import Lobby, OpenSeek, OpenSeeks
 
 from ..base.database import Connection, Pool
 from ..cluster.roster import LIVE_NODES
-from ..players.reach import blocked_among
+from ..messaging.topics import Views
+from ..players.reach import blocked_among, kept_from
 from ..players.store import PLAYER
 from .booking import is_busy
 from .presence import ONLINE
@@ -73,6 +74,21 @@ class Overview:
             hidden = {reader.id} | await blocked_among(self._pool, reader.id, [seek.player.id for seek in seeks])
             seeks = [seek for seek in seeks if seek.player.id not in hidden]
         return OpenSeeks(online, seeks[:_MOST_LISTED])
+
+    async def seeks_for_all(self) -> Views:
+        """As `seeks_for`, for every reader at once."""
+        online, seeks, _ = await self._fresh()
+        # Twice as many as are listed leave enough to fill the list of a reader who can't see some.
+        seeks = seeks[: 2 * _MOST_LISTED]
+        seekers = [seek.player.id for seek in seeks]
+        hidden: defaultdict[str, set[str]] = defaultdict(set, {seeker: {seeker} for seeker in seekers})
+        for seeker, reader in await kept_from(self._pool, seekers) if seekers else ():
+            hidden[reader].add(seeker)
+
+        def without(player_ids: set[str]) -> OpenSeeks:
+            return OpenSeeks(online, [seek for seek in seeks if seek.player.id not in player_ids][:_MOST_LISTED])
+
+        return Views(without(set()), {reader: without(player_ids) for reader, player_ids in hidden.items()})
 
     async def _fresh(self) -> _Snapshot:
         asked_at = time.monotonic()

@@ -30,17 +30,23 @@ WITH gone AS (DELETE FROM presences WHERE node_id = $1 AND player_id = ANY($3))
 INSERT INTO presences SELECT id, unnest($2::text[]) FROM (SELECT id FROM nodes WHERE id = $1 FOR KEY SHARE) node
 ON CONFLICT DO NOTHING
 """
+_WHEREABOUTS: Final = f"""
+follows JOIN players ON players.id = followed_id AND NOT banned,
+LATERAL (SELECT EXISTS (SELECT FROM {ONLINE} here WHERE here.player_id = followed_id) AS online) presence
+LEFT JOIN LATERAL (
+    SELECT race_id, variant, races.listed FROM seats JOIN races ON races.id = race_id
+    WHERE seats.player_id = followed_id AND seats.status = 'playing' AND ghost IS NULL AND ended_at IS NULL
+      AND node_id IN {LIVE_NODES}
+    ORDER BY seats.id DESC LIMIT 1
+) racing ON true
+"""
 _FOLLOWED: Final = f"""
-SELECT {PLAYER}, online, variant, CASE WHEN listed THEN race_id END
-FROM follows JOIN players ON players.id = followed_id,
-     LATERAL (SELECT EXISTS (SELECT FROM {ONLINE} here WHERE here.player_id = followed_id) AS online) presence
-     LEFT JOIN LATERAL (
-         SELECT race_id, variant, races.listed FROM seats JOIN races ON races.id = race_id
-         WHERE seats.player_id = followed_id AND seats.status = 'playing' AND ghost IS NULL AND ended_at IS NULL
-           AND node_id IN {LIVE_NODES}
-         ORDER BY seats.id DESC LIMIT 1
-     ) racing ON true
-WHERE follows.player_id = $1 AND NOT banned ORDER BY NOT online, variant IS NOT NULL, lower(name)
+SELECT {PLAYER}, online, variant, CASE WHEN listed THEN race_id END FROM {_WHEREABOUTS}
+WHERE follows.player_id = $1 ORDER BY NOT online, variant IS NOT NULL, lower(name)
+"""
+FOLLOWS_STAMPS: Final = f"""
+SELECT follows.player_id, sum(hashtext(concat(followed_id, name, account, online, race_id))) FROM {_WHEREABOUTS}
+WHERE follows.player_id = ANY($1) GROUP BY follows.player_id
 """
 
 

@@ -1,18 +1,18 @@
 """The queue. Each waiting player has a seek in Postgres, so players on different nodes can be paired."""
 
-from datetime import datetime, timedelta
-from typing import Final, NamedTuple, Protocol
+from datetime import datetime
+from typing import Final
 
 from impatience_engine.variants import VARIANTS, Variant
-from impatience_protocol.documents import Player, RaceStatus
+from impatience_protocol.documents import Player
+from impatience_protocol.messages import Matched
 
-from ..base.background import Background, logging_failure
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.limits import MAX_SEEKS_A_PLAYER
-from ..cluster.bus import Bus
 from ..cluster.clock import Clock
 from ..cluster.roster import LIVE_NODES
+from ..messaging.delivery import Delivery
 from ..players.reach import blocked_by, require_approachable
 from ..players.store import read_players
 from ..races.creation import new_match
@@ -21,15 +21,11 @@ from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_race, read_races
 from ..ratings.boards import mean_ratings
 from .booking import LOCK, is_busy
+from .calls import call_for, call_players, race_called_to
 from .dodging import refuse_if_dodging
 from .matching import Seeking, pair_up
 from .terms import require_free, require_rateable
 
-_MATCHES: Final = f"""
-SELECT player_id, race_id FROM seats JOIN races ON races.id = race_id
-WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
-  AND {IS_MATCH}
-"""
 _SEEK: Final = """
 INSERT INTO seeks (id, player_id, node_id, variant, rating, mixed, last_rival_id)
 SELECT $1, $2, id, $4, $5, $6, (
@@ -52,69 +48,34 @@ SELECT player_id, variant, rating IS NOT NULL, mixed FROM seeks WHERE id = $1 AN
 """
 
 
-class Match(NamedTuple):
-    """A matched race in which a player still has something to do."""
-
-    race_id: str
-    tournament_id: str | None
-    ready_within: timedelta | None
-    """The time left to get ready, or None once the race has started."""
-
-    @classmethod
-    def of(cls, race: RaceRecord) -> "Match":
-        if race.started_at:
-            return cls(race.id, race.tournament_id, None)
-        due = race.ready_by if race.status is RaceStatus.WAITING else race.waits_until
-        return cls(race.id, race.tournament_id, max(due - race.now, timedelta()))
-
-
-class Waiter(Protocol):
-    def has_heard_of(self, race_id: str) -> bool: ...
-
-    def matched(self, match: Match) -> None:
-        """This may be called many times for one match."""
-
-
 class Queue:
-    def __init__(self, pool: Pool, bus: Bus, clock: Clock, background: Background) -> None:
+    def __init__(self, pool: Pool, clock: Clock, delivery: Delivery) -> None:
         self._pool = pool
-        self._bus = bus
         self._clock = clock
-        self._background = background
-        self._waiters: dict[str, list[Waiter]] = {}
+        self._delivery = delivery
+        self._made_here: set[str] = set()
+        """The seeks of this node's sockets. Some may have been paired since."""
         self._withdrawn: set[str] = set()
-
-    def enter(self, player_id: str, waiter: Waiter) -> None:
-        if player_id not in self._waiters:
-            self._bus.subscribe(
-                f"player:{player_id}", lambda _: self._background.start(self._on_announcement(player_id))
-            )
-        self._waiters.setdefault(player_id, []).append(waiter)
-
-    def exit(self, player_id: str, waiter: Waiter) -> None:
-        self._waiters[player_id].remove(waiter)
-        if not self._waiters[player_id]:
-            del self._waiters[player_id]
-            self._bus.unsubscribe(f"player:{player_id}")
 
     async def seek(
         self, seek_id: str, player: Player, variant: Variant, is_rated: bool, is_mixed: bool, node_id: str
-    ) -> Match | None:
-        """Pair the player or queue them. If they already have a match, do neither, and return it."""
+    ) -> Matched | None:
+        """Pair the player or queue them, unless they already have a match. Returns their call, if they have one."""
+        self._made_here.add(seek_id)
         async with self._pool.acquire() as connection, connection.transaction():
             await _refuse_too_many(connection, player.id, seek_id)
             await connection.execute(LOCK)
-            if row := await connection.fetchrow(_MATCHES, [player.id]):
-                return Match.of(await read_race(connection, row["race_id"]))
+            if race := await race_called_to(connection, player.id):
+                return call_for(race)
             rating = None
             if is_rated:
                 await refuse_if_dodging(connection, player.id)
                 rating = (await mean_ratings(connection, [player.id], variant.name))[player.id]
             await connection.execute(_SEEK, seek_id, player.id, node_id, variant.name, rating, is_mixed)
             races = await _pair(connection, self._clock.now(), variant.name, is_rated)
-        for race in races:
-            self.call_to(race)
-        return None
+            called = await call_players(connection, races)
+        self._delivery.hurry(called)
+        return next((call_for(race) for race in races if race.seat_of(player.id)), None)
 
     async def answer(self, seek_id: str, player: Player, is_rated: bool) -> RaceRecord:
         """Pair the player with a seek that they have picked, whatever the gap in rating.
@@ -123,63 +84,30 @@ class Queue:
         """
         async with self._pool.acquire() as connection, connection.transaction():
             await connection.execute(LOCK)
-            if row := await connection.fetchrow(_MATCHES, [player.id]):
-                race = await read_race(connection, row["race_id"])
-                if race.origin is Origin.QUEUE and race.status.is_before_start:
-                    return race
+            race = await race_called_to(connection, player.id)
+            if race and race.origin is Origin.QUEUE and race.status.is_before_start:
+                return race
             race = await _pair_with(connection, self._clock.now(), seek_id, player, is_rated)
-        self.call_to(race)
+            called = await call_players(connection, [race])
+        self._delivery.hurry(called)
         return race
-
-    async def widen(self) -> None:
-        """Pair the players who have now waited long enough to accept a gap in rating, or an unrated race."""
-        if not (self._waiters and await self._pool.fetchval("SELECT count(*) > 1 FROM seeks")):
-            return
-        async with self._pool.acquire() as connection, connection.transaction():
-            await connection.execute(LOCK)
-            races = await _pair(connection, self._clock.now())
-        for race in races:
-            self.call_to(race)
-
-    def call_to(self, race: RaceRecord) -> None:
-        """Tell the players of a race that has just been committed."""
-        match = Match.of(race)
-        for seat in race.seats:
-            self._bus.publish(f"player:{seat.player.id}")
-            self._tell(seat.player.id, match)
 
     async def withdraw(self, seek_id: str) -> None:
         """Delete a seek. If Postgres is down, `poll` tries again later."""
+        self._made_here.discard(seek_id)
         self._withdrawn.add(seek_id)
         await self._pool.execute("DELETE FROM seeks WHERE id = $1", seek_id)
         self._withdrawn.discard(seek_id)
 
-    async def tell_of_matches(self, player_ids: list[str]) -> None:
-        untold = [
-            (player_id, race_id)
-            for player_id, race_id in await self._pool.fetch(_MATCHES, player_ids)
-            if not all(waiter.has_heard_of(race_id) for waiter in self._waiters.get(player_id, ()))
-        ]
-        races = await read_races(self._pool, list({race_id for _, race_id in untold})) if untold else []
-        matches = {race.id: Match.of(race) for race in races if not race.status.is_final}
-        for player_id, race_id in untold:
-            if race_id in matches:
-                self._tell(player_id, matches[race_id])
-
     async def poll(self) -> None:
-        """Retry failed withdrawals, and find any match whose announcement the bus has lost."""
+        """Retry failed withdrawals, and pair those who have waited long enough to accept a wider choice of rivals."""
         for seek_id in list(self._withdrawn):
             await self.withdraw(seek_id)
-        if self._waiters:
-            await self.tell_of_matches(list(self._waiters))
-
-    async def _on_announcement(self, player_id: str) -> None:
-        with logging_failure("matches"):
-            await self.tell_of_matches([player_id])
-
-    def _tell(self, player_id: str, match: Match) -> None:
-        for waiter in self._waiters.get(player_id, ()):
-            waiter.matched(match)
+        if self._made_here and await self._pool.fetchval("SELECT count(*) > 1 FROM seeks"):
+            async with self._pool.acquire() as connection, connection.transaction():
+                await connection.execute(LOCK)
+                called = await call_players(connection, await _pair(connection, self._clock.now()))
+            self._delivery.hurry(called)
 
 
 async def _refuse_too_many(connection: Connection, player_id: str, seek_id: str) -> None:

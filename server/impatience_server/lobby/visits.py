@@ -40,6 +40,18 @@ _HAPPENINGS: Final = " UNION ALL ".join(
          GROUP BY players.id ORDER BY max(at) DESC LIMIT {_MOST_OF_A_KIND})"""
     for kind, source in _SOURCES.items()
 )
+WELCOME_STAMPS: Final = """
+SELECT id, md5(concat_ws(
+    ' ',
+    (SELECT string_agg(concat_ws(':', id, place, rating), ',') FROM (
+        SELECT id, place, rating FROM seats WHERE player_id = asked.id ORDER BY id DESC LIMIT 3
+    ) latest WHERE place IS NOT NULL),
+    (SELECT count(*) FROM duels WHERE player_id = asked.id AND status = 'waiting'),
+    EXISTS (SELECT FROM follows WHERE player_id = asked.id),
+    (SELECT max(since) FROM follows WHERE followed_id = asked.id),
+    (SELECT max(ends_at) FROM challenges WHERE recipient_id = asked.id AND status = 'open' AND ends_at <= now)
+)) FROM unnest($1::text[]) asked (id), service_now() now
+"""
 
 
 class Happening(NamedTuple):
@@ -64,6 +76,12 @@ async def happenings_since(pool: Pool, player_id: str, since: datetime, now: dat
     for kind, count, *player in await pool.fetch(_HAPPENINGS, player_id, since, now):
         found.setdefault((kind, count), []).append(Player(*player))
     return [Happening(kind, players, count - len(players)) for (kind, count), players in found.items()]
+
+
+async def welcome_stamp(pool: Pool, player_id: str) -> str:
+    """Returns a value that changes with the player's results, waiting runs, follows and missed challenges."""
+    stamp: str = await pool.fetchval(WELCOME_STAMPS, [player_id], column=1)
+    return stamp
 
 
 async def forget_visits(connection: Connection, player_ids: list[str]) -> None:

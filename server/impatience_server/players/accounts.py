@@ -10,8 +10,8 @@ from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.ids import new_id, no_such
 from ..base.limits import MAX_BOTS_AN_ACCOUNT, MAX_LOGINS
+from ..messaging.inbox import empty_inboxes
 from .lookalikes import login_key, reserve_name
-from .memos import forget_memos
 from .names import name_imposed
 from .revocations import Reason, login_ended, why_revoked
 from .steps import AccountSteps, run_steps
@@ -138,7 +138,7 @@ async def erase(connection: Connection, player_id: str, steps: AccountSteps) -> 
         ANONYMOUS,
     )
     await release_names(connection, everyone)
-    await forget_memos(connection, everyone)
+    await empty_inboxes(connection, everyone)
     await revoke_tokens(connection, everyone, Reason.DELETED)
     await run_steps(steps.after_erasure, connection, everyone)
 

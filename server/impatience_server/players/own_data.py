@@ -19,8 +19,8 @@ SELECT json_build_object(
         SELECT variant, mu, sigma, races FROM ratings WHERE player_id = $1) r),
     'refunds', (SELECT coalesce(json_agg(r), '[]') FROM (
         SELECT race_id AS race, points FROM refunds JOIN seats ON seats.id = seat_id WHERE player_id = $1) r),
-    'memos', (SELECT coalesce(json_agg(m), '[]') FROM (
-        SELECT at, kind, name, variant, points FROM memos WHERE player_id = $1) m),
+    'inbox', (SELECT coalesce(json_agg(m), '[]') FROM (
+        SELECT at, kind, subject, body, is_read FROM inbox WHERE player_id = $1 ORDER BY id) m),
     'bots', (SELECT coalesce(json_agg(b), '[]') FROM (SELECT id, name, created_at FROM players WHERE owner_id = $1) b),
     'preferences', coalesce((SELECT chosen FROM preferences WHERE player_id = $1), '{}'),
     'blocked', array(SELECT blocked_id FROM blocks WHERE player_id = $1),

@@ -32,6 +32,15 @@ async def blocked_among(database: Pool | Connection, player_id: str, other_ids: 
     return {other_id for (other_id,) in await database.fetch(statement, player_id, other_ids)}
 
 
+async def kept_from(pool: Pool, player_ids: list[str]) -> list[tuple[str, str]]:
+    """Returns each of these players with everyone whom a block, either way, keeps from them."""
+    statement = f"""
+        SELECT one.id, other FROM players one, LATERAL (
+            {blocked_by("one.id")} UNION SELECT player_id FROM blocks WHERE blocked_id IN (one.id, one.owner_id)
+        ) kept (other) WHERE one.id = ANY($1)"""
+    return [(one, other) for one, other in await pool.fetch(statement, player_ids)]
+
+
 async def require_approachable(connection: Connection, player_id: str, other_id: str) -> None:
     if player_id == other_id:
         raise Refusal(Code.MALFORMED, "expected another player, but that is you")

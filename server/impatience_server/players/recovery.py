@@ -9,7 +9,7 @@ from ..base.database import Connection
 from ..base.errors import Code, Refusal
 from ..base.ids import new_id
 from .accounts import banned_account, set_password
-from .memos import forget_memos
+from .memos import withdraw_memo
 from .tokens import hashed, issue_token
 
 _GROUPS: Final = 5
@@ -26,7 +26,7 @@ async def renew_recovery_code(connection: Connection, player_id: str) -> str:
     """Returns a new code. The old one no longer works."""
     code = "-".join(new_id(4) for _ in range(_GROUPS))
     await connection.execute("UPDATE players SET recovery_hash = $2 WHERE id = $1", player_id, code_hash(code))
-    await forget_memos(connection, [player_id], "no_recovery_code")
+    await withdraw_memo(connection, player_id, "no_recovery_code")
     return code
 
 

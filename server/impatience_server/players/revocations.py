@@ -35,7 +35,6 @@ FROM revocations LEFT JOIN players ON id = player_id
 
 
 def login_ended(reason: Reason) -> Refusal:
-    """The code is the same for every reason, since programs of the first release know no other."""
     return Refusal(Code.UNAUTHORIZED, _MESSAGES[reason], reason=reason.value)
 
 

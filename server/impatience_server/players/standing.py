@@ -7,7 +7,7 @@ from ..base.errors import Code, Refusal
 from ..base.ids import no_such
 from .accounts import lock_with_bots
 from .lookalikes import refuse_if_taken, reserve_name
-from .memos import forget_memos, leave_memo
+from .memos import leave_memo, withdraw_memo
 from .revocations import Reason
 from .steps import AccountSteps, run_steps
 from .tokens import restore_guests_token, revoke_tokens
@@ -47,7 +47,7 @@ async def impose_name(connection: Connection, player_id: str, name: str) -> str:
         raise Refusal(Code.NOT_MODERATOR, "a deleted player or one of the house's bots can't be renamed")
     await (reserve_name(connection, player_id, name) if is_account else refuse_if_taken(connection, name))
     await connection.execute("UPDATE players SET name = $2, is_name_imposed = true WHERE id = $1", player_id, name)
-    await forget_memos(connection, [player_id], "renamed")
+    await withdraw_memo(connection, player_id, "renamed")
     await leave_memo(connection, player_id, "renamed", name=name)
     return str(old_name)
 

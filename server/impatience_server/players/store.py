@@ -13,6 +13,7 @@ from .tokens import hashed, new_token
 
 PLAYER: Final = "players.id, name, bot, level, account"
 """The columns of a `Player`."""
+PLAYER_STAMPS: Final = "SELECT id, name || account FROM players WHERE id = ANY($1)"
 _MAY_BE_RENAMED: Final = "NOT (account OR is_name_imposed OR erased)"
 _BY_TOKEN: Final = f"""
 SELECT is_set_aside OR used_at < now() - interval '1 day', {PLAYER}

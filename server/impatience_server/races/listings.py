@@ -34,6 +34,14 @@ SELECT id FROM races WHERE ended_at IS NULL AND id IN (
     WHERE race_id = races.id AND player_id <> $1 AND ghost IS NULL AND level IS NULL
 ) DESC, started_at IS NULL DESC, capacity = 1, created_at DESC LIMIT $2
 """
+RACE_STAMPS = "SELECT id, version FROM races WHERE id = ANY($1)"
+UNDER_WAY_STAMPS = """
+SELECT player_id, sum(hashtext(id || version)) FROM (
+    SELECT player_id, races.id, version FROM seats JOIN races ON races.id = race_id
+    WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
+    UNION ALL SELECT host_id, id, version FROM races WHERE host_id = ANY($1) AND ended_at IS NULL
+) own GROUP BY player_id
+"""
 
 
 async def ids_under_way(pool: Pool, player_id: str, limit: int) -> list[str]:

@@ -185,13 +185,14 @@ class RaceRecord(Struct, kw_only=True):
             seat.end_silence(self.running.ms_at(self.now) - seat.credit_ms)
         return seat
 
-    def disconnect(self, seat_id: int, epoch: int, last_heard: datetime, ends_readiness: bool = False) -> None:
+    def disconnect(self, seat_id: int, epoch: int, last_heard: datetime) -> None:
         """Note that one of a seat's connections has closed, through no fault of ours."""
         seat = next((seat for seat in self.seats if (seat.id, seat.epoch) == (seat_id, epoch)), None)
         if seat and not self.status.is_final:
             seat.move_to_node(None, self.now)
             self.note_silence(seat, last_heard, None)
-            if ends_readiness and self.kind.is_room and self.status is RaceStatus.WAITING:
+            # A room mustn't start while one of its players is elsewhere.
+            if self.kind.is_room and self.status is RaceStatus.WAITING:
                 seat.status = SeatStatus.WAITING
 
     def note_silence(self, seat: SeatRecord, began: datetime, ended: datetime | None) -> None:

@@ -115,9 +115,9 @@ class Referee:
         view = game.view() if shows_a_view(move.text) else None
         self._answer_once_stored(Ok(request.n, ms, up, self._credit_ms, view))
 
-    def hint(self, at_ms: int, counts_once: bool) -> None:
+    def hint(self, at_ms: int) -> None:
         self._seat_ms(at_ms)
-        if not counts_once or self._hinted_move <= self.game.moves:
+        if self._hinted_move <= self.game.moves:
             self._hints += 1
         self._hinted_move = self.game.moves + 1
         self._answer_once_stored(Hint(self.game.hint()))

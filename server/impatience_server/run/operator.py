@@ -20,7 +20,7 @@ from ..base.settings import read_settings
 from ..lobby.overview import count_online
 from ..moderation.activity import recent_days
 from ..moderation.log import log_act
-from ..players import noticeboard, standing
+from ..players import site_notice, standing
 from ..players.accounts import find_account, set_password
 from ..players.memos import leave_memo
 from ..players.passwords import Passwords
@@ -94,7 +94,7 @@ async def post_notice(connection: Connection, typed: str, minutes: int | None) -
     lines = typed.encode(errors="replace").decode().strip(PADDING).splitlines()
     if not 0 < len(text := "\n".join(lines)) <= MAX_NOTICE_LENGTH:
         raise CannotStart(f"a notice has 1 to {MAX_NOTICE_LENGTH} characters, but this one has {len(text)}")
-    await noticeboard.post_notice(connection, text, timedelta(minutes=minutes) if minutes else None)
+    await site_notice.post_notice(connection, text, timedelta(minutes=minutes) if minutes else None)
 
 
 async def read_activity(connection: Connection, days: int) -> Activity:

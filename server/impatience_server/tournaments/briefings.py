@@ -1,9 +1,9 @@
 """Telling each player whom a change touches what happened to them, and what follows.
 
-A briefing is a small row, written with the change. So no race's page has to read the event, however large it is.
+A briefing is a small entry in their inbox. So no race's page has to read the event, however large it is.
 """
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Final, NamedTuple
 
 import msgspec
@@ -14,22 +14,28 @@ from impatience_protocol.messages import Briefing
 from impatience_protocol.tournaments import TournamentStatus
 
 from ..base.database import Pool
-from ..net.conversation import Channel
+from ..messaging.inbox import Entry, Kind, Letter, send_each
 from .change import TournamentChange
 from .documents.public import placed
 
-_KEPT_FOR: Final = timedelta(days=1)
-_MOST_TOLD_AT_ONCE: Final = 10
-_WRITE: Final = """
-INSERT INTO briefings (tournament_id, at, player_id, rival_id, body)
-SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::json[])
+_NAMES: Final = """
+SELECT (SELECT name FROM stages WHERE id = tournament_id), (SELECT name FROM players WHERE id = rival_id)
+FROM unnest($1::text[], $2::text[]) WITH ORDINALITY named (tournament_id, rival_id, number) ORDER BY number
 """
-_UNTOLD: Final = f"""
-SELECT listener, latest.id, terms->>'name', (SELECT name FROM players WHERE id = rival_id), body
-FROM unnest($1::text[], $2::bigint[]) listening (listener, told), LATERAL (
-    SELECT * FROM briefings WHERE player_id = listener AND id > told ORDER BY id DESC LIMIT {_MOST_TOLD_AT_ONCE}
-) latest JOIN tournaments ON tournaments.id = tournament_id ORDER BY latest.id
-"""
+
+
+async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int, Briefing]:
+    """A stored briefing has no id and no event's name, and has its rival's id in place of their name."""
+    stored = [msgspec.json.decode(entry.body, type=Briefing) for entry in entries]
+    names = await pool.fetch(_NAMES, [each.tournament for each in stored], [each.rival for each in stored])
+    return {
+        entry.id: replace(briefing, id=entry.id, name=name, rival=rival)
+        for entry, briefing, (name, rival) in zip(entries, stored, names, strict=True)
+        if name is not None
+    }
+
+
+BRIEFING: Final = Kind("briefing", _describe, kept_for=timedelta(days=1), most=10)
 
 
 class _Happening(NamedTuple):
@@ -54,20 +60,19 @@ async def write_briefings(change: TournamentChange) -> None:
         return
     outlook = Outlook(event) if event and not is_over else None
     qualifiers = await _entrants(change, tournament.next_id) if is_over and tournament.next_id else set()
-    # The id and the names are filled in when it is read.
     blank = Briefing(id=0, tournament=tournament.id, name="", next=Next.OVER if is_over else Next.OUT)
-    bodies = []
+    letters = []
     for player, (reason, match, race) in happenings.items():
-        briefing = replace(blank, race=race, reason=reason, place=places.get(player))
+        rival_id = match.opponent(player) if match else None
+        briefing = replace(blank, race=race, reason=reason, rival=rival_id, place=places.get(player))
         if player in qualifiers:
             briefing = replace(briefing, next=Next.QUALIFIED, break_s=tournament.terms.break_s or None)
         elif qualifiers and not tournament.cancelled:
             briefing = replace(briefing, next=Next.OUT)
         elif event and outlook and player in event.tallies:
             briefing = _with_what_follows(briefing, change, outlook, player, match)
-        bodies.append(msgspec.json.encode(briefing).decode())
-    rivals = [match.opponent(player) if match else None for player, (_, match, _) in happenings.items()]
-    await change.connection.execute(_WRITE, tournament.id, change.now, list(happenings), rivals, bodies)
+        letters.append(Letter(player, body=briefing))
+    await send_each(change.connection, BRIEFING, letters)
 
 
 async def _entrants(change: TournamentChange, tournament_id: str) -> set[str]:
@@ -115,39 +120,3 @@ def _with_what_follows(
     if is_between_rounds and change.tournament.format.traits.has_rounds:
         briefing = replace(briefing, break_s=change.tournament.terms.break_s or None)
     return briefing
-
-
-class Briefer:
-    """Sends briefings to the lobby sockets of this node that have asked to listen. One may hear a briefing twice."""
-
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
-        self._listeners: dict[str, set[Channel]] = {}
-        self._told: dict[str, int] = {}
-
-    async def listen(self, player_id: str, channel: Channel) -> None:
-        if channel not in self._listeners.setdefault(player_id, set()):
-            self._listeners[player_id].add(channel)
-            self._told[player_id] = 0
-            await self._tell({player_id: 0})
-
-    def leave(self, player_id: str, channel: Channel) -> None:
-        self._listeners.get(player_id, set()).discard(channel)
-        if not self._listeners.get(player_id):
-            self._listeners.pop(player_id, None)
-            self._told.pop(player_id, None)
-
-    async def poll(self) -> None:
-        if self._told:
-            await self._tell(self._told)
-
-    async def forget_old(self) -> None:
-        await self._pool.execute("DELETE FROM briefings WHERE at < service_now() - $1::interval", _KEPT_FOR)
-
-    async def _tell(self, told: dict[str, int]) -> None:
-        rows = await self._pool.fetch(_UNTOLD, list(told), list(told.values()))
-        for player_id, number, name, rival, body in rows:
-            stored = msgspec.json.decode(body, type=Briefing)
-            for channel in self._listeners.get(player_id, ()):
-                self._told[player_id] = max(self._told[player_id], number)
-                channel.send(replace(stored, id=number, name=name, rival=rival))

@@ -18,7 +18,10 @@ from ..base.limits import TOURNAMENT_LIFE
 from ..base.shelf import Shelf
 from ..cluster.clock import Clock
 from ..cluster.deadlines import Deadlines
-from ..lobby.queue import Queue, drop_seeks
+from ..lobby.calls import call_players
+from ..lobby.queue import drop_seeks
+from ..messaging.delivery import Delivery
+from ..messaging.topics import Topics
 from ..players.store import read_players
 from ..races.creation import new_tournament_race
 from ..races.race import RaceRecord
@@ -29,7 +32,6 @@ from .briefings import write_briefings
 from .change import TournamentChange
 from .creation import check_open_tournament_limit, insert_tournament
 from .documents.screens import store_snapshot
-from .news import News
 from .record import read_tournament, save_tournament
 from .running.breaks import after_breaks
 from .running.calls import billing_of, callable_matches, next_call_at, note_busy_players
@@ -60,8 +62,8 @@ class Director:
         pool: Pool,
         clock: Clock,
         races: Races,
-        queue: Queue,
-        news: News,
+        delivery: Delivery,
+        topics: Topics,
         deadlines: Deadlines,
         background: Background,
         is_capped: bool,
@@ -69,8 +71,8 @@ class Director:
         self._pool = pool
         self._clock = clock
         self._races = races
-        self._queue = queue
-        self._news = news
+        self._delivery = delivery
+        self._topics = topics
         self._deadlines = deadlines
         self._background = background
         self._is_capped = is_capped
@@ -103,7 +105,7 @@ class Director:
             for race in aborted:
                 change.take_set_aside(race)
             await unseal_past_heat(change)
-            dealt = await _create_due_races(change)
+            called = await call_players(connection, await _create_due_races(change))
             await make_cut(change)
             await write_briefings(change)
             await store_snapshot(change)
@@ -113,9 +115,10 @@ class Director:
             self._races.note_published(commitment)
         await _tell_in_turns(self._races.announce, aborted)
         await _tell_in_turns(self._races.announce_change, change.changed_races)
-        await _tell_in_turns(self._queue.call_to, dealt)
+        self._delivery.hurry(called)
         for stage_id in change.changed_stages:
-            self._news.announce(stage_id)
+            self._topics.announce("tournament", stage_id)
+            self._topics.announce("leaders", stage_id)
         if due_at:
             self._deadlines.expect(int(due_at.timestamp() * 1000))
         if field and tournament_id not in self._being_paired:

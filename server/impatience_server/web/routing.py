@@ -60,8 +60,6 @@ class Options(TypedDict, total=False):
     """A kind of text that the route can send instead of JSON."""
     only_media_type: str
     """A kind of text that the route always sends."""
-    operation_id: str
-    """The default is the handler's name in camel case. Generated clients use it, so it never changes once released."""
 
 
 class Operation:
@@ -72,7 +70,7 @@ class Operation:
         self.method = method
         self.path = path
         self.options = options
-        self.id = options.get("operation_id") or re.sub("_(.)", lambda found: found[1].upper(), handler.__name__)
+        self.id = re.sub("_(.)", lambda found: found[1].upper(), handler.__name__)
         self.summary = " ".join((getdoc(handler) or "").partition("\n\n")[0].split())
         self.description = " ".join((getdoc(handler) or "").split())
         self.statuses = options.get("statuses", (200,))

@@ -49,6 +49,7 @@ _MINE: Final = _SUMMARIES.format(
         array(SELECT tournament_id FROM entrants WHERE player_id = $1 AND NOT removed
               ORDER BY entered_at DESC LIMIT {_LIST_LENGTH}))"""
 )
+TOURNAMENT_STAMPS: Final = "SELECT id, version FROM tournaments WHERE id = ANY($1)"
 
 
 class _Draft:
@@ -108,13 +109,17 @@ def at_first_sight(tournament: Tournament) -> Tournament:
 
 
 async def list_tournaments(pool: Pool, reader_id: str | None) -> Tournaments:
-    async def summaries(statement: str, argument: str | None) -> list[Summary]:
-        rows = await pool.fetch(statement, argument) if argument else []
-        whole = [Summary(**_summary(from_row(row), row["entrant_count"])) for row in rows]
-        return [replace(each, description=each.description[:_LISTED_DESCRIPTION_LENGTH]) for each in whole]
+    by_status = {status: await _summaries(pool, _PUBLIC, status) for status in ("open", "running", "over")}
+    return Tournaments(mine=await _summaries(pool, _MINE, reader_id) if reader_id else [], **by_status)
 
-    by_status = {status: await summaries(_PUBLIC, status) for status in ("open", "running", "over")}
-    return Tournaments(mine=await summaries(_MINE, reader_id), **by_status)
+
+async def own_tournaments(pool: Pool, player_id: str) -> Tournaments:
+    return Tournaments(mine=await _summaries(pool, _MINE, player_id), open=[], running=[], over=[])
+
+
+async def _summaries(pool: Pool, statement: str, argument: str) -> list[Summary]:
+    whole = [Summary(**_summary(from_row(row), row["entrant_count"])) for row in await pool.fetch(statement, argument)]
+    return [replace(each, description=each.description[:_LISTED_DESCRIPTION_LENGTH]) for each in whole]
 
 
 def _summary(tournament: TournamentRecord, entrant_count: int) -> dict[str, Any]:

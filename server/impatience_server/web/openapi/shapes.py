@@ -6,7 +6,7 @@ from typing import Final
 from msgspec import Struct
 
 from impatience_engine.solver.analysis import Analysis
-from impatience_protocol import documents, ladder
+from impatience_protocol import documents
 
 
 class Done(Struct):
@@ -22,14 +22,8 @@ class RaceAnalysis(documents.RaceAnalysis, frozen=True):
     seats: list[Analysis] | None  # type: ignore[assignment]
 
 
-# Generated clients know this body by the name under which it was released.
-class Farewell(ladder.Deletion, frozen=True):
-    pass
-
-
 DESCRIBED_AS: Final[dict[object, type[Struct]]] = {
     NoneType: Done,
     documents.NewRace: NewRace,
     documents.RaceAnalysis: RaceAnalysis,
-    ladder.Deletion: Farewell,
 }

@@ -70,7 +70,7 @@ def page(
             me=me,
             preview=preview,
             boot=msgspec.to_builtins(
-                {"me": me, "now_ms": node.clock.now_ms(), "notice": node.noticeboard.notice} | (boot or {})
+                {"me": me, "now_ms": node.clock.now_ms(), "notice": node.notice.latest} | (boot or {})
             ),
         )
     )

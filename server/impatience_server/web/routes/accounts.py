@@ -20,12 +20,12 @@ from impatience_protocol.ladder import (
 from ...base.database import transaction
 from ...base.errors import Code, Refusal
 from ...base.ids import read_number
+from ...messaging.inbox import mark_read
 from ...node import Node
 from ...players import accounts, recovery
 from ...players.blocks import add_block, remove_block
 from ...players.identity import token_hash
 from ...players.lookalikes import clean_account_name, login_key, refuse_if_taken
-from ...players.memos import forget_memo
 from ...players.own_data import describe_me, export_of
 from ...players.preferences import save_preferences
 from ...players.tokens import end_login
@@ -135,7 +135,7 @@ async def renew_recovery_code(node: Node, request: Request, caller: Player, body
 @routes.delete("/api/me/memos/{memo}", parameters={"memo": Parameter("A memo's id", {"type": "string"})})
 async def dismiss_memo(node: Node, caller: Player, memo: str) -> None:
     """Say that the caller has read a memo."""
-    await forget_memo(node.pool, caller.id, read_number(memo, "memo"))
+    await mark_read(node.pool, caller.id, [read_number(memo, "memo")])
 
 
 @routes.post("/api/me/delete", refusals=(409,))

@@ -78,7 +78,6 @@ async def announce(node: Node, caller: Player, body: NewAnnouncement, tournament
         require_organiser(change.tournament, caller.id)
         await announcements.announce(change, body.text)
         await change.touch_event()
-    node.announcer.spread()
     return await node.tournaments.read(tournament_id)
 
 

@@ -4,7 +4,8 @@ from impatience_protocol.documents import Player, Race
 from impatience_protocol.duels import Duels, NewDuel
 
 from ...base.database import transaction
-from ...duels.listings import duels_of, mark_seen
+from ...duels.listings import duels_of
+from ...duels.news import mark_seen
 from ...duels.pairing import ask_for_duel
 from ...node import Node
 from ...races.creation import read_variant

@@ -34,7 +34,7 @@ async def add_guest(node: Node, request: Request, body: NewGuest) -> Reply[Crede
     return with_login_cookie(request, Reply(guest), guest.token)
 
 
-@routes.post("/api/me", statuses=(200, 201), refusals=(401, 403), operation_id="beSomeone")
+@routes.post("/api/me", statuses=(200, 201), refusals=(401, 403))
 async def identify_visitor(node: Node, request: Request, reader: Player | None) -> Reply[Player]:
     """Get the caller, or become a guest whose token is only in the cookie.
 

@@ -5,7 +5,7 @@ from impatience_protocol.people import Challenge, Challenges, Follows, Lobby, Ne
 
 from ...base.database import transaction
 from ...base.ids import read_id
-from ...lobby.challenge_news import recent_challenges
+from ...lobby.challenge_list import recent_challenges
 from ...lobby.presence import followed_by
 from ...node import Node
 from ...players.follows import add_follow, remove_follow
@@ -48,18 +48,20 @@ async def follow(node: Node, caller: Player, player_id: str) -> None:
     other = await node.players.by_id(player_id)
     async with transaction(node.pool) as connection:
         await add_follow(connection, caller.id, other.id, node.clock.now())
+    node.topics.announce("my_follows", caller.id)
 
 
 @routes.delete("/api/me/follows/{player}")
 async def unfollow(node: Node, caller: Player, player_id: str) -> None:
     """Stop following a player."""
     await remove_follow(node.pool, caller.id, (await node.players.by_id(player_id)).id)
+    node.topics.announce("my_follows", caller.id)
 
 
 @routes.get("/api/challenges")
 async def list_challenges(node: Node, caller: Player) -> Challenges:
     """List the challenges from and to the caller that are open, or ended in the last 2 minutes."""
-    return Challenges(await recent_challenges(node.pool, [caller.id], node.clock.now()))
+    return Challenges(await recent_challenges(node.pool, caller.id, node.clock.now()))
 
 
 @routes.post("/api/challenges", statuses=(201,), refusals=(404, 409))

@@ -42,7 +42,7 @@ async def tell_time(node: Node) -> Time:
 @routes.get("/api/notice")
 async def show_notice(node: Node) -> SiteNotice:
     """Get what the operator says to everyone, such as a warning of maintenance."""
-    return node.noticeboard.notice
+    return node.notice.latest
 
 
 @routes.get("/api/openapi.json")

@@ -49,7 +49,7 @@ _Standing: TypeAlias = tuple[int, int, int | None, SeatStatus]
 class Racer:
     __slots__ = (
         "_announced", "_announces_every_move", "_channel", "_epoch", "_feed", "_is_holding_news", "_is_leaving",
-        "_is_ready_while_connected", "_node", "_node_id", "_player_id", "_race_id", "_referee", "_request", "_seat_id",
+        "_node", "_node_id", "_player_id", "_race_id", "_referee", "_request", "_seat_id",
         "_taken_seat_id", "_told_end", "_told_figures", "_told_rematch", "_told_room",
     )  # fmt: skip
 
@@ -65,7 +65,7 @@ class Racer:
         self._referee: Referee | None = None
         self._request: FromRacer | None = None
         """The one being handled, so that its refusal can name it."""
-        self._is_leaving = self._is_ready_while_connected = False
+        self._is_leaving = False
         self._told_room: Race | None = None
         self._told_figures: list[_Standing] = []
         self._told_end = False
@@ -125,7 +125,7 @@ class Racer:
                 raise Refusal(Code.NO_HINTS, "a rated race has no hints")
             self._node.throttle.admit_work(self._player_id)
             with self._node.throttle.charging(self._player_id):
-                referee.hint(at_ms, request.once)
+                referee.hint(at_ms)
         else:
             referee.give_up(SeatStatus.STOPPED if isinstance(request, Stop) else SeatStatus.RESIGNED, at_ms)
         self._request = None
@@ -207,8 +207,6 @@ class Racer:
                 }
                 acts[type(request)](race, seat)
                 self._is_leaving = isinstance(request, Leave)
-                if isinstance(request, Ready):
-                    self._is_ready_while_connected = request.while_connected
         self._request = None
         if self._is_leaving:
             self._channel.close()
@@ -225,7 +223,7 @@ class Racer:
             with logging_failure("disconnect", race=self._race_id):
                 with suppress(Refusal):
                     async with node.races.changing(self._race_id) as race:
-                        race.disconnect(self._taken_seat_id, self._epoch, last_heard, self._is_ready_while_connected)
+                        race.disconnect(self._taken_seat_id, self._epoch, last_heard)
                 return
             await asyncio.sleep(_RETRY_S)
 

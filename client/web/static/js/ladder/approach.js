@@ -3,28 +3,37 @@
 import { request } from "../net/api.js";
 import { boot } from "../site/boot.js";
 import { askToChallenge } from "../site/challenging.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h, icon } from "../site/dom.js";
-import { attempt, showRefusal } from "../site/notices.js";
+import { attempt } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { t } from "../site/text.js";
 import { whereabouts } from "../site/whereabouts.js";
 
 /** @import { Follows, Player } from "../net/wire.d.ts" */
 
+/** @type {Follows | null} */
+let list = null;
+let redraw = () => {};
+
+follow("my_follows", (latest) => {
+  list = latest;
+  redraw();
+});
+
 /** @param {Player} player @param {boolean} isBlocked */
-export async function showApproach(player, isBlocked) {
+export function showApproach(player, isBlocked) {
+  redraw = () => showApproach(player, isBlocked);
   const element = byId("approach");
   if (player.id === me?.id) return fill(element, h("a", { class: "button", href: "/players" }, t("people.title")));
   element.hidden = isBlocked || Boolean(player.level);
   if (element.hidden) return;
   if (boot.is_gone) return fill(element, h("p", { class: "muted" }, t("error.unapproachable")));
-  /** @type {Follows | void | null} */
-  const list = me && (await request("GET", "/api/me/follows").catch(showRefusal));
+  if (me && !list) return;
   const followed = list?.follows.find((each) => each.player.id === player.id);
   const toggle = attempt(async () => {
     await ensurePlayer();
     await request(followed ? "DELETE" : "PUT", `/api/me/follows/${player.id}`);
-    await showApproach(player, isBlocked);
   });
   fill(
     element,

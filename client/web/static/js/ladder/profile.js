@@ -2,6 +2,7 @@
 
 import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
+import { boot } from "../site/boot.js";
 import { fill, h } from "../site/dom.js";
 import { attempt } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
@@ -48,6 +49,7 @@ export function showProfile(element, player, statistics, isBlocked) {
   const toggleBlock = attempt(async () => {
     await ensurePlayer();
     await request(isBlocked ? "DELETE" : "PUT", `/api/me/blocks/${player.id}`);
+    boot.is_blocked = !isBlocked;
     showProfile(element, player, statistics, !isBlocked);
   });
   const block = h(

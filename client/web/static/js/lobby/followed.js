@@ -2,15 +2,14 @@
 
 import { linkedName } from "../race/names.js";
 import { askToChallenge } from "../site/challenging.js";
+import { follow } from "../site/connection.js";
 import { fill, h } from "../site/dom.js";
+import { whenReplaced } from "../site/in_place.js";
 import { me } from "../site/player.js";
 import { t } from "../site/text.js";
 import { whereabouts } from "../site/whereabouts.js";
-import { keepReading } from "./polling.js";
 
 /** @import { Followed, Follows, Player } from "../net/wire.d.ts" */
-
-const REFRESH_MS = 5000;
 
 /** @param {Player} player @param {Followed | undefined} followed @param {import("../site/dom.js").Child} [more] */
 export const playerRow = (player, followed, more) =>
@@ -27,13 +26,15 @@ export const playerRow = (player, followed, more) =>
       ),
   );
 
-/** @param {(follows: Followed[]) => void} show */
-export const keepFollows = (show) =>
-  keepReading("/api/me/follows", REFRESH_MS, (/** @type {Follows} */ { follows }) => show(follows));
+let stop = () => {};
+whenReplaced(() => stop());
 
-/** @param {HTMLElement} list */
-export const keepFollowedOnline = (list) =>
-  keepFollows((follows) => {
+/** It takes the place of any earlier list. @param {HTMLElement} list */
+export function keepFollowedOnline(list) {
+  const stopEarlier = stop;
+  stop = follow("my_follows", (/** @type {Follows} */ { follows }) => {
     const rows = follows.filter(({ online }) => online).map((followed) => playerRow(followed.player, followed));
     fill(list, rows.length ? rows : h("li", { class: "muted" }, t("people.nobody_online")));
   });
+  stopEarlier();
+}

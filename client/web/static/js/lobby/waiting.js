@@ -2,20 +2,19 @@
 
 import { Refused, request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
 import { goToRace } from "../site/going.js";
+import { whenReplaced } from "../site/in_place.js";
 import { attempt, toast } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { t } from "../site/text.js";
-import { keepReading } from "./polling.js";
 
 /** @import { OpenSeek, OpenSeeks } from "../net/wire.d.ts" */
 
-const REFRESH_MS = 3000;
-
 export function keepWaitingList() {
   const [count, list] = [byId("online"), byId("waiting")];
-  const refresh = keepReading("/api/seeks", REFRESH_MS, (/** @type {OpenSeeks} */ { online, seeks }) => {
+  const stop = follow("seeks", (/** @type {OpenSeeks} */ { online, seeks }) => {
     // The reader's own socket may not have been counted yet.
     count.textContent = t("lobby.online", { n: Math.max(online, 1) });
     fill(list, seeks.map(row));
@@ -24,6 +23,7 @@ export function keepWaitingList() {
       badge.textContent = n ? t("lobby.waiting", { n }) : "";
     }
   });
+  whenReplaced(stop);
 
   /** @param {OpenSeek} seek */
   function row({ id, player, variant, rating, mixed }) {
@@ -36,7 +36,6 @@ export function keepWaitingList() {
       try {
         goToRace((await request("POST", `/api/seeks/${id}/accept`, { rated })).id, "ready");
       } catch (error) {
-        refresh();
         if (!(error instanceof Refused && error.code === "not_found")) throw error;
         toast(t("lobby.gone"));
       }

@@ -84,7 +84,6 @@ export interface AnyOfTheTerms {
 
 export interface AskHint {
   t: "hint";
-  once?: boolean;
 }
 
 export interface Award {
@@ -170,21 +169,8 @@ export interface ChallengeNews {
 
 export type ChallengeStatus = "open" | "accepted" | "declined" | "withdrawn" | "expired";
 
-export interface Challenged {
-  t: "challenge";
-  id: string;
-  from: Player;
-  variant: string;
-  rated: boolean;
-}
-
 export interface Challenges {
   challenges: Challenge[];
-}
-
-export interface Changed {
-  t: "changed";
-  version: number;
 }
 
 export interface Credentials {
@@ -234,6 +220,16 @@ export interface DelayedClock {
 
 export interface Deletion {
   password?: string;
+}
+
+export interface Dismiss {
+  t: "dismiss";
+  ids: string[];
+}
+
+export interface Dismissed {
+  t: "dismissed";
+  ids: string[];
 }
 
 export interface Docket {
@@ -287,6 +283,8 @@ export interface Duels {
 export interface DuelsEnded {
   t: "duels_ended";
   count: number;
+  id: string;
+  duel: Duel;
 }
 
 export interface Edition {
@@ -329,10 +327,16 @@ export interface Error {
   limit?: number;
   retry_after_s?: number;
   reason?: string;
+  topic?: string;
 }
 
 export interface Feature {
   match?: string | null;
+}
+
+export interface Follow {
+  t: "follow";
+  topic: string;
 }
 
 export interface Followed {
@@ -350,6 +354,11 @@ export interface FoundPlayers {
   players: Player[];
 }
 
+export type FromFollower =
+  | Follow
+  | Unfollow
+  | Ping;
+
 export type FromRacer =
   | Ready
   | Hold
@@ -364,8 +373,10 @@ export type FromRacer =
 export type FromSeeker =
   | Seek
   | Cancel
-  | Ping
-  | Listen;
+  | Dismiss
+  | Follow
+  | Unfollow
+  | Ping;
 
 export interface Health {
   status: "ok";
@@ -472,10 +483,6 @@ export interface Leave {
 export interface Line {
   deal: View;
   moves: [string, string[]][];
-}
-
-export interface Listen {
-  t: "listen";
 }
 
 export interface Lobby {
@@ -843,7 +850,6 @@ export interface Rating {
 
 export interface Ready {
   t: "ready";
-  while_connected?: boolean;
 }
 
 export interface Record {
@@ -1073,6 +1079,10 @@ export interface Snapshot {
   live: ShownMatch[];
 }
 
+export interface Stamp {
+  value: string;
+}
+
 export interface Standing {
   player: string;
   place: number;
@@ -1195,10 +1205,6 @@ export interface TimedEntry {
 }
 
 export type ToFollower =
-  | Changed
-  | Error;
-
-export type ToPage =
   | Update
   | Error;
 
@@ -1221,12 +1227,13 @@ export type ToSeeker =
   | Seeking
   | Matched
   | DuelsEnded
-  | Challenged
   | ChallengeNews
   | Announced
-  | Notice
   | Memo
   | Briefing
+  | Dismissed
+  | Update
+  | Notice
   | Error;
 
 export type ToWatcher =
@@ -1238,6 +1245,10 @@ export type ToWatcher =
   | Progress
   | End
   | Error;
+
+export interface Today {
+  day: string;
+}
 
 export interface TokenSummary {
   id: string;
@@ -1329,6 +1340,11 @@ export interface UnderWay {
   races: Race[];
 }
 
+export interface Unfollow {
+  t: "unfollow";
+  topic: string;
+}
+
 export interface Update {
   t: "update";
   fields?: { [key: string]: unknown };
@@ -1336,6 +1352,7 @@ export interface Update {
   spliced?: { [key: string]: unknown[] };
   anew?: boolean;
   more?: boolean;
+  topic?: string;
 }
 
 export interface View {

@@ -4,17 +4,22 @@ import { request } from "../net/api.js";
 import { dailyResult } from "../race/daily_result.js";
 import { linkedName } from "../race/names.js";
 import { boot } from "../site/boot.js";
+import { follow, whenChanged } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
 import { goToRace, practise } from "../site/going.js";
+import { reloadWhenSafe } from "../site/loading.js";
 import { attempt, showRefusal } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { sheet } from "../site/sheet.js";
 import { exactTimeText, language, t } from "../site/text.js";
 
-/** @import { DailyEntry, Race } from "../net/wire.d.ts" */
+/** @import { Daily, DailyEntry, Race } from "../net/wire.d.ts" */
 
 const DAY_MS = 24 * 3600 * 1000;
-const { daily, is_today: isToday } = boot;
+const isToday = boot.is_today;
+let daily = boot.daily;
+/** The player's own attempt, once it is over. @type {Race | null} */
+let result = null;
 
 async function play() {
   await ensurePlayer();
@@ -38,39 +43,59 @@ function row({ place, player, race, peak, time_ms }) {
 const day = new Date(daily.day).toLocaleDateString(language, { dateStyle: "long", timeZone: "UTC" });
 const nextAt = new Date(daily.ends_at).toLocaleTimeString(language, { timeStyle: "short" });
 const headings = ["#", t("event.player"), t("figure.cards"), t("figure.time")];
-fill(
-  byId("daily"),
-  h("h1", {}, t("deal.daily")),
-  h("p", { class: "muted" }, `${t(`variant.${daily.variant}`)} · ${day}`),
-  isToday && h("p", {}, t("deal.daily_terms", { when: nextAt })),
-  h(
-    "div",
-    { class: "row" },
-    daily.attempt
-      ? h("a", { class: "button large", href: `/race/${daily.attempt}` }, t("deal.your_attempt"))
-      : isToday && h("button", { class: "primary large", onclick: attempt(play) }, t("deal.play_daily")),
-    daily.seed &&
-      h(
-        "button",
-        { class: "large", onclick: attempt(() => practise(daily.variant, daily.seed)) },
-        t("result.play_again"),
-      ),
-  ),
-  h("div", { id: "own-result", hidden: true }),
-  h("h2", {}, t("deal.board")),
-  daily.held && h("p", { class: "notice" }, t("deal.result_held")),
-  daily.board.length > 0 && h("p", { class: "muted" }, t(daily.seed ? "deal.board_open" : "deal.board_sealed")),
-  daily.board.length
-    ? sheet(t("deal.board"), headings, daily.board.map(row))
-    : h("p", { class: "muted" }, t(isToday ? "deal.nobody" : "deal.nobody_played")),
-  h("div", { class: "row apart" }, otherDay(-1, t("deal.day_before")), !isToday && otherDay(1, t("deal.day_after"))),
-);
 
-/** @param {Race} race */
-function showOwnResult(race) {
-  if (race.status !== "over") return;
-  fill(byId("own-result"), dailyResult(daily, race.seats[0]));
-  byId("own-result").hidden = false;
+const draw = () =>
+  fill(
+    byId("daily"),
+    h("h1", {}, t("deal.daily")),
+    h("p", { class: "muted" }, `${t(`variant.${daily.variant}`)} · ${day}`),
+    isToday && h("p", {}, t("deal.daily_terms", { when: nextAt })),
+    h(
+      "div",
+      { class: "row" },
+      daily.attempt
+        ? h("a", { class: "button large", href: `/race/${daily.attempt}` }, t("deal.your_attempt"))
+        : isToday && h("button", { class: "primary large", onclick: attempt(play) }, t("deal.play_daily")),
+      daily.seed &&
+        h(
+          "button",
+          { class: "large", onclick: attempt(() => practise(daily.variant, daily.seed)) },
+          t("result.play_again"),
+        ),
+    ),
+    h("div", { id: "own-result", hidden: !result }, result && dailyResult(daily, result.seats[0])),
+    h("h2", {}, t("deal.board")),
+    daily.held && h("p", { class: "notice" }, t("deal.result_held")),
+    daily.board.length > 0 && h("p", { class: "muted" }, t(daily.seed ? "deal.board_open" : "deal.board_sealed")),
+    daily.board.length
+      ? sheet(t("deal.board"), headings, daily.board.map(row))
+      : h("p", { class: "muted" }, t(isToday ? "deal.nobody" : "deal.nobody_played")),
+    h("div", { class: "row apart" }, otherDay(-1, t("deal.day_before")), !isToday && otherDay(1, t("deal.day_after"))),
+  );
+
+async function showOwnResult() {
+  /** @type {Race | null} */
+  const race = daily.attempt && !daily.held ? await request("GET", `/api/races/${daily.attempt}`) : null;
+  result = race?.status === "over" ? race : null;
+  draw();
 }
 
-if (daily.attempt && !daily.held) request("GET", `/api/races/${daily.attempt}`).then(showOwnResult, showRefusal);
+async function readOwnPart() {
+  daily = await request("GET", `/api/daily/${daily.variant}?day=${daily.day}`);
+  await showOwnResult();
+}
+
+/** The shared board lists only the leaders, so the player's own row may have to be kept. @param {Daily} shared */
+function takeBoard({ board, ranked, seed }) {
+  const isOwn = (/** @type {DailyEntry} */ { player }) => player.id === me?.id;
+  const listed = board.find(isOwn);
+  const below = listed ? [] : daily.board.filter(isOwn);
+  daily = { ...daily, ranked, seed, board: [...board, ...below], place: listed?.place ?? daily.place };
+  draw();
+}
+
+draw();
+showOwnResult().catch(showRefusal);
+follow(`daily:${daily.variant}:${daily.day}`, takeBoard);
+whenChanged("my_activity", () => readOwnPart().catch(() => {}));
+if (isToday) follow("today", ({ day }) => day !== daily.day && reloadWhenSafe());

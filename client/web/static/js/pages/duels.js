@@ -3,8 +3,9 @@
 import "../site/shell.js";
 import { seekRival } from "../race/queue.js";
 import { boot } from "../site/boot.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
-import { endingText, whenDuelsAreRead } from "../site/duels.js";
+import { endingText } from "../site/inbox/duels.js";
 import { attempt } from "../site/notices.js";
 import { dateText, t } from "../site/text.js";
 
@@ -34,5 +35,5 @@ const show = (duels) =>
   fill(byId("duels"), duels.length ? h("ul", { class: "races" }, duels.map(entry)) : h("p", {}, t("duel_list.empty")));
 
 show(boot.duels);
-whenDuelsAreRead(show);
+follow("my_duels", ({ duels }) => show(duels));
 byId("race").onclick = attempt(() => seekRival(byId("race").dataset.variant ?? ""));

@@ -1,8 +1,8 @@
 /** A whole event for a stream: the featured race while there is one, and else the bracket or the standings. */
 
 import { nameOf, seatColour } from "../race/names.js";
+import { followScreen, readRace } from "../screen/following.js";
 import { pictureView, stateText, strapView } from "../screen/picture.js";
-import { pollScreen, readRace } from "../screen/polling.js";
 import { stageText } from "../site/billing.js";
 import { byId, fill, h } from "../site/dom.js";
 import { explain, t } from "../site/text.js";
@@ -80,7 +80,7 @@ function showRace(isShown) {
   byId("overview").hidden = isShown;
 }
 
-pollScreen(async (screen) => {
+followScreen(async (screen) => {
   // A key that is wrong for one race stays so, and asking again for each would only flicker.
   const match = fault ? undefined : wantedMatch(screen);
   fill(

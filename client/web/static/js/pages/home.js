@@ -68,12 +68,8 @@ invitation.onsubmit = attempt(() => {
 keepUnderWay(byId("under-way"));
 ensurePlayer().catch(showRefusal);
 keepWaitingList();
-const followed = document.getElementById("followed");
-if (followed)
-  load(import.meta.resolve("../lobby/followed.js")).then(
-    (loaded) => followed.isConnected && loaded.keepFollowedOnline(followed),
-  );
-keepShowcase(byId("showcase"));
+load(import.meta.resolve("../lobby/welcome.js")).then(({ keepWelcome }) => variants.isConnected && keepWelcome());
+whenReplaced(keepShowcase(byId("showcase")));
 const tv = new Tv((isOn) => byId("small-tv").toggleAttribute("hidden", !isOn));
 tv.run();
 whenReplaced(() => tv.stop());

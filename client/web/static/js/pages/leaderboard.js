@@ -2,6 +2,7 @@ import "../site/shell.js";
 import { bestTime, ratingText } from "../ladder/profile.js";
 import { linkedName } from "../race/names.js";
 import { boot } from "../site/boot.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { sheet } from "../site/sheet.js";
@@ -31,8 +32,16 @@ function board(kind, headings, figures) {
   );
 }
 
-fill(
-  byId("boards"),
-  board("by_rating", [t("ladder.rating"), t("history.title")], (entry) => [ratingText(entry), entry.races]),
-  board("by_time", [t("figure.time")], (entry) => [bestTime(entry)]),
-);
+function draw() {
+  fill(
+    byId("boards"),
+    board("by_rating", [t("ladder.rating"), t("history.title")], (entry) => [ratingText(entry), entry.races]),
+    board("by_time", [t("figure.time")], (entry) => [bestTime(entry)]),
+  );
+}
+
+draw();
+follow(`leaderboard:${boot.board.variant}`, (latest) => {
+  boot.board = latest;
+  draw();
+});

@@ -1,14 +1,15 @@
 /** Finding players by name, and the list of those whom the reader follows. */
 
 import "../site/shell.js";
-import { keepFollows, playerRow } from "../lobby/followed.js";
+import { playerRow } from "../lobby/followed.js";
 import { Refused, request } from "../net/api.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
 import { attempt } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { explain, t } from "../site/text.js";
 
-/** @import { Followed, Player } from "../net/wire.d.ts" */
+/** @import { Followed, Follows, Player } from "../net/wire.d.ts" */
 
 const TYPING_PAUSE_MS = 200;
 
@@ -19,13 +20,10 @@ let follows = me ? null : [];
 let found = [];
 let typing = 0;
 
-/** @param {Followed[]} list */
-function takeFollows(list) {
-  follows = list;
+follow("my_follows", (/** @type {Follows} */ latest) => {
+  follows = latest.follows;
   draw();
-}
-
-let readFollows = me && keepFollows(takeFollows);
+});
 
 /** @param {Player} player */
 function row(player) {
@@ -33,8 +31,6 @@ function row(player) {
   const toggle = attempt(async () => {
     await ensurePlayer();
     await request(followed ? "DELETE" : "PUT", `/api/me/follows/${player.id}`);
-    readFollows ??= keepFollows(takeFollows);
-    await readFollows();
   });
   return playerRow(
     player,

@@ -6,6 +6,7 @@ import { request } from "../net/api.js";
 import { nameOf } from "../race/names.js";
 import { showTrend } from "../race/review/trend.js";
 import { boot } from "../site/boot.js";
+import { whenChanged } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
 import { attempt, showRefusal } from "../site/notices.js";
 import { me } from "../site/player.js";
@@ -17,9 +18,13 @@ const races = [];
 /** @type {string[]} */
 const held = [];
 
+let hasAskedForMore = false;
+
 /** @param {string} before */
 async function showMore(before) {
+  hasAskedForMore ||= before !== "";
   const page = await request("GET", `/api/players/${boot.player.id}/races?before=${before}`);
+  if (!before) races.length = held.length = 0;
   races.push(...page.races);
   held.push(...page.held);
   fill(
@@ -37,3 +42,15 @@ fill(byId("podiums"), podiumsView(boot.podiums));
 byId("podiums").hidden = !boot.podiums.length;
 if (boot.can_moderate) addDossier(boot.player.id);
 showMore("").catch(showRefusal);
+
+// What the page shows depends on its reader, so the topic only says when to ask.
+whenChanged(`statistics:${boot.player.id}`, () => readAgain().catch(() => {}));
+
+async function readAgain() {
+  const path = `/api/players/${boot.player.id}`;
+  const [player, statistics] = await Promise.all([request("GET", path), request("GET", `${path}/statistics`)]);
+  fill(byId("who"), nameOf(player));
+  showProfile(byId("statistics"), player, statistics, boot.is_blocked);
+  // Whoever has asked for older races is reading them.
+  if (!hasAskedForMore) await showMore("");
+}

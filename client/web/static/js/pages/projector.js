@@ -1,7 +1,7 @@
 /** An event for a hall's wall, with a bar for each player who is racing. */
 
+import { followScreen, readRace } from "../screen/following.js";
 import { delayText, pictureView, stateText, strapView } from "../screen/picture.js";
-import { pollScreen, readRace } from "../screen/polling.js";
 import { byId, fill } from "../site/dom.js";
 import { explain } from "../site/text.js";
 import { Showing } from "../watch/showing.js";
@@ -40,7 +40,7 @@ function draw() {
   );
 }
 
-pollScreen(async (latest) => {
+followScreen(async (latest) => {
   screen = latest;
   for (const [raceId, { showing }] of followed) {
     if (latest.live.some(({ live_race }) => live_race === raceId)) continue;

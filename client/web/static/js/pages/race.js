@@ -1,7 +1,6 @@
 /** A race's page: the room, then the table, then the result. */
 
 import "../site/shell.js";
-import { request } from "../net/api.js";
 import { isBeforeStart, isFinal } from "../net/protocol.js";
 import { SoloGame } from "../play/solo.js";
 import { holdAttention } from "../race/attention.js";
@@ -17,20 +16,19 @@ import { roomView } from "../race/room.js";
 import { OwnSeat } from "../race/seat.js";
 import { isWin, whyAborted } from "../race/standings.js";
 import { boot } from "../site/boot.js";
-import { backToEvent } from "../site/call.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
-import { goToRace, HAS_A_ROOM, takeArrival } from "../site/going.js";
+import { goToRace, takeArrival } from "../site/going.js";
+import { backToEvent } from "../site/inbox/calls.js";
 import { attempt, toast } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { sound } from "../site/sound.js";
-import { thisBrowser } from "../site/storage.js";
 import { explain, t } from "../site/text.js";
 
 /** @import { Recording } from "../engine/recording.js" */
 /** @import { Race } from "../net/wire.d.ts" */
 /** @import { Child } from "../site/dom.js" */
 
-const LOOK_AGAIN_MS = 2000;
 /** Long enough to see the last cards land. */
 const LINGER_MS = 700;
 
@@ -45,7 +43,8 @@ let playing = null;
 let result = null;
 let isAtTable = false;
 let isGoingHome = false;
-let isReadingAgain = false;
+/** @type {(() => void) | null} */
+let unfollow = null;
 const eventBar = race.tournament ? new EventBar(race) : null;
 
 async function join() {
@@ -79,6 +78,7 @@ const mainButton = (text, act) => h("button", { class: "primary large", onclick:
 function render() {
   race = own?.race ?? race;
   promised ??= race.commitment;
+  followIfNeeded();
   eventBar?.show(race);
   own?.noteDoneElsewhere(boardOf(race)?.first_done_ms ?? null);
   const isClosed = own?.link === "closed" && !isFinal(race);
@@ -108,8 +108,6 @@ function render() {
     showTable(own);
   } else if (isBeforeStart(race)) {
     fill(byId("room"), roomView(race, own, join));
-    if (own && race.origin === "room" && race.capacity > 1 && race.status === "waiting")
-      thisBrowser.set(HAS_A_ROOM, "yes");
     // A practice game goes straight to its table.
     const isPractice = race.capacity === 1 && race.countdown_s === 0 && !race.heat;
     if (!own || !isPractice || own.link === "reconnecting" || !arrival) show("room");
@@ -159,22 +157,23 @@ function showResult() {
     }
   }
   if (race.heat) result.update(race);
-  if (isHeatOutdated(race)) readAgain();
   result.offer(own?.rematch ?? null);
   if (!isAtTable) show("result");
 }
 
-/** A race of a heat gets its place and its seed after its own end. */
-async function readAgain() {
-  if (isReadingAgain) return;
-  isReadingAgain = true;
-  race = await request("GET", `/api/races/${race.id}`).catch(() => race);
-  if (own) own.race = race;
-  render();
-  setTimeout(() => {
-    isReadingAgain = false;
-    render();
-  }, LOOK_AGAIN_MS);
+/** Someone without a seat has no race's socket to hear news on, and a race of a heat is placed after its own end. */
+function followIfNeeded() {
+  if (isFinal(race) ? race.status === "over" && isHeatOutdated(race) : !own && !isJoining) {
+    unfollow ??= follow(`race:${race.id}`, (latest) => {
+      if (own && !isFinal(race)) return;
+      race = structuredClone(latest);
+      if (own) own.race = race;
+      render();
+    });
+  } else {
+    unfollow?.();
+    unfollow = null;
+  }
 }
 
 function leaveTable() {
@@ -189,14 +188,6 @@ function finishTable({ positions }) {
   showTable(game);
 }
 
-/** Someone without a seat has no socket to hear news on. */
-async function lookAgain() {
-  if (own || isFinal(race)) return;
-  if (!document.hidden) race = await request("GET", `/api/races/${race.id}`).catch(() => race);
-  render();
-  setTimeout(lookAgain, LOOK_AGAIN_MS);
-}
-
 // What is said of a rematch's invitations goes by how long they have been unanswered.
 if (boot.invited) setInterval(() => race.status === "waiting" && render(), 1000);
 if (race.heat && (race.heat.is_sealed || !isFinal(race))) followHeat(race, render);
@@ -206,9 +197,7 @@ const arrival = takeArrival(race.id);
 // Where somebody else decides who sees the cards, the room's warning comes first.
 const mustBeWarned = race.spectate === "commentated" || (race.tournament && race.spectate === "open");
 const isReadyOnArrival = race.origin === "queue" || (arrival === "ready" && !mustBeWarned);
-if (race.seats.some((seat) => seat.player.id === me?.id && !seat.ghost) || (arrival && isBeforeStart(race))) {
-  join().then(() => isReadyOnArrival && own?.say("ready"));
-} else {
-  setTimeout(lookAgain, LOOK_AGAIN_MS);
-}
+const isJoining =
+  race.seats.some((seat) => seat.player.id === me?.id && !seat.ghost) || Boolean(arrival && isBeforeStart(race));
+if (isJoining) join().then(() => isReadyOnArrival && own?.say("ready"));
 queueMicrotask(render);

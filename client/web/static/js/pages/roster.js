@@ -1,14 +1,14 @@
 import "../site/shell.js";
 import { Refused, request } from "../net/api.js";
-import { Socket } from "../net/socket.js";
 import { linkedName, tag } from "../race/names.js";
 import { boot } from "../site/boot.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h, icon } from "../site/dom.js";
 import { attempt, confirmed, toast } from "../site/notices.js";
 import { copyBox, copyText } from "../site/sharing.js";
 import { explain, t } from "../site/text.js";
 
-/** @import { Invitation, InvitationList, RosterPreview, ToFollower } from "../net/wire.d.ts" */
+/** @import { Invitation, InvitationList, RosterPreview } from "../net/wire.d.ts" */
 
 const ADDRESS = `/api/tournaments/${boot.id}`;
 const TYPING_PAUSE_MS = 400;
@@ -131,13 +131,12 @@ byId("paste").onsubmit = attempt(async () => {
   scrollTo(0, 0);
 });
 
-new Socket(`/ws/tournament/${boot.id}`, {
-  heard(/** @type {ToFollower} */ message) {
-    if (message.t !== "changed" || refreshTimer) return;
-    refreshTimer = setTimeout(() => {
-      refreshTimer = 0;
-      request("GET", `${ADDRESS}/roster`).then(show, () => {});
-    }, REFRESH_PAUSE_MS);
-  },
+// Only organisers may read the roster, so it is no topic. Each change to it is a change to the tournament.
+follow(`tournament:${boot.id}`, () => {
+  if (refreshTimer) return;
+  refreshTimer = setTimeout(() => {
+    refreshTimer = 0;
+    request("GET", `${ADDRESS}/roster`).then(show, () => {});
+  }, REFRESH_PAUSE_MS);
 });
 show(boot.roster);

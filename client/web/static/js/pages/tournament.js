@@ -19,7 +19,7 @@ import { nextForMe, organiserControls, runningClock } from "../tournament/acts.j
 import { matchesView, reveal } from "../tournament/bracket.js";
 import { keptCode } from "../tournament/entering.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
-import { follow } from "../tournament/following.js";
+import { followEvent } from "../tournament/following.js";
 import { liveBoardView } from "../tournament/heats.js";
 import { clubTools } from "../tournament/tools.js";
 import { kindText, logText, statusText, termsOf } from "../tournament/wording.js";
@@ -40,7 +40,7 @@ const scene = {
   redraw,
   send: async (path, body, method = "POST") => take(await request(method, `${ADDRESS}/${path}`, body)),
 };
-const take = follow(
+const take = followEvent(
   boot.tournament,
   (event) => {
     scene.event = event;

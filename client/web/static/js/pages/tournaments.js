@@ -1,5 +1,6 @@
 import "../site/shell.js";
 import { boot } from "../site/boot.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
 import { t } from "../site/text.js";
 import { kindText, statusText } from "../tournament/wording.js";
@@ -15,12 +16,20 @@ function entry(event) {
   return h("li", {}, h("a", { href: `/tournament/${event.id}` }, h("strong", {}, event.name), details));
 }
 
-const events = boot.lists;
-const mine = new Set(events.mine.map(({ id }) => id));
-/** @param {keyof typeof events} kind */
-const listed = (kind) => events[kind].filter(({ id }) => kind === "mine" || !mine.has(id));
+let events = boot.lists;
 
-const lists = /** @type {const} */ (["mine", "running", "open", "over"])
-  .filter((kind) => listed(kind).length > 0)
-  .map((kind) => [h("h2", {}, t(`event.list_${kind}`)), h("ul", { class: "races" }, listed(kind).map(entry))]);
-fill(byId("lists"), lists.length ? lists : h("p", { class: "muted" }, t("event.none_yet")));
+/** @param {Partial<typeof events>} changes */
+function draw(changes) {
+  events = { ...events, ...changes };
+  const mine = new Set(events.mine.map(({ id }) => id));
+  /** @param {keyof typeof events} kind */
+  const listed = (kind) => events[kind].filter(({ id }) => kind === "mine" || !mine.has(id));
+  const lists = /** @type {const} */ (["mine", "running", "open", "over"])
+    .filter((kind) => listed(kind).length > 0)
+    .map((kind) => [h("h2", {}, t(`event.list_${kind}`)), h("ul", { class: "races" }, listed(kind).map(entry))]);
+  fill(byId("lists"), lists.length ? lists : h("p", { class: "muted" }, t("event.none_yet")));
+}
+
+draw({});
+follow("tournaments", ({ open, running, over }) => draw({ open, running, over }));
+follow("my_tournaments", ({ mine }) => draw({ mine }));

@@ -2,6 +2,7 @@ import { cardName } from "../board/card.js";
 import { pileName } from "../board/piles.js";
 import { faceAt, percentOf, readPlay } from "../engine/table.js";
 import { Refused, request } from "../net/api.js";
+import { follow } from "../site/connection.js";
 import { h, icon } from "../site/dom.js";
 import { ensurePlayer } from "../site/player.js";
 import { explain, t } from "../site/text.js";
@@ -11,8 +12,6 @@ import { seatColour } from "./names.js";
 /** @import { Recording } from "../engine/recording.js" */
 
 /** @import { Analysis, RaceAnalysis } from "../net/wire.d.ts" */
-
-const LOOK_AGAIN_MS = 1500;
 
 /** What the solver makes of each seat's play in a race. */
 export class Coach {
@@ -42,8 +41,17 @@ export class Coach {
       if (!(error instanceof Refused)) throw error;
       this.#refusal = error.code;
     }
-    if (this.#answer.status === "queued") setTimeout(() => this.look(), LOOK_AGAIN_MS);
+    if (this.#answer.status === "queued") this.#awaitAnswer();
     this.changed();
+  }
+
+  #awaitAnswer() {
+    const stop = follow(`analysis:${this.#raceId}`, (/** @type {RaceAnalysis} */ answer) => {
+      if (answer.status === "queued") return;
+      stop();
+      this.#answer = answer;
+      this.changed();
+    });
   }
 
   /** In words, with the way to the winning line. Null until someone asks. @param {Recording} recording @param {number} number */

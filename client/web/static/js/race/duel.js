@@ -1,13 +1,11 @@
 /** What a race's page says of a duel. */
 
-import { request } from "../net/api.js";
+import { follow } from "../site/connection.js";
 import { h } from "../site/dom.js";
 import { t } from "../site/text.js";
 import { shortened } from "./names.js";
 
 /** @import { Race } from "../net/wire.d.ts" */
-
-const LOOK_AGAIN_MS = 5000;
 
 /** Whom the racer is up against; null unless it is a duel. @param {Race} race */
 export function duelTerms({ origin, seats, started_at }) {
@@ -31,10 +29,9 @@ export const runNotice = ({ seed }) =>
 
 /** Waits for a run to be answered or to expire. @param {Race} race @param {(race: Race) => void} opened */
 export function followRun(race, opened) {
-  setTimeout(async () => {
-    /** @type {Race | null} */
-    const now = document.hidden ? null : await request("GET", `/api/races/${race.id}`).catch(() => null);
-    if (!now?.seed) return followRun(race, opened);
+  const stop = follow(`race:${race.id}`, (/** @type {Race} */ now) => {
+    if (!now.seed) return;
+    stop();
     opened(now);
-  }, LOOK_AGAIN_MS);
+  });
 }

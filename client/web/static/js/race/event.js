@@ -3,8 +3,9 @@
 import { request } from "../net/api.js";
 import { isFinal } from "../net/protocol.js";
 import { billingView } from "../site/billing.js";
-import { briefingsAfter, nextText, reasonText, whenBriefed } from "../site/briefings.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
+import { briefingsAfter, nextText, reasonText, whenBriefed } from "../site/inbox/briefings.js";
 import { attempt } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { durationText, t } from "../site/text.js";
@@ -12,8 +13,7 @@ import { msUntil, timeLeft } from "../site/time.js";
 
 /** @import { Briefing, Race } from "../net/wire.d.ts" */
 
-const LOOK_AGAIN_MS = 2000;
-/** This near its deadline, the room asks whether a fault has put it off. */
+/** This near its deadline, the page follows the race, in case a fault has put it off. */
 const NEARLY_DUE_MS = 10_000;
 const ENDS_OF_PLAY = ["awaiting_end", "out", "over"];
 
@@ -38,12 +38,13 @@ export class EventBar {
   #readyBy = null;
   /** What the player has chosen on this page. @type {boolean | null} */
   #sitsOut = null;
+  /** @type {(() => void) | null} */
+  #stopWatching = null;
 
   /** @param {Race} race */
   constructor(race) {
     this.#race = race;
     whenBriefed(() => this.show(this.#race));
-    setTimeout(() => this.#watchDeadline(), LOOK_AGAIN_MS);
   }
 
   /** @param {Race} race */
@@ -52,6 +53,7 @@ export class EventBar {
     if (race.ready_by && !(this.#readyBy && msUntil(this.#readyBy) > msUntil(race.ready_by))) {
       this.#readyBy = race.ready_by;
     }
+    this.#watchDeadline();
     const own = race.seats.find(({ player }) => player.id === me?.id);
     byId("billing").hidden = false;
     document.body.classList.add("in-event");
@@ -106,14 +108,20 @@ export class EventBar {
     return h("button", { onclick }, t(paused ? "event.rest" : "event.come_back"));
   }
 
-  async #watchDeadline() {
-    if (this.#race.status !== "waiting") return;
-    const isReady = this.#race.seats.some(({ player, status }) => player.id === me?.id && status === "ready");
-    if (this.#readyBy && msUntil(this.#readyBy) < (isReady ? -LOOK_AGAIN_MS : NEARLY_DUE_MS)) {
-      const race = await request("GET", `/api/races/${this.#race.id}`).catch(() => null);
-      this.#readyBy = race?.ready_by ?? this.#readyBy;
-      this.show(this.#race);
+  #watchDeadline() {
+    if (this.#race.status !== "waiting" || !this.#readyBy) {
+      this.#stopWatching?.();
+      this.#stopWatching = null;
+    } else if (!this.#stopWatching) {
+      const take = (/** @type {Race} */ { ready_by }) => {
+        this.#readyBy = ready_by ?? this.#readyBy;
+        this.show(this.#race);
+      };
+      const start = () => {
+        this.#stopWatching = follow(`race:${this.#race.id}`, take);
+      };
+      const timer = setTimeout(start, msUntil(this.#readyBy) - NEARLY_DUE_MS);
+      this.#stopWatching = () => clearTimeout(timer);
     }
-    setTimeout(() => this.#watchDeadline(), LOOK_AGAIN_MS);
   }
 }

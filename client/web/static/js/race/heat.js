@@ -1,26 +1,23 @@
 /** The rest of the round, for a race that is one of many on the same deal. */
 
-import { Socket } from "../net/socket.js";
+import { follow } from "../site/connection.js";
 import { h } from "../site/dom.js";
 import { t } from "../site/text.js";
 import { boardView } from "./board.js";
 import { progressBar } from "./progress.js";
 
-/** @import { HeatBoard, Race, Seat, ToRunner } from "../net/wire.d.ts" */
+/** @import { HeatBoard, Leaders, Race, Seat } from "../net/wire.d.ts" */
 
 const LEADERS_AT_THE_TABLE = 3;
 
-/** Undefined until the socket has spoken, and null between rounds. @type {HeatBoard | null | undefined} */
+/** Undefined until the server has spoken, and null between rounds. @type {HeatBoard | null | undefined} */
 let board;
 
 /** @param {Race} race @param {() => void} changed */
 export function followHeat({ tournament }, changed) {
-  new Socket(`/ws/tournament/${tournament}/leaders`, {
-    heard(/** @type {ToRunner} */ message) {
-      if (message.t !== "leaders") return;
-      board = message.board;
-      changed();
-    },
+  follow(`leaders:${tournament}`, (/** @type {Leaders} */ leaders) => {
+    board = leaders.board;
+    changed();
   });
 }
 

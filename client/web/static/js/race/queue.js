@@ -1,7 +1,7 @@
 import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
-import { Socket } from "../net/socket.js";
 import { keepAwake } from "../site/awake.js";
+import { listen, send } from "../site/connection.js";
 import { h } from "../site/dom.js";
 import { askForDuel, goToRace, raceABot } from "../site/going.js";
 import { attempt, showDialog, showRefusal, toast } from "../site/notices.js";
@@ -11,7 +11,7 @@ import { sound } from "../site/sound.js";
 import { clockText, durationText, explain, t } from "../site/text.js";
 import { companyText } from "../site/under_way.js";
 
-/** @import { Race, ToSeeker } from "../net/wire.d.ts" */
+/** @import { Race } from "../net/wire.d.ts" */
 
 const OFFER_A_DUEL_AFTER_MS = 3000;
 const OFFER_A_BOT_AFTER_MS = 10_000;
@@ -61,7 +61,7 @@ export async function seekRival(variant) {
     rated && h("p", { class: "muted" }, t("ladder.rated_terms", { seconds: VARIANTS[variant].firstMoveWithinS }));
   const instead = (/** @type {() => Promise<void>} */ go) =>
     attempt(() => {
-      lobby.close();
+      stopSeeking();
       return go().catch((error) => {
         // The seek has ended, so the dialog mustn't seem to go on with it.
         waited.closest("dialog")?.close();
@@ -105,11 +105,10 @@ export async function seekRival(variant) {
     waited.closest("dialog")?.close();
     offerWayPast(race, variant).catch(showRefusal);
   };
-  /** @type {Socket<ToSeeker>} */
-  const lobby = new Socket("/ws/lobby", {
+  const stopListening = listen({
     opened() {
       status.textContent = sought;
-      lobby.send({ t: "seek", variant, rated, mixed: !rated || document.documentElement.dataset.mixed === "on" });
+      send({ t: "seek", variant, rated, mixed: !rated || document.documentElement.dataset.mixed === "on" });
     },
     lost: () => status.replaceChildren(t("site.reconnecting")),
     closed: giveUp,
@@ -117,13 +116,19 @@ export async function seekRival(variant) {
       if (message.t === "seeking") isQueued = true;
       if (message.t !== "matched" && message.t !== "error") return;
       if (message.race) {
-        lobby.close();
+        stopSeeking();
         takeRace(message.race, message.t === "matched" && !message.tournament);
       } else if (message.t === "error" && message.code !== "unavailable") {
         giveUp(message.code, message.retry_after_s);
       }
     },
   });
+  let isSeeking = true;
+  function stopSeeking() {
+    if (isSeeking) send({ t: "cancel" });
+    isSeeking = false;
+    stopListening();
+  }
   const shuffling = h(
     "div",
     { class: "shuffling" },
@@ -147,5 +152,5 @@ export async function seekRival(variant) {
   );
   keepAwake("queue", false);
   clearInterval(ticking);
-  lobby.close();
+  stopSeeking();
 }

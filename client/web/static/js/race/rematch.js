@@ -1,6 +1,7 @@
 /** The offer of a rematch, on the result and at a table that is being finished. It stands while someone is in its room. */
 
 import { request } from "../net/api.js";
+import { follow } from "../site/connection.js";
 import { h } from "../site/dom.js";
 import { goToRace, offerToMakeSpace, RESULT_SEEN } from "../site/going.js";
 import { attempt } from "../site/notices.js";
@@ -12,10 +13,8 @@ import { shortened } from "./names.js";
 /** @import { Player, Race, Rematch } from "../net/wire.d.ts" */
 
 const FOLLOW_AFTER_S = 5;
-const MISSES_FORGIVEN = 2;
-const QUICK_LOOKS = 15;
-const QUICK_LOOK_MS = 1000;
-const SLOW_LOOK_MS = 4000;
+const MISSES_FORGIVEN = 3;
+const LOOK_EVERY_MS = 1000;
 
 /** @param {string} raceId */
 export async function goToRematch(raceId) {
@@ -32,6 +31,7 @@ export class RematchOffer {
   #secondsLeft = 0;
   /** How many looks in a row have found nobody who wants it. */
   #misses = 0;
+  #stopFollowing = () => {};
   #race;
   #mayFollow;
   #changed;
@@ -53,17 +53,27 @@ export class RematchOffer {
     this.#follow(rematch);
   }
 
-  /** This page has no socket to the room, since opening one would take a seat. @param {Rematch} rematch */
-  async #follow({ race: roomId, by }) {
-    for (let looks = 0; ; looks++) {
-      /** @type {Race | null} */
-      const room = document.hidden ? null : await request("GET", `/api/races/${roomId}`).catch(() => null);
-      if (roomId !== this.#roomId) return;
-      if (room) this.#see(room, by);
-      if (room && room.status !== "waiting" && room.status !== "countdown") return;
-      const isQuick = looks < QUICK_LOOKS || this.#secondsLeft > 0;
-      await new Promise((resolve) => setTimeout(resolve, isQuick ? QUICK_LOOK_MS : SLOW_LOOK_MS));
-    }
+  /** The room is followed as a topic, since opening its socket would take a seat. @param {Rematch} rematch */
+  #follow({ race: roomId, by }) {
+    /** @type {Race | null} */
+    let room = null;
+    let timer = 0;
+    const look = () => {
+      if (!room || document.hidden) return;
+      this.#see(room, by);
+      if (room.status !== "waiting" && room.status !== "countdown") this.#stopFollowing();
+    };
+    const unfollow = follow(`race:${roomId}`, (latest) => {
+      room = latest;
+      if (timer) return;
+      timer = setInterval(look, LOOK_EVERY_MS);
+      look();
+    });
+    this.#stopFollowing();
+    this.#stopFollowing = () => {
+      unfollow();
+      clearInterval(timer);
+    };
   }
 
   /** @param {Race} room @param {string} by */

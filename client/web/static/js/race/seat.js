@@ -154,8 +154,7 @@ export class OwnSeat {
   /** @param {"ready" | "leave" | "stop" | "resign"} wish */
   say(wish) {
     this.#wish = wish;
-    // A room mustn't start while its player is elsewhere. A page that only lost its connection says this again.
-    this.#send(wish === "ready" ? { t: wish, while_connected: true } : { t: wish });
+    this.#send({ t: wish });
     this.#keep();
     this.#listener.changed();
   }
@@ -183,7 +182,7 @@ export class OwnSeat {
       this.#listener.hinted(this.#lastHint.move);
     } else if (this.#isInStep) {
       this.#hintsAsked.push(this.moves);
-      this.#send({ t: "hint", once: true });
+      this.#send({ t: "hint" });
     } else {
       return false;
     }

@@ -1,11 +1,11 @@
-/** Sending a challenge. `challenge_bar.js` shows what becomes of it. */
+/** Sending a challenge. `inbox/challenges.js` shows what becomes of it. */
 
 import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
 import { faultLine, sendShowingFault } from "./asking.js";
-import { showChallenge } from "./call.js";
 import { h } from "./dom.js";
 import { goToRace } from "./going.js";
+import { showChallenge } from "./inbox/calls.js";
 import { attempt, showDialog } from "./notices.js";
 import { notificationOffer } from "./notifications.js";
 import { ensurePlayer, me } from "./player.js";

@@ -11,8 +11,6 @@ import { thisTab } from "./storage.js";
 
 /** The race whose rematch this tab would follow. */
 export const RESULT_SEEN = "result";
-/** Set while this browser's player may have a seat in a room that is waiting. */
-export const HAS_A_ROOM = "room";
 const LONGEST_RACE_S = 3600;
 const LONGEST_LOAD_MS = 10_000;
 

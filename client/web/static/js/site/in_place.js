@@ -66,7 +66,6 @@ function replaceWith(page) {
   Object.assign(document.documentElement.dataset, page.documentElement.dataset);
   document.head.append(...page.querySelectorAll("link[rel=modulepreload]"));
   page.querySelector("noscript")?.remove();
-  page.getElementById("briefings")?.replaceWith(byId("briefings"));
   document.querySelector("main")?.replaceWith(page.querySelector("main") ?? "");
   byId("settings").replaceChildren(...page.querySelectorAll("#settings > *"));
   scrollTo(0, 0);

@@ -3,7 +3,8 @@
 import { Refused, request } from "../net/api.js";
 import { askFor } from "./asking.js";
 import { boot } from "./boot.js";
-import { showBan } from "./noticeboard.js";
+import { h } from "./dom.js";
+import { glanceIfAtTable, pin } from "./inbox/banner.js";
 import { t } from "./text.js";
 
 /** @import { Player } from "../net/wire.d.ts" */
@@ -28,8 +29,13 @@ export async function ensurePlayer() {
   }
 }
 
+export function showBan() {
+  pin("ban", h("p", {}, t("memo.banned"), " ", h("a", { href: "/about" }, t("about.title"))));
+  glanceIfAtTable(t("memo.banned"));
+}
+
 /** @param {Player} player */
-function adopt(player) {
+export function adopt(player) {
   me = player;
   dispatchEvent(new Event("playerchange"));
   for (const element of document.querySelectorAll("[data-my-name]")) element.textContent = player.name;

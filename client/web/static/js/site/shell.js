@@ -3,13 +3,12 @@
 import "./taps.js";
 import { request } from "../net/api.js";
 import { boot } from "./boot.js";
-import { listenForCalls } from "./call.js";
 import { byId } from "./dom.js";
-import { HAS_A_ROOM } from "./going.js";
+import { openInbox } from "./inbox/inbox.js";
 import { load } from "./loading.js";
+import { followLogin } from "./login.js";
 import { attempt } from "./notices.js";
 import { askForName, me } from "./player.js";
-import { thisBrowser } from "./storage.js";
 
 const ONE_YEAR_S = 365 * 24 * 3600;
 const LONGEST_RENAMING_MS = 3000;
@@ -75,9 +74,12 @@ onPress("[data-closes]", (_, button) => button.closest("dialog")?.close());
 onPress("button[data-language]", (_, button) => choose("language", button.dataset.language ?? ""));
 for (const button of document.querySelectorAll("[data-renames]")) button.addEventListener("click", attempt(askForName));
 
-listenForCalls();
+if (!boot.overlay) {
+  followLogin();
+  openInbox();
+}
 // The home page lists every game itself.
-if (me && thisBrowser.get(HAS_A_ROOM) && !boot.race && !boot.overlay && !("under_way" in boot)) {
+if (me && !boot.race && !boot.overlay && !("under_way" in boot)) {
   load(import.meta.resolve("./under_way.js")).then(({ remindOfRooms }) => remindOfRooms());
 }
 save();

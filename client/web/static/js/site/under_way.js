@@ -3,21 +3,17 @@
 import { request } from "../net/api.js";
 import { isBeforeStart } from "../net/protocol.js";
 import { boot } from "./boot.js";
+import { follow } from "./connection.js";
 import { byId, fill, h, icon } from "./dom.js";
-import { HAS_A_ROOM } from "./going.js";
 import { whenReplaced } from "./in_place.js";
 import { attempt, closeButton, confirmed, showDialog } from "./notices.js";
 import { notify } from "./notifications.js";
 import { me } from "./player.js";
 import { sound } from "./sound.js";
-import { thisBrowser } from "./storage.js";
 import { clockText, t } from "./text.js";
 import { msUntil } from "./time.js";
 
-/** @import { Race } from "../net/wire.d.ts" */
-
-const LOOK_AT_A_ROOM_MS = 3000;
-const LOOK_AT_A_GAME_MS = 15_000;
+/** @import { Race, UnderWay } from "../net/wire.d.ts" */
 
 /** The most pressing first. @type {Race[]} */
 let games = boot.under_way?.races ?? [];
@@ -43,35 +39,29 @@ const waitingIn = (race) =>
 const isCasual = (race) =>
   (race.origin === "ghost" || (race.origin === "room" && race.started_at !== null)) && otherPeople(race).length === 0;
 
-async function refresh() {
+/** Returns a room in which someone has begun to wait for the player, if there is one. @param {UnderWay} latest */
+function take({ races }) {
   const before = new Set(games.filter((race) => waitingIn(race).length).map(({ id }) => id));
-  games = (await request("GET", "/api/me/races")).races;
-  if (!games.some(isWaitingRoom)) thisBrowser.set(HAS_A_ROOM, null);
+  games = races;
   drawBanner();
   drawList();
   return games.find((race) => waitingIn(race).length && !before.has(race.id));
 }
 
-function keepLooking() {
-  let timer = 0;
-  let isReplaced = false;
-  const wait = () => {
-    if (isReplaced || games.length === 0) return;
-    timer = setTimeout(look, games.some(isWaitingRoom) ? LOOK_AT_A_ROOM_MS : LOOK_AT_A_GAME_MS);
-  };
-  const look = async () => {
-    const joined = await refresh().catch(() => null);
-    if (joined && !isReplaced) {
+/** After the player's own act, which should show at once. */
+const refresh = async () => take(await request("GET", "/api/me/races"));
+
+/** @param {boolean} isKnown Whether the page came with the list. */
+function followGames(isKnown) {
+  const stop = follow("my_races", (latest) => {
+    const joined = take(latest);
+    if (joined && isKnown) {
       sound("call");
       notify(headline(joined), t(`variant.${joined.variant}`), `/race/${joined.id}`);
     }
-    wait();
-  };
-  whenReplaced(() => {
-    isReplaced = true;
-    clearTimeout(timer);
+    isKnown = true;
   });
-  wait();
+  whenReplaced(stop);
 }
 
 /** @param {HTMLElement} element */
@@ -81,15 +71,14 @@ export function keepUnderWay(element) {
     fill(element, games.length > 0 && banner(games[0]));
   };
   drawBanner();
-  keepLooking();
+  followGames(true);
   addEventListener("raceleft", () => refresh().catch(() => {}));
 }
 
 /** For the pages that aren't about playing, where only a room is worth a banner. */
-export async function remindOfRooms() {
+export function remindOfRooms() {
   drawBanner = () => fill(byId("own-room"), games.filter(isWaitingRoom).slice(0, 1).map(banner));
-  await refresh().catch(() => {});
-  keepLooking();
+  followGames(false);
 }
 
 /** @param {Race} race */

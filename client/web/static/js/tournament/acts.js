@@ -1,7 +1,6 @@
 /** What the reader can do: as a player, and as the organiser. */
 
 import { keepAwake } from "../site/awake.js";
-import { listenForCalls } from "../site/call.js";
 import { h } from "../site/dom.js";
 import { goToRace } from "../site/going.js";
 import { attempt, confirmed } from "../site/notices.js";
@@ -52,7 +51,6 @@ export function nextForMe(scene) {
   const enter = async () => {
     const isNewcomer = !me;
     await ensurePlayer();
-    listenForCalls();
     await enterEvent(scene, isNewcomer);
   };
   const isFull = !entrant && event.entrant_count >= (event.max_entrants ?? Infinity);

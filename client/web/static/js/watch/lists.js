@@ -1,17 +1,15 @@
 /** Lists of races. */
 
-import { request } from "../net/api.js";
 import { byPlace } from "../net/protocol.js";
 import { gameText, nameOf } from "../race/names.js";
+import { follow } from "../site/connection.js";
 import { fill, h } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { dateText, exactTimeText, t } from "../site/text.js";
 import { delayMsOf } from "./showing.js";
 
 /** @import { PlacedSeat } from "../net/protocol.js" */
-/** @import { Race } from "../net/wire.d.ts" */
-
-const REFRESH_MS = 10_000;
+/** @import { Race, Showcase } from "../net/wire.d.ts" */
 
 /**
  * @param {Race[]} races @param {string[]} held Those whose delayed spectators have yet to see the end.
@@ -43,12 +41,10 @@ function raceEntry(race, isHeld, subject) {
   return h("li", { "data-key": id }, h("a", { href }, h("span", { class: "about" }, about), ranked.map(line)));
 }
 
-/** Keep the live and recent races in an element. @param {HTMLElement} element */
-export async function keepShowcase(element) {
-  if (!element.isConnected) return;
-  const lists = document.hidden ? null : await request("GET", "/api/races").catch(() => null);
-  if (lists) {
-    const kinds = ["live", "recent"].filter((kind) => lists[kind].length > 0);
+/** Keeps the live and recent races in an element. Returns the way to stop. @param {HTMLElement} element */
+export const keepShowcase = (element) =>
+  follow("races", (/** @type {Showcase} */ lists) => {
+    const kinds = /** @type {const} */ (["live", "recent"]).filter((kind) => lists[kind].length > 0);
     element.hidden = kinds.length === 0;
     fill(
       element,
@@ -56,6 +52,4 @@ export async function keepShowcase(element) {
         h("section", {}, h("h2", {}, t(`history.${kind}`)), raceList(lists[kind].slice(0, 5), lists.held)),
       ),
     );
-  }
-  setTimeout(keepShowcase, REFRESH_MS, element);
-}
+  });

@@ -1,9 +1,9 @@
 /** Always something on: the best live race and then its replay, or else recordings of close finishes. */
 
 import { Recording } from "../engine/recording.js";
-import { request } from "../net/api.js";
 import { lengthOf } from "../race/chart.js";
 import { gameText } from "../race/names.js";
+import { follow } from "../site/connection.js";
 import { byId, fill, h } from "../site/dom.js";
 import { clockText, dateText, durationText, t } from "../site/text.js";
 import { delayMsOf, outcome, Showing, showsCards } from "./showing.js";
@@ -11,7 +11,6 @@ import { recordedRunner, Stage } from "./stage.js";
 
 /** @import { Programme, Race, Replay } from "../net/wire.d.ts" */
 
-const LOOK_EVERY_MS = 5000;
 const RESULT_STAYS_MS = 5000;
 const FRAME_MS = 150;
 /** A longer race is replayed faster. */
@@ -30,7 +29,10 @@ export class Tv {
   /** Live races that were shown to their end, or passed over. @type {Set<string>} */
   #done = new Set();
   #skipping = new AbortController();
-  #looking = 0;
+  /** Those of the programme's recordings that have been played. @type {Map<string, Replay>} */
+  #replays = new Map();
+  /** Null unless it is running. @type {(() => void) | null} */
+  #unfollow = null;
   #showsAnything;
 
   /** @param {(isOn: boolean) => void} showsAnything */
@@ -39,9 +41,10 @@ export class Tv {
   }
 
   async run() {
-    this.#looking = setInterval(() => document.hidden || this.#look(), LOOK_EVERY_MS);
-    await this.#look();
-    while (this.#looking) {
+    await new Promise((resolve) => {
+      this.#unfollow = follow("tv", (programme) => resolve(this.#take(programme)));
+    });
+    while (this.#unfollow) {
       this.#skipping = new AbortController();
       const race = this.#nextLive ?? this.#nextRecording;
       this.#showsAnything(Boolean(race));
@@ -55,14 +58,29 @@ export class Tv {
   }
 
   stop() {
-    clearInterval(this.#looking);
-    this.#looking = 0;
+    this.#unfollow?.();
+    this.#unfollow = null;
     this.skip();
   }
 
-  async #look() {
-    this.#programme = await request("GET", "/api/tv").catch(() => this.#programme);
-    this.#done = new Set(this.#programme.live.map(({ id }) => id).filter((id) => this.#done.has(id)));
+  /** @param {Programme} programme */
+  #take(programme) {
+    this.#programme = programme;
+    this.#done = new Set(programme.live.map(({ id }) => id).filter((id) => this.#done.has(id)));
+    this.#replays = new Map([...this.#replays].filter(([id]) => programme.recordings.some((race) => race.id === id)));
+  }
+
+  /** As a topic, it is worked out once for all who are watching. @param {string} raceId @returns {Promise<Replay | null>} */
+  #fetchReplay(raceId) {
+    return new Promise((resolve) => {
+      const finish = (/** @type {Replay | null} */ replay) => {
+        stop();
+        if (replay) this.#replays.set(raceId, replay);
+        resolve(replay);
+      };
+      const stop = follow(`replay:${raceId}`, finish, () => finish(null));
+      this.#skipping.signal.onabort = () => finish(null);
+    });
   }
 
   get #nextLive() {
@@ -96,7 +114,11 @@ export class Tv {
         showing.close();
         resolve(null);
       };
-      const showing = new Showing(race, byId("stage"), { shown: showMoment, ended: resolve, refused: leave });
+      const showing = new Showing(structuredClone(race), byId("stage"), {
+        shown: showMoment,
+        ended: resolve,
+        refused: leave,
+      });
       this.#skipping.signal.onabort = leave;
     });
   }
@@ -105,10 +127,9 @@ export class Tv {
   async #replay(race, givesWay) {
     const isCut = () => this.#skipping.signal.aborted || givesWay();
     if (isCut()) return;
-    /** @type {Replay | null} */
-    const replay = await request("GET", `/api/races/${race.id}/replay`).catch(() => null);
+    const replay = this.#replays.get(race.id) ?? (await this.#fetchReplay(race.id));
     if (isCut()) return;
-    if (!replay) return this.#linger(LOOK_EVERY_MS);
+    if (!replay) return this.#linger(RESULT_STAYS_MS);
     const recordings = replay.seats.map((seat) => new Recording(replay, seat));
     const lengthMs = lengthOf(recordings);
     const speed = Math.ceil(lengthMs / LONGEST_REPLAY_MS);

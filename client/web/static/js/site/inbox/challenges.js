@@ -1,19 +1,19 @@
 /** The challenges from and to the player, at the foot of whatever page they are on. */
 
-import { Refused, request } from "../net/api.js";
-import { keepAwake } from "./awake.js";
-import { boot } from "./boot.js";
-import { fill, h } from "./dom.js";
-import { goToRace } from "./going.js";
-import { whenReplaced } from "./in_place.js";
-import { attempt, toast } from "./notices.js";
-import { notify } from "./notifications.js";
-import { sound } from "./sound.js";
-import { thisTab } from "./storage.js";
-import { t } from "./text.js";
-import { msUntil, timeLeft } from "./time.js";
+import { Refused, request } from "../../net/api.js";
+import { keepAwake } from "../awake.js";
+import { boot } from "../boot.js";
+import { fill, h } from "../dom.js";
+import { goToRace } from "../going.js";
+import { whenReplaced } from "../in_place.js";
+import { attempt, toast } from "../notices.js";
+import { notify } from "../notifications.js";
+import { sound } from "../sound.js";
+import { thisTab } from "../storage.js";
+import { t } from "../text.js";
+import { msUntil, timeLeft } from "../time.js";
 
-/** @import { Challenge, Race } from "../net/wire.d.ts" */
+/** @import { Challenge, Race } from "../../net/wire.d.ts" */
 /** @typedef {(raceId: string, race: Race) => void} Call */
 
 /** If the news of its expiry hasn't come by then, the connection is down. */

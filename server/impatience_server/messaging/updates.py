@@ -1,4 +1,4 @@
-"""What a page is sent: a document in pieces, and then the differences from one document to the next.
+"""What a topic's follower is sent: a document in pieces, and then the differences from one document to the next.
 
 Nothing here names a field of the document, so a new one reaches the pages by itself.
 """

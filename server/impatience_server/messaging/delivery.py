@@ -1,0 +1,133 @@
+"""Getting each inbox to the sockets that its player has open on this node.
+
+There is no cursor. An inbox that may have changed is read whole, and each socket is sent what it has yet to hear. So
+it doesn't matter in what order entries are committed, or whether the bus loses a message.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Final, TypeAlias
+
+from impatience_protocol.messages import Dismissed, Message
+
+from ..base.background import Background, in_turns, logging_failure
+from ..base.database import Pool
+from ..cluster.bus import Bus
+from ..cluster.clock import Clock
+from .inbox import KINDS, Entry, Kind, read_entries, read_stamps, stamp_of
+
+Send: TypeAlias = Callable[[Message], None]
+
+_CHANNEL: Final = "inbox"
+_READ_AT_ONCE: Final = 64
+_POLLED_AT_ONCE: Final = 1000
+
+
+class _Outlet:
+    """One socket, and what it has heard."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._is_new = True
+        self._heard: dict[int, tuple[Kind, Message | None]] = {}
+        self._read: set[int] = set()
+
+    def wants(self, entry: Entry) -> bool:
+        return entry.id not in self._heard or KINDS[entry.kind].is_live
+
+    def catch_up(self, entries: list[Entry], messages: Mapping[int, Message]) -> None:
+        latest = {(entry.kind, entry.subject): entry.id for entry in entries}
+        before, heard = self._heard, {}
+        for entry in entries:
+            message = messages.get(entry.id) if self.wants(entry) else before[entry.id][1]
+            is_outdated = self._is_new and entry.subject and latest[entry.kind, entry.subject] != entry.id
+            heard[entry.id] = KINDS[entry.kind], None if is_outdated else message
+        read = {entry.id for entry in entries if entry.is_read}
+        finished = (read | (before.keys() - heard.keys())) - self._read
+        self._heard, self._read, self._is_new = heard, read, False
+
+        # This comes first, so that a page doesn't show what was read elsewhere, even for a moment.
+        shown = {number for number, (kind, message) in (before | heard).items() if message and kind.can_be_read}
+        if dismissed := sorted(finished & shown):
+            self._send(Dismissed([str(number) for number in dismissed]))
+        for number, (kind, _) in (before | heard).items():
+            old, new = (each.get(number, (kind, None))[1] for each in (before, heard))
+            if new != old and (news := new or (old and kind.when_gone(old))):
+                self._send(news)
+
+
+class Delivery:
+    def __init__(self, pool: Pool, bus: Bus, clock: Clock, background: Background) -> None:
+        self._pool = pool
+        self._bus = bus
+        self._clock = clock
+        self._background = background
+        self._outlets: dict[str, dict[Send, _Outlet]] = {}
+        self._stamps: dict[str, list[int]] = {}
+        """Of each inbox as it was last sent."""
+        self._stale: set[str] = set()
+        self._turn = asyncio.Lock()
+        bus.subscribe(_CHANNEL, lambda player_ids: self._deliver_soon(player_ids.decode().split()))
+
+    async def open(self, player_id: str, send: Send) -> None:
+        """Sends what is in the player's inbox, and until `close`, whatever comes."""
+        self._outlets.setdefault(player_id, {})[send] = _Outlet(send)
+        self._stale.add(player_id)
+        await self._deliver_stale()
+
+    def close(self, player_id: str, send: Send) -> None:
+        self._outlets.get(player_id, {}).pop(send, None)
+        if not self._outlets.get(player_id):
+            self._outlets.pop(player_id, None)
+            self._stamps.pop(player_id, None)
+
+    def hurry(self, player_ids: list[str]) -> None:
+        """Has every node look at these inboxes now, and not at its next poll. Call it after the commit."""
+        if player_ids:
+            self._bus.publish(_CHANNEL, " ".join(player_ids).encode())
+            self._deliver_soon(player_ids)
+
+    async def poll(self) -> None:
+        async for some in in_turns(list(self._outlets), _POLLED_AT_ONCE):
+            stamps = await read_stamps(self._pool, list(some), self._clock.now())
+            self._stale.update(each for each in some if stamps.get(each, []) != self._stamps.get(each))
+        await self._deliver_stale()
+
+    def _deliver_soon(self, player_ids: list[str]) -> None:
+        async def deliver() -> None:
+            with logging_failure("inbox"):
+                await self._deliver_stale()
+
+        if here := {player_id for player_id in player_ids if player_id in self._outlets}:
+            self._stale |= here
+            self._background.start(deliver())
+
+    async def _deliver_stale(self) -> None:
+        """Readings take turns, so that an older one can't follow a newer, and one serves all who waited for it."""
+        async with self._turn:
+            stale, self._stale = self._stale, set()
+            try:
+                async for some in in_turns(list(stale), _READ_AT_ONCE):
+                    await self._deliver(list(some))
+            except Exception:
+                self._stale |= stale
+                raise
+
+    async def _deliver(self, player_ids: list[str]) -> None:
+        outlets = {each: list(self._outlets[each].values()) for each in player_ids if each in self._outlets}
+        now = self._clock.now()
+        by_player: defaultdict[str, list[Entry]] = defaultdict(list)
+        wanted: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in await read_entries(self._pool, list(outlets), now):
+            by_player[entry.player_id].append(entry)
+            if any(outlet.wants(entry) for outlet in outlets[entry.player_id]):
+                wanted[entry.kind].append(entry)
+        messages: dict[int, Message] = {}
+        for name, entries in wanted.items():
+            messages |= await KINDS[name].describe(self._pool, entries, now)
+        for player_id, own in outlets.items():
+            if player_id in self._outlets:
+                self._stamps[player_id] = stamp_of(by_player[player_id])
+            for outlet in own:
+                outlet.catch_up(by_player[player_id], messages)
