@@ -13,7 +13,7 @@ from impatience_protocol.messages import Error, Matched, Seek, ToSeeker
 from impatience_protocol.people import Challenge, Followed, Follows, Lobby, NewChallenge
 from impatience_protocol.tournaments import Tournament
 
-from .challenging import challenge_and_wait, incoming_challenges
+from .challenges import challenge_and_wait, incoming_challenges
 from .entrant import Entrant
 from .errors import refused
 from .racer import Racer

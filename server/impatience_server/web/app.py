@@ -26,9 +26,9 @@ from .pages.assets import assets
 from .pages.rendering import problem_page, templates
 from .routes import api_operations
 from .routing import starlette_routes
-from .sockets.following import Following, FollowingOne
 from .sockets.lobby import Lobby
 from .sockets.racer import Racer
+from .sockets.subscriber import PathSubscriber, Subscriber
 from .sockets.watcher import Watcher
 
 ROUTES: Final = [*starlette_routes(api_operations()), *pages.ROUTES]
@@ -59,13 +59,13 @@ def route_socket(node: Node, path: str, query: Mapping[str, str], channel: Chann
         case ["ws", "watch", *race_id]:
             return Watcher(node, channel, read_id("/".join(race_id), "race"), query.get("key"))
         case ["ws", "tournament", tournament_id, "updates"]:
-            return FollowingOne(node, channel, f"tournament:{tournament_id}")
+            return PathSubscriber(node, channel, f"tournament:{tournament_id}")
         case ["ws", "tournament", tournament_id, "leaders"]:
-            return FollowingOne(node, channel, f"leaders:{tournament_id}")
+            return PathSubscriber(node, channel, f"leaders:{tournament_id}")
         case ["ws", "lobby"]:
             return Lobby(node, channel)
         case ["ws", "topics"]:
-            return Following(node, channel)
+            return Subscriber(node, channel)
     expected = "/ws/lobby, /ws/topics, /ws/race/ID, /ws/watch/ID, or /ws/tournament/ID/updates or leaders"
     raise Refusal(Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected {expected}")
 

@@ -15,12 +15,12 @@ from ...net.conversation import Channel
 from ...node import Node
 from ...races.creation import read_variant
 from ..topics import find_topic
-from .following import Following
+from .subscriber import Subscriber
 
 _READER: Final[Reader[FromSeeker]] = Reader(FromSeeker)
 
 
-class Lobby(Following):
+class Lobby(Subscriber):
     def __init__(self, node: Node, channel: Channel) -> None:
         super().__init__(node, channel)
         self._seek_id = new_id(14)

@@ -1,7 +1,7 @@
 import { SUITS } from "../engine/cards.js";
 import { canDraw, hiddenIn, isBlocked } from "../engine/table.js";
 import { pilesOf } from "../engine/variants.js";
-import { h, icon } from "../site/dom.js";
+import { h, icon } from "../site/ui/dom.js";
 import { cardName, faceArt } from "./card.js";
 import { layOut, spread } from "./layout.js";
 import { describePile } from "./piles.js";

@@ -1,8 +1,8 @@
 /** How a card looks, and what it is called. The suits and the portraits are in the page's sprite. */
 
 import { rankOf } from "../engine/cards.js";
-import { h, svg } from "../site/dom.js";
 import { t } from "../site/text.js";
+import { h, svg } from "../site/ui/dom.js";
 
 /** For the two to the ten: how many pips run down each side, and how far down those in the middle are, from 0 to 1. */
 const PIPS = [

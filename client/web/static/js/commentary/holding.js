@@ -1,6 +1,6 @@
 /** The commentator's key that this page was opened with, if any. */
 
-import { thisTab } from "../site/storage.js";
+import { thisTab } from "../site/device/storage.js";
 
 const inFragment = () => new URLSearchParams(location.hash.slice(1)).get("key");
 const given = inFragment() ?? new URLSearchParams(location.search).get("key");

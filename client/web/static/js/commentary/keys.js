@@ -1,11 +1,11 @@
 /** The dialog in which a room's maker or an organiser makes and revokes keys. */
 
 import { request } from "../net/api.js";
-import { faultLine, sendShowingFault } from "../site/asking.js";
-import { fill, h, icon } from "../site/dom.js";
-import { attempt, closeButton, confirmed, showDialog } from "../site/notices.js";
-import { copyBox } from "../site/sharing.js";
 import { dateText, t } from "../site/text.js";
+import { attempt, closeButton, confirmed, showDialog } from "../site/ui/dialogs.js";
+import { fill, h, icon } from "../site/ui/dom.js";
+import { faultLine, sendShowingFault } from "../site/ui/forms.js";
+import { copyBox } from "../site/ui/sharing.js";
 
 /** @import { Keys, KeySummary, NewKey } from "../net/wire.d.ts" */
 

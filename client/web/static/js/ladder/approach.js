@@ -2,13 +2,13 @@
 
 import { request } from "../net/api.js";
 import { boot } from "../site/boot.js";
-import { askToChallenge } from "../site/challenging.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h, icon } from "../site/dom.js";
-import { attempt } from "../site/notices.js";
+import { askToChallenge } from "../site/people/challenge_form.js";
+import { whereabouts } from "../site/people/whereabouts.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { t } from "../site/text.js";
-import { whereabouts } from "../site/whereabouts.js";
+import { attempt } from "../site/ui/dialogs.js";
+import { byId, fill, h, icon } from "../site/ui/dom.js";
 
 /** @import { Follows, Player } from "../net/wire.d.ts" */
 

@@ -1,7 +1,7 @@
 /** The tournaments in which a player was among the first three. */
 
-import { h } from "../site/dom.js";
 import { dateText, t } from "../site/text.js";
+import { h } from "../site/ui/dom.js";
 
 /** @param {import("../net/wire.d.ts").Podium[]} podiums */
 export const podiumsView = (podiums) =>

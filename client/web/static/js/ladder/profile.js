@@ -3,10 +3,10 @@
 import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
 import { boot } from "../site/boot.js";
-import { fill, h } from "../site/dom.js";
-import { attempt } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { exactTimeText, t } from "../site/text.js";
+import { attempt } from "../site/ui/dialogs.js";
+import { fill, h } from "../site/ui/dom.js";
 import { showApproach } from "./approach.js";
 import { reportButton } from "./reporting.js";
 import { lineChart, tile } from "./tiles.js";

@@ -1,10 +1,10 @@
 /** Showing a recovery code, and what a new password should prompt. */
 
 import { request } from "../net/api.js";
-import { h } from "../site/dom.js";
-import { showDialog } from "../site/notices.js";
-import { copyBox } from "../site/sharing.js";
 import { t } from "../site/text.js";
+import { showDialog } from "../site/ui/dialogs.js";
+import { h } from "../site/ui/dom.js";
+import { copyBox } from "../site/ui/sharing.js";
 
 /** Resolves once the player has closed it. @param {string} name @param {string} code */
 export function showRecoveryCode(name, code) {

@@ -1,9 +1,9 @@
 import { request } from "../net/api.js";
-import { askFor } from "../site/asking.js";
-import { h } from "../site/dom.js";
-import { toast } from "../site/notices.js";
 import { ensurePlayer } from "../site/player.js";
 import { t } from "../site/text.js";
+import { toast } from "../site/ui/dialogs.js";
+import { h } from "../site/ui/dom.js";
+import { askFor } from "../site/ui/forms.js";
 
 /** For a player's play in a race, or with no race, their name. @param {string} player @param {string | null} race */
 export function reportButton(player, race) {

@@ -1,8 +1,8 @@
 /** The tiles of a profile. */
 
-import { h, svg } from "../site/dom.js";
+import { h, svg } from "../site/ui/dom.js";
 
-/** @param {string} title @param {import("../site/dom.js").Child[]} content */
+/** @param {string} title @param {import("../site/ui/dom.js").Child[]} content */
 export const tile = (title, ...content) => h("section", { class: "tile" }, h("h2", {}, title), ...content);
 
 /** @param {number[]} points @param {string} label @param {(value: number) => string} text */

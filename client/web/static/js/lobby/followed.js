@@ -1,17 +1,17 @@
 /** Lists of players, each with a way to challenge them. */
 
 import { linkedName } from "../race/names.js";
-import { askToChallenge } from "../site/challenging.js";
 import { follow } from "../site/connection.js";
-import { fill, h } from "../site/dom.js";
-import { whenReplaced } from "../site/in_place.js";
+import { whenReplaced } from "../site/navigation/in_place.js";
+import { askToChallenge } from "../site/people/challenge_form.js";
+import { whereabouts } from "../site/people/whereabouts.js";
 import { me } from "../site/player.js";
 import { t } from "../site/text.js";
-import { whereabouts } from "../site/whereabouts.js";
+import { fill, h } from "../site/ui/dom.js";
 
 /** @import { Followed, Follows, Player } from "../net/wire.d.ts" */
 
-/** @param {Player} player @param {Followed | undefined} followed @param {import("../site/dom.js").Child} [more] */
+/** @param {Player} player @param {Followed | undefined} followed @param {import("../site/ui/dom.js").Child} [more] */
 export const playerRow = (player, followed, more) =>
   h(
     "li",

@@ -3,12 +3,12 @@
 import { Refused, request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
-import { goToRace } from "../site/going.js";
-import { whenReplaced } from "../site/in_place.js";
-import { attempt, toast } from "../site/notices.js";
+import { whenReplaced } from "../site/navigation/in_place.js";
+import { goToRace } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { t } from "../site/text.js";
+import { attempt, toast } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 
 /** @import { OpenSeek, OpenSeeks } from "../net/wire.d.ts" */
 

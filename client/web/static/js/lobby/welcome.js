@@ -2,8 +2,8 @@
 
 import { boot } from "../site/boot.js";
 import { follow, whenChanged } from "../site/connection.js";
-import { whenReplaced } from "../site/in_place.js";
 import { load } from "../site/loading.js";
+import { whenReplaced } from "../site/navigation/in_place.js";
 
 /** At midnight every open home page has news, and they mustn't all ask at once. */
 const SPREAD_MS = 20_000;

@@ -2,10 +2,10 @@
 
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
-import { askFor } from "../site/asking.js";
-import { h } from "../site/dom.js";
-import { attempt, confirmed } from "../site/notices.js";
 import { dateText, t } from "../site/text.js";
+import { attempt, confirmed } from "../site/ui/dialogs.js";
+import { h } from "../site/ui/dom.js";
+import { askFor } from "../site/ui/forms.js";
 import { findingsView, resultText } from "./findings.js";
 
 /** @import { Case, Player } from "../net/wire.d.ts" */

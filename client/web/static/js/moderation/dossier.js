@@ -2,9 +2,9 @@
 
 import { request } from "../net/api.js";
 import { nameOf } from "../race/names.js";
-import { byId, fill, h } from "../site/dom.js";
-import { attempt, confirmed, showRefusal } from "../site/notices.js";
 import { t } from "../site/text.js";
+import { attempt, confirmed, showRefusal } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 import { banButton, caseView, renameButton } from "./cases.js";
 import { showLog } from "./log.js";
 

@@ -1,8 +1,8 @@
 /** What the server found in a seat's play, in words for a moderator. */
 
 import { VARIANTS } from "../engine/variants.js";
-import { h } from "../site/dom.js";
 import { exactTimeText, language, t } from "../site/text.js";
+import { h } from "../site/ui/dom.js";
 
 /** @typedef {Record<string, number>} Figures */
 

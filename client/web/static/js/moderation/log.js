@@ -1,9 +1,9 @@
 /** The moderators' log, a page at a time. */
 
 import { request } from "../net/api.js";
-import { fill, h } from "../site/dom.js";
-import { attempt } from "../site/notices.js";
 import { dateText, t } from "../site/text.js";
+import { attempt } from "../site/ui/dialogs.js";
+import { fill, h } from "../site/ui/dom.js";
 
 /** @import { ModerationEntry } from "../net/wire.d.ts" */
 

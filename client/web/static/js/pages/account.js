@@ -2,13 +2,13 @@ import "../site/shell.js";
 import { offerToRevokeBotTokens, showRecoveryCode } from "../ladder/recovery.js";
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
-import { askFor, faultLine, sendShowingFault } from "../site/asking.js";
 import { boot } from "../site/boot.js";
-import { byId, fill, h } from "../site/dom.js";
-import { attempt, closeButton, confirmed, showDialog, showRefusal, toast } from "../site/notices.js";
 import { me } from "../site/player.js";
-import { copyBox } from "../site/sharing.js";
 import { dateText, t } from "../site/text.js";
+import { attempt, closeButton, confirmed, showDialog, showRefusal, toast } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
+import { askFor, faultLine, sendShowingFault } from "../site/ui/forms.js";
+import { copyBox } from "../site/ui/sharing.js";
 
 /** @import { Me, OwnBot, Player } from "../net/wire.d.ts" */
 

@@ -1,17 +1,17 @@
 import "../site/shell.js";
 import { VARIANTS } from "../engine/variants.js";
 import { request } from "../net/api.js";
-import { dailyResult } from "../race/daily_result.js";
 import { linkedName } from "../race/names.js";
+import { dailyResult } from "../race/result/daily_result.js";
 import { boot } from "../site/boot.js";
 import { follow, whenChanged } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
-import { goToRace, practise } from "../site/going.js";
 import { reloadWhenSafe } from "../site/loading.js";
-import { attempt, showRefusal } from "../site/notices.js";
+import { goToRace, practise } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
-import { sheet } from "../site/sheet.js";
 import { exactTimeText, language, t } from "../site/text.js";
+import { attempt, showRefusal } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
+import { sheet } from "../site/ui/sheet.js";
 
 /** @import { Daily, DailyEntry, Race } from "../net/wire.d.ts" */
 

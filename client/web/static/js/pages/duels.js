@@ -1,13 +1,13 @@
 /** The player's own duels. */
 
 import "../site/shell.js";
-import { seekRival } from "../race/queue.js";
+import { seekRival } from "../race/room/queue.js";
 import { boot } from "../site/boot.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
 import { endingText } from "../site/inbox/duels.js";
-import { attempt } from "../site/notices.js";
 import { dateText, t } from "../site/text.js";
+import { attempt } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 
 /** @import { Duel } from "../net/wire.d.ts" */
 

@@ -1,11 +1,11 @@
 /** A whole event for a stream: the featured race while there is one, and else the bracket or the standings. */
 
 import { nameOf, seatColour } from "../race/names.js";
-import { followScreen, readRace } from "../screen/following.js";
+import { followScreen, readRace } from "../screen/feed.js";
 import { pictureView, stateText, strapView } from "../screen/picture.js";
-import { stageText } from "../site/billing.js";
-import { byId, fill, h } from "../site/dom.js";
+import { stageText } from "../site/match_label.js";
 import { explain, t } from "../site/text.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 import { Showing } from "../watch/showing.js";
 
 /** @import { Race, Screen, ShownMatch } from "../net/wire.d.ts" */

@@ -3,11 +3,11 @@
 import "../site/shell.js";
 import { Board } from "../board/board.js";
 import { advance, newGame } from "../engine/game.js";
-import { seedIn } from "../race/seed_field.js";
+import { seedIn } from "../race/room/seed_field.js";
 import { boot } from "../site/boot.js";
-import { byId, h } from "../site/dom.js";
-import { practise } from "../site/going.js";
-import { attempt } from "../site/notices.js";
+import { practise } from "../site/navigation/to_race.js";
+import { attempt } from "../site/ui/dialogs.js";
+import { byId, h } from "../site/ui/dom.js";
 
 const dealt = newGame(boot.variant, "how to play");
 const { table } = advance(dealt, "draw") ?? dealt;

@@ -1,17 +1,17 @@
 import { looseCard } from "../board/card.js";
 import { VARIANTS } from "../engine/variants.js";
 import { keepWaitingList } from "../lobby/waiting.js";
-import { seekRival } from "../race/queue.js";
-import { seedIn } from "../race/seed_field.js";
-import { byId, fill } from "../site/dom.js";
-import { explainSpectating, openRoom, practise, raceABot, spectatingChosen } from "../site/going.js";
-import { giveWayToRaces, whenReplaced } from "../site/in_place.js";
+import { seekRival } from "../race/room/queue.js";
+import { seedIn } from "../race/room/seed_field.js";
 import { load } from "../site/loading.js";
-import { attempt, showRefusal } from "../site/notices.js";
+import { giveWayToRaces, whenReplaced } from "../site/navigation/in_place.js";
+import { explainSpectating, openRoom, practise, raceABot, spectatingChosen } from "../site/navigation/to_race.js";
+import { keepUnderWay } from "../site/navigation/under_way.js";
 import { ensurePlayer } from "../site/player.js";
 import { choose } from "../site/shell.js";
 import { t } from "../site/text.js";
-import { keepUnderWay } from "../site/under_way.js";
+import { attempt, showRefusal } from "../site/ui/dialogs.js";
+import { byId, fill } from "../site/ui/dom.js";
 import { keepShowcase } from "../watch/lists.js";
 import { Tv } from "../watch/tv.js";
 

@@ -3,14 +3,14 @@ import { bestTime, ratingText } from "../ladder/profile.js";
 import { linkedName } from "../race/names.js";
 import { boot } from "../site/boot.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
 import { me } from "../site/player.js";
-import { sheet } from "../site/sheet.js";
 import { exactTimeText, t } from "../site/text.js";
+import { byId, fill, h } from "../site/ui/dom.js";
+import { sheet } from "../site/ui/sheet.js";
 
 /**
  * @param {"by_rating" | "by_time"} kind @param {string[]} headings
- * @param {(entry: any) => import("../site/dom.js").Leaf[]} figures
+ * @param {(entry: any) => import("../site/ui/dom.js").Leaf[]} figures
  */
 function board(kind, headings, figures) {
   const entries = boot.board[kind];

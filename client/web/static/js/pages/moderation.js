@@ -3,9 +3,9 @@ import { caseView } from "../moderation/cases.js";
 import { showLog } from "../moderation/log.js";
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
-import { byId, fill, h } from "../site/dom.js";
-import { attempt, showRefusal } from "../site/notices.js";
 import { dateText, language, t } from "../site/text.js";
+import { attempt, showRefusal } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 
 /** @import { Activity, Ban, Bans, Docket } from "../net/wire.d.ts" */
 

@@ -1,12 +1,12 @@
 import "../site/shell.js";
 import { request } from "../net/api.js";
-import { sendShowingFault } from "../site/asking.js";
 import { boot } from "../site/boot.js";
-import { byId, fill } from "../site/dom.js";
-import { explainSpectating, leaveFor } from "../site/going.js";
-import { attempt } from "../site/notices.js";
+import { explainSpectating, leaveFor } from "../site/navigation/to_race.js";
 import { ensurePlayer } from "../site/player.js";
 import { t } from "../site/text.js";
+import { attempt } from "../site/ui/dialogs.js";
+import { byId, fill } from "../site/ui/dom.js";
+import { sendShowingFault } from "../site/ui/forms.js";
 import { showTerms, termsIn } from "../tournament/form.js";
 
 const form = /** @type {HTMLFormElement} */ (byId("terms"));

@@ -4,10 +4,10 @@ import "../site/shell.js";
 import { playerRow } from "../lobby/followed.js";
 import { Refused, request } from "../net/api.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
-import { attempt } from "../site/notices.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { explain, t } from "../site/text.js";
+import { attempt } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 
 /** @import { Followed, Follows, Player } from "../net/wire.d.ts" */
 

@@ -7,10 +7,10 @@ import { nameOf } from "../race/names.js";
 import { showTrend } from "../race/review/trend.js";
 import { boot } from "../site/boot.js";
 import { whenChanged } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
-import { attempt, showRefusal } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { t } from "../site/text.js";
+import { attempt, showRefusal } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 import { raceList } from "../watch/lists.js";
 
 /** @type {import("../net/wire.d.ts").Race[]} */

@@ -1,9 +1,9 @@
 /** An event for a hall's wall, with a bar for each player who is racing. */
 
-import { followScreen, readRace } from "../screen/following.js";
+import { followScreen, readRace } from "../screen/feed.js";
 import { delayText, pictureView, stateText, strapView } from "../screen/picture.js";
-import { byId, fill } from "../site/dom.js";
 import { explain } from "../site/text.js";
+import { byId, fill } from "../site/ui/dom.js";
 import { Showing } from "../watch/showing.js";
 
 /** @import { Screen, Seat } from "../net/wire.d.ts" */

@@ -3,31 +3,31 @@
 import "../site/shell.js";
 import { isBeforeStart, isFinal } from "../net/protocol.js";
 import { SoloGame } from "../play/solo.js";
-import { holdAttention } from "../race/attention.js";
-import { celebrate } from "../race/celebration.js";
-import { countDown } from "../race/countdown.js";
-import { duelTerms, isHiddenRun } from "../race/duel.js";
-import { EventBar } from "../race/event.js";
-import { boardOf, followHeat, isHeatOutdated } from "../race/heat.js";
-import { PlayingView } from "../race/playing.js";
-import { seekRival } from "../race/queue.js";
-import { Result } from "../race/result.js";
-import { roomView } from "../race/room.js";
-import { OwnSeat } from "../race/seat.js";
-import { isWin, whyAborted } from "../race/standings.js";
+import { duelTerms, isHiddenRun } from "../race/kinds/duel.js";
+import { EventBar } from "../race/kinds/event.js";
+import { boardOf, followHeat, isHeatOutdated } from "../race/kinds/heat.js";
+import { celebrate } from "../race/result/celebration.js";
+import { Result } from "../race/result/result.js";
+import { isWin, whyAborted } from "../race/result/standings.js";
+import { holdAttention } from "../race/room/attention.js";
+import { countDown } from "../race/room/countdown.js";
+import { seekRival } from "../race/room/queue.js";
+import { roomView } from "../race/room/room.js";
+import { OwnSeat } from "../race/table/seat.js";
+import { PlayingView } from "../race/table/view.js";
 import { boot } from "../site/boot.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
-import { goToRace, takeArrival } from "../site/going.js";
+import { sound } from "../site/device/sound.js";
 import { backToEvent } from "../site/inbox/calls.js";
-import { attempt, toast } from "../site/notices.js";
+import { goToRace, takeArrival } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
-import { sound } from "../site/sound.js";
 import { explain, t } from "../site/text.js";
+import { attempt, toast } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 
 /** @import { Recording } from "../engine/recording.js" */
 /** @import { Race } from "../net/wire.d.ts" */
-/** @import { Child } from "../site/dom.js" */
+/** @import { Child } from "../site/ui/dom.js" */
 
 /** Long enough to see the last cards land. */
 const LINGER_MS = 700;

@@ -4,11 +4,11 @@ import "../site/shell.js";
 import { advance, newGame } from "../engine/game.js";
 import { sha256 } from "../engine/sha256.js";
 import { SoloGame } from "../play/solo.js";
-import { PlayingView } from "../race/playing.js";
+import { PlayingView } from "../race/table/view.js";
 import { boot } from "../site/boot.js";
-import { byId, fill, h } from "../site/dom.js";
-import { sound } from "../site/sound.js";
+import { sound } from "../site/device/sound.js";
 import { t } from "../site/text.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 
 /** @import { Position } from "../engine/game.js" */
 

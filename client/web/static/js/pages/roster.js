@@ -3,10 +3,10 @@ import { Refused, request } from "../net/api.js";
 import { linkedName, tag } from "../race/names.js";
 import { boot } from "../site/boot.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h, icon } from "../site/dom.js";
-import { attempt, confirmed, toast } from "../site/notices.js";
-import { copyBox, copyText } from "../site/sharing.js";
 import { explain, t } from "../site/text.js";
+import { attempt, confirmed, toast } from "../site/ui/dialogs.js";
+import { byId, fill, h, icon } from "../site/ui/dom.js";
+import { copyBox, copyText } from "../site/ui/sharing.js";
 
 /** @import { Invitation, InvitationList, RosterPreview } from "../net/wire.d.ts" */
 

@@ -3,11 +3,11 @@ import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
 import { boot } from "../site/boot.js";
 import { whenChanged } from "../site/connection.js";
-import { byId, fill, h, icon } from "../site/dom.js";
 import { me } from "../site/player.js";
-import { copyText } from "../site/sharing.js";
-import { sheet } from "../site/sheet.js";
 import { dateText, t } from "../site/text.js";
+import { byId, fill, h, icon } from "../site/ui/dom.js";
+import { copyText } from "../site/ui/sharing.js";
+import { sheet } from "../site/ui/sheet.js";
 import { resultsText } from "../tournament/chat.js";
 
 /** @import { Edition, Series } from "../net/wire.d.ts" */

@@ -1,12 +1,12 @@
 import "../site/shell.js";
 import { keepKeyFor } from "../commentary/holding.js";
 import { request } from "../net/api.js";
-import { keysWarning, peekingWarning } from "../race/room.js";
+import { keysWarning, peekingWarning } from "../race/room/room.js";
 import { boot } from "../site/boot.js";
-import { byId, fill, h } from "../site/dom.js";
 import { me } from "../site/player.js";
-import { shareBox } from "../site/sharing.js";
 import { dateText, t } from "../site/text.js";
+import { byId, fill, h } from "../site/ui/dom.js";
+import { shareBox } from "../site/ui/sharing.js";
 import {
   announcementsView,
   bookedView,
@@ -18,13 +18,13 @@ import {
 import { nextForMe, organiserControls, runningClock } from "../tournament/acts.js";
 import { matchesView, reveal } from "../tournament/bracket.js";
 import { keptCode } from "../tournament/entering.js";
+import { followEvent } from "../tournament/feed.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
-import { followEvent } from "../tournament/following.js";
 import { liveBoardView } from "../tournament/heats.js";
 import { clubTools } from "../tournament/tools.js";
 import { kindText, logText, statusText, termsOf } from "../tournament/wording.js";
 
-/** @import { Child } from "../site/dom.js" */
+/** @import { Child } from "../site/ui/dom.js" */
 /** @import { Scene } from "../tournament/scene.js" */
 
 const ADDRESS = `/api/tournaments/${boot.tournament.id}`;

@@ -1,8 +1,8 @@
 import "../site/shell.js";
 import { boot } from "../site/boot.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
 import { t } from "../site/text.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 import { kindText, statusText } from "../tournament/wording.js";
 
 /** @param {import("../net/wire.d.ts").Summary} event */

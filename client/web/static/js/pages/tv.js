@@ -1,5 +1,5 @@
 import "../site/shell.js";
-import { byId } from "../site/dom.js";
+import { byId } from "../site/ui/dom.js";
 import { Tv } from "../watch/tv.js";
 
 const tv = new Tv((isOn) => {

@@ -10,9 +10,9 @@ import {
   readPlay,
 } from "../engine/table.js";
 import { sourcesOf } from "../engine/variants.js";
-import { announce, toast } from "../site/notices.js";
-import { sound } from "../site/sound.js";
+import { sound } from "../site/device/sound.js";
 import { t } from "../site/text.js";
+import { announce, toast } from "../site/ui/dialogs.js";
 import { bestTarget, cardsSent, moveFor, outOfReach } from "./choices.js";
 
 /** @import { Board } from "../board/board.js" */

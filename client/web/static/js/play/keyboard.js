@@ -2,8 +2,8 @@
 
 import { pileName } from "../board/piles.js";
 import { movableIn } from "../engine/table.js";
-import { announce } from "../site/notices.js";
 import { t } from "../site/text.js";
+import { announce } from "../site/ui/dialogs.js";
 
 /** @import { Board } from "../board/board.js" */
 /** @import { Hand } from "./hand.js" */

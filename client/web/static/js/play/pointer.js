@@ -1,8 +1,8 @@
 /** Playing by mouse, finger or pen. */
 
 import { faceAt, foundationFor, hiddenIn, isBlocked, movableIn } from "../engine/table.js";
-import { toast } from "../site/notices.js";
 import { t } from "../site/text.js";
+import { toast } from "../site/ui/dialogs.js";
 import { cardsSent } from "./choices.js";
 
 /** @import { Board, Box } from "../board/board.js" */

@@ -1,6 +1,6 @@
 import { advance } from "../engine/game.js";
 import { isCleared } from "../engine/table.js";
-import { thisTab } from "../site/storage.js";
+import { thisTab } from "../site/device/storage.js";
 
 /** @import { Position } from "../engine/game.js" */
 

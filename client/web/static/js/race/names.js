@@ -1,9 +1,9 @@
 import { dealNumber } from "../engine/deal.js";
 import { VARIANTS } from "../engine/variants.js";
-import { h, icon } from "../site/dom.js";
-import { seedAskedFor } from "../site/going.js";
+import { seedAskedFor } from "../site/navigation/to_race.js";
 import { me } from "../site/player.js";
 import { lettersOf, t } from "../site/text.js";
+import { h, icon } from "../site/ui/dom.js";
 
 /** @import { Player } from "../net/wire.d.ts" */
 

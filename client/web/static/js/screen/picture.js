@@ -1,13 +1,13 @@
 /** An event on a whole screen: its bracket, or its standings beside the matches that are on. */
 
 import { nameOf, seatColour } from "../race/names.js";
-import { stageText } from "../site/billing.js";
-import { h, svg } from "../site/dom.js";
+import { stageText } from "../site/match_label.js";
 import { durationText, language, t } from "../site/text.js";
+import { h, svg } from "../site/ui/dom.js";
 import { placeInRows, scoreMark } from "../tournament/layout.js";
 
 /** @import { Screen, Seat, ShownMatch, Standing } from "../net/wire.d.ts" */
-/** @import { Child } from "../site/dom.js" */
+/** @import { Child } from "../site/ui/dom.js" */
 
 /** @typedef {(raceId: string) => Seat[] | undefined} SeatsOf How a race's seats stand, if it is being followed. */
 

@@ -1,7 +1,7 @@
 /** What the server put in the page. */
 
 import { readJson } from "../net/reading.js";
-import { byId } from "./dom.js";
+import { byId } from "./ui/dom.js";
 
 /** @import * as Wire from "../net/wire.d.ts" */
 

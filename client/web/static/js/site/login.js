@@ -1,12 +1,12 @@
 /** Keeping a page true to its login, which another tab can change, and another device or a moderator can end. */
 
 import { connectAs, follow, listen } from "./connection.js";
-import { h } from "./dom.js";
+import { thisBrowser, thisTab } from "./device/storage.js";
 import { pin } from "./inbox/banner.js";
 import { reloadWhenSafe } from "./loading.js";
 import { adopt, me, showBan } from "./player.js";
-import { thisBrowser, thisTab } from "./storage.js";
 import { explain } from "./text.js";
+import { h } from "./ui/dom.js";
 
 /** @import { Player } from "../net/wire.d.ts" */
 

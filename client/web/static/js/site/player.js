@@ -1,11 +1,11 @@
 /** Who is playing in this browser. */
 
 import { Refused, request } from "../net/api.js";
-import { askFor } from "./asking.js";
 import { boot } from "./boot.js";
-import { h } from "./dom.js";
 import { glanceIfAtTable, pin } from "./inbox/banner.js";
 import { t } from "./text.js";
+import { h } from "./ui/dom.js";
+import { askFor } from "./ui/forms.js";
 
 /** @import { Player } from "../net/wire.d.ts" */
 

@@ -1,14 +1,14 @@
 /** What every page has: the settings, the language switch and the player's name. */
 
-import "./taps.js";
+import "./ui/taps.js";
 import { request } from "../net/api.js";
 import { boot } from "./boot.js";
-import { byId } from "./dom.js";
 import { openInbox } from "./inbox/inbox.js";
 import { load } from "./loading.js";
 import { followLogin } from "./login.js";
-import { attempt } from "./notices.js";
 import { askForName, me } from "./player.js";
+import { attempt } from "./ui/dialogs.js";
+import { byId } from "./ui/dom.js";
 
 const ONE_YEAR_S = 365 * 24 * 3600;
 const LONGEST_RENAMING_MS = 3000;
@@ -80,7 +80,7 @@ if (!boot.overlay) {
 }
 // The home page lists every game itself.
 if (me && !boot.race && !boot.overlay && !("under_way" in boot)) {
-  load(import.meta.resolve("./under_way.js")).then(({ remindOfRooms }) => remindOfRooms());
+  load(import.meta.resolve("./navigation/under_way.js")).then(({ remindOfRooms }) => remindOfRooms());
 }
 save();
 addEventListener("online", save);

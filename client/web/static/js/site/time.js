@@ -2,8 +2,8 @@
 
 import { request } from "../net/api.js";
 import { boot } from "./boot.js";
-import { h } from "./dom.js";
 import { clockText } from "./text.js";
+import { h } from "./ui/dom.js";
 
 const TICK_MS = 250;
 

@@ -2,10 +2,10 @@
 
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
-import { h } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { dateText, durationText, t } from "../site/text.js";
 import { msUntil, timeLeft } from "../site/time.js";
+import { h } from "../site/ui/dom.js";
 
 /** @import { Announcement, Tournament } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */

@@ -1,13 +1,13 @@
 /** What the reader can do: as a player, and as the organiser. */
 
-import { keepAwake } from "../site/awake.js";
-import { h } from "../site/dom.js";
-import { goToRace } from "../site/going.js";
-import { attempt, confirmed } from "../site/notices.js";
-import { notificationOffer } from "../site/notifications.js";
+import { keepAwake } from "../site/device/awake.js";
+import { notificationOffer } from "../site/device/notifications.js";
+import { goToRace } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { dateText, t } from "../site/text.js";
 import { msUntil, serverNow, timeLeft } from "../site/time.js";
+import { attempt, confirmed } from "../site/ui/dialogs.js";
+import { h } from "../site/ui/dom.js";
 import { enterEvent, keptCode } from "./entering.js";
 
 /** @import { Entrant } from "../net/wire.d.ts" */

@@ -1,7 +1,7 @@
 /** The matches: a drawn bracket, one round at a time, or the latest of them where there are no rounds. */
 
-import { h, svg } from "../site/dom.js";
 import { t } from "../site/text.js";
+import { h, svg } from "../site/ui/dom.js";
 import { roundResults, scoredRuns } from "./heats.js";
 import { placeInRows } from "./layout.js";
 import { matchBox } from "./match.js";

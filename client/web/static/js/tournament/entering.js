@@ -1,10 +1,10 @@
 /** Entering a tournament, with a code if it takes one. */
 
 import { Refused, request } from "../net/api.js";
-import { askFor } from "../site/asking.js";
+import { thisBrowser } from "../site/device/storage.js";
 import { me, rename } from "../site/player.js";
-import { thisBrowser } from "../site/storage.js";
 import { explain, t } from "../site/text.js";
+import { askFor } from "../site/ui/forms.js";
 
 /** @import { Scene } from "./scene.js" */
 

@@ -1,11 +1,11 @@
 /** The players: entrants before the start, standings after it, and the podium. */
 
 import { linkedName, tag } from "../race/names.js";
-import { h, icon } from "../site/dom.js";
-import { attempt, confirmed } from "../site/notices.js";
 import { me } from "../site/player.js";
-import { sheet } from "../site/sheet.js";
 import { exactTimeText, language, t } from "../site/text.js";
+import { attempt, confirmed } from "../site/ui/dialogs.js";
+import { h, icon } from "../site/ui/dom.js";
+import { sheet } from "../site/ui/sheet.js";
 
 /** @import { Entrant, Standing, Tournament } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */

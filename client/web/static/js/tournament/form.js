@@ -1,6 +1,6 @@
 /** The organiser's form: from its fields to a tournament's terms, and back. */
 
-import { spectatingChosen } from "../site/going.js";
+import { spectatingChosen } from "../site/navigation/to_race.js";
 
 /** @import { Terms } from "../net/wire.d.ts" */
 

@@ -1,11 +1,11 @@
 /** Rounds in which everyone races one deal: the live board, and the results of each. */
 
-import { boardView, watchLink } from "../race/board.js";
+import { boardView, watchLink } from "../race/kinds/heat_board.js";
 import { linkedName } from "../race/names.js";
-import { h } from "../site/dom.js";
 import { me } from "../site/player.js";
-import { sheet } from "../site/sheet.js";
 import { exactTimeText, t } from "../site/text.js";
+import { h } from "../site/ui/dom.js";
+import { sheet } from "../site/ui/sheet.js";
 
 /** @import { Match, Tournament } from "../net/wire.d.ts" */
 

@@ -1,10 +1,10 @@
 import { Refused, request } from "../net/api.js";
 import { nameOf } from "../race/names.js";
-import { fill, h, icon } from "../site/dom.js";
-import { attempt, closeButton, confirmed, showDialog, toast } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { t } from "../site/text.js";
 import { timeLeft } from "../site/time.js";
+import { attempt, closeButton, confirmed, showDialog, toast } from "../site/ui/dialogs.js";
+import { fill, h, icon } from "../site/ui/dom.js";
 import { scoreMark } from "./layout.js";
 import { matchName, roundName } from "./wording.js";
 

@@ -2,10 +2,10 @@
 
 import { request } from "../net/api.js";
 import { nameOf } from "../race/names.js";
-import { fill, h } from "../site/dom.js";
-import { attempt, closeButton, showDialog } from "../site/notices.js";
 import { me } from "../site/player.js";
 import { t } from "../site/text.js";
+import { attempt, closeButton, showDialog } from "../site/ui/dialogs.js";
+import { fill, h } from "../site/ui/dom.js";
 
 /** @import { Player } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */

@@ -2,13 +2,13 @@
 
 import { keysButton } from "../commentary/keys.js";
 import { request } from "../net/api.js";
-import { faultLine, sendShowingFault } from "../site/asking.js";
 import { boot } from "../site/boot.js";
-import { h, icon } from "../site/dom.js";
-import { leaveFor } from "../site/going.js";
-import { attempt, closeButton, confirmed, showDialog } from "../site/notices.js";
-import { copyText, shareBox } from "../site/sharing.js";
+import { leaveFor } from "../site/navigation/to_race.js";
 import { t } from "../site/text.js";
+import { attempt, closeButton, confirmed, showDialog } from "../site/ui/dialogs.js";
+import { h, icon } from "../site/ui/dom.js";
+import { faultLine, sendShowingFault } from "../site/ui/forms.js";
+import { copyText, shareBox } from "../site/ui/sharing.js";
 import { resultsText } from "./chat.js";
 import { showTeam } from "./team.js";
 import { kindText } from "./wording.js";

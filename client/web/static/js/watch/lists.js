@@ -3,9 +3,9 @@
 import { byPlace } from "../net/protocol.js";
 import { gameText, nameOf } from "../race/names.js";
 import { follow } from "../site/connection.js";
-import { fill, h } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { dateText, exactTimeText, t } from "../site/text.js";
+import { fill, h } from "../site/ui/dom.js";
 import { delayMsOf } from "./showing.js";
 
 /** @import { PlacedSeat } from "../net/protocol.js" */

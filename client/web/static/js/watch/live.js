@@ -1,8 +1,8 @@
 import { keyTo } from "../commentary/holding.js";
 import { roomKeysButton } from "../commentary/keys.js";
-import { byId, fill, h, icon } from "../site/dom.js";
 import { me } from "../site/player.js";
 import { durationText, explain, t } from "../site/text.js";
+import { byId, fill, h, icon } from "../site/ui/dom.js";
 import { delayMsOf, Showing, showsCards } from "./showing.js";
 
 /** @import { Race } from "../net/wire.d.ts" */

@@ -1,4 +1,4 @@
-import { lengthOf } from "../race/chart.js";
+import { lengthOf } from "../race/result/chart.js";
 
 /** @import { Recording } from "../engine/recording.js" */
 

@@ -5,11 +5,11 @@ import { retryAddress } from "../race/review/links.js";
 import { cardsMoved, moveToMake } from "../race/review/moments.js";
 import { Review, retryButton } from "../race/review/review.js";
 import { chanceText } from "../race/review/wording.js";
-import { byId, fill, h } from "../site/dom.js";
-import { closeButton, showDialog } from "../site/notices.js";
 import { spanText, t } from "../site/text.js";
+import { closeButton, showDialog } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 
-/** @import { Coach } from "../race/coach.js" */
+/** @import { Coach } from "../race/result/coach.js" */
 /** @import { ReplayView } from "./replaying.js" */
 
 export class Reviewing {

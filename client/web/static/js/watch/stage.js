@@ -1,8 +1,8 @@
 import { Board } from "../board/board.js";
 import { onFoundations, percentOf } from "../engine/table.js";
 import { VARIANTS } from "../engine/variants.js";
-import { progressBar } from "../race/progress.js";
-import { fill, h } from "../site/dom.js";
+import { progressBar } from "../race/table/progress.js";
+import { fill, h } from "../site/ui/dom.js";
 
 /** @import { Recording } from "../engine/recording.js" */
 /** @import { Table } from "../engine/table.js" */

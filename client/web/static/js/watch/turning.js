@@ -1,9 +1,9 @@
 /** A replay's turning points, and their marks on the timeline. The coach marks the losing move. */
 
-import { lengthOf } from "../race/chart.js";
 import { seatColour } from "../race/names.js";
-import { h, icon } from "../site/dom.js";
+import { lengthOf } from "../race/result/chart.js";
 import { clockText, t } from "../site/text.js";
+import { h, icon } from "../site/ui/dom.js";
 
 /** @import { Recording } from "../engine/recording.js" */
 

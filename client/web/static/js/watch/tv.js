@@ -1,11 +1,11 @@
 /** Always something on: the best live race and then its replay, or else recordings of close finishes. */
 
 import { Recording } from "../engine/recording.js";
-import { lengthOf } from "../race/chart.js";
 import { gameText } from "../race/names.js";
+import { lengthOf } from "../race/result/chart.js";
 import { follow } from "../site/connection.js";
-import { byId, fill, h } from "../site/dom.js";
 import { clockText, dateText, durationText, t } from "../site/text.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 import { delayMsOf, outcome, Showing, showsCards } from "./showing.js";
 import { recordedRunner, Stage } from "./stage.js";
 

@@ -1,6 +1,6 @@
 import { request } from "../net/api.js";
-import { byId, fill, h } from "../site/dom.js";
 import { t } from "../site/text.js";
+import { byId, fill, h } from "../site/ui/dom.js";
 import { ReplayView } from "./replaying.js";
 
 /** @import { Analysis, Replay } from "../net/wire.d.ts" */

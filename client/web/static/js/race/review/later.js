@@ -4,7 +4,7 @@ import { load, loadStyles } from "../../site/loading.js";
 import { language } from "../../site/text.js";
 
 /** @import { Recording } from "../../engine/recording.js" */
-/** @import { Coach } from "../coach.js" */
+/** @import { Coach } from "../result/coach.js" */
 
 /** @type {import("./review.js").Review | null | undefined} */
 let review;

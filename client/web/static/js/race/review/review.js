@@ -2,10 +2,10 @@
 
 import { Recording } from "../../engine/recording.js";
 import { Refused, request } from "../../net/api.js";
-import { h, icon } from "../../site/dom.js";
+import { thisBrowser } from "../../site/device/storage.js";
 import { me } from "../../site/player.js";
-import { thisBrowser } from "../../site/storage.js";
 import { clockText, spanText, t } from "../../site/text.js";
+import { h, icon } from "../../site/ui/dom.js";
 import { seatColour, shortened } from "../names.js";
 import { momentAddress, retryAddress } from "./links.js";
 import { partingOf } from "./moments.js";
@@ -15,8 +15,8 @@ import { rivalOf } from "./verdict.js";
 import { chanceText, moveText, sentence } from "./wording.js";
 
 /** @import { PlayedGames } from "../../net/wire.d.ts" */
-/** @import { Child } from "../../site/dom.js" */
-/** @import { Coach } from "../coach.js" */
+/** @import { Child } from "../../site/ui/dom.js" */
+/** @import { Coach } from "../result/coach.js" */
 
 const MOST_PAUSES = 5;
 const KEPT_OPEN = "review";

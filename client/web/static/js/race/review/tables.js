@@ -1,12 +1,12 @@
 /** The review's two tables, which set a seat beside its rival and beside the reader's best game. */
 
-import { h } from "../../site/dom.js";
 import { exactTimeText, spanText, t } from "../../site/text.js";
+import { h } from "../../site/ui/dom.js";
 import { WASTES } from "./spending.js";
 import { decidingStretch, splitsOf } from "./splits.js";
 import { rateText, stageText } from "./wording.js";
 
-/** @import { Child } from "../../site/dom.js" */
+/** @import { Child } from "../../site/ui/dom.js" */
 /** @import { Variant } from "../../engine/variants.js" */
 /** @import { Spending } from "./spending.js" */
 

@@ -4,16 +4,16 @@ import { Recording } from "../../engine/recording.js";
 import { VARIANTS } from "../../engine/variants.js";
 import { lineChart, tile } from "../../ladder/tiles.js";
 import { Refused, request } from "../../net/api.js";
-import { fill, h } from "../../site/dom.js";
-import { attempt } from "../../site/notices.js";
 import { clockText, explain, t } from "../../site/text.js";
+import { attempt } from "../../site/ui/dialogs.js";
+import { fill, h } from "../../site/ui/dom.js";
 import { Spending } from "./spending.js";
 import { reachedAt } from "./splits.js";
 import { wastesIn } from "./tables.js";
 import { rateText } from "./wording.js";
 
 /** @import { PlayedGame } from "../../net/wire.d.ts" */
-/** @import { Child } from "../../site/dom.js" */
+/** @import { Child } from "../../site/ui/dom.js" */
 
 const LATEST = 5;
 const HALF_WAY = 50;

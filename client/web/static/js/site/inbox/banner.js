@@ -1,15 +1,15 @@
 /** The one place, at the top of every page, where things stay until they are closed. */
 
-import { byId, h, icon } from "../dom.js";
-import { toast } from "../notices.js";
 import { t } from "../text.js";
+import { toast } from "../ui/dialogs.js";
+import { byId, h, icon } from "../ui/dom.js";
 
 const LONGEST_TOAST = 140;
 
 /** @type {Map<string, HTMLElement>} */
 const pinned = new Map();
 
-/** Pinning a key again changes nothing. @param {string} key @param {import("../dom.js").Child} content @param {() => void} [closed] */
+/** Pinning a key again changes nothing. @param {string} key @param {import("../ui/dom.js").Child} content @param {() => void} [closed] */
 export function pin(key, content, closed) {
   if (pinned.has(key)) return;
   const onclick = () => {

@@ -1,9 +1,9 @@
 /** What the player's tournaments have told them. Whatever needs explaining is shown on any page, until it is closed. */
 
-import { stageText } from "../billing.js";
 import { boot } from "../boot.js";
-import { h } from "../dom.js";
+import { stageText } from "../match_label.js";
 import { t } from "../text.js";
+import { h } from "../ui/dom.js";
 import { markRead, showUnread } from "./unread.js";
 
 /** @import { Briefing } from "../../net/wire.d.ts" */

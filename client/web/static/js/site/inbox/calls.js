@@ -4,17 +4,17 @@
  */
 
 import { isFinal } from "../../net/protocol.js";
-import { billingView } from "../billing.js";
 import { boot } from "../boot.js";
 import { connectedAs, follow } from "../connection.js";
-import { byId, fill, h } from "../dom.js";
-import { goToRace } from "../going.js";
-import { whenReplaced } from "../in_place.js";
+import { notify } from "../device/notifications.js";
+import { sound } from "../device/sound.js";
 import { load } from "../loading.js";
-import { notify } from "../notifications.js";
-import { sound } from "../sound.js";
+import { billingView } from "../match_label.js";
+import { whenReplaced } from "../navigation/in_place.js";
+import { goToRace } from "../navigation/to_race.js";
 import { t } from "../text.js";
 import { timeLeft } from "../time.js";
+import { byId, fill, h } from "../ui/dom.js";
 
 /** @import { Challenge, Race } from "../../net/wire.d.ts" */
 

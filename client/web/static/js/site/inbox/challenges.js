@@ -1,17 +1,17 @@
 /** The challenges from and to the player, at the foot of whatever page they are on. */
 
 import { Refused, request } from "../../net/api.js";
-import { keepAwake } from "../awake.js";
 import { boot } from "../boot.js";
-import { fill, h } from "../dom.js";
-import { goToRace } from "../going.js";
-import { whenReplaced } from "../in_place.js";
-import { attempt, toast } from "../notices.js";
-import { notify } from "../notifications.js";
-import { sound } from "../sound.js";
-import { thisTab } from "../storage.js";
+import { keepAwake } from "../device/awake.js";
+import { notify } from "../device/notifications.js";
+import { sound } from "../device/sound.js";
+import { thisTab } from "../device/storage.js";
+import { whenReplaced } from "../navigation/in_place.js";
+import { goToRace } from "../navigation/to_race.js";
 import { t } from "../text.js";
 import { msUntil, timeLeft } from "../time.js";
+import { attempt, toast } from "../ui/dialogs.js";
+import { fill, h } from "../ui/dom.js";
 
 /** @import { Challenge, Race } from "../../net/wire.d.ts" */
 /** @typedef {(raceId: string, race: Race) => void} Call */

@@ -1,8 +1,8 @@
 /** Telling a player what has become of their runs. It is shown on any page, until it is closed or looked at. */
 
 import { boot } from "../boot.js";
-import { h } from "../dom.js";
 import { t } from "../text.js";
+import { h } from "../ui/dom.js";
 import { markRead, showUnread } from "./unread.js";
 
 /** @import { Duel, DuelsEnded } from "../../net/wire.d.ts" */

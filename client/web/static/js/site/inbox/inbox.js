@@ -2,10 +2,10 @@
 
 import { boot } from "../boot.js";
 import { follow, listen } from "../connection.js";
-import { h } from "../dom.js";
+import { thisTab } from "../device/storage.js";
 import { load } from "../loading.js";
-import { thisTab } from "../storage.js";
 import { t } from "../text.js";
+import { h } from "../ui/dom.js";
 import { glance, glanceIfAtTable, pin, unpin } from "./banner.js";
 import { takeBriefing } from "./briefings.js";
 import { call, endCall, showChallenge } from "./calls.js";

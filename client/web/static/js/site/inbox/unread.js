@@ -12,7 +12,7 @@ const unconfirmed = new Set();
 /** Shown on an earlier connection, and not yet sent on this one. @type {Set<string>} */
 let doubtful = new Set();
 
-/** @param {string} id @param {import("../dom.js").Child} content @param {string} [urgentText] Is shown even during play. */
+/** @param {string} id @param {import("../ui/dom.js").Child} content @param {string} [urgentText] Is shown even during play. */
 export function showUnread(id, content, urgentText) {
   if (shown.has(id) || read.has(id)) return;
   shown.add(id);

@@ -1,0 +1,37 @@
+/** What a race's page says of a duel. */
+
+import { follow } from "../../site/connection.js";
+import { t } from "../../site/text.js";
+import { h } from "../../site/ui/dom.js";
+import { shortened } from "../names.js";
+
+/** @import { Race } from "../../net/wire.d.ts" */
+
+/** Whom the racer is up against; null unless it is a duel. @param {Race} race */
+export function duelTerms({ origin, seats, started_at }) {
+  if (origin !== "duel") return null;
+  if (seats.length === 1) return t("duel.alone");
+  return started_at ? t("duel.against", { name: shortened(seats[1].player.name) }) : t("duel.against_someone");
+}
+
+/** Whether it is a waiting run whose figures are kept from this reader. @param {Race} race */
+export const isHiddenRun = ({ origin, status, seats }) => origin === "duel" && status === "over" && !seats[0].place;
+
+/** For the result of one's own run. @param {Race} race */
+export const runNotice = ({ seed }) =>
+  h(
+    "p",
+    { class: "notice" },
+    t(seed === null ? "duel.waits" : "duel.waited"),
+    " ",
+    h("a", { href: "/duels" }, t("duel.yours")),
+  );
+
+/** Waits for a run to be answered or to expire. @param {Race} race @param {(race: Race) => void} opened */
+export function followRun(race, opened) {
+  const stop = follow(`race:${race.id}`, (/** @type {Race} */ now) => {
+    if (!now.seed) return;
+    stop();
+    opened(now);
+  });
+}

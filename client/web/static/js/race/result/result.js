@@ -1,0 +1,284 @@
+import { commitmentOf } from "../../engine/deal.js";
+import { Recording } from "../../engine/recording.js";
+import { request } from "../../net/api.js";
+import { doneAt, isSeatOf } from "../../net/protocol.js";
+import { thisTab } from "../../site/device/storage.js";
+import { backToEvent } from "../../site/inbox/calls.js";
+import { load } from "../../site/loading.js";
+import { askForDuel, practise, RESULT_SEEN, raceGhost } from "../../site/navigation/to_race.js";
+import { me } from "../../site/player.js";
+import { exactTimeText, t } from "../../site/text.js";
+import { attempt } from "../../site/ui/dialogs.js";
+import { byId, fill, h, icon } from "../../site/ui/dom.js";
+import { shareBox } from "../../site/ui/sharing.js";
+import { followRun, runNotice } from "../kinds/duel.js";
+import { heatHeadline, heatOutcome } from "../kinds/heat.js";
+import { dealText } from "../names.js";
+import { reviewOnceLoaded } from "../review/later.js";
+import { seekRival } from "../room/queue.js";
+import { winningHand } from "./celebration.js";
+import { progressChart } from "./chart.js";
+import { Coach } from "./coach.js";
+import { creditExplained } from "./credit.js";
+import { goToRematch, RematchOffer } from "./rematch.js";
+import { hasCredit, headline, howCreditDecided, isWin, ratingChange, reason, standings } from "./standings.js";
+
+/** @import { Race, Rematch, Replay } from "../../net/wire.d.ts" */
+
+const RETRY_MS = 3000;
+const NOTICEABLY_LATER_MS = 1000;
+
+/** A race that is over: its result, and what to do next. */
+export class Result {
+  /** @type {Recording[] | null} */
+  #recordings = null;
+  #isTimeHeld = false;
+  /** @type {import("./afterwards.js").Afterwards | null} */
+  #afterwards = null;
+  #coach;
+  #rematch;
+  #element;
+  #race;
+  #promised;
+  #finishTable;
+
+  /**
+   * @param {HTMLElement} element @param {Race} race
+   * @param {string | null} promised The commitment as this page first saw it.
+   * @param {(recording: Recording) => void} finishTable
+   */
+  constructor(element, race, promised, finishTable) {
+    this.#element = element;
+    this.#race = race;
+    this.#promised = promised;
+    this.#finishTable = finishTable;
+    this.#coach = new Coach(race.id, () => this.#render());
+    const mayFollow = () => !element.hidden && !document.querySelector("dialog[open]");
+    this.#rematch = new RematchOffer(race, mayFollow, () => {
+      this.#render();
+      fill(byId("table-offer"), this.#rematch.view(true));
+    });
+    this.#render();
+    this.#useSeed();
+    this.#askIfTimeIsHeld();
+    if (race.origin === "duel" && race.seed === null) followRun(race, (opened) => this.update(opened));
+    this.#loadAfterwards();
+  }
+
+  async #loadAfterwards() {
+    /** @type {typeof import("./afterwards.js")} */
+    const { Afterwards } = await load(import.meta.resolve("./afterwards.js"));
+    this.#afterwards = new Afterwards(this.#race, () => this.#render());
+    this.#render();
+  }
+
+  /** A heat's result goes on changing until its round is over, and a run's until its duel is. @param {Race} race */
+  update(race) {
+    const wasSealed = this.#race.seed === null;
+    this.#race = race;
+    this.#render();
+    if (wasSealed) this.#useSeed();
+  }
+
+  /** The daily deal's board, which its result leads to, tells of a held result itself. */
+  async #askIfTimeIsHeld() {
+    const { seats, variant, origin, tournament } = this.#race;
+    const own = seats[this.#number];
+    if (own?.status !== "cleared" || origin === "daily" || tournament) return;
+    const statistics = await request("GET", `/api/players/${own.player.id}/statistics`).catch(() => null);
+    this.#isTimeHeld = statistics?.held_times[variant] === own.time_ms;
+    this.#render();
+  }
+
+  #useSeed() {
+    if (this.#race.seed === null) return;
+    this.#fetchReplay();
+    if (this.#number >= 0 && this.#race.seats[this.#number].status !== "cleared") this.#coach.ask();
+  }
+
+  get #number() {
+    return this.#race.seats.findIndex((seat) => isSeatOf(this.#race, seat, me?.id));
+  }
+
+  /** @param {Rematch | null} rematch */
+  offer(rematch) {
+    this.#rematch.take(rematch);
+  }
+
+  /** The player was there at the end, and so follows a rematch, even after a reload. */
+  noteWitnessed() {
+    thisTab.set(RESULT_SEEN, this.#race.id);
+  }
+
+  async #fetchReplay() {
+    /** @type {Replay | null} */
+    const replay = await request("GET", `/api/races/${this.#race.id}/replay`).catch(() => null);
+    if (!replay) return void setTimeout(() => this.#fetchReplay(), RETRY_MS);
+    this.#recordings = replay.seats.map((seat) => new Recording(replay, seat));
+    this.#render();
+  }
+
+  #render() {
+    const race = this.#race;
+    const number = this.#number;
+    const byCredit = howCreditDecided(race);
+    const isDuel = race.origin === "duel";
+    const hasWon = isWin(race, race.seats[number]);
+    const change = number >= 0 && ratingChange(race.seats[number]);
+    fill(
+      this.#element,
+      h(
+        "div",
+        { class: hasWon ? "outcome won felt" : "outcome" },
+        h("h1", { tabindex: -1 }, heatHeadline(race) ?? headline(race, race.seats[number])),
+        h("p", { class: "lead" }, reason(race)),
+        h("p", { class: "muted" }, `${t(`variant.${race.variant}`)} · ${dealText(race)}`),
+        change && h("p", {}, t("ladder.rating"), " ", change),
+        hasWon && winningHand(),
+      ),
+      heatOutcome(race),
+      isDuel && number >= 0 && race.seats.length === 1 && runNotice(race),
+      h("div", { role: "status" }, this.#isTimeHeld && heldNotice(race.seats[number])),
+      h("div", { role: "status" }, this.#rematch.view()),
+      h("div", { class: "row next" }, this.#nextRace(number), this.#afterwards?.ratedRematches()),
+      // It comes late, and above the buttons it would move them from under a finger.
+      reviewOnceLoaded(this.#recordings, number, this.#coach),
+      byCredit && h("p", { class: "muted" }, byCredit),
+      race.rated &&
+        !race.tournament &&
+        !isDuel &&
+        number >= 0 &&
+        h("p", { class: "muted" }, t("ladder.rematch_unrated")),
+      h("div", { class: "stack" }, this.#afterwards?.news()),
+      standings(race),
+      h("div", { class: "row" }, this.#afterwards?.challenges()),
+      hasCredit(race) && creditExplained(),
+      didBotsPlayAhead(race) && h("p", { class: "muted" }, t("bot.played_ahead")),
+      race.seed === null
+        ? !isDuel && h("p", { class: "notice" }, t(race.heat ? "heat.sealed" : "deal.sealed"))
+        : this.#whatTheSeedOpens(number),
+    );
+  }
+
+  /** @param {number} number */
+  #whatTheSeedOpens(number) {
+    const race = this.#race;
+    const recordings = this.#recordings;
+    const own = recordings?.[number];
+    const [words, ...ways] = (own && this.#coach.verdict(own, number)) ?? [];
+    const chart = recordings && progressChart(recordings);
+    if (recordings) chart?.querySelector(".plot")?.append(...this.#coach.marks(recordings));
+    return [
+      h("div", { class: "coach row", role: "status" }, words, own && this.#coach.linkToLoss(own, number), ways),
+      h("h2", {}, t("result.chart")),
+      chart ?? h("div", { class: "chart" }),
+      h("div", { class: "row" }, this.#thisDeal(number)),
+      h("div", { class: "stack" }, challenge(race, number)),
+      this.#record(),
+    ];
+  }
+
+  /** @param {number} number */
+  #nextRace(number) {
+    const { id, variant, origin, seats } = this.#race;
+    const button = (/** @type {string} */ text, /** @type {() => Promise<unknown>} */ act, kind = "primary") =>
+      h("button", { class: `large ${kind}`, onclick: attempt(act) }, text);
+    if (this.#race.tournament) return backToEvent(this.#race);
+    if (number < 0) return null;
+    if (origin === "daily") {
+      return h(
+        "a",
+        { class: "button primary large", href: `/daily/${variant}?day=${this.#race.started_at?.slice(0, 10)}` },
+        t("deal.board"),
+      );
+    }
+    if (origin === "duel") {
+      return [
+        button(t("result.new_rival"), () => seekRival(variant)),
+        button(t("duel.another"), () => askForDuel(variant, this.#race.rated), ""),
+      ];
+    }
+    if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
+    if (seats.length === 1) return button(t("result.new_deal"), () => practise(variant));
+    return [
+      button(t("result.rematch"), () => goToRematch(id)),
+      origin === "queue" && button(t("result.new_rival"), () => seekRival(variant), ""),
+    ];
+  }
+
+  /** @param {number} number */
+  #thisDeal(number) {
+    const { id, variant, seed, seats } = this.#race;
+    const recording = this.#recordings?.[number];
+    // The replay opens on the winner, and the coach speaks of the seat that is shown.
+    const isOwnLoss = number >= 0 && seats[number].place !== 1;
+    return [
+      h(
+        "a",
+        { class: "button", href: `/replay/${id}${isOwnLoss ? `?seat=${number}` : ""}` },
+        icon("play"),
+        t("watch.see_replay"),
+      ),
+      recording &&
+        seats[number].status !== "cleared" &&
+        !seats[number].ghost &&
+        h("button", { "data-key": "finish", onclick: () => this.#finishTable(recording) }, t("result.finish_table")),
+      h("button", { onclick: attempt(() => practise(variant, seed)) }, icon("restart"), t("result.play_again")),
+      h(
+        "button",
+        { onclick: attempt(() => raceGhost(id, winnerOf(this.#race))) },
+        icon("ghost"),
+        t(seats.length > 1 ? "watch.race_winner" : "watch.race_this"),
+      ),
+    ];
+  }
+
+  /** Few want these, so they are folded away unless the check fails. */
+  #record() {
+    const { id, variant, seed } = this.#race;
+    const holds = commitmentOf(variant, seed ?? "") === this.#promised;
+    return h(
+      "details",
+      { class: "record", open: !holds },
+      h("summary", {}, t("result.record")),
+      h(
+        "p",
+        { class: holds ? "good" : "bad" },
+        t(holds ? "result.seed_holds" : "result.seed_fails"),
+        " ",
+        h("code", {}, seed),
+      ),
+      h("p", {}, t("result.seed_explained")),
+      h("p", {}, h("code", {}, this.#promised)),
+      h(
+        "a",
+        { class: "button", href: `/api/races/${id}/replay`, download: true },
+        icon("download"),
+        t("result.download"),
+      ),
+    );
+  }
+}
+
+/** @param {Race["seats"][number]} seat */
+const heldNotice = ({ time_ms }) =>
+  h("p", { class: "notice" }, t("ladder.time_held", { time: exactTimeText(time_ms ?? 0) }));
+
+/** @param {Race} race */
+function didBotsPlayAhead({ seats }) {
+  const peopleDoneAt = Math.max(...seats.filter(({ player }) => !player.level).map(doneAt));
+  return seats.some((seat) => seat.player.level && doneAt(seat) > peopleDoneAt + NOTICEABLY_LATER_MS);
+}
+
+/** @param {Race} race */
+const winnerOf = ({ seats }) => seats.findIndex(({ place }) => place === 1);
+
+/** The link is to the reader's own ghost, or for a spectator the winner's. @param {Race} race @param {number} number */
+const challenge = (race, number) => [
+  h("h2", {}, t("watch.challenge")),
+  h("p", { class: "muted" }, t(number < 0 ? "watch.challenge_means_winner" : "watch.challenge_means")),
+  shareBox(
+    `/challenge/${race.id}${number < 0 || number === winnerOf(race) ? "" : `?seat=${number}`}`,
+    t("watch.challenge"),
+  ),
+];

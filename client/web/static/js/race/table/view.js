@@ -1,0 +1,246 @@
+import { Board } from "../../board/board.js";
+import { looseCard } from "../../board/card.js";
+import { canGoBack } from "../../engine/game.js";
+import { canAuto, onFoundations, percentOf } from "../../engine/table.js";
+import { VARIANTS } from "../../engine/variants.js";
+import { request } from "../../net/api.js";
+import { Hand } from "../../play/hand.js";
+import { playByKeyboard } from "../../play/keyboard.js";
+import { playByPointer } from "../../play/pointer.js";
+import { isMuted, sound } from "../../site/device/sound.js";
+import { load } from "../../site/loading.js";
+import { practise } from "../../site/navigation/to_race.js";
+import { choose } from "../../site/shell.js";
+import { clockText, exactTimeText, explain, t } from "../../site/text.js";
+import { announce, attempt, closeButton, confirmed, showDialog, toast } from "../../site/ui/dialogs.js";
+import { byId, fill, h } from "../../site/ui/dom.js";
+import { duelTerms } from "../kinds/duel.js";
+import { heatBars } from "../kinds/heat.js";
+import { roundTripText, showCredit } from "../result/credit.js";
+import { scoreText, statusText } from "../result/standings.js";
+import { doCardsMatter, LAST_MINUTE_MS, progressBar } from "./progress.js";
+import { OwnSeat } from "./seat.js";
+import { statusFor } from "./status.js";
+
+/** @import { Table } from "../../engine/table.js" */
+/** @import { Race, Rating } from "../../net/wire.d.ts" */
+/** @import { Playable } from "../../play/hand.js" */
+/** @import { Notice } from "./status.js" */
+
+/** @param {string} id @param {string | number} text */
+const setText = (id, text) => fill(byId(id), text);
+
+/** @param {Race} race */
+const fieldOf = (race) => race.heat?.field ?? race.seats.length;
+
+/** The table with its figures and controls. */
+export class PlayingView {
+  /** What has been warned of, so that it is said once. @type {string | null} */
+  #warned = null;
+  /** @type {string[]} */
+  #statuses = [];
+  /** By player; null while it is asked for, or if they have none. @type {Map<string, Rating | null>} */
+  #ratings = new Map();
+
+  /** @param {string} variant @param {Playable} game */
+  constructor(variant, game) {
+    this.hand = new Hand(new Board(byId("board"), VARIANTS[variant], true), game);
+    playByPointer(this.hand);
+    const press = (/** @type {string} */ id) => () => byId(id).offsetParent && byId(id).click();
+    const keys = {
+      KeyU: "undo",
+      KeyZ: "undo",
+      KeyR: "restart-game",
+      KeyH: "hint",
+      KeyA: "auto",
+      KeyV: "waste",
+      KeyM: "mute",
+      Slash: "keys",
+    };
+    playByKeyboard(this.hand, Object.fromEntries(Object.entries(keys).map(([code, id]) => [code, press(id)])));
+    this.#wireControls();
+    this.#applySettings();
+    addEventListener("chosen", () => this.#applySettings());
+    setInterval(() => this.#tick(), 100);
+  }
+
+  async #applySettings() {
+    const { hand } = this;
+    const { stock, reach, safe, finish } = document.documentElement.dataset;
+    hand.board.arrange({ stock, reach });
+    if (safe !== "on" && finish !== "on") return;
+    /** @type {typeof import("../../play/autoplay.js")} */
+    const { Autoplay } = await load(import.meta.resolve("../../play/autoplay.js"));
+    hand.autoplay ??= new Autoplay(hand);
+    hand.autoplay.consider();
+  }
+
+  /** Null once the table is played on alone. */
+  get #own() {
+    return this.hand.game instanceof OwnSeat ? this.hand.game : null;
+  }
+
+  render() {
+    const { game } = this.hand;
+    const own = this.#own;
+    this.hand.catchUp();
+    if (!game.position) return;
+    const { table } = game.position;
+    const { variant } = table;
+    setText("score", scoreText(table.score));
+    setText("moves", game.moves);
+    setText("passes", variant.maxRecycles === null ? "∞" : variant.maxRecycles - table.recycles);
+    byId("passes-figure").hidden = variant.maxRecycles === 0;
+    const canUndo = game.isPlaying && canGoBack(game.position);
+    this.#control("undo", variant.allowsUndo, canUndo);
+    this.#control("restart-game", variant.allowsUndo, canUndo);
+    this.#control("hint", own !== null && !own.race.rated, game.isPlaying);
+    this.#control("stop", own !== null, game.isPlaying);
+    this.#control("resign", own !== null && fieldOf(own.race) > 1, game.isPlaying);
+    this.#control("new-deal", own?.race.origin === "room" && own.race.capacity === 1, true);
+    this.#control("waste", variant.cardsADraw > 0, table.piles.w?.length > 0);
+    this.#control("auto", game.isPlaying && canAuto(table), true);
+    this.#control("to-result", own === null, true);
+    if (own) this.#renderProgress(own, table);
+    else fill(byId("rivals"), h("p", {}, t("table.alone")));
+    byId("rivals").dataset.seats = String(byId("rivals").childElementCount);
+    this.#tick();
+  }
+
+  /** @param {string | null} move */
+  showHint(move) {
+    if (move === "auto") toast(t("table.hint_auto"));
+    else if (move) this.hand.showHint(move);
+    else toast(t(this.hand.board.variant.allowsUndo ? "table.no_hint" : "table.no_hint_no_undo"));
+  }
+
+  /** @param {string} id @param {boolean} isShown @param {boolean} isEnabled */
+  #control(id, isShown, isEnabled) {
+    byId(id).hidden = !isShown;
+    // Not `disabled`, which would drop the keyboard's focus.
+    byId(id).setAttribute("aria-disabled", String(!isEnabled));
+  }
+
+  #wireControls() {
+    const { hand } = this;
+    const isSolo = this.#own !== null && fieldOf(this.#own.race) === 1;
+    /** @param {string} name @param {() => void} act */
+    const ifConfirmed =
+      (name, act, means = `table.${name}_means`) =>
+      async () => {
+        if (await confirmed(t(`table.${name}_sure`), t(means), t(`table.${name}`))) act();
+      };
+    const actions = {
+      undo: () => hand.say("undo"),
+      auto: () => hand.say("auto"),
+      "restart-game": ifConfirmed("restart", () => hand.say("restart")),
+      hint: () => this.#own?.askForHint() || toast(t("table.hint_offline")),
+      stop: ifConfirmed("stop", () => this.#own?.say("stop"), isSolo ? "table.stop_means_solo" : undefined),
+      resign: ifConfirmed("resign", () => this.#own?.say("resign")),
+      waste: () => hand.board.table && showWaste(hand.board.table),
+      "round-trip": () => this.#own && showCredit(this.#own),
+      mute: () => choose("sound", isMuted() ? "on" : "off"),
+    };
+    for (const [id, act] of Object.entries(actions)) {
+      byId(id).onclick = () => byId(id).getAttribute("aria-disabled") === "true" || act();
+    }
+    byId("new-deal").onclick = attempt(() => this.#dealAnew());
+  }
+
+  /** The game that is left is ended, so that it doesn't wait on the home page. */
+  async #dealAnew() {
+    const own = this.#own;
+    if (own?.link !== "connected") return toast(explain("offline"));
+    if (own.isPlaying) {
+      if (own.moves && !(await confirmed(t("table.new_deal_sure"), t("table.stop_means_solo"), t("result.new_deal"))))
+        return;
+      own.say("stop");
+    }
+    await practise(own.race.variant);
+  }
+
+  /** @param {Race["seats"][number]} seat */
+  #ratingOf({ player: { id, account } }) {
+    if (account && !this.#ratings.has(id) && this.#own?.link === "connected") {
+      this.#ratings.set(id, null);
+      request("GET", `/api/players/${id}`).then(
+        ({ ratings }) => {
+          this.#ratings.set(id, ratings[this.hand.board.variant.name]);
+          this.render();
+        },
+        ({ code }) => code === "offline" && this.#ratings.delete(id),
+      );
+    }
+    return this.#ratings.get(id);
+  }
+
+  /** @param {OwnSeat} own @param {Table} table */
+  #renderProgress(own, table) {
+    const { variant, seats, heat } = own.race;
+    const foundation = onFoundations(table);
+    const figures = { foundation, percent: percentOf(table), peak: Math.max(own.seat.peak, foundation) };
+    const bars = heat
+      ? heatBars(own.race, { ...seats[0], ...figures })
+      : seats.map((seat, number) =>
+          progressBar(variant, number === own.number ? { ...seat, ...figures } : seat, number, this.#ratingOf(seat)),
+        );
+    fill(byId("rivals"), bars);
+    seats.forEach(({ player, status }, number) => {
+      if (this.#statuses[number] === "playing" && status !== "playing")
+        announce(`${player.name}: ${statusText(seats[number], seats)}`);
+      this.#statuses[number] = status;
+    });
+  }
+
+  #tick() {
+    const own = this.#own;
+    byId("clock-figure").hidden = byId("small-print").hidden = !own;
+    const isRunning = own?.race.status === "running";
+    if (isRunning || own?.seat.status === "cleared") this.#renderClock(own);
+    if (own) setText("round-trip-ms", roundTripText(own));
+    this.#renderNotice(isRunning ? statusFor(own) : null);
+  }
+
+  /** The time is the seat's own, as on its result. The time left goes by the race's clock, as the limit does. @param {OwnSeat} own */
+  #renderClock(own) {
+    const { seats, time_limit_s } = own.race;
+    const leftMs = Math.max(time_limit_s * 1000 - own.clock.ms, 0);
+    const hasCleared = own.seat.status === "cleared";
+    const isLate = leftMs < LAST_MINUTE_MS && !hasCleared;
+    setText("clock", hasCleared ? exactTimeText(own.seatMs) : clockText(isLate ? leftMs + 999 : own.seatMs));
+    setText(
+      "clock-label",
+      isLate ? t("table.time_left") : t("table.time_of", { limit: clockText(time_limit_s * 1000) }),
+    );
+    byId("clock-figure").classList.toggle("late", isLate);
+    const mayCardsDecide = seats.length > 1 && doCardsMatter(own.race, own.clock.ms);
+    setText("legend", mayCardsDecide ? t("table.cards_decide") : (duelTerms(own.race) ?? t("table.legend")));
+    byId("legend").classList.toggle("late", mayCardsDecide);
+  }
+
+  /** @param {Notice | null} notice */
+  #renderNotice(notice) {
+    const element = byId("warning");
+    fill(element, notice?.content);
+    element.className = notice?.look ?? "";
+    if (notice && notice.name !== this.#warned) {
+      announce(element.textContent ?? "");
+      if (notice.name === "idle" || notice.name === "chasing") sound("call");
+    }
+    this.#warned = notice?.name ?? null;
+  }
+}
+
+/** @param {Table} table */
+function showWaste(table) {
+  const cards = table.piles.w
+    .flatMap((card) => table.faces[card] ?? [])
+    .reverse()
+    .map(looseCard);
+  const list = h(
+    "div",
+    { class: "card-list small-cards", tabindex: 0, role: "group", "aria-label": t("pile.w") },
+    cards,
+  );
+  showDialog(t("pile.w"), h("p", { class: "muted" }, t("table.waste_order")), list, closeButton());
+}

@@ -1,0 +1,22 @@
+/** A tournament's race in words: its stage, the series' score and the rival. */
+
+import { t } from "./text.js";
+import { h } from "./ui/dom.js";
+
+/** @import { Race } from "../net/wire.d.ts" */
+
+/** @param {{ stage?: string | null, round?: number | null }} where */
+export const stageText = ({ stage, round }) =>
+  stage && t(stage === "winners" || stage === "losers" ? `event.${stage}_round` : `event.${stage}`, { n: round ?? 0 });
+
+/** Such as "Grand final, 0–1" and "against Ann". The reader's wins come first. @param {Race} race @param {string | undefined} reader */
+export function billingView({ billing, seats }, reader) {
+  const own = seats.findIndex(({ player }) => player.id === reader);
+  const isDuel = seats.length === 2;
+  const isDecided = seats.filter(({ place }) => place === 1).length === 1;
+  const wins = seats.map(({ place }, number) => (billing?.wins[number] ?? 0) + Number(isDecided && place === 1));
+  const score = isDuel && billing && billing.best_of > 1 && (own === 1 ? wins.reverse() : wins).join("–");
+  const stage = [billing && (stageText(billing) ?? t("event.without_rounds")), score].filter(Boolean).join(", ");
+  const rival = isDuel && own >= 0 && t("event.against", { name: seats[1 - own].player.name });
+  return [h("span", { class: "stage" }, stage), " ", rival && h("span", { class: "rival" }, rival)];
+}

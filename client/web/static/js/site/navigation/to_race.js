@@ -1,0 +1,95 @@
+/** Going to a race's page. Only someone sent there by a press takes a seat unasked, so a link preview never does. */
+
+import { Refused, request } from "../../net/api.js";
+import { isAudible } from "../device/sound.js";
+import { thisTab } from "../device/storage.js";
+import { load } from "../loading.js";
+import { ensurePlayer } from "../player.js";
+import { enterInPlace } from "./in_place.js";
+
+/** @typedef {"seated" | "ready" | null} Arrival */
+
+/** The race whose rematch this tab would follow. */
+export const RESULT_SEEN = "result";
+const LONGEST_RACE_S = 3600;
+const LONGEST_LOAD_MS = 10_000;
+
+/** @param {string} raceId @param {Arrival} arrival */
+export function goToRace(raceId, arrival) {
+  thisTab.set(`arrival:${raceId}`, arrival);
+  thisTab.set(RESULT_SEEN, null);
+  if (isAudible()) enterInPlace(`/race/${raceId}`);
+  else location.assign(`/race/${raceId}`);
+}
+
+/** Stays pending while the next page loads, so that a second press doesn't make a second thing. @param {string} address */
+export function leaveFor(address) {
+  location.assign(address);
+  return new Promise((resolve) => {
+    // The reader may stop the loading, or come back to this page.
+    setTimeout(resolve, LONGEST_LOAD_MS);
+    addEventListener("pageshow", resolve, { once: true });
+  });
+}
+
+/** How this tab was sent here, if it was. Reading it clears it. @param {string} raceId */
+export function takeArrival(raceId) {
+  const arrival = thisTab.get(`arrival:${raceId}`);
+  thisTab.set(`arrival:${raceId}`, null);
+  return arrival;
+}
+
+/** At a limit on open games, the refusal comes with the means to end some. @param {unknown} error @returns {Promise<never>} */
+export async function offerToMakeSpace(error) {
+  if (error instanceof Refused && (error.code === "too_many" || error.code === "too_many_rooms")) {
+    await (await load(import.meta.resolve("./under_way.js"))).showGames();
+    throw new Refused("too_many_rooms");
+  }
+  throw error;
+}
+
+/** @param {Record<string, unknown> & { seed?: string | null }} settings @param {Arrival} arrival */
+export async function openRoom(settings, arrival) {
+  await ensurePlayer();
+  const { id } = await request("POST", "/api/races", settings).catch(offerToMakeSpace);
+  thisTab.set(`seed:${id}`, settings.seed ?? null);
+  goToRace(id, arrival);
+}
+
+/** The seed that this tab opened a room with. The server tells nobody until the end. @param {string} raceId */
+export const seedAskedFor = (raceId) => thisTab.get(`seed:${raceId}`);
+
+/** @param {string} variant @param {string | null} seed */
+export const practise = (variant, seed = null) =>
+  openRoom({ variant, seed, seats: 1, countdown_s: 0, time_limit_s: LONGEST_RACE_S }, "ready");
+
+/** @param {string} raceId @param {number} seat */
+export async function raceGhost(raceId, seat) {
+  await ensurePlayer();
+  goToRace((await request("POST", `/api/races/${raceId}/ghost`, { seat }).catch(offerToMakeSpace)).id, "ready");
+}
+
+/** @param {string} variant @param {boolean} rated */
+export async function askForDuel(variant, rated) {
+  goToRace((await request("POST", "/api/duels", { variant, rated })).id, "ready");
+}
+
+/** What a form's choice of spectating asks for. @param {FormData} fields */
+export function spectatingChosen(fields) {
+  const spectate = String(fields.get("watched"));
+  return { spectate, delay_s: spectate === "sealed" ? 0 : Number(fields.get("delay_s")) };
+}
+
+/** Lets the style sheet show the notes that go with that choice. @param {HTMLFormElement} form */
+export function explainSpectating(form) {
+  form.dataset.watched = /** @type {RadioNodeList} */ (form.elements.namedItem("watched")).value;
+}
+
+/**
+ * Race a bot at the level that was last chosen. Whoever picks the easy bot gets an easy deal too.
+ * @param {string} variant
+ */
+export function raceABot(variant) {
+  const { level } = document.documentElement.dataset;
+  return openRoom({ variant, bots: [level], deal: level === "easy" ? "easy" : "winnable" }, "ready");
+}

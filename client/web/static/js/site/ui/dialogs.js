@@ -1,0 +1,75 @@
+/** Telling the player things, and asking them. */
+
+import { Refused } from "../../net/api.js";
+import { explain, t } from "../text.js";
+import { byId, h } from "./dom.js";
+
+/** @import { Child } from "./dom.js" */
+
+let toastTimer = 0;
+
+/** @param {string} text */
+export function toast(text) {
+  const element = byId("toast");
+  // An open dialog covers all that is outside it.
+  (document.querySelector("dialog[open]") ?? document.body).append(element);
+  element.textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.replaceChildren(), 2000 + 40 * text.length);
+}
+
+/** For screen readers. @param {string} text */
+export function announce(text) {
+  const log = byId("announcer");
+  log.append(h("p", {}, text));
+  if (log.children.length > 5) log.firstChild?.remove();
+}
+
+/**
+ * A handler for a press that goes to the server: a refusal is shown, and a second press waits for the first.
+ * @template {Event} Press
+ * @param {(event: Press) => Promise<unknown>} act
+ */
+export function attempt(act) {
+  return async (/** @type {Press} */ event) => {
+    event.preventDefault();
+    const control = /** @type {Element} */ (event.currentTarget);
+    if (control.hasAttribute("aria-busy")) return;
+    control.setAttribute("aria-busy", "true");
+    await act(event)
+      .catch(showRefusal)
+      .finally(() => control.removeAttribute("aria-busy"));
+  };
+}
+
+/** @param {unknown} error */
+export function showRefusal(error) {
+  if (!(error instanceof Refused)) throw error;
+  toast(explain(error.code));
+}
+
+/** Resolves to the value of the button that closed it. @param {string} title @param {Child[]} content */
+export function showDialog(title, ...content) {
+  const form = h("form", { method: "dialog", class: "stack" }, h("h2", {}, title), ...content);
+  const dialog = h("dialog", { "aria-label": title }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      document.body.append(byId("toast"));
+      dialog.remove();
+      resolve(dialog.returnValue);
+    };
+  });
+}
+
+/** @param {string} title @param {string} consequence @param {string} yes */
+export async function confirmed(title, consequence, yes) {
+  const buttons = [
+    h("button", { autofocus: true }, t("site.cancel")),
+    h("button", { class: "danger", value: "yes" }, yes),
+  ];
+  return (await showDialog(title, h("p", {}, consequence), h("div", { class: "row end" }, buttons))) === "yes";
+}
+
+export const closeButton = () => h("div", { class: "row end" }, h("button", {}, t("site.close")));
