@@ -123,7 +123,7 @@ class Node:
         self.contact = settings.contact
         self.notice = NoticeCache(pool)
         self.delivery = Delivery(pool, bus, self.clock, self.background)
-        self.topics = Topics(self, pool, bus, self.background)
+        self.topics = Topics(self, pool, bus, self.throttle, self.background)
         self.identity = Identity(pool, self.players, settings.extra_origins, bus, self.background)
         self.feeds = Feeds(pool, bus, self.heartbeat, self.background)
         self.deadlines = Deadlines(pool, self.clock, "deadlines", "race_id")

@@ -16,9 +16,9 @@ from ..messaging.delivery import Delivery
 from ..players.reach import blocked_by, require_approachable
 from ..players.store import read_players
 from ..races.creation import new_match
-from ..races.kinds import IS_MATCH, Origin
+from ..races.kinds import Origin
 from ..races.race import RaceRecord
-from ..races.rows import insert_race, read_race, read_races
+from ..races.rows import insert_race
 from ..ratings.boards import mean_ratings
 from .booking import LOCK, is_busy
 from .calls import call_for, call_players, race_called_to

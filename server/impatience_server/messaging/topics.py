@@ -8,6 +8,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
@@ -23,6 +24,7 @@ from ..base.errors import Refusal
 from ..cluster.bus import Bus
 from ..net.conversation import Channel
 from ..net.frames import framed
+from ..net.throttle import Throttle
 from .updates import difference, pieces_of
 
 POLL_S: Final = 1
@@ -58,6 +60,8 @@ class Topic:
     stamps_every_s: float = POLL_S
     heads: Callable[[Any], int] = lambda _: 0
     """How many players a document lists. Each lengthens its rest as a follower does."""
+    is_charged: bool = False
+    """If so, a reading counts against the processor time that one follower's address is allowed."""
 
 
 @dataclass(eq=False, slots=True)
@@ -92,10 +96,11 @@ class _Source:
 
 
 class Topics:
-    def __init__(self, node: object, pool: Pool, bus: Bus, background: Background) -> None:
+    def __init__(self, node: object, pool: Pool, bus: Bus, throttle: Throttle, background: Background) -> None:
         self._node = node
         self._pool = pool
         self._bus = bus
+        self._throttle = throttle
         self._background = background
         self._sources: defaultdict[str, dict[str, _Source]] = defaultdict(dict)
         self._readings: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_READ_AT_ONCE))
@@ -104,6 +109,8 @@ class Topics:
 
     def follow(self, topic: Topic, key: str, follower: Follower) -> Callable[[], None]:
         """Sends the document from a reading that begins after now, and then its changes. Returns the way to stop."""
+        if topic.is_charged:
+            self._throttle.admit_work(follower.channel.address)
         sources = self._sources[topic.name]
         source = sources[key] = sources.get(key) or _Source(topic, key)
         source.followers.add(follower)
@@ -167,8 +174,12 @@ class Topics:
         """Returns how long to rest."""
         async with self._readings[source.topic.name]:
             source.is_stale, source.read_at, followers = False, time.monotonic(), list(source.followers)
+            if not followers:
+                return 0
+            payer = followers[0].channel.address
             try:
-                found = await source.topic.read(self._node, source.key)
+                with self._throttle.charging(payer) if source.topic.is_charged else nullcontext():
+                    found = await source.topic.read(self._node, source.key)
             except Refusal as refusal:
                 for follower in followers:
                     if follower.document is None and follower in source.followers:

@@ -29,9 +29,9 @@ from ..lobby.visits import WELCOME_STAMPS, welcome_stamp
 from ..messaging.topics import Topic, Views
 from ..node import Node
 from ..players.store import PLAYER_STAMPS
+from ..races.creation import read_variant
 from ..races.listings import RACE_STAMPS, UNDER_WAY_STAMPS, races_under_way, showcase
 from ..races.public import describe, replay_of, require_public_seed
-from ..races.creation import read_variant
 from ..races.rows import read_moves, read_race
 from ..ratings.boards import leaderboard, statistics_of
 from ..spectating.tv import programme
@@ -130,11 +130,11 @@ async def race(node: Node, race_id: str) -> Views:
     return Views(describe(record), {seat.player.id: describe(record, seat.player.id) for seat in record.seats})
 
 
-@_topic("replay", "race", every_s=60)
+@_topic("replay", "race", is_charged=True)
 async def replay(node: Node, race_id: str) -> Replay:
     """A finished race's replay."""
     require_public_seed(record := await read_race(node.pool, race_id))
-    return replay_of(record, await read_moves(node.pool, record.seats))
+    return await replay_of(record, await read_moves(node.pool, record.seats))
 
 
 @_topic("analysis", "race", every_s=1)
