@@ -5,12 +5,12 @@ What it holds as secret may have been shown in the time that it has lost. Every 
 
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime, timedelta
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
 from ..base.database import Connection
 from ..base.logs import log
+from ..base.steps import Moment, Steps
 from .outages import FAULTS_KEPT
 from .witness import Beat, note_beat, noted_beat
 
@@ -44,12 +44,12 @@ class Setback(NamedTuple):
     """The commitments of the seeds that may have been published in the lost time. None if nobody can say."""
 
 
-SetbackStep: TypeAlias = Callable[[Connection, Setback], Awaitable[None]]
-"""What a feature does about its secrets."""
+SETBACK: Final = Moment[[Connection, Setback], None]()
+"""Each feature withdraws its secrets."""
 
 
 class Lineage:
-    def __init__(self, steps: Sequence[SetbackStep]) -> None:
+    def __init__(self, steps: Steps) -> None:
         self._steps = steps
         self._site_id = ""
         self._published: deque[tuple[float, str]] = deque()
@@ -86,8 +86,7 @@ class Lineage:
             # A node knows only what it has published itself.
             was_alone = own_beat and site["node_ids"] == [own_beat.node_id] and silence < _REMEMBERED_FOR
             published = frozenset(each for _, each in self._published) if was_alone or not sign else None
-            for step in self._steps:
-                await step(connection, Setback(now, bool(sign), published))
+            await self._steps.run(SETBACK, connection, Setback(now, bool(sign), published))
         # A copy gets an id of its own, since its original may be running on the same machine.
         self._site_id = await connection.fetchval(_WRITE, bool(sign))
 

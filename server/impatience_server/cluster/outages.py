@@ -16,6 +16,8 @@ BEAT: Final = timedelta(milliseconds=200)
 """How often a node with racers says how far it has stored."""
 REST: Final = timedelta(seconds=2.5)
 """How much longer a node with none waits between beats. Two beats must come well within `SHORTEST`."""
+POLL_S: Final = 2
+"""How late news from another node can be when the bus loses it."""
 FAULTS_KEPT: Final = timedelta(days=31)
 SHORTEST_FAULT: Final = timedelta(seconds=1)
 """A node that has said nothing for this long can't store."""

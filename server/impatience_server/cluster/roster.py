@@ -1,16 +1,17 @@
 """The tables of living nodes, and of the times when they were not."""
 
-from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
-from typing import Final, TypeAlias
+from typing import Final
 
 from ..base.database import Connection, Pool
 from ..base.migration_files import latest_version
+from ..base.steps import Moment, Steps
 from .lineage import Lineage
 from .outages import FAULTS_KEPT, SHORTEST, TIME_TO_RECONNECT, Fault
 from .witness import Beat
 
-OnBuried: TypeAlias = Callable[[Connection, list[str]], Awaitable[None]]
+BURIAL: Final = Moment[[Connection, list[str]], None]()
+"""The nodes with these ids are gone."""
 
 _DEAD_AFTER: Final = timedelta(seconds=10)
 _CHECK_IN_EVERY: Final = timedelta(seconds=2)
@@ -70,10 +71,10 @@ SELECT true FROM advanced
 
 
 class Roster:
-    def __init__(self, pool: Pool, lineage: Lineage, on_buried: OnBuried) -> None:
+    def __init__(self, pool: Pool, lineage: Lineage, steps: Steps) -> None:
         self._pool = pool
         self._lineage = lineage
-        self._on_buried = on_buried
+        self._steps = steps
         self._checked_in_at = datetime.min.replace(tzinfo=UTC)
 
     async def enrol(self, node_id: str, has_worker: bool, now: datetime, last_beat: Beat | None) -> None:
@@ -119,7 +120,7 @@ class Roster:
 
     async def _bury(self, connection: Connection, now: datetime, node_ids: list[str]) -> None:
         if buried := await connection.fetch(_BURY, node_ids, now - _DEAD_AFTER, now + TIME_TO_RECONNECT):
-            await self._on_buried(connection, [node_id for (node_id,) in buried])
+            await self._steps.run(BURIAL, connection, [node_id for (node_id,) in buried])
 
 
 async def forget_old_faults(pool: Pool, now: datetime) -> None:

@@ -7,10 +7,10 @@ from impatience_protocol.ladder import Ruling
 from ..base.choices import read_choice
 from ..base.database import Connection
 from ..base.errors import Code, Refusal
+from ..base.steps import Steps
 from ..players import standing
 from ..players.accounts import release_names
 from ..players.lookalikes import clean_account_name
-from ..players.steps import AccountSteps
 from ..races.rows import read_race
 from ..ratings.refunds import refund_victims
 from ..ratings.results import note_best_time
@@ -18,9 +18,7 @@ from .cases import close_case, close_cases_about, lock_case
 from .log import log_act
 
 
-async def rule_on_case(
-    connection: Connection, moderator_id: str, case_id: int, ruling: Ruling, steps: AccountSteps
-) -> str:
+async def rule_on_case(connection: Connection, moderator_id: str, case_id: int, ruling: Ruling, steps: Steps) -> str:
     """Returns the id of the player whom the case is about."""
     act = read_choice("act", ruling.act, ("dismiss", "rename", "ban"))
     player_id, held_race_id = await lock_case(connection, case_id)
@@ -43,7 +41,7 @@ async def rule_on_case(
 
 
 async def act_on_player(
-    connection: Connection, moderator_id: str, player_id: str, ruling: Ruling, steps: AccountSteps
+    connection: Connection, moderator_id: str, player_id: str, ruling: Ruling, steps: Steps
 ) -> None:
     act = read_choice("act", ruling.act, ("rename", "ban", "unban", "refund"))
     _refuse_own(moderator_id, player_id)
@@ -57,7 +55,7 @@ async def act_on_player(
         await _refund(connection, moderator_id, player_id)
 
 
-async def lift_ban(connection: Connection, moderator_id: str, player_id: str, steps: AccountSteps) -> None:
+async def lift_ban(connection: Connection, moderator_id: str, player_id: str, steps: Steps) -> None:
     """Does nothing to a player who isn't banned."""
     if (await standing.lock_standing(connection, player_id)).is_banned:
         await standing.set_banned(connection, player_id, False, steps)
@@ -76,7 +74,7 @@ async def _rename(
 
 
 async def _ban(
-    connection: Connection, moderator_id: str, player_id: str, steps: AccountSteps, case_id: int | None = None
+    connection: Connection, moderator_id: str, player_id: str, steps: Steps, case_id: int | None = None
 ) -> None:
     if not (await standing.lock_standing(connection, player_id)).is_banned:
         await standing.set_banned(connection, player_id, True, steps)

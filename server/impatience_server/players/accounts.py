@@ -10,18 +10,18 @@ from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.ids import new_id, no_such
 from ..base.limits import MAX_BOTS_AN_ACCOUNT, MAX_LOGINS
-from ..messaging.inbox import empty_inboxes
+from ..base.steps import Steps
 from .lookalikes import login_key, reserve_name
 from .names import name_imposed
 from .revocations import Reason, login_ended, why_revoked
-from .steps import AccountSteps, run_steps
+from .steps import SIGN_UP
 from .tokens import issue_token, issue_twin, revoke_oldest, revoke_tokens
 
 ANONYMOUS: Final = "Anonymous"
 
 
 async def sign_up(
-    connection: Connection, guest_id: str | None, name: str, password_hash: str, steps: AccountSteps
+    connection: Connection, guest_id: str | None, name: str, password_hash: str, steps: Steps
 ) -> Credentials:
     """Makes an account. A guest who signs up keeps their id, and so their races."""
     if guest_id:
@@ -38,7 +38,7 @@ async def sign_up(
     if player_id is None:
         raise Refusal(Code.HAS_ACCOUNT, "you have an account already: log out to make another")
     await reserve_name(connection, player_id, name)
-    await run_steps(steps.after_sign_up, connection, [player_id])
+    await steps.run(SIGN_UP, connection, [player_id])
     return Credentials(player_id, name, await (issue_twin if guest_id else issue_token)(connection, player_id))
 
 
@@ -53,7 +53,8 @@ async def find_account(database: Pool | Connection, typed_name: str) -> asyncpg.
     if "\0" in key:
         return None
     return await database.fetchrow(
-        "SELECT id, name, password_hash, recovery_hash FROM name_keys JOIN players ON id = player_id WHERE key = $1",
+        """SELECT id, name, banned, password_hash, recovery_hash FROM name_keys JOIN players ON id = player_id
+           WHERE key = $1""",
         key,
     )
 
@@ -126,21 +127,19 @@ async def lock_with_bots(connection: Connection, player_id: str) -> list[str]:
     return [player_id, *(row[0] for row in bots)]
 
 
-async def erase(connection: Connection, player_id: str, steps: AccountSteps) -> None:
+async def erase(connection: Connection, player_id: str, steps: Steps) -> None:
     """Erases the player and their bots. Their rows stay, without names, for the races that others had with them."""
     everyone = await lock_with_bots(connection, player_id)
     await connection.execute(
-        """WITH blocking AS (DELETE FROM blocks WHERE player_id = ANY($1) OR blocked_id = ANY($1))
-           UPDATE players SET name = $2, erased = true, account = false, password_hash = NULL, recovery_hash = NULL,
+        """UPDATE players SET name = $2, erased = true, account = false, password_hash = NULL, recovery_hash = NULL,
                               owner_id = NULL, moderator = false
            WHERE id = ANY($1)""",
         everyone,
         ANONYMOUS,
     )
-    await release_names(connection, everyone)
-    await empty_inboxes(connection, everyone)
-    await revoke_tokens(connection, everyone, Reason.DELETED)
-    await run_steps(steps.after_erasure, connection, everyone)
+    for holding in steps.holdings:
+        if callable(holding.erase):
+            await holding.erase(connection, everyone)
 
 
 async def release_names(connection: Connection, player_ids: list[str]) -> None:

@@ -48,6 +48,10 @@ async def copy_blocks(connection: Connection, joining: Joining) -> None:
     await connection.execute(_BLOCK_THE_ACCOUNT_TOO, joining.guest_id, joining.account_id)
 
 
+async def forget_blocks(connection: Connection, player_ids: list[str]) -> None:
+    await connection.execute("DELETE FROM blocks WHERE player_id = ANY($1) OR blocked_id = ANY($1)", player_ids)
+
+
 async def remove_block(connection: Connection, player_id: str, blocked_id: str) -> None:
     await lock_player(connection, player_id)
     await connection.execute("DELETE FROM blocks WHERE player_id = $1 AND blocked_id = $2", player_id, blocked_id)

@@ -16,7 +16,7 @@ from ..base.errors import Code, Refusal
 from ..cluster.bus import Bus
 from ..net.conversation import Channel
 from .revocations import Reason, login_ended, revoked_within, why_revoked
-from .store import Players
+from .store import Players, banned_holder
 from .tokens import hashed
 
 COOKIE: Final = "impatience_token"
@@ -55,6 +55,10 @@ class Identity:
         token = _bearer(headers) or ("" if self.is_foreign(headers) else _cookie(headers))
         return await self._players.by_token(token) if token else None
 
+    async def recognise_banned(self, headers: Mapping[str, str]) -> Player | None:
+        """As `recognise`, for a login that a ban has ended."""
+        return None if self.is_foreign(headers) else await banned_holder(self._pool, token_hash(headers))
+
     async def why_unrecognised(self, headers: Mapping[str, str]) -> Reason | None:
         """Returns why the sender's login ended, if they still have its token."""
         has_token = _bearer(headers) or _cookie(headers)
@@ -89,7 +93,7 @@ class Identity:
         with logging_failure("revocations"):
             await self.close_revoked()
 
-    async def require(self, headers: Mapping[str, str]) -> Player:
+    async def require(self, headers: Mapping[str, str], even_if_banned: bool = False) -> Player:
         """Returns who asks for a change. A cookie counts only with this site's `Origin`, which browsers send then."""
         token = _bearer(headers)
         if not token and "origin" in headers and (token := _cookie(headers)):
@@ -97,6 +101,8 @@ class Identity:
         if not token:
             raise Refusal(Code.UNAUTHORIZED, "expected Authorization: Bearer TOKEN; POST /api/guests gives a token")
         if player := await self._players.by_token(token):
+            return player
+        if even_if_banned and (player := await banned_holder(self._pool, hashed(token))):
             return player
         if reason := await why_revoked(self._pool, hashed(token)):
             raise login_ended(reason)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.ids import no_such
+from ..base.steps import Steps
 from .accounts import lock_with_bots
 from .lookalikes import refuse_if_taken, reserve_name
 from .memos import leave_memo, withdraw_memo
 from .revocations import Reason
-from .steps import AccountSteps, run_steps
+from .steps import BAN, UNBAN
 from .tokens import restore_guests_token, revoke_tokens
 
 
@@ -52,7 +53,7 @@ async def impose_name(connection: Connection, player_id: str, name: str) -> str:
     return str(old_name)
 
 
-async def set_banned(connection: Connection, player_id: str, is_banned: bool, steps: AccountSteps) -> None:
+async def set_banned(connection: Connection, player_id: str, is_banned: bool, steps: Steps) -> None:
     """Bans or unbans the player and their bots. A ban ends all their logins."""
     is_immune = "SELECT moderator OR level IS NOT NULL FROM players WHERE id = $1"
     if is_banned and await connection.fetchval(is_immune, player_id):
@@ -63,4 +64,4 @@ async def set_banned(connection: Connection, player_id: str, is_banned: bool, st
         await revoke_tokens(connection, everyone, Reason.BANNED)
     else:
         await restore_guests_token(connection, player_id)
-    await run_steps(steps.after_ban if is_banned else steps.after_unban, connection, everyone)
+    await steps.run(BAN if is_banned else UNBAN, connection, everyone)

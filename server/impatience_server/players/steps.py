@@ -1,12 +1,18 @@
-"""How a change to an account reaches the features above this package. `node.py` fills in the lists."""
+"""The moments in a player's life. Steps run in the transaction that has just changed the player's row."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
 from ..base.database import Connection
+from ..base.steps import Moment
 
-AccountStep: TypeAlias = Callable[[Connection, list[str]], Awaitable[None]]
-"""Takes the ids of the player and of their bots. It runs in the transaction that has just changed their rows."""
+# These take the ids of the player and of their bots. What an erasure does is part of each `Holding`.
+SIGN_UP: Final = Moment[[Connection, list[str]], None]()
+BAN: Final = Moment[[Connection, list[str]], None]()
+UNBAN: Final = Moment[[Connection, list[str]], None]()
+LEAVING: Final = Moment[[Connection, list[str]], None]()
+"""A guest has logged in to an account, and so can no longer be reached as that guest."""
+BLOCK: Final = Moment[[Connection, list[str]], None]()
+"""It takes the player who blocks, and then the one who is blocked."""
 
 
 class Joining(NamedTuple):
@@ -17,21 +23,7 @@ class Joining(NamedTuple):
     race_ids: list[str]
 
 
-JoiningCheck: TypeAlias = Callable[[Connection, Joining], Awaitable[list[str]]]
-"""Returns the ids of the races that must stay with the guest. The races and both players are locked."""
-JoiningStep: TypeAlias = Callable[[Connection, Joining], Awaitable[None]]
-"""Moves a feature's own rows along with the races, in the transaction that has just moved their seats."""
-
-
-class AccountSteps(NamedTuple):
-    after_sign_up: Sequence[AccountStep]
-    after_erasure: Sequence[AccountStep]
-    after_ban: Sequence[AccountStep]
-    after_unban: Sequence[AccountStep]
-    before_joining: Sequence[JoiningCheck]
-    after_joining: Sequence[JoiningStep]
-
-
-async def run_steps(steps: Sequence[AccountStep], connection: Connection, player_ids: list[str]) -> None:
-    for step in steps:
-        await step(connection, player_ids)
+BEFORE_JOINING: Final = Moment[[Connection, Joining], list[str]]()
+"""A step returns the ids of the races that must stay with the guest. The races and both players are locked."""
+JOINING: Final = Moment[[Connection, Joining], None]()
+"""A step moves a feature's own rows along with the races, whose seats have just moved."""

@@ -9,6 +9,7 @@ from ..base.errors import Code, Refusal
 from ..base.ids import new_id, no_such
 from ..base.limits import UNUSED_TOKEN_LIFE
 from .names import name_imposed
+from .revocations import Reason
 from .tokens import hashed, new_token
 
 PLAYER: Final = "players.id, name, bot, level, account"
@@ -88,6 +89,16 @@ class Players:
                  AND NOT EXISTS (SELECT FROM tournaments WHERE organiser_id = players.id)""",
             UNUSED_TOKEN_LIFE,
         )
+
+
+async def banned_holder(database: Pool | Connection, token_hash: bytes) -> Player | None:
+    """The player whose token this was until a ban that still holds. They can download their data, and delete it."""
+    row = await database.fetchrow(
+        f"""SELECT {PLAYER} FROM revocations JOIN players ON id = player_id
+            WHERE hash = $1 AND reason = '{Reason.BANNED}' AND banned AND NOT erased""",
+        token_hash,
+    )
+    return Player(*row) if row else None
 
 
 async def read_house_bots(database: Pool | Connection) -> list[Player]:

@@ -7,6 +7,7 @@ from typing import Final
 from impatience_protocol.ladder import TokenSummary
 
 from ..base.database import Connection, Pool
+from ..base.limits import MAX_LOGINS
 from .revocations import Reason
 
 _REVOKE: Final = """
@@ -30,6 +31,21 @@ def hashed(token: str) -> bytes:
 async def issue_token(database: Pool | Connection, player_id: str) -> str:
     token = new_token()
     await database.execute("INSERT INTO tokens (hash, player_id) VALUES ($1, $2)", hashed(token), player_id)
+    return token
+
+
+async def issue_ended_token(pool: Pool, player_id: str) -> str:
+    """For a banned player who has given their password. It is like one that the ban ended."""
+    token = new_token()
+    await pool.execute(
+        f"""WITH crowded_out AS (DELETE FROM revocations WHERE row_id IN (
+                SELECT row_id FROM revocations WHERE player_id = $2 AND reason = $3
+                ORDER BY row_id DESC OFFSET {2 * MAX_LOGINS}))
+            INSERT INTO revocations (hash, player_id, reason) VALUES ($1, $2, $3)""",
+        hashed(token),
+        player_id,
+        Reason.BANNED,
+    )
     return token
 
 

@@ -1,11 +1,12 @@
 """What follows a race's end, in the transaction that ends it."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Final, TypeAlias
 
 import msgspec
 
 from ..base.database import Connection
+from ..base.steps import Moment, Steps
 from .dealing import return_undealt
 from .ghosts import score_ghost
 from .race import RaceRecord
@@ -13,8 +14,9 @@ from .seat import SeatRecord
 
 PackedMoves: TypeAlias = Mapping[int, bytes]
 """Each seat's packed moves, by the seat's id."""
-EndingStep: TypeAlias = Callable[[Connection, RaceRecord, PackedMoves], Awaitable[None]]
-"""What another feature does when a race is over or aborted. `node.py` lists the steps."""
+JUDGING: Final = Moment[[Connection, RaceRecord, PackedMoves], None]()
+"""A race is over or aborted, and its result may be held before it counts for anything."""
+ENDING: Final = Moment[[Connection, RaceRecord, PackedMoves], None]()
 
 _GATHER_MOVES: Final = """
 WITH earlier AS (DELETE FROM earlier_moves WHERE seat_id = ANY($1) RETURNING *)
@@ -26,14 +28,14 @@ WHERE id = ANY($1) RETURNING id, moves
 _SAVE_GHOST: Final = "UPDATE seats SET moves = $2, score = $3, undos = $4, ghost = $5 WHERE id = $1"
 
 
-async def finish_race(connection: Connection, race: RaceRecord, steps: Sequence[EndingStep]) -> None:
+async def finish_race(connection: Connection, race: RaceRecord, steps: Steps) -> None:
     packed = {row[0]: row[1] for row in await connection.fetch(_GATHER_MOVES, [seat.id for seat in race.seats])}
     await return_undealt(connection, race)
     for seat in race.seats:
         if seat.ghost:
             await _save_ghost(connection, race, seat, seat.ghost.seat_id)
-    for step in steps:
-        await step(connection, race, packed)
+    for moment in (JUDGING, ENDING):
+        await steps.run(moment, connection, race, packed)
 
 
 async def _save_ghost(connection: Connection, race: RaceRecord, seat: SeatRecord, recorded_id: int) -> None:

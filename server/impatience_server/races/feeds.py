@@ -21,6 +21,7 @@ from ..base.database import Pool, as_columns
 from ..base.errors import Refusal
 from ..cluster.bus import Bus
 from ..cluster.heartbeat import Heartbeat
+from ..cluster.outages import POLL_S
 from .race import RaceRecord
 from .rows import read_race
 
@@ -44,8 +45,6 @@ class Figures(Struct, frozen=True, array_like=True):
 
 _FIGURES: Final = msgspec.msgpack.Decoder(Figures)
 
-POLL_S: Final = 2
-"""How late news can be when the bus loses it."""
 DEAL_POLL_S: Final = 0.1
 """How late a deal can be. The race's clock is running by then."""
 _REREAD_AT_ONCE: Final = 3

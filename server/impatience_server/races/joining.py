@@ -1,9 +1,11 @@
 """Giving a guest's races to the account that the guest logs in to."""
 
+from itertools import chain
 from typing import Final, NamedTuple
 
 from ..base.database import Connection, Pool
-from ..players.steps import AccountSteps, Joining
+from ..base.steps import Steps
+from ..players.steps import BEFORE_JOINING, JOINING, Joining
 from .kinds import kind_where
 
 # A tournament knows its players by id, so its races stay. Of the unfinished races only a daily attempt moves, so that
@@ -51,7 +53,7 @@ async def belongings_of(pool: Pool, guest_id: str) -> Belongings:
     return Belongings(*row)
 
 
-async def join_account(connection: Connection, guest_id: str, account_id: str, steps: AccountSteps) -> None:
+async def join_account(connection: Connection, guest_id: str, account_id: str, steps: Steps) -> None:
     """Call this before the transaction locks a player. The guest lives on, with whatever can't move."""
     race_ids = [row[0] for row in await connection.fetch(_LOCK_RACES, guest_id)]
     await connection.execute("SELECT FROM seats WHERE race_id = ANY($1) ORDER BY id FOR NO KEY UPDATE", race_ids)
@@ -68,10 +70,7 @@ async def join_account(connection: Connection, guest_id: str, account_id: str, s
         account_id,
         race_ids,
     )
-    for check in steps.before_joining:
-        staying = set(await check(connection, Joining(guest_id, account_id, race_ids)))
-        race_ids = [race_id for race_id in race_ids if race_id not in staying]
-    joining = Joining(guest_id, account_id, race_ids)
+    staying = set(chain(*await steps.run(BEFORE_JOINING, connection, Joining(guest_id, account_id, race_ids))))
+    joining = Joining(guest_id, account_id, [race_id for race_id in race_ids if race_id not in staying])
     await connection.execute(_MOVE, *joining)
-    for step in steps.after_joining:
-        await step(connection, joining)
+    await steps.run(JOINING, connection, joining)

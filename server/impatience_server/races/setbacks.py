@@ -7,7 +7,7 @@ from impatience_engine.seeds import commitment
 from ..base.database import Connection
 from ..cluster.deadlines import AT_ONCE
 from ..cluster.lineage import Setback
-from ..deals.pool import secret_seed
+from ..deals.pool import empty_pool, secret_seed
 from .kinds import IS_ROOM
 from .secrecy import Seal
 
@@ -46,6 +46,8 @@ async def withdraw_race_seeds(connection: Connection, setback: Setback) -> None:
     # Like a room whose maker chose the seed, it then counts for no board.
     await connection.execute(_CHANGE.format("custom_seed = true"), rooms)
     await void_races(connection, [race["id"] for race in exposed if not race["is_room"]])
+    # The pool was emptied before this, but a race may have put a deal back meanwhile.
+    await empty_pool(connection, setback)
 
 
 async def void_races(connection: Connection, race_ids: list[str]) -> None:

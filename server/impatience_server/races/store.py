@@ -1,9 +1,9 @@
 """Changing a race: each change is one transaction, which any node may run."""
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import TypeAlias
+from typing import Final
 
 import asyncpg
 
@@ -12,20 +12,20 @@ from impatience_protocol.documents import Player, RaceStatus
 
 from ..base import metrics
 from ..base.background import logging_failure
-from ..base.database import Connection, Pool
+from ..base.database import Connection
 from ..base.errors import Code, Refusal
 from ..base.ids import no_such
 from ..base.limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
 from ..base.logs import log
-from ..cluster.clock import Clock
+from ..base.steps import Moment
 from ..cluster.deadlines import Deadlines
-from ..cluster.heartbeat import Heartbeat
-from ..cluster.lineage import Lineage, is_checked
+from ..cluster.lineage import is_checked
 from ..cluster.outages import TIME_TO_RECONNECT
+from ..cluster.wiring import Core
 from ..players.reach import blocked_among, unapproachable
 from .creation import new_rematch
 from .dealing import supply_deal
-from .ending import EndingStep, finish_race
+from .ending import finish_race
 from .feeds import Feeds
 from .race import RaceRecord
 from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_former_nodes, save_race
@@ -40,31 +40,17 @@ _WAIT_BRIEFLY = "SET LOCAL lock_timeout = '500ms'"
 _SET_ASIDE_FOR_S = 3
 """A transaction has only so long. The races that are left after this are marked, and each then aborts by itself."""
 
-SeatingCheck: TypeAlias = Callable[[Connection, RaceRecord, Player], Awaitable[None]]
-"""Another feature's chance to refuse a newcomer a seat, under the race's lock."""
+SEATING: Final = Moment[[Connection, RaceRecord, Player], None]()
+"""A step may refuse a newcomer a seat, under the race's lock."""
 
 
 class Races:
-    def __init__(
-        self,
-        pool: Pool,
-        clock: Clock,
-        heartbeat: Heartbeat,
-        lineage: Lineage,
-        feeds: Feeds,
-        deadlines: Deadlines,
-        ending_steps: Sequence[EndingStep],
-        check_seating: SeatingCheck,
-    ) -> None:
-        self._pool = pool
-        self._clock = clock
-        self._heartbeat = heartbeat
-        self._lineage = lineage
+    def __init__(self, core: Core, feeds: Feeds, deadlines: Deadlines) -> None:
+        self._pool, self._clock, self._steps = core.pool, core.clock, core.steps
+        self._heartbeat, self._lineage = core.heartbeat, core.lineage
         self._feeds = feeds
         self._deadlines = deadlines
-        self._ending_steps = ending_steps
-        self._check_seating = check_seating
-        self.trial = Trial(pool, clock, ending_steps)
+        self.trial = Trial(core.pool, core.clock, core.steps)
         self.on_ended: Callable[[RaceRecord], None] = lambda _: None
         """Called once this node has committed a race's end."""
 
@@ -87,7 +73,7 @@ class Races:
             if not (own := race.seat_of(player.id)):
                 if race.host_id and await blocked_among(connection, race.host_id, [player.id]):
                     raise unapproachable()
-                await self._check_seating(connection, race, player)
+                await self._steps.run(SEATING, connection, race, player)
             left_id = own.node_id if own else None
             seat = race.connect(player, node_id)
             if left_id and left_id != node_id and race.status is RaceStatus.RUNNING:
@@ -207,7 +193,7 @@ class Races:
         try:
             await save_race(connection, race, before)
             if race.status.is_final and not before.status.is_final:
-                await finish_race(connection, race, self._ending_steps)
+                await finish_race(connection, race, self._steps)
         except asyncpg.DiskFullError:
             # The heartbeat needs no new space, so it wouldn't notice.
             self._heartbeat.fail(self._heartbeat.node_id, "Postgres's disk is full")

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Final
@@ -15,11 +14,12 @@ from impatience_engine.variants import VARIANTS
 from ..base.database import OUTAGE, Connection, Pool, message_of
 from ..base.errors import Code, Refusal
 from ..base.logs import log
+from ..base.steps import Steps
 from ..cluster.clock import Clock
 from ..deals.pool import take_deal
 from ..players.store import read_house_bots
 from .creation import new_match
-from .ending import EndingStep, finish_race
+from .ending import finish_race
 from .rows import insert_race, lock_seats_and_drop_deadlines, save_race
 
 _PASS_STANDS_S: Final = 10
@@ -27,10 +27,10 @@ _ANSWER_WITHIN_S: Final = 2
 
 
 class Trial:
-    def __init__(self, pool: Pool, clock: Clock, ending_steps: Sequence[EndingStep]) -> None:
+    def __init__(self, pool: Pool, clock: Clock, steps: Steps) -> None:
         self._pool = pool
         self._clock = clock
-        self._ending_steps = ending_steps
+        self._steps = steps
         self._turn = asyncio.Lock()
         self._failure: str | None = None
         self._stands_until = 0.0
@@ -86,4 +86,4 @@ class Trial:
         # A lock on what an ending writes besides, such as the ratings, holds up only some races, and is waited out.
         with suppress(asyncpg.LockNotAvailableError):
             await connection.execute("SET LOCAL lock_timeout = '50ms'")
-            await finish_race(connection, race, self._ending_steps)
+            await finish_race(connection, race, self._steps)

@@ -1,7 +1,7 @@
 """Reading an HTTP request, and building its reply."""
 
 import asyncio
-from typing import Generic, Self, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar, cast
 
 import msgspec
 from starlette.requests import ClientDisconnect, Request
@@ -95,7 +95,7 @@ async def read_body(request: Request, shape: Reader[T], max_bytes: int) -> T:
         raise Refusal(Code.MALFORMED, str(error)) from None
 
 
-def problem(refusal: Refusal) -> Response:
+def problem(refusal: Refusal) -> Reply[Any]:
     response = Reply(refusal.as_problem(), refusal.code.status)
     if refusal.code.status == 401:
         response.headers["www-authenticate"] = "Bearer"

@@ -27,7 +27,7 @@ from impatience_protocol.documents import Player
 
 from ..base.limits import MAX_BODY_BYTES
 from ..node import Node
-from .api import Reply, node_of, path_id, read_body, recognise_reader, require_caller
+from .api import Reply, node_of, path_id, read_body, recognise_reader
 
 _Handler: TypeAlias = Callable[..., Awaitable[Any]]
 H = TypeVar("H", bound=_Handler)
@@ -53,6 +53,8 @@ class Options(TypedDict, total=False):
     """The statuses of refusal, besides those that follow from having a body, a parameter or a caller."""
     guard: Callable[[Node, Player], Awaitable[None]]
     """Refuses a caller who may not use the route, before the body is read."""
+    even_if_banned: bool
+    """The caller may be someone whose login a ban has ended."""
     parameters: Mapping[str, Parameter]
     """Describes the query's parameters, and those in the path that aren't ids."""
     max_body_bytes: int
@@ -102,7 +104,9 @@ class Operation:
         if self.needs_caller:
             # A browser sends no Origin with a GET, which changes nothing, so there the cookie is enough.
             known = await recognise_reader(request) if self.method == "GET" else None
-            found["caller"] = caller = known or await require_caller(request)
+            if (even_if_banned := self.options.get("even_if_banned", False)) and self.method == "GET":
+                known = known or await node.identity.recognise_banned(request.headers)
+            found["caller"] = caller = known or await node.identity.require(request.headers, even_if_banned)
             if guard := self.options.get("guard"):
                 await guard(node, caller)
         if self._body:

@@ -19,18 +19,19 @@ _URL: Final = re.compile(r"https?://\S+", re.IGNORECASE)
 
 async def account_page(request: Request) -> Response:
     node, me = node_of(request), await recognise_reader(request)
+    banned = None if me else await node.identity.recognise_banned(request.headers)
     return page(
         request,
         "account",
         me,
-        {"own": await describe_me(node.pool, me) if me else None},
+        {"own": await describe_me(node.pool, me) if me else None, "banned": banned},
         belongings=await belongings_of(node.pool, me.id) if me and not me.account else None,
         login_ended=None if me else await node.identity.why_unrecognised(request.headers),
     )
 
 
 async def about_page(request: Request) -> Response:
-    contact = node_of(request).contact
+    contact = node_of(request).settings.contact
     me = await recognise_reader(request)
     return page(request, "about", me, contact=contact, link=_link_to(contact), token_days=UNUSED_TOKEN_LIFE.days)
 

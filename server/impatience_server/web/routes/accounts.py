@@ -17,7 +17,7 @@ from impatience_protocol.ladder import (
     RecoveryCode,
 )
 
-from ...base.database import transaction
+from ...base.database import Connection, transaction
 from ...base.errors import Code, Refusal
 from ...base.ids import read_number
 from ...messaging.inbox import mark_read
@@ -28,9 +28,11 @@ from ...players.identity import token_hash
 from ...players.lookalikes import clean_account_name, login_key, refuse_if_taken
 from ...players.own_data import describe_me, export_of
 from ...players.preferences import save_preferences
-from ...players.tokens import end_login
+from ...players.steps import BLOCK, LEAVING
+from ...players.store import banned_holder
+from ...players.tokens import end_login, issue_ended_token
 from ...races.joining import join_account
-from ..api import Reply, client_address, require_caller
+from ..api import Reply, client_address, problem, require_caller
 from ..cookies import with_login_cookie, without_login_cookie
 from ..preferences import chosen_on_device
 from ..routing import Parameter, Routes
@@ -52,7 +54,7 @@ async def sign_up(node: Node, request: Request, reader: Player | None, body: Log
     async with transaction(node.pool) as connection:
         if guest_id:
             await accounts.lock_login(connection, guest_id, token_hash(request.headers))
-        made = await accounts.sign_up(connection, guest_id, name, password_hash, node.account_steps)
+        made = await accounts.sign_up(connection, guest_id, name, password_hash, node.steps)
         account = NewAccount(made.id, made.name, made.token, await recovery.renew_recovery_code(connection, made.id))
         await save_preferences(connection, account.id, chosen_on_device(request))
     return with_login_cookie(request, Reply(account), account.token)
@@ -60,13 +62,18 @@ async def sign_up(node: Node, request: Request, reader: Player | None, body: Log
 
 @routes.post("/api/login", refusals=(401, 403))
 async def log_in(node: Node, request: Request, reader: Player | None, body: Entrance) -> Reply[Credentials]:
-    """Get a token. The races of the calling guest, if there is one, join the account."""
+    """Get a token. The races of the calling guest, if there is one, join the account.
+
+    A banned player is refused, but gets a cookie with which they can export and delete their data.
+    """
     row = await accounts.find_account(node.pool, body.name)
     stored = await _check_password(node, request, body.name, body.password, row["password_hash"] if row else None)
     assert row
+    if row["banned"]:
+        refusal = problem(accounts.banned_account())
+        return with_login_cookie(request, refusal, await issue_ended_token(node.pool, row["id"]))
     async with transaction(node.pool) as connection:
-        if body.join_guest and (guest_id := _calling_guest(request, reader)):
-            await join_account(connection, guest_id, row["id"], node.account_steps)
+        await _leave_guest(node, connection, _calling_guest(request, reader), row["id"], body.join_guest)
         account = Credentials(row["id"], row["name"], await accounts.log_in(connection, row["id"], stored))
     return with_login_cookie(request, Reply(account), account.token)
 
@@ -80,8 +87,7 @@ async def recover(node: Node, request: Request, reader: Player | None, body: Rec
             raise recovery.wrong_recovery_code()
     password_hash = await node.passwords.hash(body.password)
     async with transaction(node.pool) as connection:
-        if body.join_guest and (guest_id := _calling_guest(request, reader)):
-            await join_account(connection, guest_id, row["id"], node.account_steps)
+        await _leave_guest(node, connection, _calling_guest(request, reader), row["id"], body.join_guest)
         account = await recovery.recover(connection, row["id"], body.recovery_code, password_hash)
     await node.identity.announce_revocations()
     return with_login_cookie(request, Reply(account), account.token)
@@ -101,11 +107,12 @@ async def show_me(node: Node, caller: Player) -> Me:
     return await describe_me(node.pool, caller)
 
 
-@routes.get("/api/me/export")
+@routes.get("/api/me/export", even_if_banned=True)
 async def export_me(node: Node, caller: Player) -> Reply[dict[str, Any]]:
-    """Download everything that is held about the caller."""
+    """Download everything that is held about the caller, who may be banned."""
     node.throttle.admit_heavy_work(caller.id)
-    return Reply.encoded(await export_of(node.pool, caller.id)).as_download(f"impatience-{caller.id}.json")
+    export = await export_of(node.pool, caller.id, node.steps)
+    return Reply.encoded(export).as_download(f"impatience-{caller.id}.json")
 
 
 @routes.put("/api/me/password")
@@ -138,14 +145,15 @@ async def dismiss_memo(node: Node, caller: Player, memo: str) -> None:
     await mark_read(node.pool, caller.id, [read_number(memo, "memo")])
 
 
-@routes.post("/api/me/delete", refusals=(409,))
+@routes.post("/api/me/delete", refusals=(409,), even_if_banned=True)
 async def delete_me(node: Node, request: Request, caller: Player, body: Deletion) -> Reply[None]:
-    """Erase the caller. An account must give its password."""
+    """Erase the caller, who may be banned. An account must give its password."""
     if caller.account:
         await _check_own_password(node, request, caller, body.password)
     async with transaction(node.pool) as connection:
-        await accounts.lock_login(connection, caller.id, token_hash(request.headers))
-        await accounts.erase(connection, caller.id, node.account_steps)
+        if not await banned_holder(connection, token_hash(request.headers)):
+            await accounts.lock_login(connection, caller.id, token_hash(request.headers))
+        await accounts.erase(connection, caller.id, node.steps)
     await node.identity.announce_revocations()
     return without_login_cookie(Reply(None))
 
@@ -156,6 +164,7 @@ async def block(node: Node, caller: Player, player_id: str) -> None:
     other = await node.players.by_id(player_id)
     async with transaction(node.pool) as connection:
         await add_block(connection, caller.id, other.id)
+        await node.steps.run(BLOCK, connection, [caller.id, other.id])
     await node.challenger.end_between(caller.id, other.id)
 
 
@@ -165,6 +174,13 @@ async def unblock(node: Node, caller: Player, player_id: str) -> None:
     other = await node.players.by_id(player_id)
     async with transaction(node.pool) as connection:
         await remove_block(connection, caller.id, other.id)
+
+
+async def _leave_guest(node: Node, connection: Connection, guest_id: str | None, account_id: str, joins: bool) -> None:
+    if guest_id:
+        if joins:
+            await join_account(connection, guest_id, account_id, node.steps)
+        await node.steps.run(LEAVING, connection, [guest_id])
 
 
 def _calling_guest(request: Request, reader: Player | None) -> str | None:

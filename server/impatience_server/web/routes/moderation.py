@@ -58,7 +58,7 @@ async def show_docket(node: Node, caller: Player) -> Docket:
 async def rule(node: Node, caller: Player, body: Ruling, case: str) -> Docket:
     """Moderator: rule on a case. `act` is `dismiss`, `rename` or `ban`."""
     async with transaction(node.pool) as connection:
-        player_id = await rule_on_case(connection, caller.id, read_number(case, "case"), body, node.account_steps)
+        player_id = await rule_on_case(connection, caller.id, read_number(case, "case"), body, node.steps)
     await _spread(node, player_id)
     return await read_docket(node.pool, caller.id)
 
@@ -86,7 +86,7 @@ async def show_dossier(node: Node, caller: Player, player_id: str) -> Dossier:
 async def moderate(node: Node, caller: Player, body: Ruling, player_id: str) -> Dossier:
     """Moderator: act without a case. `act` is `rename`, `ban`, `unban` or `refund`."""
     async with transaction(node.pool) as connection:
-        await act_on_player(connection, caller.id, player_id, body, node.account_steps)
+        await act_on_player(connection, caller.id, player_id, body, node.steps)
     await _spread(node, player_id)
     return await read_dossier(node.pool, caller.id, await node.players.by_id(player_id))
 
@@ -102,7 +102,7 @@ async def unban(node: Node, caller: Player, player_id: str) -> Docket:
     """Moderator: lift a ban."""
     player = await node.players.by_id(player_id)
     async with transaction(node.pool) as connection:
-        await lift_ban(connection, caller.id, player.id, node.account_steps)
+        await lift_ban(connection, caller.id, player.id, node.steps)
     return await read_docket(node.pool, caller.id)
 
 

@@ -24,7 +24,11 @@ function sendOnSubmit(id, method, path, then) {
     const fields = new FormData(form);
     // A guest with no races gets no tick, but may have follows and blocks.
     const joins = fields.has("join_guest") || !form.elements.namedItem("join_guest");
-    const answer = await request(method, path, { ...Object.fromEntries(fields), join_guest: joins });
+    const answer = await request(method, path, { ...Object.fromEntries(fields), join_guest: joins }).catch((error) => {
+      // The page then says so, and offers them their data.
+      if (id === "log-in" && error.code === "banned") location.reload();
+      throw error;
+    });
     form.reset();
     await then(answer);
   };
@@ -147,7 +151,7 @@ async function askToErase() {
   const [title, means] = [t("account.delete"), t("account.delete_means")];
   const erase = (password = "") => request("POST", "/api/me/delete", { password }).then(goHome);
   const field = { type: "password", required: true, autocomplete: "current-password" };
-  if (me?.account) askFor(title, t("account.password"), field, title, erase, means, "danger");
+  if ((me ?? boot.banned)?.account) askFor(title, t("account.password"), field, title, erase, means, "danger");
   else if (await confirmed(title, means, title)) await erase();
 }
 
@@ -166,8 +170,8 @@ if (!me?.account) {
   addEventListener("hashchange", showWayIn);
   showWayIn();
 }
+if (boot.own || boot.banned) byId("erase").onclick = attempt(askToErase);
 if (boot.own) {
   show(boot.own);
-  byId("erase").onclick = attempt(askToErase);
   if (me?.account) byId("log-out").onclick = attempt(() => request("POST", "/api/logout").then(goHome));
 }

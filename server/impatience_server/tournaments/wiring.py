@@ -1,0 +1,58 @@
+from typing import Final
+
+from ..base.database import Connection
+from ..base.steps import Holding, rows
+from ..cluster.deadlines import Deadlines
+from ..cluster.wiring import Core
+from ..messaging.delivery import Delivery
+from ..messaging.topics import Topics
+from ..players.steps import BAN, UNBAN
+from ..races.ending import ENDING
+from ..races.store import Races
+from .accounts import bar_entrants, leave_organised_events, readmit_entrants
+from .director import Director
+from .documents.public import Documents
+from .documents.screens import forget_shown_snapshots
+from .entering.invitations import forget_invitations
+from .organising.co_organisers import stop_co_organising
+from .running.results import queue_result
+
+_ENTERED: Final = {
+    "tournaments_entered": "SELECT array(SELECT tournament_id FROM entrants WHERE player_id = $1)",
+    "tallies": rows("""SELECT tournament_id AS tournament, state FROM entrants
+                       JOIN tournament_tallies USING (tournament_id, player_id) WHERE player_id = $1"""),
+    "placings": rows("""SELECT tournament_id AS tournament, place FROM entrants
+                        JOIN placings USING (tournament_id, player_id) WHERE player_id = $1"""),
+}
+_ORGANISED: Final = {
+    "tournaments_organised": "SELECT array(SELECT id FROM tournaments WHERE organiser_id = $1)",
+    "tournaments_co_organised": "SELECT array(SELECT tournament_id FROM co_organisers WHERE player_id = $1)",
+}
+_INVITED: Final = {
+    "invitations": rows("SELECT tournament_id AS tournament, name FROM invitations WHERE player_id = $1")
+}
+
+
+async def _stop_organising(connection: Connection, player_ids: list[str]) -> None:
+    await leave_organised_events(connection, player_ids)
+    await stop_co_organising(connection, player_ids)
+
+
+def wire(core: Core, races: Races, delivery: Delivery, topics: Topics) -> tuple[Documents, Director]:
+    documents = Documents(core.pool)
+    deadlines = Deadlines(core.pool, core.clock, "tournament_deadlines", "tournament_id")
+    is_capped = core.settings.rate_limits
+    director = Director(core.pool, core.clock, races, delivery, topics, deadlines, core.background, is_capped)
+    races.on_ended = lambda race: deadlines.expect() if race.tournament_id else None
+    core.watch(deadlines, director.advance)
+    core.tidy(director.delete_unplayed, lambda: forget_shown_snapshots(core.pool, core.clock.now()))
+    core.heartbeat.on_fault.append(documents.forget)
+    core.steps.add(ENDING, queue_result)
+    core.steps.add(BAN, _stop_organising, bar_entrants)
+    core.steps.add(UNBAN, readmit_entrants)
+    core.steps.holdings += [
+        Holding("tournaments co_organisers", _ORGANISED, _stop_organising),
+        Holding("entrants tournament_tallies placings", _ENTERED, bar_entrants),
+        Holding("invitations", _INVITED, forget_invitations),
+    ]
+    return documents, director
