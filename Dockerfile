@@ -12,6 +12,8 @@ COPY --from=build /opt/impatience /opt/impatience
 ENV PATH=/opt/impatience/bin:$PATH
 RUN useradd --create-home impatience
 USER impatience
+# A volume takes its owner from the directory that it is mounted on.
+RUN mkdir --parents /home/impatience/.local/state/impatience
 EXPOSE 8000
 HEALTHCHECK --interval=5s --timeout=5s --start-period=30s \
     CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=4)"]

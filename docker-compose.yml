@@ -40,6 +40,9 @@ services:
       IMPATIENCE_CONTACT: ${IMPATIENCE_CONTACT:-}
       # Wherever Docker puts the proxy. No node has a published port, so a visitor can't go round it.
       IMPATIENCE_TRUSTED_PROXIES: 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16
+    volumes:
+      # The last heartbeat, by which a node notices that the database was restored.
+      - heartbeats:/home/impatience/.local/state/impatience
     depends_on:
       postgres:
         condition: service_healthy
@@ -80,4 +83,5 @@ networks:
 
 volumes:
   certificates:
+  heartbeats:
   postgres:

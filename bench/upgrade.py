@@ -82,6 +82,8 @@ async def measure_idling(commit: str, seconds: float) -> None:
     async def measure(release: str | None) -> None:
         async with _site(release) as (_, url):
             database = await asyncpg.connect(url)
+            # Otherwise the first vacuum of the new tables would be most of it.
+            await database.execute("VACUUM ANALYZE")
             await asyncio.sleep(5)
             [before] = await database.fetch(_WRITTEN)
             await asyncio.sleep(seconds)

@@ -1,9 +1,11 @@
 -- One row. id: what a machine files its last heartbeat under.
 -- written_by: the transaction that wrote the row. A row that was loaded from a dump has another xmin.
+-- database_oid: a copy that was made from a template has another.
 -- postgres_started_at: the run of Postgres on which a node last looked for signs of lost time.
 CREATE TABLE site (
     id                  uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     written_by          xid NOT NULL,
+    database_oid        oid,
     postgres_started_at timestamptz
 );
 -- A dump that no node has used yet must still count as loaded. The xmin of lineage is a little later than its

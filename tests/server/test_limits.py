@@ -10,7 +10,7 @@ from impatience_engine.packing import pack_move
 from impatience_server.base.addresses import address_of
 from impatience_server.base.database import open_pool
 from impatience_server.base.errors import Code, Refusal
-from impatience_server.base.limits import Rate
+from impatience_server.base.limits import WORK_MS_A_PAYER, Rate
 from impatience_server.net.throttle import Bucket, Throttle
 from tests.rig.replays import verified_replay
 from tests.rig.wire import assert_refused, eventually
@@ -72,6 +72,19 @@ async def test_fetching_a_long_replay_over_and_over_is_cut_short(wire, strict_no
         await client.replay(race_id)
         await eventually(is_refused, pause_s=0)
         assert len((await client.replay(race_id)).seats[0].moves) == 8015
+
+
+async def test_work_that_is_asked_for_all_at_once_is_cut_short_too():
+    throttle, done = Throttle(None, True, []), []
+
+    async def job():
+        async with throttle.working("payer"):
+            await asyncio.sleep(0)
+            throttle.charge("payer", WORK_MS_A_PAYER.burst * 0.4)
+            done.append(True)
+
+    outcomes = await asyncio.gather(*(job() for _ in range(50)), return_exceptions=True)
+    assert (len(done), {each.code.text for each in outcomes if each}) == (3, {"too_fast"})
 
 
 async def test_reconnecting_to_a_long_game_over_and_over_is_cut_short(wire, strict_node):

@@ -10,6 +10,7 @@ from bench.releases import SECOND, install_release, is_in_history, upgrade
 from impatience_engine import __version__
 from tests.rig import duels
 from tests.rig.events import attending, organise, reaches
+from tests.rig.processes import IMPATIENCE, create_database, environment, impatience
 from tests.rig.replays import verified_replay
 from tests.rig.stored import holds
 from tests.rig.wire import PASSWORD, eventually
@@ -19,7 +20,9 @@ pytestmark = pytest.mark.skipif(not is_in_history(SECOND), reason="the last rele
 
 
 @pytest.mark.long
-async def test_nothing_is_lost_with_a_race_running_and_a_page_open(chromium, wire, own_node, valkey, tmp_path):
+async def test_nothing_is_lost_with_a_race_running_and_a_page_open(
+    chromium, wire, own_node, valkey, postgres_url, tmp_path
+):
     # A tab of the old release asks for its late files by their old addresses.
     chromium.excuse("status of (404|503)|WebSocket|ERR_CONNECTION|MIME type")
     python = await asyncio.to_thread(install_release, SECOND, tmp_path)
@@ -49,6 +52,15 @@ async def test_nothing_is_lost_with_a_race_running_and_a_page_open(chromium, wir
     await reader.visit("/")
     paths = [event, f"/api/races/{finished_id}/replay", "/api/leaderboards/vegas", f"/api/players/{ann['id']}/races"]
     answers = {path: await wire.get(old, path) for path in paths}
+
+    # The way back: the old release restores a backup that the new one made before it migrated.
+    assert (
+        await asyncio.to_thread(impatience, "backup", tmp_path / "dump", DATABASE_URL=old.database_url)
+    ).returncode == 0
+    settings = environment(DATABASE_URL=await create_database(postgres_url))
+    await asyncio.to_thread(
+        subprocess.run, [python, *IMPATIENCE[1:], "restore", tmp_path / "dump"], env=settings, check=True
+    )
 
     await asyncio.to_thread(upgrade, python)
     said = subprocess.run([python.with_name("impatience"), "--version"], capture_output=True, text=True)

@@ -22,6 +22,8 @@ _A_DAY_S: Final = 86_400
 _LOCKS_WITHIN: Final = "250ms"
 """Requests queue behind a migration that waits. This is also too short for Postgres to look for a deadlock."""
 _LONGEST_PAUSE_S: Final = 2
+_STOPPED_AFTER_S: Final = 10
+"""An older node that has been gone for less may only be reconnecting."""
 _LARGE_BYTES: Final = 4 * 2**20
 _LOCK_ORDER: Final = ("site", "lineage", "service", "tournaments", "races", "seats", "seeks", "bookings", "players")
 """The order in which nodes take them. Other tables follow."""
@@ -79,13 +81,16 @@ async def migrate(pool: Pool) -> list[Migration]:
 
 async def finish_migrating(pool: Pool, put_off: list[Migration]) -> None:
     """Waits for the older nodes to stop, and applies what was put off for them."""
+    quiet_s = 0
     while put_off:
         await asyncio.sleep(1)
         try:
             with _explaining():
-                if not pool.is_read_only and not await _must_wait(pool, put_off[0]):
+                quiet_s = 0 if pool.is_read_only or await _must_wait(pool, put_off[0]) else quiet_s + 1
+                if quiet_s >= _STOPPED_AFTER_S:
                     put_off = await migrate(pool)
         except CannotStart as error:
+            quiet_s = 0
             log.warning("a migration will be tried again", cause=str(error))
 
 

@@ -1,6 +1,6 @@
 """This node's health, which means that it can store moves.
 
-A healthy node says how far it has stored: five times a second, or seldom while it has no racer. When a write fails or
+A healthy node says how far it has stored: five times a second, or seldom while nobody races. When a write fails or
 goes unanswered, the node sends its clients away, cuts its connections and refuses writes. It comes back under a new id,
 remembering nothing, once it can store again.
 """
@@ -125,7 +125,8 @@ class Heartbeat:
             with logging_failure("heartbeat"), suppress(*OUTAGE):
                 if not self.is_healthy:
                     await self._recover(store)
-                elif (is_busy := has_racers()) or self._is_rest_over():
+                # Other nodes' racers count too, as only this node's beats may show that a failover lost time.
+                elif (is_busy := self._roster.is_anyone_racing or has_racers()) or self._is_rest_over():
                     await self._beat(store, timedelta() if is_busy else REST)
             self._is_beat_wanted.clear()
             self._beat_ended.set()

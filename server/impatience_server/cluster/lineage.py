@@ -18,8 +18,10 @@ _LONGEST_CRASH: Final = timedelta(minutes=2)
 """A crash looks just like a snapshot that was put back. With an older heartbeat than this, it is taken for one."""
 _REMEMBERED_FOR: Final = timedelta(minutes=5)
 
-_READ: Final = """
-SELECT id::text, NOT site.xmin = written_by AS was_loaded, alive_at, array(SELECT id FROM nodes) AS node_ids,
+_DATABASE: Final = "(SELECT oid FROM pg_database WHERE datname = current_database())"
+_READ: Final = f"""
+SELECT id::text, NOT site.xmin = written_by OR database_oid <> {_DATABASE} AS was_loaded,
+       database_oid IS NULL AS is_first_look, alive_at, array(SELECT id FROM nodes) AS node_ids,
        postgres_started_at IS DISTINCT FROM pg_postmaster_start_time() AS has_restarted,
        NOT EXISTS (SELECT FROM unbroken_run) AS has_recovered
 FROM site, service
@@ -28,10 +30,10 @@ _HAS_BEAT: Final = """
 SELECT EXISTS (SELECT FROM nodes WHERE id = $1 AND seen_at >= $2)
     OR EXISTS (SELECT FROM node_faults WHERE node_id = $1 AND began >= $2)
 """
-_WRITE: Final = """
+_WRITE: Final = f"""
 WITH run AS (INSERT INTO unbroken_run DEFAULT VALUES ON CONFLICT DO NOTHING)
 UPDATE site SET written_by = pg_current_xact_id()::xid, postgres_started_at = pg_postmaster_start_time(),
-                id = CASE WHEN $1 THEN gen_random_uuid() ELSE id END RETURNING id::text
+                database_oid = {_DATABASE}, id = CASE WHEN $1 THEN gen_random_uuid() ELSE id END RETURNING id::text
 """
 
 
@@ -71,13 +73,14 @@ class Lineage:
         if beat and now - beat.stored_until > FAULTS_KEPT:
             beat = None
 
+        # The nodes of the release before noted no beat.
+        has_stopped_cleanly = not site["node_ids"] and (beat or site["is_first_look"])
         sign = None
         if beat and not await connection.fetchval(_HAS_BEAT, *beat):
             sign = "it lacks a heartbeat that it had acknowledged"
         elif site["was_loaded"] and not own_beat:
-            sign = "it was loaded from a dump"
-        # A node that kept running saw nothing lost. Nor was anything, if all had stopped after this machine's beat.
-        elif site["has_recovered"] and silence > _LONGEST_CRASH and not own_beat and (site["node_ids"] or not beat):
+            sign = "it is a copy"
+        elif site["has_recovered"] and silence > _LONGEST_CRASH and not (own_beat or has_stopped_cleanly):
             sign = f"Postgres has been through recovery, and the last heartbeat is {silence.total_seconds():.0f} s old"
 
         if sign:

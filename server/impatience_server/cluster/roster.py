@@ -65,7 +65,7 @@ _ADVANCE_AND_CHECK_IN: Final = f"""
 WITH advanced AS ({_ADVANCE}), fault AS (
     INSERT INTO node_faults SELECT $2, $5, $6, $7 FROM advanced WHERE $5::timestamptz IS NOT NULL
 ), {_CHECK_IN_STEPS.format(lock="WHERE EXISTS (SELECT FROM advanced) FOR UPDATE SKIP LOCKED")}
-SELECT true FROM advanced
+SELECT EXISTS (SELECT FROM seats WHERE node_id IS NOT NULL AND status || '' = 'playing') FROM advanced
 """
 
 
@@ -74,6 +74,8 @@ class Roster:
         self._pool = pool
         self._lineage = lineage
         self._on_buried = on_buried
+        self.is_anyone_racing = False
+        """On any node, at the last check-in."""
         self._checked_in_at = datetime.min.replace(tzinfo=UTC)
 
     async def enrol(self, node_id: str, has_worker: bool, now: datetime, last_beat: Beat | None) -> None:
@@ -97,7 +99,8 @@ class Roster:
         beat = (stored_until, *last, rests_for)
         if fault or rests_for or abs(stored_until - self._checked_in_at) >= _CHECK_IN_EVERY:
             details = (fault.began, fault.ended, fault.is_lossy) if fault else (None, None, None)
-            has_advanced = await self._pool.fetchval(_ADVANCE_AND_CHECK_IN, *beat, *details)
+            is_anyone_racing = await self._pool.fetchval(_ADVANCE_AND_CHECK_IN, *beat, *details)
+            has_advanced, self.is_anyone_racing = is_anyone_racing is not None, bool(is_anyone_racing)
             self._checked_in_at = stored_until
         else:
             has_advanced = await self._pool.fetchval(_ADVANCE, *beat)

@@ -1,11 +1,13 @@
 """Rate limits, by socket, by player and by address."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from datetime import timedelta
 from hashlib import sha256
+from weakref import WeakValueDictionary
 
 from ..base.addresses import Network, address_of
 from ..base.database import Pool
@@ -63,6 +65,7 @@ class Throttle:
         self._pool = pool
         self._buckets: dict[str, Bucket] = {}
         self._work: dict[str, Bucket] = {}
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._sockets: Counter[str] = Counter()
         self._streams: Counter[str] = Counter()
 
@@ -124,8 +127,18 @@ class Throttle:
     def charging(self, payer: str) -> Iterator[None]:
         """Counts the processor's time in this block against the payer. The block may wait only for its slices."""
         began = own_time_s()
-        yield
-        self.charge(payer, (own_time_s() - began) * 1000)
+        try:
+            yield
+        finally:
+            self.charge(payer, (own_time_s() - began) * 1000)
+
+    @asynccontextmanager
+    async def working(self, payer: str) -> AsyncIterator[None]:
+        """Admits and charges work that is done in slices. A payer's jobs take turns, or all would be let in at once."""
+        async with self._turns.setdefault(payer, asyncio.Lock()):
+            self.admit_work(payer)
+            with self.charging(payer):
+                yield
 
     async def admit_guest(self, address: str) -> None:
         advice = f"your address has made {GUESTS_AN_ADDRESS.burst} players within an hour: keep a token, or wait"

@@ -34,7 +34,9 @@ from .trial import Trial
 
 _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
 # A race whose ending must wait for a lock gives its connection back to the others, and is tried again.
-_LOCK_IF_FREE = "SELECT set_config('lock_timeout', '50ms', true) FROM races WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED"
+_LOCK_IF_FREE = """
+SELECT set_config('lock_timeout', '200ms', true) FROM races WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED
+"""
 _WAIT_BRIEFLY = "SET LOCAL lock_timeout = '500ms'"
 _SET_ASIDE_FOR_S = 3
 """A transaction has only so long. The races that are left after this are marked, and each then aborts by itself."""

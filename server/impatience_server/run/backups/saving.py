@@ -30,9 +30,10 @@ def _dump(url: str, draft: IO[bytes]) -> None:
     if not OUR_TABLES.issubset(database.tables):
         raise CannotStart("there is nothing to back up: no server has used this database")
     command, environment = connecting(find_postgres_clients(database.major) / "pg_dump", url)
-    # The option takes a pattern, in which a `$` or a dot means nothing once it is in quotes.
-    pattern = database.schema if database.schema.startswith('"') else f'"{database.schema}"'
-    command += ["--format=custom", "--encoding=UTF8", "--no-publications", f"--schema={pattern}"]
+    # Others are left out, since asking for `public` would make a restore create it. In quotes, a name is no pattern.
+    others = (name if name.startswith('"') else f'"{name}"' for name in database.other_schemas)
+    command += ["--format=custom", "--encoding=UTF8", "--no-blobs", "--no-publications", "--no-subscriptions"]
+    command += [f"--exclude-schema={name}" for name in others]
     done = subprocess.run(command, env=environment, stdout=draft, stderr=subprocess.PIPE)
     if done.returncode:
         raise CannotStart(f"no backup was made: {complaint(done.stderr)}")

@@ -22,7 +22,8 @@ SELECT current_setting('server_version_num')::integer / 10000, quote_ident(curre
     SELECT relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND nspname = current_schema()
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
-    ORDER BY relkind = 'S', relname)
+    ORDER BY relkind = 'S', relname
+), array(SELECT quote_ident(nspname) FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> current_schema())
 """
 OUR_TABLES: Final = frozenset({"migrations", "races", "seats"})
 """Every release has had these."""
@@ -33,8 +34,9 @@ _LEFT_OUT: Final = ("load_balance_hosts", "sslnegotiation", "client_encoding")
 class Survey(NamedTuple):
     major: int
     schema: str
-    """The first in `search_path`, as it is written in SQL. Any others may be someone else's."""
+    """The first in `search_path`, as it is written in SQL."""
     tables: list[str]
+    other_schemas: list[str]
 
 
 def survey(url: str, is_for_restoring: bool = False) -> Survey:

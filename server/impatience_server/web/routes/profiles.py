@@ -73,7 +73,7 @@ async def list_games(node: Node, request: Request, reader: Player | None, player
     limit = query_number(request, "limit", default=MAX_GAMES_LISTED, most=MAX_GAMES_LISTED)
     node.throttle.admit_work(payer)
     found = await find_games(node.pool, player.id, variant, order, limit, is_own=reader == player)
-    with node.throttle.charging(payer):
+    async with node.throttle.working(payer):
         return Reply(await describe_games(player.id, found))
 
 

@@ -57,8 +57,7 @@ async def download_replay(node: Node, request: Request, race_id: str) -> Reply[R
     race, payer = await read_race(node.pool, race_id), client_address(request)
     require_public_seed(race)
     moves = await read_moves(node.pool, race.seats)
-    node.throttle.admit_work(payer)
-    with node.throttle.charging(payer):
+    async with node.throttle.working(payer):
         reply = Reply(await replay_of(race, moves))
     return reply.as_download(f"impatience-{race.id}.json")
 
@@ -114,8 +113,7 @@ async def race_ghost(node: Node, caller: Player, body: NewGhostRace, race_id: st
     source = await read_race(node.pool, race_id)
     recorded = recorded_seat(source, body.seat)
     packed = (await read_moves(node.pool, [recorded]))[recorded.id]
-    node.throttle.admit_work(caller.id)
-    with node.throttle.charging(caller.id):
+    async with node.throttle.working(caller.id):
         race = await new_ghost_race(source, recorded, packed, caller, source.now)
     await node.races.open_room(race, is_capped=node.throttle.is_on)
     return describe(race)

@@ -89,7 +89,7 @@ class Racer:
         self._taken_seat_id, self._epoch, game, line = seat.id, seat.epoch, None, None
         # Until `_seat_id` is set, `catch_up` deals no table of its own.
         if packed and self._feed.race:
-            with self._node.throttle.charging(player.id):
+            async with self._node.throttle.working(player.id):
                 game, line = await play_again(self._feed.race, packed)
         if (race := self._feed.race) is None:
             raise unavailable()
