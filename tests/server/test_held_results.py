@@ -1,4 +1,4 @@
-"""No list or count gives away a result that its delayed spectators have yet to see, or shows a race that nobody is in."""
+"""No list or count gives away a result that delayed spectators have yet to see, or shows a deserted race."""
 
 from tests.rig.events import deal, organise, reaches
 from tests.rig.wire import eventually

@@ -9,7 +9,8 @@ from tests.rig.wire import PASSWORD, assert_refused
 
 WITH_A_PLAYERS_ID = """
 SELECT conrelid::regclass::text FROM pg_constraint WHERE confrelid = 'players'::regclass
-UNION SELECT table_name::text FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
+UNION SELECT table_name::text
+FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
 WHERE table_schema = 'public' AND table_type = 'BASE TABLE'
   AND column_name ~ '(player|rival|host|maker|owner|organiser|sender|recipient|reporter|moderator)_ids?$'
 """

@@ -5,9 +5,10 @@ from typing import Final
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 
-CAN_COME_BACK: Final = """(NOT banned AND (
-    account OR EXISTS (SELECT FROM tokens WHERE tokens.player_id = players.id AND NOT is_set_aside)))"""
-"""SQL for whether anyone can still be this row of `players`. A guest can't once they have no token in use."""
+_HAS_TOKEN: Final = "(NOT banned AND (account OR EXISTS (SELECT FROM tokens WHERE player_id = players.id AND {})))"
+CAN_COME_BACK: Final = _HAS_TOKEN.format("true")
+"""SQL for whether anyone can still be this row of `players`."""
+_IS_AROUND: Final = _HAS_TOKEN.format("NOT is_set_aside")
 
 
 def blocked_by(player: str) -> str:
@@ -44,7 +45,7 @@ async def kept_from(pool: Pool, player_ids: list[str]) -> list[tuple[str, str]]:
 async def require_approachable(connection: Connection, player_id: str, other_id: str) -> None:
     if player_id == other_id:
         raise Refusal(Code.MALFORMED, "expected another player, but that is you")
-    statement = f"SELECT level IS NULL AND {CAN_COME_BACK} AND NOT {is_blocked('$1', '$2')} FROM players WHERE id = $2"
+    statement = f"SELECT level IS NULL AND {_IS_AROUND} AND NOT {is_blocked('$1', '$2')} FROM players WHERE id = $2"
     if not await connection.fetchval(statement, player_id, other_id):
         raise unapproachable()
 

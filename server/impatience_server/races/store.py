@@ -35,7 +35,9 @@ from .trial import Trial
 
 _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
 # A race whose ending must wait for a lock gives its connection back to the others, and is tried again.
-_LOCK_IF_FREE = "SELECT set_config('lock_timeout', '50ms', true) FROM races WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED"
+_LOCK_IF_FREE = """
+SELECT set_config('lock_timeout', '200ms', true) FROM races WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED
+"""
 _WAIT_BRIEFLY = "SET LOCAL lock_timeout = '500ms'"
 _SET_ASIDE_FOR_S = 3
 """A transaction has only so long. The races that are left after this are marked, and each then aborts by itself."""
@@ -49,7 +51,7 @@ class Races:
         self._pool, self._clock, self._steps = core.pool, core.clock, core.steps
         self._heartbeat, self._lineage = core.heartbeat, core.lineage
         self._feeds = feeds
-        self._deadlines = deadlines
+        self.deadlines = deadlines
         self.trial = Trial(core.pool, core.clock, core.steps)
         self.on_ended: Callable[[RaceRecord], None] = lambda _: None
         """Called once this node has committed a race's end."""
@@ -215,7 +217,7 @@ class Races:
 
     def announce_change(self, race_id: str) -> None:
         """For a race that was changed along with many others, and perhaps given a deadline."""
-        self._deadlines.expect()
+        self.deadlines.expect()
         self._feeds.announce_change(race_id)
 
     def announce(self, race: RaceRecord, is_news: bool = True) -> None:
@@ -224,7 +226,7 @@ class Races:
             if race.is_seed_public and not race.custom_seed:
                 self._lineage.note_published(commitment(race.variant, race.seed))
         if deadline := race.next_deadline():
-            self._deadlines.expect(int(deadline.timestamp() * 1000))
+            self.deadlines.expect(int(deadline.timestamp() * 1000))
         self._feeds.announce(race, is_news)
 
 

@@ -114,4 +114,4 @@ async def _spread(node: Node, player_id: str) -> None:
     """Makes an act felt without waiting for a poll: a ban in sockets and races, and a new name in races."""
     await node.identity.announce_revocations()
     await show_new_name(node, player_id)
-    node.deadlines.expect()
+    node.races.deadlines.expect()
