@@ -13,6 +13,7 @@ from impatience_protocol import messages
 from impatience_server.base import limits
 from impatience_server.web.app import ROUTES
 from impatience_server.web.routes import api_operations
+from impatience_server.web.topics import TOPICS
 
 PASSWORD: Final = "a long password"
 PATTERNS: Final = {
@@ -41,6 +42,10 @@ FIXED_PARTS: Final = {
 }  # fmt: skip
 MADE_PARTS: Final = ("race", "tournament", "series", "player", "version")
 """The parts of paths that the run fills in from what it has made."""
+SOCKETS: Final = (
+    "/ws/lobby", "/ws/topics", "/ws/race/{race}", "/ws/watch/{race}", "/ws/tournament/{tournament}/updates",
+    "/ws/tournament/{tournament}/leaders",
+)  # fmt: skip
 _ROOM: Final = 2000
 """Of the limit on headers, this much is left for the ordinary ones."""
 
@@ -114,6 +119,12 @@ def costly_headers() -> dict[str, dict[str, str]]:
         "a long extension": {"sec-websocket-extensions": 'a;b="' + "\\a" * (most // 2) + '"'},
         "a long token": {"authorization": "Bearer " + "a" * most},
     }
+
+
+def topic_labels(made: Mapping[str, list[str]]) -> dict[str, str]:
+    """Returns each topic's label for the largest thing that it can name."""
+    keys = {**FIXED_PARTS, **made, "variant:day": ["klondike-1:2026-01-01"]}
+    return {name: name if key in (None, "own") else f"{name}:{keys[str(key)][-1]}" for name, (_, key) in TOPICS.items()}
 
 
 def costly_messages() -> Iterator[tuple[str, dict[str, Any]]]:

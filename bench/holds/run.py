@@ -21,7 +21,7 @@ from ..driver import BINARY, BareSocket, frame
 from ..games import scripts
 from ..large_events import full_event, start_after
 from ..stage import Stage
-from .inputs import PASSWORD, costly_headers, costly_messages, requests_to, targets
+from .inputs import PASSWORD, SOCKETS, costly_headers, costly_messages, requests_to, targets, topic_labels
 
 LONGEST_HOLD_MS: Final = 50
 _DRAWS: Final = ["draw"] * limits.MAX_MOVES_A_SEAT
@@ -167,10 +167,8 @@ class _Run:
     async def sockets(self, host: dict[str, str], event_id: str) -> None:
         race_id = await self.room(host, 1)
         await self.deal(race_id, [host])
-        paths = {"/ws/lobby": "", "/ws/race/{}": race_id, "/ws/watch/{}": race_id}
-        paths |= {f"/ws/tournament/{{}}{end}": event_id for end in ("/updates", "/leaders")}
-        for subject, subject_id in paths.items():
-            path = subject.format(subject_id)
+        for subject in SOCKETS:
+            path = subject.format(race=race_id, tournament=event_id)
             async with self.measuring(subject, "opening"):
                 client = await self.socket(path, host)
                 await client.flood(b"")
@@ -185,6 +183,15 @@ class _Run:
             async with self.measuring("a socket's handshake", what):
                 await self.exchange(_request("GET", "/ws/lobby", upgrade | headers), just_the_status=True)
                 await self._http.get("/healthz")
+
+    async def topics(self, host: dict[str, str], made: dict[str, list[str]]) -> None:
+        for name, label in topic_labels(made).items():
+            async with self.measuring(f"the topic {name}", "following"):
+                client = await self.socket("/ws/lobby", host)
+                client.send({"t": "follow", "topic": label})
+                while (await client.until("update", topic=label)).get("more"):
+                    pass
+            client.transport.close()
 
     async def connections(self) -> None:
         chunked = b"POST /api/guests HTTP/1.1\r\nhost: a\r\nconnection: close\r\ntransfer-encoding: chunked\r\n\r\n"
@@ -275,6 +282,7 @@ async def measure(stage: Stage, shown: int) -> bool:
                 "player": [rival["id"], host["id"]],
                 "version": [assets().version],
             }
+            await run.topics(host, made)
             await run.sockets(rival, event.id)
             await run.connections()
             await run.routes(host, made)

@@ -1,6 +1,7 @@
 """No input holds up a node. `python -m bench holds` has the figures: these tests catch only work that runs away."""
 
 import asyncio
+import inspect
 import json
 import subprocess
 import sys
@@ -13,7 +14,16 @@ from hypothesis import strategies as st
 from starlette.routing import Route
 from websockets.frames import Frame, Opcode
 
-from bench.holds.inputs import FIXED_PARTS, MADE_PARTS, PATTERNS, costly_messages, requests_to, targets
+from bench.holds.inputs import (
+    FIXED_PARTS,
+    MADE_PARTS,
+    PATTERNS,
+    SOCKETS,
+    costly_messages,
+    requests_to,
+    targets,
+    topic_labels,
+)
 from impatience_engine import Game, IllegalMove, UnreadableMove
 from impatience_engine.errors import BadSeed
 from impatience_engine.moves import parse_move
@@ -27,7 +37,7 @@ from impatience_server.players.identity import own_cookies
 from impatience_server.players.lookalikes import clean_account_name, keys_of, login_key
 from impatience_server.players.names import clean_name
 from impatience_server.tournaments.pasted_names import read_names
-from impatience_server.web.app import ROUTES
+from impatience_server.web.app import ROUTES, route_socket
 from tests.rig.wire import assert_refused
 
 MARKS = "a" + "\u0301\u0316" * 65_000
@@ -113,6 +123,8 @@ def test_the_benchmark_has_inputs_for_every_route_and_message():
     assert all(isinstance(route, Route) for route in ROUTES)
     for target in targets():
         assert set(target.parts) <= {*FIXED_PARTS, *MADE_PARTS}, target.path
+    assert inspect.getsource(route_socket).count('case ["ws"') == len(SOCKETS)
+    assert topic_labels(dict.fromkeys(MADE_PARTS, ("22",)))["replay"] == "replay:22"
     [preview] = [target for target in targets() if target.path.endswith("/roster/preview")]
     sizes = [len(request.body) for request in requests_to(preview, dict.fromkeys(MADE_PARTS, ("22",)))]
     assert preview.max_body_bytes - 100 < max(sizes) <= preview.max_body_bytes
