@@ -8,6 +8,7 @@ from collections import Counter
 from enum import Enum
 from functools import cache
 from importlib import import_module
+from inspect import getdoc
 from itertools import groupby, pairwise
 from pathlib import Path
 from pkgutil import walk_packages
@@ -22,6 +23,7 @@ from impatience_server.base.errors import Code
 from impatience_server.web.openapi.shapes import DESCRIBED_AS
 from impatience_server.web.routes import api_operations
 from impatience_server.web.routing import VARIANT
+from impatience_server.web.topics import TOPICS
 from tests.rig.wire_types import is_struct
 
 FOLDER = Path(__file__).parents[2] / "docs/reference"
@@ -243,6 +245,18 @@ class Reference:
         signature = sentences(f"`{shape_of(cls).tag}`", fields_of(cls) and self._type(cls))
         return "\n".join([f"- {signature}: {meaning(cls)}" if meaning(cls) else f"- {signature}", *self._notes(cls)])
 
+    def topics(self):
+        yield "# Topics"
+        yield (
+            "These are the documents that a socket can [follow](../programming/websockets.md#following-a-topic). Words "
+            "in capitals stand for an id or a name. A topic marked \\* is the player's own, and needs `/ws/lobby`."
+        )
+        yield "\n".join(self._topic(name, *declared) for name, declared in TOPICS.items())
+
+    def _topic(self, name, topic, key):
+        label = {None: f"`{name}`", "own": rf"`{name}`\*"}.get(key) or f"`{name}:{key.upper()}`"
+        return f"- {label}: {as_on_the_wire(getdoc(topic.read))}"
+
     def documents(self):
         yield "# Documents"
         yield (
@@ -288,7 +302,7 @@ class Reference:
 
 def generate():
     reference = Reference()
-    pages = (reference.routes, reference.messages, reference.documents, reference.errors)
+    pages = (reference.routes, reference.messages, reference.topics, reference.documents, reference.errors)
     return {FOLDER / f"{page.__name__}.md": "\n\n".join(filter(None, (HEADER, *page()))) + "\n" for page in pages}
 
 
