@@ -11,10 +11,8 @@ from impatience_server.players.preferences import CHOICES
 from impatience_server.races.kinds import Origin
 from impatience_server.web.openapi.document import describe_api
 from tests.rig import reference
+from tests.rig.manual import DOCS, PAGES, ROOT
 
-ROOT = Path(__file__).parents[1]
-DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 FOLDERS = ("engine", "server", "client", "sql", "tests", "bench", "docs", "scripts", "deploy", ".ci")
 SOURCE_SUFFIXES = (".py", ".js", ".html", ".css", ".toml", ".sql", ".md", ".yml")
 PATHS = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*") if "node_modules" not in path.parts]

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import pytest
 
 from tests.rig.events import attending, organise, reaches
+from tests.rig.manual import PAGES, ROOT
 from tests.rig.processes import IMPATIENCE, environment
-from tests.test_docs import PAGES, ROOT
 
 _BLOCK = re.compile(r"^(?: *<!-- not run: ([^\n]+) -->\n)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 _RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euo", "pipefail", "-c"]}

@@ -33,7 +33,7 @@ class TimedSeat(Protocol):
     credit_ms: int
 
 
-class Standing(NamedTuple):
+class SeatResult(NamedTuple):
     status: SeatStatus
     peak: int
     time_ms: int
@@ -73,7 +73,7 @@ def is_unfinished(seat: TimedSeat, end_ms: int) -> bool:
     return ms is None or (ms > end_ms and seat.status is not SeatStatus.CLEARED)
 
 
-def places(standings: Sequence[Standing]) -> list[int]:
+def places(standings: Sequence[SeatResult]) -> list[int]:
     """Each seat's place, from 1. Equal seats share one."""
     keys = [(1, 0, 0) if status is SeatStatus.RESIGNED else (0, -peak, time_ms) for status, peak, time_ms in standings]
     in_order = sorted(keys)

@@ -2,7 +2,7 @@
 
 from .errors import BadReplay, EngineError, quoted
 from .game import Game
-from .race import SeatStatus, Standing, places
+from .race import SeatResult, SeatStatus, places
 from .replay import Replay, ReplaySeat
 from .seeds import clean_seed, commitment
 from .variants import find_variant
@@ -21,7 +21,7 @@ def verify_replay(replay: Replay) -> None:
         game = Game(variant.name, seed)
         _play_through(label, seat, game, replay.time_limit_s * 1000)
         _check_figures(label, seat, game, replay.time_limit_s * 1000)
-    earned = places([Standing(seat.status, seat.peak, seat.time_ms) for seat in replay.seats])
+    earned = places([SeatResult(seat.status, seat.peak, seat.time_ms) for seat in replay.seats])
     for label, seat, place in zip(labels, replay.seats, earned, strict=True):
         _expect(label, "place", seat.place, None if replay.aborted else place)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from impatience_engine import SeatStatus
-from impatience_engine.race import Standing, credit_for_wait, ends_at, idle_at, places
+from impatience_engine.race import SeatResult, credit_for_wait, ends_at, idle_at, places
 
 LIMIT = 900_000
 
@@ -71,10 +71,10 @@ def test_idleness_counts_from_the_first_done_seat_or_a_later_move():
     ],
 )
 def test_places(standings, expected):
-    assert places([Standing(SeatStatus(status), *rest) for status, *rest in standings]) == expected
+    assert places([SeatResult(SeatStatus(status), *rest) for status, *rest in standings]) == expected
 
 
-@given(st.lists(st.builds(Standing, st.sampled_from(SeatStatus), st.integers(0, 3), st.integers(0, 3)), min_size=1))
+@given(st.lists(st.builds(SeatResult, st.sampled_from(SeatStatus), st.integers(0, 3), st.integers(0, 3)), min_size=1))
 def test_a_place_is_one_more_than_the_seats_ahead_whatever_their_order(standings):
     result = places(standings)
     assert all(place == 1 + sum(other < place for other in result) for place in result)

@@ -7,7 +7,7 @@ import pytest
 
 from impatience_engine import SeatStatus
 from impatience_engine import tournaments as t
-from impatience_engine.race import Standing
+from impatience_engine.race import SeatResult
 from impatience_engine.tournaments.scoring import recount
 
 from .events import column, players
@@ -32,7 +32,7 @@ def play_round(event, *runs):
         if run is None:
             t.run_missed(event, match.id)
         else:
-            t.run_ended(event, match.id, Standing(*run))
+            t.run_ended(event, match.id, SeatResult(*run))
     t.advance(event)
 
 
@@ -61,7 +61,7 @@ def test_total_time_breaks_a_tie_and_counts_the_limit_for_a_table_not_cleared():
 def test_a_round_scores_only_when_it_is_over_and_a_replayed_one_leaves_no_mark():
     event = begin(3, rounds=1)
     first, second, _ = call(event)
-    t.run_ended(event, first.id, Standing(CLEARED, 52, 1000))
+    t.run_ended(event, first.id, SeatResult(CLEARED, 52, 1000))
     t.run_missed(event, second.id)
     assert not call(event)
     assert set(column(event, "points").values()) == set(column(event, "tie_break").values()) == {0}
@@ -96,7 +96,7 @@ def test_rough_play_ends_with_tallies_that_follow_from_the_runs(size):
                 t.run_missed(event, match.id)
             else:
                 status = random.choice([STOPPED, RESIGNED])
-                t.run_ended(event, match.id, Standing(status, random.randrange(4), random.randrange(3)))
+                t.run_ended(event, match.id, SeatResult(status, random.randrange(4), random.randrange(3)))
     assert event.is_over
     assert event.rounds == 4 or len(event.withdrawn) == size
     stored = msgspec.json.decode(msgspec.json.encode(event), type=t.Event)

@@ -114,3 +114,15 @@ class Page:
             self.event = updated(self.event, update)
             if not update.get("more") and condition(self.event):
                 return self.event
+
+
+def order(event):
+    return [row["player"] for row in event["standings"]]
+
+
+def ids(players):
+    return [player["id"] for player in players]
+
+
+def live(event):
+    return [match for match in event["matches"] if match["live_race"]]

@@ -164,3 +164,8 @@ class Valkey:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+def assert_one_line(result, cause):
+    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (1, "", 1), result.stderr
+    assert cause in result.stderr

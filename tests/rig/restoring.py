@@ -17,3 +17,12 @@ async def going_back(node):
     yield
     await node.sql(f"UPDATE seats SET ({_PLAY}) = (SELECT {_PLAY} FROM remembered WHERE id = seats.id)")
     await asyncio.to_thread(node.start)
+
+
+async def go_down(node, seconds, *race_ids):
+    """Kill the only node, and bring it back as if so long had passed."""
+    node.kill()
+    for race_id in race_ids:
+        await node.pass_time(race_id, seconds)
+    await node.sql("UPDATE service SET alive_at = alive_at - $1 * interval '1 s'", seconds)
+    await asyncio.to_thread(node.start)

@@ -1,7 +1,7 @@
 """Games with known faults in them, for the review to find."""
 
 from impatience_engine import Game, SeatStatus
-from impatience_engine.race import Standing, places
+from impatience_engine.race import SeatResult, places
 from impatience_engine.seeds import clean_seed, commitment
 from tests.engine.tables import winning_game
 
@@ -43,7 +43,7 @@ def replay_of(variant, seed, *plays, endings=None, aborted=False):
         seat["status"] = "cleared" if game.is_cleared else endings.get(number, "unfinished")
         seat["done_ms"] = min(clears) if is_cut_off else moves[-1][0] if moves else 0
         seats.append(seat | {"peak": game.peak, "time_ms": game.peak_ms, "score": game.score, "undos": game.undos})
-    earned = places([Standing(SeatStatus(seat["status"]), seat["peak"], seat["time_ms"]) for seat in seats])
+    earned = places([SeatResult(SeatStatus(seat["status"]), seat["peak"], seat["time_ms"]) for seat in seats])
     return {
         "format": "impatience-replay",
         "version": 1,

@@ -10,9 +10,8 @@ from playwright.async_api import expect
 from impatience_engine import Game
 from tests.rig.browser import DESKTOP, PHONE
 from tests.rig.clipboard import copied_by
-from tests.rig.events import deal, reaches
+from tests.rig.events import deal, live, reaches
 from tests.rig.time_trials import SEED, WIN, answer_call, finish, stock_the_known_deal
-from tests.server.test_tournaments import live
 
 NAME = "Пасьянс по пятницам"
 MEMBERS = "Анна Борис Вера Глеб Дарья Егор Жанна Захар Инна Кирилл Лев Мария Нина".split()  # noqa: SIM905

@@ -6,9 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from tests.rig.browser import DESKTOP, PHONE
-from tests.rig.events import deal, organise, reaches
-from tests.server.test_outages import go_down
-from tests.server.test_tournaments import live
+from tests.rig.events import deal, live, organise, reaches
+from tests.rig.restoring import go_down
 
 NAME = "Кубок клуба любителей пасьянса"
 WORDS = {

@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from ..errors import EngineError
-from ..race import Standing
+from ..race import SeatResult
 
 
 class BadField(EngineError):
@@ -66,7 +66,7 @@ class Match(Struct, omit_defaults=True):
     is_dealt: bool = False  # a race was dealt that isn't among the wins and ties, such as the live one
     idle_races: int = 0  # those in which neither player got anywhere
     # In a heat a match has one player. Its place and points come when the whole heat is over.
-    run: Standing | None = None
+    run: SeatResult | None = None
     place: int | None = None
     points: int = 0
 

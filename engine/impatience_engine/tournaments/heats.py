@@ -1,12 +1,12 @@
 """What each race means in a heat: a round in which everyone races one deal, each in a match and a race of their own."""
 
-from ..race import Standing
+from ..race import SeatResult
 from .attendance import turned_up
 from .event import Event, Heat, MatchStatus, Outcome
 from .results import finish
 
 
-def run_ended(event: Event, match_id: int, run: Standing) -> None:
+def run_ended(event: Event, match_id: int, run: SeatResult) -> None:
     """The run gets its place and its points when the whole heat is over."""
     match = event.matches[match_id]
     match.run = run

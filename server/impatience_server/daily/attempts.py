@@ -18,7 +18,7 @@ from ..races.kinds import Origin
 from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_race
 from ..races.secrecy import Seal
-from .standing import HELD, RESULTS, standings_on, streak_on
+from .places import HELD, RESULTS, standings_on, streak_on
 
 _BOARD_SIZE: Final = 100
 _COUNTDOWN_S: Final = 3

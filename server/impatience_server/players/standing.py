@@ -14,7 +14,7 @@ from .steps import BAN, UNBAN
 from .tokens import restore_guests_token, revoke_tokens
 
 
-class Standing(NamedTuple):
+class PlayerStatus(NamedTuple):
     is_banned: bool
     is_erased: bool
     is_moderator: bool
@@ -28,15 +28,15 @@ async def set_moderator(connection: Connection, player_id: str, is_appointed: bo
     await connection.execute("UPDATE players SET moderator = $2 WHERE id = $1", player_id, is_appointed)
 
 
-async def lock_standing(connection: Connection, player_id: str) -> Standing:
+async def lock_standing(connection: Connection, player_id: str) -> PlayerStatus:
     return await read_standing(connection, player_id, lock="FOR NO KEY UPDATE")
 
 
-async def read_standing(database: Pool | Connection, player_id: str, lock: str = "") -> Standing:
+async def read_standing(database: Pool | Connection, player_id: str, lock: str = "") -> PlayerStatus:
     row = await database.fetchrow(f"SELECT banned, erased, moderator FROM players WHERE id = $1 {lock}", player_id)
     if row is None:
         raise no_such("player", player_id)
-    return Standing(*row)
+    return PlayerStatus(*row)
 
 
 async def impose_name(connection: Connection, player_id: str, name: str) -> str:

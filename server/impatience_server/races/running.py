@@ -9,7 +9,7 @@ from impatience_engine import SeatStatus
 from impatience_engine.race import (
     IDLE_MS,
     MAX_CREDIT_A_WAIT_MS,
-    Standing,
+    SeatResult,
     done_at,
     ends_at,
     idle_at,
@@ -173,7 +173,7 @@ class RunningRace:
                 seat.play_ghost_until(math.inf)
             elif is_unfinished(seat, end_ms):
                 seat.end_play(SeatStatus.UNFINISHED, end_ms)
-        earned = places([Standing(seat.status, seat.peak, seat.time_ms) for seat in self._seats])
+        earned = places([SeatResult(seat.status, seat.peak, seat.time_ms) for seat in self._seats])
         for seat, place in zip(self._seats, earned, strict=True):
             ahead = [
                 other

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Final
 
 from impatience_engine import SeatStatus
-from impatience_engine.race import Standing, places
+from impatience_engine.race import SeatResult, places
 from impatience_engine.tournaments import Event
 from impatience_protocol.documents import Player
 from impatience_protocol.tournaments import HeatBoard, HeatRow
@@ -28,7 +28,7 @@ async def runners_of(connection: Connection, event: Event | None) -> list[Runner
 
 def board_of(event: Event, runners: list[Runner], players: Mapping[str, Player]) -> HeatBoard:
     assert event.heat
-    earned = places([Standing(runner.status, runner.peak, runner.time_ms) for runner in runners])
+    earned = places([SeatResult(runner.status, runner.peak, runner.time_ms) for runner in runners])
     leaders = sorted(zip(earned, runners, strict=True), key=lambda pair: (pair[0], pair[1].player_id))[:_ROWS]
     statuses = Counter(runner.status for runner in runners)
     peaks = Counter(runner.peak for runner in runners if runner.status is not SeatStatus.RESIGNED)

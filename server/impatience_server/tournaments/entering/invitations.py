@@ -9,7 +9,7 @@ from ...base.limits import MAX_INVITATIONS
 from ...base.slices import paced
 from ...players.store import read_players
 from ..change import TournamentChange
-from ..pasted_names import PastedNames, name_key
+from .pasted_names import PastedNames, name_key
 
 
 async def read_roster(database: Pool | Connection, tournament_id: str) -> InvitationList:

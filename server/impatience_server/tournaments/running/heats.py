@@ -9,7 +9,7 @@ from typing import Final
 
 from impatience_engine import SeatStatus
 from impatience_engine import tournaments as engine
-from impatience_engine.race import IDLE_MS, Standing, done_at
+from impatience_engine.race import IDLE_MS, SeatResult, done_at
 from impatience_engine.tournaments import Heat, Match
 from impatience_protocol.documents import HeatFacts, RaceStatus
 
@@ -43,7 +43,7 @@ async def take_run(change: TournamentChange, race: RaceRecord) -> None:
         return
     del change.awaited_races[race.id]
     if race.status is RaceStatus.OVER:
-        engine.run_ended(change.event, match_id, Standing(seat.status, seat.peak, seat.time_ms))
+        engine.run_ended(change.event, match_id, SeatResult(seat.status, seat.peak, seat.time_ms))
         done_ms = done_at(seat) or 0
         heat.first_done_ms = done_ms if heat.first_done_ms is None else min(heat.first_done_ms, done_ms)
     elif race.absent:

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from impatience_protocol.documents import Player
 from impatience_protocol.ladder import Rating
 
-from ...daily.standing import Standing, standings_on, streak_on, variants_played_on
+from ...daily.places import DailyPlace, standings_on, streak_on, variants_played_on
 from ...duels.listings import count_waiting_runs
 from ...lobby.visits import Happening, happenings_since, note_visit
 from ...moderation.cases import count_waiting_cases
@@ -24,9 +24,9 @@ from .rendering import page
 class Welcome(NamedTuple):
     ratings: dict[str, Rating]
     played_today: set[str]
-    standings_today: list[Standing]
+    standings_today: list[DailyPlace]
     streak: int
-    final_standings: list[Standing]
+    final_standings: list[DailyPlace]
     """On the daily deals of the last visit's day, if that day is over."""
     happenings: list[Happening]
     follows_anyone: bool

@@ -26,11 +26,11 @@ from ...node import Node
 from ...players.standing import is_moderator
 from ...tournaments import announcements
 from ...tournaments.change import TournamentChange
+from ...tournaments.documents.exports import INVITATION_COLUMNS, as_csv, invitation_rows
 from ...tournaments.entering import admission, invitations
-from ...tournaments.exports import INVITATION_COLUMNS, as_csv, invitation_rows
+from ...tournaments.entering.pasted_names import read_names
 from ...tournaments.organising import co_organisers, editing, moderation
 from ...tournaments.organising.acts import event_run_by, require_organiser
-from ...tournaments.pasted_names import read_names
 from ...tournaments.series import repeats
 from ...tournaments.series.placings import podiums_of
 from ...tournaments.series.seasons import read_series

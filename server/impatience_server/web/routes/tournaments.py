@@ -16,8 +16,8 @@ from ...node import Node
 from ...players.standing import is_moderator
 from ...tournaments.change import TournamentChange
 from ...tournaments.documents import public
+from ...tournaments.documents.exports import COLUMNS, Row, as_csv, columns_of, rows_of
 from ...tournaments.entering import admission, entries
-from ...tournaments.exports import COLUMNS, Row, as_csv, columns_of, rows_of
 from ...tournaments.organising import acts, moderation
 from ...tournaments.series import repeats
 from ...tournaments.terms import clean_entry_code, settle_terms

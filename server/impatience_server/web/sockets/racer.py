@@ -42,7 +42,7 @@ from ...races.seat import SeatRecord
 _READER: Final[Reader[FromRacer]] = Reader(FromRacer)
 _RETRY_S: Final = 2
 
-_Standing: TypeAlias = tuple[int, int, int | None, SeatStatus]
+_Progress: TypeAlias = tuple[int, int, int | None, SeatStatus]
 """What rivals are told of a seat: its cards at home, its peak, its percent and its status."""
 
 
@@ -67,10 +67,10 @@ class Racer:
         """The one being handled, so that its refusal can name it."""
         self._is_leaving = False
         self._told_room: Race | None = None
-        self._told_figures: list[_Standing] = []
+        self._told_figures: list[_Progress] = []
         self._told_end = False
         self._told_rematch: str | None = None
-        self._announced: _Standing = (0, 0, 0, SeatStatus.PLAYING)
+        self._announced: _Progress = (0, 0, 0, SeatStatus.PLAYING)
         self._announces_every_move = False
         self._is_holding_news = False
         """Whether news of the race's end is being held back until the racer's moves have been answered."""
@@ -264,8 +264,8 @@ class Racer:
         game = played or Game(race.variant, race.seed)
         self._referee = Referee(race, seat, game, self._channel, self._node.journal, self)
         self._told_room = None
-        self._told_figures = [_standing(each) for each in race.seats]
-        self._announced, self._announces_every_move = _standing(seat), race.shows_cards
+        self._told_figures = [_progress(each) for each in race.seats]
+        self._announced, self._announces_every_move = _progress(seat), race.shows_cards
         if seat.status is SeatStatus.PLAYING:
             self._channel.pulse.report_silences(self._note_silence, time.monotonic())
         return self._referee
@@ -281,7 +281,7 @@ class Racer:
 
     def _send_progress(self, race: RaceRecord, own_number: int) -> None:
         for number, seat in enumerate(race.seats):
-            if number != own_number and (figures := _standing(seat)) != self._told_figures[number]:
+            if number != own_number and (figures := _progress(seat)) != self._told_figures[number]:
                 self._told_figures[number] = figures
                 can_wait = self._node.load.is_busy and seat.status is SeatStatus.PLAYING
                 (self._channel.send_soon if can_wait else self._channel.send)(progress_of(race, number))
@@ -320,7 +320,7 @@ class Racer:
             self.catch_up(self._feed.race)
 
 
-def _standing(seat: SeatRecord) -> _Standing:
+def _progress(seat: SeatRecord) -> _Progress:
     return seat.foundation, seat.peak, seat.percent, seat.status
 
 

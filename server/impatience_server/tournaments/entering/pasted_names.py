@@ -9,11 +9,11 @@ from typing import Final, NamedTuple
 
 from impatience_engine.errors import quoted
 
-from ..base.errors import Code, Refusal
-from ..base.limits import MAX_NAME_LENGTH, MAX_ROSTER_LINES, MAX_ROSTER_ROW_LENGTH
-from ..base.slices import paced
-from ..players.names import clean_name
-from .exports import is_read_as_text
+from ...base.errors import Code, Refusal
+from ...base.limits import MAX_NAME_LENGTH, MAX_ROSTER_LINES, MAX_ROSTER_ROW_LENGTH
+from ...base.slices import paced
+from ...players.names import clean_name
+from ..documents.exports import is_read_as_text
 
 _NAME_PARTS: Final = re.compile(
     r"((first|last|given|family|full|player'?s?|member'?s?) ?)?names?|surname|forename|имя|имена|фамилия|отчество"

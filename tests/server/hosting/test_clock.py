@@ -6,9 +6,8 @@ import time
 
 import pytest
 
+from tests.rig.finishes import SEED, clear, one_move_from_clearing, result
 from tests.rig.wire import eventually
-
-from .test_faults import SEED, clear, one_move_from_clearing, result
 
 
 @pytest.mark.parametrize("step_s", [-30, 30])

@@ -9,10 +9,8 @@ import asyncpg
 import pytest
 
 from impatience_engine import read_replay, verify_replay
-from tests.rig.events import deal, organise, reaches
+from tests.rig.events import deal, ids, live, order, organise, reaches
 from tests.rig.wire import assert_refused, eventually
-
-from .test_tournaments import ids, live, order
 
 
 def acts(event):

@@ -2,6 +2,7 @@
 
 import re
 
+from tests.rig.solo import play_alone
 from tests.rig.wire import PASSWORD, assert_refused, eventually
 
 
@@ -106,18 +107,6 @@ async def test_a_guests_follows_and_blocks_go_with_them_when_they_log_in(wire, n
     assert {each["id"] for each in blocks} == {blocked["id"], pest["id"]}
     follows = (await wire.get(node, "/api/me/follows", account))["follows"]
     assert [each["player"]["id"] for each in follows] == [ben["id"]]
-
-
-async def play_alone(wire, node, who, ending="stop", path="/api/daily/vegas"):
-    race_id = (await wire.post(node, path, who, variant="vegas"))["id"]
-    racer = await wire.seat(node, race_id, who)
-    await racer.send("ready")
-    await racer.until("state", lambda state: state["race"]["status"] == "countdown")
-    await node.pass_time(race_id, 3)
-    await racer.until("start")
-    await racer.send(ending)
-    await racer.until("end")
-    return race_id
 
 
 async def test_the_daily_place_the_streak_and_the_news_of_a_return(wire, own_node, not_near_midnight):

@@ -8,12 +8,7 @@ import psutil
 import pytest
 
 from impatience_server.base.bundle import bundled
-from tests.rig.processes import free_port, impatience
-
-
-def assert_one_line(result, cause):
-    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (1, "", 1), result.stderr
-    assert cause in result.stderr
+from tests.rig.processes import assert_one_line, free_port, impatience
 
 
 def postmaster(data_dir):

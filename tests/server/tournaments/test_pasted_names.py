@@ -3,8 +3,8 @@
 import pytest
 
 from impatience_server.base.errors import Refusal
-from impatience_server.tournaments.exports import is_read_as_text
-from impatience_server.tournaments.pasted_names import read_names
+from impatience_server.tournaments.documents.exports import is_read_as_text
+from impatience_server.tournaments.entering.pasted_names import read_names
 
 NAMES = ["Anna Ivanova", "Борис Ёлкин", "May O'Neil"]
 

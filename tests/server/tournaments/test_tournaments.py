@@ -5,20 +5,8 @@ from collections import Counter
 
 import pytest
 
-from tests.rig.events import Page, attending, organise, reaches
+from tests.rig.events import Page, attending, ids, live, order, organise, reaches
 from tests.rig.wire import assert_refused
-
-
-def order(event):
-    return [row["player"] for row in event["standings"]]
-
-
-def ids(players):
-    return [player["id"] for player in players]
-
-
-def live(event):
-    return [match for match in event["matches"] if match["live_race"]]
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,8 @@ import pytest
 
 from impatience_client import Client, Refused
 from tests.rig.accounts import play
+from tests.rig.solo import play_alone
 from tests.rig.wire import PASSWORD, assert_refused, eventually
-
-from .test_presence import play_alone
 
 
 async def try_challenge(wire, node, sender, recipient, **terms):

@@ -79,7 +79,7 @@ async def test_a_far_racer_who_plays_faster_wins_though_they_clear_later(wire, n
 
 def first_release(directory, *arguments):
     folders = ["engine", "protocol", "client", "server", "cli"]
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, *folders], cwd=Path(__file__).parents[2])
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, *folders], cwd=Path(__file__).parents[3])
     subprocess.run(["tar", "x"], input=archive, cwd=directory, check=True)
     command = [sys.executable, "-m", "impatience_cli", *arguments]
     return subprocess.run(command, cwd=directory, env=environment(PYTHONPATH=":".join(folders)))

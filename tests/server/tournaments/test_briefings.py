@@ -1,8 +1,6 @@
 """Each player is told what a change did to them, and what follows."""
 
-from tests.rig.events import deal, organise
-
-from .test_tournaments import live
+from tests.rig.events import deal, live, organise
 
 
 def listening(wire, node, who):

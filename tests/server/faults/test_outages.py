@@ -10,18 +10,10 @@ from tests.engine.tables import winning_game
 from tests.rig.events import organise, reaches
 from tests.rig.link import linked_to_postgres
 from tests.rig.replays import verified_replay
+from tests.rig.restoring import go_down
 from tests.rig.wire import eventually
 
 SEED, WIN = winning_game("klondike-1")
-
-
-async def go_down(node, seconds, *race_ids):
-    """Kill the only node, and bring it back as if so long had passed."""
-    node.kill()
-    for race_id in race_ids:
-        await node.pass_time(race_id, seconds)
-    await node.sql("UPDATE service SET alive_at = alive_at - $1 * interval '1 s'", seconds)
-    await asyncio.to_thread(node.start)
 
 
 async def settled(wire, node, race_id, who):

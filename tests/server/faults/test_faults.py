@@ -9,14 +9,12 @@ import asyncpg
 import pytest
 from websockets import ConnectionClosed
 
-from tests.engine.tables import winning_game
 from tests.rig.events import organise, reaches
+from tests.rig.finishes import SEED, WIN, clear, one_move_from_clearing, result
 from tests.rig.link import linked_to_postgres
 from tests.rig.processes import impatience
 from tests.rig.replays import verified_replay
 from tests.rig.wire import eventually
-
-SEED, WIN = winning_game("klondike-1")
 
 
 @pytest.fixture
@@ -27,22 +25,6 @@ async def cluster(own_node, database_url, valkey):
         yield shaky, link, await asyncio.to_thread(sound.wait_until_up)
         link.flowing.set()
         await asyncio.to_thread(shaky.stop)
-
-
-async def one_move_from_clearing(*racers):
-    for racer in racers:
-        await racer.send_moves(WIN[:-1])
-    for racer in racers:
-        await racer.until("ok", n=len(WIN) - 1)
-
-
-async def clear(racer):
-    await racer.send("move", n=len(WIN), m=WIN[-1])
-
-
-async def result(racer):
-    race = (await racer.until("end"))["race"]
-    return race["status"], [seat["place"] for seat in race["seats"]]
 
 
 async def health(wire, node):

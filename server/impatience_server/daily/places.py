@@ -25,7 +25,7 @@ FROM daily_attempts attempt JOIN races ON races.id = race_id WHERE player_id = $
 """
 
 
-class Standing(NamedTuple):
+class DailyPlace(NamedTuple):
     day: date
     variant: str
     place: int
@@ -35,8 +35,8 @@ class Standing(NamedTuple):
     """If not, as for a guest, the place is the one that they would have."""
 
 
-async def standings_on(pool: Pool, player_id: str, day: date) -> list[Standing]:
-    return [Standing(*row) for row in await pool.fetch(_STANDINGS, player_id, day)]
+async def standings_on(pool: Pool, player_id: str, day: date) -> list[DailyPlace]:
+    return [DailyPlace(*row) for row in await pool.fetch(_STANDINGS, player_id, day)]
 
 
 async def variants_played_on(pool: Pool, player_id: str, day: date) -> set[str]:

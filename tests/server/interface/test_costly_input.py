@@ -36,7 +36,7 @@ from impatience_server.net.frames import end_of_short_frame, payload_of
 from impatience_server.players.identity import own_cookies
 from impatience_server.players.lookalikes import clean_account_name, keys_of, login_key
 from impatience_server.players.names import clean_name
-from impatience_server.tournaments.pasted_names import read_names
+from impatience_server.tournaments.entering.pasted_names import read_names
 from impatience_server.web.app import ROUTES, route_socket
 from tests.rig.wire import assert_refused
 

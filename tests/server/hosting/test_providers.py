@@ -22,10 +22,9 @@ from impatience_server.base.urls import split_url
 from impatience_server.cluster.bus import ValkeyBus
 from impatience_server.run.embedded.programs import find_valkey
 from tests.rig.link import link_to
-from tests.rig.processes import create_database, free_port, impatience, query
+from tests.rig.processes import assert_one_line, create_database, free_port, impatience, query
 from tests.rig.provider import PASSWORD, make_certificate, pgbouncer, scratch_directory, tcp_postgres
 from tests.rig.wire import eventually
-from tests.server.test_starting import assert_one_line
 
 
 @pytest.fixture(scope="module")

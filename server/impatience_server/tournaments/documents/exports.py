@@ -10,7 +10,7 @@ from impatience_engine.tournaments import Standing
 from impatience_protocol.clubs import Invitation
 from impatience_protocol.tournaments import Match, Tournament
 
-from ..base.slices import paced
+from ...base.slices import paced
 
 Row: TypeAlias = dict[str, str | float | None]
 

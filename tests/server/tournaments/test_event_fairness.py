@@ -5,11 +5,9 @@ import io
 
 import pytest
 
-from tests.rig.events import attending, deal, organise, reaches
+from tests.rig.events import attending, deal, ids, live, order, organise, reaches
+from tests.rig.restoring import go_down
 from tests.rig.wire import PASSWORD, eventually
-
-from .test_outages import go_down
-from .test_tournaments import ids, live, order
 
 
 async def started(wire, node, entrants, **terms):
