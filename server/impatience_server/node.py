@@ -3,11 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from .base.database import OUTAGE, Pool, open_pool
+from .base.database import OUTAGE, Pool, message_of, open_pool
 from .base.errors import CannotStart
 from .base.migrations import finish_migrating, migrate
 from .base.settings import Settings
-from .base.urls import cause_of
 from .cluster.bus import Bus, ValkeyBus
 from .cluster.wiring import Core
 from .daily import wiring as daily
@@ -62,5 +61,5 @@ async def running_node(settings: Settings, database_url: str) -> AsyncIterator[N
             await node.start()
             node.background.start(finish_migrating(pool, put_off))
         except OUTAGE as error:
-            raise CannotStart(f"the database failed during the start: {cause_of(error)}") from None
+            raise CannotStart(f"the database failed during the start: {message_of(error)}") from None
         yield node

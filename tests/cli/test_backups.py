@@ -95,7 +95,9 @@ async def test_a_backup_made_in_mid_race_is_restored_and_played_on(run, own_node
     await assert_refused(run(restore, file, own_url), "isn't empty")
 
 
-@pytest.mark.parametrize(("saved", "target"), [("cards", "public"), ("public", "cards"), ('"My.Cards"', "races")])
+@pytest.mark.parametrize(
+    ("saved", "target"), [("cards", "public"), ("public", "cards"), ('"My.it\'s"', "races"), ("a", '"b,\'c"')]
+)
 async def test_only_our_schema_is_saved_and_it_loads_into_the_targets(
     run, own_node, wire, postgres_url, tmp_path, saved, target
 ):

@@ -38,6 +38,8 @@ OUTAGE: Final = (
 )
 """What a query raises when it is worth trying again: Postgres is down, unreachable or out of room, or gave way."""
 
+NO_ANSWER: Final = "no answer from Postgres, or from its synchronous standby"
+
 _SESSION: Final = {
     "timezone": "UTC",
     "jit": "off",
@@ -197,6 +199,8 @@ def drop_connections() -> None:
 
 def message_of(error: BaseException) -> str:
     """Why a query failed. Postgres's details are left out, since they can quote a row, and so a seed."""
+    if isinstance(error, TimeoutError | asyncpg.ConnectionDoesNotExistError):
+        return f"the connection was lost, or there was {NO_ANSWER}"
     return getattr(error, "message", None) or cause_of(error)
 
 

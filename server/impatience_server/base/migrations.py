@@ -58,8 +58,12 @@ SELECT indexrelid::regclass::text FROM pg_index WHERE indrelid = $1::text::regcl
 """
 _FIRST_IN_SEARCH_PATH: Final = """
 SELECT format('CREATE SCHEMA IF NOT EXISTS %I', (parse_ident(name))[1])
-FROM regexp_split_to_table(current_setting('search_path'), ' *, *') name
+FROM regexp_matches(current_setting('search_path'), '(?:"[^"]*")+|[^ ,]+', 'g') found, unnest(found) name
 WHERE current_schema() IS NULL AND name NOT IN ('"$user"', '""', '')
+"""
+_SCHEMA_OF_SITE: Final = """
+SELECT relnamespace::regnamespace::text, quote_ident(current_schema()) FROM pg_class
+WHERE oid = to_regclass('seats') AND to_regclass('migrations') IS NOT NULL AND to_regclass('races') IS NOT NULL
 """
 
 
@@ -99,7 +103,8 @@ async def require_migrated(connection: Connection) -> None:
     with _explaining():
         missing = await _missing(connection)
     if any(not migration.awaits_older_nodes for migration, _ in missing):
-        raise CannotStart("the database isn't ready for this release: start the server, or run impatience migrate")
+        schema = await connection.fetchval("SELECT current_schema()")
+        raise CannotStart(f"the schema {schema} isn't ready for this release: start a node, or run impatience migrate")
 
 
 async def prepare_schema(connection: Connection) -> None:
@@ -142,6 +147,9 @@ async def _tables(connection: Connection) -> dict[str, int]:
 
 async def _missing(connection: Connection) -> list[tuple[Migration, int]]:
     """Each comes with the number of its statements that are done."""
+    for found, first in await connection.fetch(_SCHEMA_OF_SITE):
+        if found != first:
+            raise CannotStart(f"the site is in the schema {found}, but search_path begins with {first}: name one alone")
     rows = await connection.fetch(_PROGRESS) if "migrations" in await _tables(connection) else []
     done: dict[int, int | None] = {row[0]: row[1] for row in rows}
     refuse_newer("the database", max(done, default=0))

@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from typing import Final, Protocol
 
 from ..base.background import logging_failure
-from ..base.database import OUTAGE, Pool, drop_connections, message_of
+from ..base.database import NO_ANSWER, OUTAGE, Pool, drop_connections, message_of
 from ..base.errors import unavailable
 from ..base.ids import new_id
 from ..base.logs import log
@@ -93,8 +93,7 @@ class Heartbeat:
     def storing(self) -> Iterator[None]:
         """Wrap a write that the node's health depends on."""
         node_id = self.node_id
-        cause = "no answer from Postgres, or from its synchronous standby"
-        timer = asyncio.get_running_loop().call_later(_GIVE_UP_AFTER_S, self.fail, node_id, cause)
+        timer = asyncio.get_running_loop().call_later(_GIVE_UP_AFTER_S, self.fail, node_id, NO_ANSWER)
         try:
             yield
         except Exception as error:

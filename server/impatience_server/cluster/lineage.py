@@ -22,8 +22,7 @@ _DATABASE: Final = "(SELECT oid FROM pg_database WHERE datname = current_databas
 _READ: Final = f"""
 SELECT id::text, NOT site.xmin = written_by OR database_oid <> {_DATABASE} AS was_loaded,
        database_oid IS NULL AS is_first_look, alive_at, array(SELECT id FROM nodes) AS node_ids,
-       postgres_started_at IS DISTINCT FROM pg_postmaster_start_time() AS has_restarted,
-       NOT EXISTS (SELECT FROM unbroken_run) AS has_recovered
+       postgres_started_at IS DISTINCT FROM pg_postmaster_start_time() AS has_restarted
 FROM site, service
 """
 _HAS_BEAT: Final = """
@@ -31,7 +30,6 @@ SELECT EXISTS (SELECT FROM nodes WHERE id = $1 AND seen_at >= $2)
     OR EXISTS (SELECT FROM node_faults WHERE node_id = $1 AND began >= $2)
 """
 _WRITE: Final = f"""
-WITH run AS (INSERT INTO unbroken_run DEFAULT VALUES ON CONFLICT DO NOTHING)
 UPDATE site SET written_by = pg_current_xact_id()::xid, postgres_started_at = pg_postmaster_start_time(),
                 database_oid = {_DATABASE}, id = CASE WHEN $1 THEN gen_random_uuid() ELSE id END RETURNING id::text
 """
@@ -70,7 +68,11 @@ class Lineage:
         await connection.execute("SELECT FROM site FOR UPDATE")
         [site] = await connection.fetch(_READ)
         beat, silence = own_beat or noted_beat(site["id"]), now - site["alive_at"]
-        if beat and now - beat.stored_until > FAULTS_KEPT:
+        is_new = site["has_restarted"] or site["was_loaded"]
+        # A new id on a database that has been looked at means that another node has already seen to the loss.
+        if beat and (
+            now - beat.stored_until > FAULTS_KEPT or (own_beat and site["id"] != self._site_id and not is_new)
+        ):
             beat = None
 
         # The nodes of the release before noted no beat.
@@ -80,12 +82,12 @@ class Lineage:
             sign = "it lacks a heartbeat that it had acknowledged"
         elif site["was_loaded"] and not own_beat:
             sign = "it is a copy"
-        elif site["has_recovered"] and silence > _LONGEST_CRASH and not (own_beat or has_stopped_cleanly):
-            sign = f"Postgres has been through recovery, and the last heartbeat is {silence.total_seconds():.0f} s old"
+        elif site["has_restarted"] and silence > _LONGEST_CRASH and not (own_beat or has_stopped_cleanly):
+            sign = f"Postgres has started again, and the last heartbeat is {silence.total_seconds():.0f} s old"
 
         if sign:
             log.warning("the database may have gone back in time, so its secrets are withdrawn", sign=sign)
-        if sign or site["has_restarted"] or site["was_loaded"]:
+        if sign or is_new:
             # A node knows only what it has published itself.
             was_alone = own_beat and site["node_ids"] == [own_beat.node_id] and silence < _REMEMBERED_FOR
             published = frozenset(each for _, each in self._published) if was_alone or not sign else None

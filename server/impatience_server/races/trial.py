@@ -57,7 +57,7 @@ class Trial:
     async def _attempt(self) -> str | None:
         try:
             async with self._pool.acquire() as connection:
-                await connection.execute("BEGIN; SET LOCAL lock_timeout = '1s'")
+                await connection.execute("BEGIN; SET LOCAL lock_timeout = '1s'; SET CONSTRAINTS ALL IMMEDIATE")
                 try:
                     await self._deal_and_end(connection)
                 finally:

@@ -1,6 +1,7 @@
 """When the database goes back in time, racers resume from what it has, and nothing that was shown stays a secret."""
 
 import asyncio
+import signal
 import subprocess
 
 import pytest
@@ -343,12 +344,12 @@ async def test_a_start_of_postgres_costs_only_the_undealt_seeds(servers, on_eith
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("how", ["base backup", "cold copy", "base backup, on a new machine"])
+@pytest.mark.parametrize("how", ["base backup", "cold copy", "cold copy, on a new machine"])
 async def test_a_copy_that_is_put_back_keeps_no_secret_and_no_key(servers, on_either, wire, tmp_path, how):
     original, copy = servers
     [node] = await on_either(1)
     kept = await stakes(wire, node)
-    if how == "cold copy":
+    if "cold copy" in how:
         await asyncio.to_thread(node.stop)
         await original.stop()
         await asyncio.to_thread(subprocess.run, ["cp", "-a", original.data, copy.data], check=True)
@@ -379,6 +380,17 @@ async def test_a_lone_node_knows_which_seeds_it_showed_in_the_lost_time(servers,
     await fail_over(wire, primary, replica, [node])
     assert (await race_as_it_is(wire, node, going_id, going))["status"] == "running"
     assert (await race_as_it_is(wire, node, ended_id, resigner))["status"] == "aborted"
+
+
+async def test_a_node_that_comes_back_late_does_not_withdraw_what_is_new_since_the_restore(wire, own_node):
+    late = own_node().start()
+    late.process.send_signal(signal.SIGSTOP)
+    await late.sql("WITH lost AS (DELETE FROM nodes) UPDATE site SET written_by = '0'")
+    kept = await stakes(wire, own_node().start())
+    late.process.send_signal(signal.SIGCONT)
+    await eventually(lambda: late.sql("SELECT WHERE (SELECT count(*) FROM nodes) = 2"))
+    await wire.get(late, "/healthz")
+    assert await kept(late) == PLAY | {"undealt seeds"}
 
 
 async def test_the_first_releases_pool_outlives_an_upgrade_but_not_a_restore(own_node, postgres_url, tmp_path):

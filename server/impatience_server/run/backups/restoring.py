@@ -71,13 +71,15 @@ def _load(archive: Archive, url: str, schema: str) -> None:
 
 def _adapted(script: Iterable[bytes], saved_schema: bytes, schema: bytes) -> Iterator[bytes]:
     """Moves the script to another schema, and has it analyse each table. Rows pass through untouched."""
-    qualified = re.compile(rb'(?<![\w."])' + re.escape(saved_schema) + rb"\.")
+    # A sequence is named in a string, where an apostrophe is doubled.
+    moves = {saved_schema: schema, b"'" + saved_schema.replace(b"'", b"''"): b"'" + schema.replace(b"'", b"''")}
+    qualified = re.compile(rb'(?<![\w."])(' + b"|".join(map(re.escape, moves)) + rb")\.")
     lines = iter(script)
     for saved in lines:
         # A Postgres before 17 doesn't know this setting.
         if saved.startswith(b"SET transaction_timeout "):
             continue
-        yield (line := qualified.sub(lambda _: schema + b".", saved))
+        yield (line := qualified.sub(lambda found: moves[found[1]] + b".", saved))
         if copying := re.match(rb"COPY (.+\.\w+) .*FROM stdin;", line):
             for row in lines:
                 yield row

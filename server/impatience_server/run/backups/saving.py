@@ -28,7 +28,7 @@ def back_up(data_dir: Path, file: Path) -> None:
 def _dump(url: str, draft: IO[bytes]) -> None:
     database = survey(url)
     if not OUR_TABLES.issubset(database.tables):
-        raise CannotStart("there is nothing to back up: no server has used this database")
+        raise CannotStart(f"there is nothing to back up: no server has used the schema {database.schema}")
     command, environment = connecting(find_postgres_clients(database.major) / "pg_dump", url)
     # Others are left out, since asking for `public` would make a restore create it. In quotes, a name is no pattern.
     others = (name if name.startswith('"') else f'"{name}"' for name in database.other_schemas)

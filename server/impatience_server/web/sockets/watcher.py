@@ -18,6 +18,8 @@ class Watcher(Listening):
 
     async def open(self, headers: Mapping[str, str]) -> None:
         if self._key_digest:
+            # A resting node has yet to notice if the database has just been put back, with a key that was revoked.
+            await self._node.heartbeat.require_commits()
             await self._node.key_holders.admit(self.channel, self._key_digest, self._race_id)
         broadcast = await self._node.broadcasts.enter(self._race_id, self._has_key, self.channel.address)
         self._has_entered = True
