@@ -2,12 +2,15 @@
 
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Final
 
 from msgspec import Meta, Raw, Struct
 
 from impatience_engine.race import MAX_SEATS, MAX_TIME_LIMIT_S, SeatStatus
 from impatience_engine.replay import ReplaySeat
+
+DEFAULT_DEAL: Final = "winnable"
+"""The kind of deal wherever none is chosen."""
 
 
 class RaceStatus(StrEnum):
@@ -226,7 +229,7 @@ class NewRace(Struct, frozen=True):
     """Text, or a number, whose digits are kept as they were written."""
     spectate: str = "sealed"
     delay_s: Annotated[int, Meta(ge=0, le=MAX_TIME_LIMIT_S)] = 0
-    deal: str = "winnable"
+    deal: str = DEFAULT_DEAL
     bots: Annotated[list[str], Meta(max_length=MAX_SEATS)] = []
 
 
