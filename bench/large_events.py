@@ -41,7 +41,8 @@ class _Entrant(BareSocket):
         self.race: str | None = None
 
     def heard(self, payload: bytes) -> None:
-        self.race = msgspec.msgpack.decode(payload).get("race", self.race)
+        if (message := msgspec.msgpack.decode(payload))["t"] == "matched":
+            self.race = message["race"]
 
 
 class _Seat(BareSocket):

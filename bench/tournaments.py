@@ -55,7 +55,9 @@ class _Lobby(BareSocket):
         self._field, self._guest = field, guest
 
     def heard(self, payload: bytes) -> None:
-        field, guest, race_id = self._field, self._guest, msgspec.msgpack.decode(payload)["race"]
+        if (message := msgspec.msgpack.decode(payload))["t"] != "matched":
+            return
+        field, guest, race_id = self._field, self._guest, message["race"]
         field.calls.setdefault(race_id, []).append((field.ended_at.get(guest["id"]), time.monotonic()))
         field.tasks.add(
             asyncio.create_task(_Seat(field, guest["id"]).connect(field.url, f"/ws/race/{race_id}", guest["token"]))
