@@ -120,6 +120,10 @@ class Node:
             self.process.send_signal(how)
             assert self.process.wait(60) == 0, self.log
 
+    def forget_log(self):
+        """For a test that has checked the error that it caused."""
+        self._log.write_text("")
+
     def assert_log_is_clean(self):
         assert "Traceback" not in self.log, self.log
         assert "[error" not in self.log.lower(), self.log

@@ -12,7 +12,8 @@ from typing import Final, TypeAlias
 from impatience_protocol.messages import Dismissed, Message
 
 from ..base.background import Background, in_turns, logging_failure
-from ..base.database import Pool
+from ..base.database import OUTAGE, Pool
+from ..base.logs import log
 from ..cluster.bus import Bus
 from ..cluster.clock import Clock
 from .inbox import KINDS, Entry, Kind, read_entries, read_stamps, stamp_of
@@ -125,7 +126,13 @@ class Delivery:
                 wanted[entry.kind].append(entry)
         messages: dict[int, Message] = {}
         for name, entries in wanted.items():
-            messages |= await KINDS[name].describe(self._pool, entries, now)
+            try:
+                messages |= await KINDS[name].describe(self._pool, entries, now)
+            except OUTAGE:
+                raise
+            except Exception:
+                # Trying again would fail again, and keep every other message waiting.
+                log.exception("messages were left out", kind=name)
         for player_id, own in outlets.items():
             if player_id in self._outlets:
                 self._stamps[player_id] = stamp_of(by_player[player_id])

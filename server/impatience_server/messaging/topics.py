@@ -8,7 +8,6 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
@@ -51,8 +50,8 @@ class Topic:
     """A family of documents, each with a key such as a race's id. The key is empty if there is only one."""
 
     name: str
-    read: Callable[[Any, str], Awaitable[Struct | Views]]
-    """Takes the node and a key."""
+    read: Callable[[Any, str], Awaitable[Any]]
+    """Takes the node and a key, and returns the document or its `Views`."""
     every_s: float = math.inf
     """How often a document is read if nothing says that it has changed."""
     stamps: str | None = None
@@ -60,8 +59,8 @@ class Topic:
     stamps_every_s: float = POLL_S
     heads: Callable[[Any], int] = lambda _: 0
     """How many players a document lists. Each lengthens its rest as a follower does."""
-    is_charged: bool = False
-    """If so, a reading counts against the processor time that one follower's address is allowed."""
+    compute: Callable[[Any], Awaitable[Struct]] | None = None
+    """Makes the document from what was read, if that is costly. One follower's address pays for the processor."""
 
 
 @dataclass(eq=False, slots=True)
@@ -109,7 +108,7 @@ class Topics:
 
     def follow(self, topic: Topic, key: str, follower: Follower) -> Callable[[], None]:
         """Sends the document from a reading that begins after now, and then its changes. Returns the way to stop."""
-        if topic.is_charged:
+        if topic.compute:
             self._throttle.admit_work(follower.channel.address)
         sources = self._sources[topic.name]
         source = sources[key] = sources.get(key) or _Source(topic, key)
@@ -176,10 +175,11 @@ class Topics:
             source.is_stale, source.read_at, followers = False, time.monotonic(), list(source.followers)
             if not followers:
                 return 0
-            payer = followers[0].channel.address
             try:
-                with self._throttle.charging(payer) if source.topic.is_charged else nullcontext():
-                    found = await source.topic.read(self._node, source.key)
+                found = await source.topic.read(self._node, source.key)
+                if source.topic.compute:
+                    with self._throttle.charging(followers[0].channel.address):
+                        found = await source.topic.compute(found)
             except Refusal as refusal:
                 for follower in followers:
                     if follower.document is None and follower in source.followers:

@@ -5,11 +5,9 @@ from datetime import date
 from typing import Any, Final, NamedTuple, TypeVar
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from impatience_engine.errors import quoted
-from impatience_engine.replay import Replay
 from impatience_protocol.clubs import Series
 from impatience_protocol.documents import Daily, Player, Programme, RaceAnalysis, Showcase, UnderWay
 from impatience_protocol.duels import Duels
@@ -41,7 +39,7 @@ from ..tournaments.series.seasons import read_series
 
 _LEADERS: Final = 5
 
-R = TypeVar("R", bound=Callable[[Node, str], Awaitable[Struct | Views]])
+R = TypeVar("R", bound=Callable[[Node, str], Awaitable[object]])
 
 
 class Declared(NamedTuple):
@@ -130,11 +128,11 @@ async def race(node: Node, race_id: str) -> Views:
     return Views(describe(record), {seat.player.id: describe(record, seat.player.id) for seat in record.seats})
 
 
-@_topic("replay", "race", is_charged=True)
-async def replay(node: Node, race_id: str) -> Replay:
+@_topic("replay", "race", compute=lambda stored: replay_of(*stored))
+async def replay(node: Node, race_id: str) -> object:
     """A finished race's replay."""
     require_public_seed(record := await read_race(node.pool, race_id))
-    return await replay_of(record, await read_moves(node.pool, record.seats))
+    return record, await read_moves(node.pool, record.seats)
 
 
 @_topic("analysis", "race", every_s=1)

@@ -73,6 +73,15 @@ async def test_fetching_a_long_replay_over_and_over_is_cut_short(wire, strict_no
         await eventually(is_refused, pause_s=0)
         assert len((await client.replay(race_id)).seats[0].moves) == 8015
 
+    follower = await wire.socket(strict_node, "/ws/topics")
+
+    async def is_topic_refused():
+        await follower.send("follow", topic=f"replay:{race_id}")
+        # The first refusal may be for what the route cost.
+        return (await follower.next()).get("code") == "too_fast" and follower.all("update")
+
+    await eventually(is_topic_refused, pause_s=0)
+
 
 async def test_work_that_is_asked_for_all_at_once_is_cut_short_too():
     throttle, done = Throttle(None, True, []), []

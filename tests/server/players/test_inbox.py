@@ -64,6 +64,17 @@ async def test_what_is_read_on_one_socket_is_read_on_all_and_only_by_its_owner(w
     assert await inbox_of(wire, node, ann) == []
 
 
+async def test_an_entry_that_cannot_be_read_or_is_of_a_later_release_holds_up_no_other(wire, own_node):
+    node = own_node().start()
+    ann = await wire.guest(node)
+    await node.sql("INSERT INTO inbox (player_id, kind) VALUES ($1, 'briefing'), ($1, 'later')", ann["id"])
+    await refund(node, ann, 7)
+    assert [each["t"] for each in await inbox_of(wire, node, ann)] == ["memo"]
+    node.stop()
+    assert node.log.count("messages were left out") == 1
+    node.forget_log()
+
+
 async def test_a_full_inbox_keeps_the_newest_of_each_kind(wire, node):
     path, organiser, [ann] = await organise(wire, node, 1)
     await wire.post(node, f"{path}/announcements", organiser, text="Tea")
