@@ -108,8 +108,6 @@ class Topics:
 
     def follow(self, topic: Topic, key: str, follower: Follower) -> Callable[[], None]:
         """Sends the document from a reading that begins after now, and then its changes. Returns the way to stop."""
-        if topic.compute:
-            self._throttle.admit_work(follower.channel.address)
         sources = self._sources[topic.name]
         source = sources[key] = sources.get(key) or _Source(topic, key)
         source.followers.add(follower)
@@ -178,7 +176,7 @@ class Topics:
             try:
                 found = await source.topic.read(self._node, source.key)
                 if source.topic.compute:
-                    with self._throttle.charging(followers[0].channel.address):
+                    async with self._throttle.working(followers[0].channel.address):
                         found = await source.topic.compute(found)
             except Refusal as refusal:
                 for follower in followers:

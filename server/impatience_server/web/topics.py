@@ -38,6 +38,8 @@ from ..tournaments.documents.screens import read_screen
 from ..tournaments.series.seasons import read_series
 
 _LEADERS: Final = 5
+_MOST_REPLAYED_MOVES: Final = 40_000
+"""A move takes up to 20 bytes, and a socket is dropped with more than `MAX_UNSENT_BYTES` unsent."""
 
 R = TypeVar("R", bound=Callable[[Node, str], Awaitable[object]])
 
@@ -130,8 +132,11 @@ async def race(node: Node, race_id: str) -> Views:
 
 @_topic("replay", "race", compute=lambda stored: replay_of(*stored))
 async def replay(node: Node, race_id: str) -> object:
-    """A finished race's replay."""
+    """A finished race's replay, of up to 40,000 moves in all."""
     require_public_seed(record := await read_race(node.pool, race_id))
+    if sum(seat.n for seat in record.seats) > _MOST_REPLAYED_MOVES:
+        advice = "this replay is too long for one message: download it over HTTP"
+        raise Refusal(Code.TOO_BIG, advice, limit=_MOST_REPLAYED_MOVES)
     return record, await read_moves(node.pool, record.seats)
 
 

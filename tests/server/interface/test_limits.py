@@ -81,6 +81,9 @@ async def test_fetching_a_long_replay_over_and_over_is_cut_short(wire, strict_no
         return (await follower.next()).get("code") == "too_fast" and follower.all("update")
 
     await eventually(is_topic_refused, pause_s=0)
+    await strict_node.sql("UPDATE seats SET n = 10001 WHERE race_id = $1", race_id)
+    await follower.send("follow", topic=f"replay:{race_id}")
+    await follower.until("error", code="too_big", limit=40_000)
 
 
 async def test_work_that_is_asked_for_all_at_once_is_cut_short_too():
