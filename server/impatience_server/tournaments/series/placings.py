@@ -25,8 +25,10 @@ async def refresh_placings(pool: Pool, documents: Documents, tournament_ids: lis
         placed = [row for row in event.standings if not (row.is_absent or row.is_removed)]
         placed = placed if event.status is TournamentStatus.OVER else []
         async with transaction(pool) as connection:
+            # The tournament may have changed again since. These places then stand until the next reader comes.
             if await connection.fetchval(
-                "UPDATE tournaments SET placed_version = $2 WHERE id = $1 AND version = $2 RETURNING true",
+                """UPDATE tournaments SET placed_version = $2
+                   WHERE id = $1 AND $2 BETWEEN coalesce(placed_version, 0) AND version RETURNING true""",
                 tournament_id,
                 event.version,
             ):
