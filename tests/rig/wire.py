@@ -33,7 +33,9 @@ class Socket:
             await self.send("move", n=n, m=move)
 
     async def next(self):
-        self.heard.append(json.loads(await asyncio.wait_for(self.connection.recv(), PATIENCE_S)))
+        # In Python 3.11, `wait_for` swallows a cancellation that comes together with the result.
+        async with asyncio.timeout(PATIENCE_S):
+            self.heard.append(json.loads(await self.connection.recv()))
         return self.heard[-1]
 
     async def until(self, t, where=lambda message: True, **fields):

@@ -83,6 +83,8 @@ class Deadlines:
         while (wait_ms := min(self._next_ms + 1 - self._clock.now_ms(), _POLL_MS)) > 0:
             self._is_sooner.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._is_sooner.wait(), wait_ms / 1000)
+                # In Python 3.11, `wait_for` swallows a cancellation that comes together with the result.
+                async with asyncio.timeout(wait_ms / 1000):
+                    await self._is_sooner.wait()
             if not self._is_sooner.is_set():
                 return
