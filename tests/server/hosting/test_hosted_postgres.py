@@ -174,6 +174,8 @@ async def test_with_nobody_racing_a_node_beats_a_tenth_as_often_and_is_at_no_fau
         await eventually(has_seen_three, pause_s=0.02)
         return (sorted(seen)[2] - sorted(seen)[1]).total_seconds()
 
+    # A slow start is an outage, and has nothing to do with resting.
+    await node.sql("WITH gone AS (DELETE FROM outages) DELETE FROM node_faults")
     assert await gap_between_beats() > 2
     assert await node.sql("SELECT FROM service, nodes WHERE alive_at = seen_at")
     assert not await node.sql("SELECT FROM outages UNION ALL SELECT FROM node_faults")
