@@ -101,7 +101,7 @@ class MatchFacts(Struct, frozen=True):
     match: str
     stage: str | None
     """`round`, `quarter_finals`, `semi_finals`, `final`, `third_place`, `winners`, `losers`, `grand_final` or
-    `second_final`. None in an arena.
+    `second_final`. None where there are no rounds.
     """
     round: int
     best_of: int

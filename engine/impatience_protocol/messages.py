@@ -367,7 +367,7 @@ ToWatcher: TypeAlias = WatchState | Room | WatchStart | SeatMove | Watching | Pr
 
 
 class Leaders(Message, frozen=True):
-    """A time trial's board with only its first five rows, or None between rounds."""
+    """The board of a round that all run at once, with only its first five rows, or None between rounds."""
 
     board: HeatBoard | None
 

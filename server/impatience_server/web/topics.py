@@ -185,7 +185,7 @@ async def tournament(node: Node, tournament_id: str) -> Tournament:
 
 @_topic("leaders", "tournament", stamps=TOURNAMENT_STAMPS, heads=lambda top: top.board.field if top.board else 0)
 async def leaders(node: Node, tournament_id: str) -> Leaders:
-    """The first five rows of a time trial's board."""
+    """The first five rows of the board, in a round that all run at once."""
     board = (await node.tournaments.read(tournament_id)).board
     return Leaders(board and replace(board, rows=board.rows[:_LEADERS]))
 
