@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import secrets
 import ssl
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
@@ -22,7 +23,7 @@ from impatience_protocol.documents import Problem
 from impatience_protocol.messages import CloseCode, Error
 
 from .codec import pack, unpack
-from .errors import Unreachable, refused
+from .errors import Refused, Unreachable, refused
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ _FINAL_CLOSES: Final = {
 }
 _TURNED_AWAY_WITHIN_S: Final = 2
 _ERROR: Final[Reader[Error]] = Reader(Error)
-# A node closes an idle connection after as little as 5 s, and a POST that crosses with that can't be sent again.
+# A node closes an idle connection after as little as 5 s, and a request that crosses with that fails.
 _LIMITS: Final = httpx.Limits(max_connections=100, keepalive_expiry=3)
 
 
@@ -48,6 +49,10 @@ def _tls(trust_env: bool) -> ssl.SSLContext:
 
 def in_path(text: str) -> str:
     return quote(text, safe="", errors="replace") or "-"
+
+
+def _new_key() -> dict[str, str]:
+    return {"idempotency-key": secrets.token_hex(16)}
 
 
 class _Interrupted(Exception):
@@ -134,20 +139,27 @@ class Server:
     async def request(
         self, method: str, path: str, shape: type[T], body: object = None, *, may_repeat: bool = False
     ) -> T:
+        """A change is sent with a key, so that trying again does it only once.
+
+        If the server can't tell whether it was done, only one that `may_repeat` is asked for afresh.
+        """
         content = None if body is None else msgspec.json.encode(body)
+        headers = self._headers() | ({} if method == "GET" else _new_key())
         backoff = self._backoff()
         while True:
             try:
-                response = await self._http.request(method, self.url + path, content=content, headers=self._headers())
+                response = await self._http.request(method, self.url + path, content=content, headers=headers)
             except (httpx.RequestError, OverflowError) as error:
-                # A change that got as far as connecting may have taken effect.
-                if method != "GET" and not may_repeat and not isinstance(error, httpx.ConnectError):
-                    raise Unreachable(f"can't reach {self.url}: {str(error) or 'no answer'}") from None
                 await backoff.pause(error)
                 continue
             must_slow_down = response.status_code == 429 and method == "GET" and self._has_answered
             if response.status_code not in (502, 503, 504) and not must_slow_down:
-                return self._read(response, shape)
+                try:
+                    return self._read(response, shape)
+                except Refused as refusal:
+                    if not (may_repeat and refusal.code == "outcome_unknown"):
+                        raise
+                    headers |= _new_key()
             await backoff.pause(f"status {response.status_code}")
 
     async def replays(self, path: str, after: str | None) -> AsyncGenerator[Replay]:

@@ -21,6 +21,7 @@ from .players import wiring as players
 from .players.passwords import Passwords
 from .races import wiring as races
 from .ratings import wiring as ratings
+from .repeats import wiring as repeats
 from .spectating import wiring as spectating
 from .tournaments import wiring as tournaments
 
@@ -31,6 +32,7 @@ class Node(Core):
         super().__init__(settings, pool, reserved, bus)
         self.passwords = Passwords()
         self.throttle, self.load = net.wire(self)
+        self.answers = repeats.wire(self)
         self.delivery, self.topics = messaging.wire(self, self.throttle)
         self.players, self.identity, self.notice = players.wire(self)
         deals.wire(self)

@@ -47,7 +47,8 @@ _PILES = """(board) => {
     return piles;
 }"""
 _NOTE_PRESSES = 'addEventListener("pointerdown", (press) => { window.lastPress = press; }, true)'
-_CAME_UNDER_THE_FINGER = """(button) => {
+_IS_TOO_SOON = """(button) => {
+    if (button.closest("[aria-busy]")) return true;
     const press = window.lastPress, box = button.getBoundingClientRect();
     if (!press || button.contains(press.target)) return false;
     return Math.hypot(box.x + box.width / 2 - press.clientX, box.y + box.height / 2 - press.clientY) < 48;
@@ -96,7 +97,7 @@ class Person:
         """A person reads a new button first. Pressed at once, it would be ignored as half of a double tap."""
         # The page may be on its way out, and then the next one has had no press.
         with suppress(Error):
-            if await button.evaluate(_CAME_UNDER_THE_FINGER):
+            if await button.evaluate(_IS_TOO_SOON):
                 await asyncio.sleep(DOUBLE_TAP_S)
         await button.click()
 

@@ -28,7 +28,7 @@ async def test_from_making_an_event_to_its_podium(chromium, node, other_node):
     await friend.assert_accessible()
     await friend.visit("/rules/vegas")
     await expect(organiser.page.locator(".sheet tbody tr")).to_have_count(2)
-    await organiser.press("Start now")
+    await organiser.confirm("Start now")
     await organiser.sees("Your next match")
     for person in (organiser, friend):
         await person.page.locator("#call").get_by_role("button", name="Play now").click()

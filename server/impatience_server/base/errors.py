@@ -131,6 +131,8 @@ class Code(Enum):
     """The race hasn't begun, or your play has ended."""
     TOO_MANY_MOVES = "too_many_moves", 409
     """Your seat has used all its moves. Stop or resign."""
+    OUTCOME_UNKNOWN = "outcome_unknown", 409
+    """The first request with this `Idempotency-Key` was cut short, and may have taken effect."""
     TOO_BIG = "too_big", 413, CloseCode.TOO_BIG
     """The body or the frame is over its limit."""
     TOO_FAST = "too_fast", 429, CloseCode.TOO_FAST

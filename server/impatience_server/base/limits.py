@@ -16,6 +16,8 @@ MAX_HEADER_ITEMS: Final = 2000
 MAX_BODY_CHUNKS: Final = 1024
 MAX_PIPELINED_BYTES: Final = 2**20
 MAX_BODY_BYTES: Final = 16 * 1024
+IDEMPOTENCY_KEY_LENGTHS: Final = range(32, 129)
+"""The key is all that hides a stored answer, so it must be too long to guess."""
 MAX_SEEDS_BODY_BYTES: Final = 32 * 1024
 MAX_TERMS_BODY_BYTES: Final = 64 * 1024
 """It holds the longest description, even with each character written as two escapes."""
@@ -59,6 +61,7 @@ MAX_UNSENT_BYTES: Final = 2**20
 # IMPATIENCE_RATE_LIMITS=off lifts these.
 MESSAGES_A_SOCKET: Final = Rate(burst=1000, per_second=100)
 REQUESTS_AN_ADDRESS: Final = Rate(burst=5000, per_second=200)
+ANSWER_BYTES_AN_ADDRESS: Final = Rate(burst=64 * 2**20, per_second=64 * 2**20 / 3600)
 GUESTS_AN_ADDRESS: Final = Rate(burst=500, per_second=500 / 3600)
 WORK_MS_A_PAYER: Final = Rate(burst=2000, per_second=50)
 """This limits the processor time of a player's hints and connections, and of an address's replays and watching."""
@@ -81,6 +84,7 @@ UNWANTED_CHALLENGES_A_RECIPIENT: Final = 10
 """These three are for an hour, and count the challenges that weren't accepted."""
 
 DEAL_WAIT: Final = timedelta(seconds=3)
+ANSWER_LIFE: Final = timedelta(hours=1)
 AWAY_SEAT_LIFE: Final = timedelta(seconds=30)
 AWAY_HOST_SEAT_LIFE: Final = timedelta(minutes=5)
 """This counts only while someone is waiting for the host."""

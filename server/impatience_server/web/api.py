@@ -77,8 +77,7 @@ async def recognise_reader(request: Request) -> Player | None:
     return reader
 
 
-async def read_body(request: Request, shape: Reader[T], max_bytes: int) -> T:
-    """An empty body counts as an empty object."""
+async def receive_body(request: Request, max_bytes: int) -> bytes:
     body = bytearray()
     try:
         async with asyncio.timeout(_BODY_WITHIN_S):
@@ -86,11 +85,17 @@ async def read_body(request: Request, shape: Reader[T], max_bytes: int) -> T:
                 body += chunk
                 if len(body) > max_bytes:
                     raise Refusal(Code.TOO_BIG, f"a body holds at most {max_bytes} bytes", limit=max_bytes)
-        return shape.read(bytes(body.strip()) or b"{}")
     except (ClientDisconnect, TimeoutError):
         raise Refusal(
             Code.MALFORMED, f"the whole body must arrive within {_BODY_WITHIN_S} s", limit=_BODY_WITHIN_S
         ) from None
+    return bytes(body)
+
+
+def read_body(body: bytes, shape: Reader[T]) -> T:
+    """An empty body counts as an empty object."""
+    try:
+        return shape.read(body.strip() or b"{}")
     except Malformed as error:
         raise Refusal(Code.MALFORMED, str(error)) from None
 

@@ -10,6 +10,7 @@ A handler asks for what it needs by the names of its parameters:
     match           `{match}` in the path, as it was typed; likewise for any other name
 
 It returns a document, None for an empty object, or a `Reply` to set a status, a cookie or a header.
+It needn't guard against being repeated (see `repeats.py`), but must raise no `Refusal` after committing a change.
 """
 
 import re
@@ -27,7 +28,8 @@ from impatience_protocol.documents import Player
 
 from ..base.limits import MAX_BODY_BYTES
 from ..node import Node
-from .api import Reply, node_of, path_id, read_body, recognise_reader
+from .api import Reply, node_of, path_id, read_body, receive_body, recognise_reader
+from .repeats import KEY_HEADER, respond_once
 
 _Handler: TypeAlias = Callable[..., Awaitable[Any]]
 H = TypeVar("H", bound=_Handler)
@@ -52,7 +54,7 @@ class Options(TypedDict, total=False):
     refusals: tuple[int, ...]
     """The statuses of refusal, besides those that follow from having a body, a parameter or a caller."""
     guard: Callable[[Node, Player], Awaitable[None]]
-    """Refuses a caller who may not use the route, before the body is read."""
+    """Refuses a caller who may not use the route, before the body is decoded."""
     even_if_banned: bool
     """The caller may be someone whose login a ban has ended."""
     parameters: Mapping[str, Parameter]
@@ -91,16 +93,26 @@ class Operation:
                 raise TypeError(f"{handler.__name__} takes {name}: expected one of {expected}, or a name in {path}")
 
     async def respond(self, request: Request) -> Response:
-        result = await self._handler(**await self._arguments(request))
+        if self.method != "GET":
+            await node_of(request).heartbeat.require_commits()
+            if KEY_HEADER in request.headers:
+                # This comes before the caller is checked, since the first request may have ended their login.
+                body = await self._receive(request)
+                return await respond_once(request, body, lambda: self._run(request, body))
+        return await self._run(request, None)
+
+    async def _receive(self, request: Request) -> bytes:
+        return await receive_body(request, self.options.get("max_body_bytes", MAX_BODY_BYTES)) if self._body else b""
+
+    async def _run(self, request: Request, body: bytes | None) -> Response:
+        result = await self._handler(**await self._arguments(request, body))
         reply = result if isinstance(result, Reply) else Reply(result)
         reply.status_code = reply.chosen_status or self.statuses[0]
         return reply
 
-    async def _arguments(self, request: Request) -> dict[str, object]:
+    async def _arguments(self, request: Request, body: bytes | None) -> dict[str, object]:
         node = node_of(request)
         found: dict[str, object] = {"node": node, "request": request}
-        if self.method != "GET":
-            await node.heartbeat.require_commits()
         if self.needs_caller:
             # A browser sends no Origin with a GET, which changes nothing, so there the cookie is enough.
             known = await recognise_reader(request) if self.method == "GET" else None
@@ -110,7 +122,7 @@ class Operation:
             if guard := self.options.get("guard"):
                 await guard(node, caller)
         if self._body:
-            found["body"] = await read_body(request, self._body, self.options.get("max_body_bytes", MAX_BODY_BYTES))
+            found["body"] = read_body(await self._receive(request) if body is None else body, self._body)
         if "reader" in self.takes:
             found["reader"] = await recognise_reader(request)
         for name in self._from_path:

@@ -98,6 +98,8 @@ def _refusals(operation: Operation) -> list[int]:
         statuses |= {400, 413}
     if "variant" in operation.path_names or operation.options.get("parameters", {}).keys() - operation.path_names:
         statuses.add(400)
+    if operation.method != "GET":
+        statuses |= {400, 409}
     if operation.path_names:
         statuses.add(404)
     if operation.needs_caller:

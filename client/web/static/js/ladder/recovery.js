@@ -4,7 +4,7 @@ import { request } from "../net/api.js";
 import { t } from "../site/text.js";
 import { showDialog } from "../site/ui/dialogs.js";
 import { h } from "../site/ui/dom.js";
-import { copyBox } from "../site/ui/sharing.js";
+import { secretBox } from "../site/ui/sharing.js";
 
 /** Resolves once the player has closed it. @param {string} name @param {string} code */
 export function showRecoveryCode(name, code) {
@@ -13,7 +13,7 @@ export function showRecoveryCode(name, code) {
   return showDialog(
     t("login.your_code"),
     h("p", {}, t("login.code_means")),
-    copyBox(code, t("login.code"), h("a", saving, t("login.download"))),
+    secretBox(code, t("login.code"), h("a", saving, t("login.download"))),
     h("div", { class: "row end" }, h("button", { class: "primary" }, t("login.saved"))),
   );
 }

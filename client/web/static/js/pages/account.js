@@ -3,16 +3,17 @@ import { offerToRevokeBotTokens, showRecoveryCode } from "../ladder/recovery.js"
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
 import { boot } from "../site/boot.js";
+import { leaveFor } from "../site/navigation/leaving.js";
 import { me } from "../site/player.js";
 import { dateText, t } from "../site/text.js";
 import { attempt, closeButton, confirmed, showDialog, showRefusal, toast } from "../site/ui/dialogs.js";
 import { byId, fill, h } from "../site/ui/dom.js";
 import { askFor, faultLine, sendShowingFault } from "../site/ui/forms.js";
-import { copyBox } from "../site/ui/sharing.js";
+import { secretBox } from "../site/ui/sharing.js";
 
 /** @import { Me, OwnBot, Player } from "../net/wire.d.ts" */
 
-const goHome = () => location.assign("/");
+const goHome = () => leaveFor("/");
 
 /** @param {string} id @param {string} method @param {string} path @param {(answer: any) => unknown} then */
 function sendOnSubmit(id, method, path, then) {
@@ -43,7 +44,7 @@ async function change(method, path, body) {
     showDialog(
       t("account.token"),
       h("p", {}, t("account.token_means")),
-      copyBox(token, t("account.token")),
+      secretBox(token, t("account.token")),
       closeButton(),
     );
 }

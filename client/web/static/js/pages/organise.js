@@ -1,7 +1,8 @@
 import "../site/shell.js";
 import { request } from "../net/api.js";
 import { boot } from "../site/boot.js";
-import { explainSpectating, leaveFor } from "../site/navigation/to_race.js";
+import { leaveFor } from "../site/navigation/leaving.js";
+import { explainSpectating } from "../site/navigation/to_race.js";
 import { ensurePlayer } from "../site/player.js";
 import { t } from "../site/text.js";
 import { attempt } from "../site/ui/dialogs.js";

@@ -121,8 +121,13 @@ export function organiserControls({ event, isOrganiser, send }) {
   if (!isOrganiser || event.status === "over") return null;
   async function start() {
     const absent = event.check_in ? event.entrants.filter(({ checked_in }) => !checked_in).length : 0;
-    const warning = t("event.log_not_checked_in", { n: absent });
-    if (!absent || (await confirmed(t("event.start"), warning, t("event.start")))) await send("start");
+    const warning = [
+      event.starts_at && msUntil(event.starts_at) > 0 && t("event.start_early", { when: dateText(event.starts_at) }),
+      absent > 0 && t("event.log_not_checked_in", { n: absent }),
+    ]
+      .filter(Boolean)
+      .join(" ");
+    if (!warning || (await confirmed(t("event.start"), warning, t("event.start")))) await send("start");
   }
   return [
     event.status === "open"

@@ -3,7 +3,7 @@
 import { keysButton } from "../commentary/keys.js";
 import { request } from "../net/api.js";
 import { boot } from "../site/boot.js";
-import { leaveFor } from "../site/navigation/to_race.js";
+import { leaveFor } from "../site/navigation/leaving.js";
 import { t } from "../site/text.js";
 import { attempt, closeButton, confirmed, showDialog } from "../site/ui/dialogs.js";
 import { h, icon } from "../site/ui/dom.js";

@@ -6,6 +6,7 @@
 import { readJson } from "../../net/reading.js";
 import { boot } from "../boot.js";
 import { byId, h } from "../ui/dom.js";
+import { arrive } from "./leaving.js";
 
 const PATIENCE_MS = 3000;
 
@@ -49,6 +50,7 @@ export function enterInPlace(path) {
       history.pushState(null, "", path);
       addEventListener("popstate", () => location.pathname === path || location.reload());
       replaceWith(page);
+      arrive();
     },
     () => isLeaving || location.assign(path),
   );

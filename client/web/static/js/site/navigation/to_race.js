@@ -6,30 +6,21 @@ import { thisTab } from "../device/storage.js";
 import { load } from "../loading.js";
 import { ensurePlayer } from "../player.js";
 import { enterInPlace } from "./in_place.js";
+import { beginLeaving } from "./leaving.js";
 
 /** @typedef {"seated" | "ready" | null} Arrival */
 
 /** The race whose rematch this tab would follow. */
 export const RESULT_SEEN = "result";
 const LONGEST_RACE_S = 3600;
-const LONGEST_LOAD_MS = 10_000;
 
 /** @param {string} raceId @param {Arrival} arrival */
 export function goToRace(raceId, arrival) {
   thisTab.set(`arrival:${raceId}`, arrival);
   thisTab.set(RESULT_SEEN, null);
+  beginLeaving();
   if (isAudible()) enterInPlace(`/race/${raceId}`);
   else location.assign(`/race/${raceId}`);
-}
-
-/** Stays pending while the next page loads, so that a second press doesn't make a second thing. @param {string} address */
-export function leaveFor(address) {
-  location.assign(address);
-  return new Promise((resolve) => {
-    // The reader may stop the loading, or come back to this page.
-    setTimeout(resolve, LONGEST_LOAD_MS);
-    addEventListener("pageshow", resolve, { once: true });
-  });
 }
 
 /** How this tab was sent here, if it was. Reading it clears it. @param {string} raceId */

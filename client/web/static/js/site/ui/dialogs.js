@@ -1,8 +1,10 @@
 /** Telling the player things, and asking them. */
 
-import { Refused } from "../../net/api.js";
+import { changesMade, Refused } from "../../net/api.js";
+import { leaving } from "../navigation/leaving.js";
 import { explain, t } from "../text.js";
 import { byId, h } from "./dom.js";
+import { DOUBLE_TAP_MS } from "./taps.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -26,7 +28,8 @@ export function announce(text) {
 }
 
 /**
- * A handler for a press that goes to the server: a refusal is shown, and a second press waits for the first.
+ * A handler for a press that goes to the server: a refusal is shown. A second press is ignored while the first is
+ * under way or leads to another page, and if it follows a change as quickly as in a double tap.
  * @template {Event} Press
  * @param {(event: Press) => Promise<unknown>} act
  */
@@ -36,9 +39,15 @@ export function attempt(act) {
     const control = /** @type {Element} */ (event.currentTarget);
     if (control.hasAttribute("aria-busy")) return;
     control.setAttribute("aria-busy", "true");
-    await act(event)
-      .catch(showRefusal)
-      .finally(() => control.removeAttribute("aria-busy"));
+    const [changesBefore, doubleTap] = [changesMade, new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP_MS))];
+    try {
+      await act(event);
+      await Promise.all([leaving, changesMade > changesBefore && doubleTap]);
+    } catch (error) {
+      showRefusal(error);
+    } finally {
+      control.removeAttribute("aria-busy");
+    }
   };
 }
 

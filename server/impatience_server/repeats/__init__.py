@@ -1,0 +1,1 @@
+"""Doing a change once, however often it is asked for."""
