@@ -268,17 +268,22 @@ class Briefing(Message, frozen=True, kw_only=True):
     reason: str | None = None
     """None after a race that was simply played. Otherwise `absent`, `missed_round`, `round_replayed`, `rival_absent`,
     `rival_withdrew`, `dropped` (the rival sat out), `void`, `awarded`, `awarded_to_rival`, `replayed`, `unpaired` or
-    `reseeded` (an earlier result was corrected), `removed`, `not_checked_in` or `cancelled`.
+    `reseeded` (an earlier result was corrected), `place_changed`, `reopened` (a finished event is running again),
+    `removed`, `not_checked_in`, `paused`, `cancelled`, or before the start `rescheduled` or `edited`.
     """
     rival: str | None = None
     next: str
     """`race` (of the same match), `match`, `losers_bracket`, `second_final`, `round`, `pairing`, `sitting_out`,
-    `awaiting_end`, `out`, `qualified` (for the cut's bracket) or `over`.
+    `awaiting_end`, `out`, `qualified` (for the cut's bracket), `over` or `start`.
     """
     stage: str | None = None
     round: int | None = None
     break_s: int | None = None
     place: int | None = None
+    paused: bool = False
+    """Nobody is called until the organiser resumes the event. Another briefing comes then."""
+    starts_at: datetime | None = None
+    must_check_in: bool = False
 
 
 class DuelsEnded(Message, frozen=True, tag="duels_ended"):

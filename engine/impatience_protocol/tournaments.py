@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from impatience_engine.race import MAX_TIME_LIMIT_S, SeatStatus
 from impatience_engine.tournaments import Standing, Traits
 
-from .documents import Player
+from .documents import DEFAULT_DEAL, Player
 
 
 class TournamentStatus(StrEnum):
@@ -45,7 +45,7 @@ class Terms(Struct, frozen=True, kw_only=True):
     check_in: bool = False
     starts_at: Annotated[datetime, Meta(tz=True)] | None = None
     seeding: str = "random"
-    deal: str = "winnable"
+    deal: str = DEFAULT_DEAL
     spectate: str = "sealed"
     delay_s: Annotated[int, Meta(ge=0, le=MAX_TIME_LIMIT_S)] = 0
     description: Annotated[str, Meta(max_length=4000)] = ""

@@ -67,6 +67,49 @@ def test_a_seed_who_is_waiting_out_a_bye_is_not_absent():
     assert list(column(event, "place"))[-1] == "p3"
 
 
+@pytest.mark.parametrize("format_", ["single", "double"])
+def test_a_seed_whose_rivals_all_withdraw_is_the_champion(format_):
+    event = begin(format_, 3)
+    win(event, "p2")
+    for player in ("p2", "p3"):
+        t.withdraw(event, player)
+        step(event)
+    assert event.is_over
+    assert column(event, "place")["p1"] == 1
+    assert not any(column(event, "is_absent").values())
+
+
+def test_a_latecomer_whom_an_arena_never_called_is_not_absent():
+    event = begin("arena", 2)
+    t.join(event, "p3")
+    t.race_ended(event, 0, "p1")
+    t.close(event)
+    assert event.is_over
+    assert not column(event, "is_absent")["p3"]
+
+
+@pytest.mark.parametrize("winner", ["p1", "p3"])
+def test_nobody_is_out_who_has_played_the_final_or_for_third_place(winner):
+    event = begin("single", 4, third_place=True)
+    win(event, "p1", "p2", winner)
+    [match] = [each for each in event.matches[2:] if each.winner]
+    assert {t.Outlook(event).next_for(player, match) for player in match.players} == {t.Next.AWAITING_END}
+
+
+@pytest.mark.parametrize("is_called", [False, True])
+def test_sitting_out_is_no_escape_from_a_replay(is_called):
+    event = begin("arena", 2)
+    t.race_ended(event, 0, "p1")
+    t.replay(event, 0)
+    if is_called:
+        step(event)
+    t.drop_pairing(event, 0, "p2")
+    t.close(event)
+    assert step(event) == [event.matches[0]]
+    t.award(event, 0, "p1")
+    assert column(event, "points") == {"p1": 2, "p2": 0}
+
+
 @pytest.mark.parametrize("size", [2, 3, 4, 5, 8, 13])
 @pytest.mark.parametrize("format_", PAIRED_FORMATS)
 def test_nobody_who_never_came_is_level_with_or_above_one_who_raced(format_, size):

@@ -1,15 +1,18 @@
 """What a tournament's player is told, on whatever page they have open."""
 
 import asyncio
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.async_api import expect
 
 from tests.rig.browser import DESKTOP, PHONE
 from tests.rig.events import deal, live, organise, reaches
+from tests.rig.phrases import own_phrases
 from tests.rig.restoring import go_down
 
 NAME = "Кубок клуба любителей пасьянса"
+WEEK_HENCE = (datetime.now(UTC) + timedelta(days=7)).isoformat()
 WORDS = {
     "en-GB": {
         "play": "Play now",
@@ -240,3 +243,40 @@ async def test_an_arenas_old_matches_can_be_reached_and_corrected(chromium, wire
     await organiser.page.locator(".match button").click()
     await organiser.sees("Award it to Ёжик")
     await wire.post(node, f"{path}/cancel", who)
+
+
+@pytest.mark.parametrize("locale", ["en-GB", "ru-RU"])
+async def test_results_follow_a_postponement_a_pause_a_final_and_a_removal(chromium, wire, node, locale):
+    def said(key):
+        return own_phrases(locale[:2])[key].partition("{")[0].strip()
+
+    path, organiser, entrants = await organise(wire, node, 4, third_place=True, check_in=True, name=NAME)
+    one, two, three, _ = entrants
+    player = await visitor(chromium, node, one, "/rules/vegas", locale=locale)
+    await wire.request(node, "PATCH", path, organiser, json={"starts_at": WEEK_HENCE})
+    for key in ("event.why_rescheduled", "event.then_start_at", "event.check_in_before"):
+        await player.sees(said(key))
+    await wire.request(node, "PATCH", path, organiser, json={"check_in": False})
+    await wire.post(node, f"{path}/start", organiser)
+    for match, winner in enumerate([one, two]):
+        event = await wire.post(node, f"{path}/matches/{match}/award", organiser, winner=winner["id"])
+    await player.visit(f"/race/{live(event)[0]['live_race']}")
+    await wire.post(node, f"{path}/pause", organiser)
+    billing = player.page.locator("#billing")
+    await expect(billing).to_contain_text(said("event.why_paused"))
+    final, third = live(await wire.post(node, f"{path}/pause", organiser, paused=False))
+    await expect(billing).not_to_contain_text(said("event.why_paused"))
+    await (await deal(wire, node, final, entrants))[1].send("resign")
+    await player.visit(f"/race/{final['live_race']}")
+    await expect(billing).to_contain_text(said("event.then_champion"))
+    await player.visit(page_of(path))
+    await player.sees(said("event.then_champion"))
+
+    await deal(wire, node, third, entrants)
+    await player.become(three)
+    await player.visit(f"/race/{third['live_race']}")
+    await player.is_at_table()
+    await wire.request(node, "DELETE", f"{path}/entrants/{three['id']}", organiser)
+    await expect(billing).to_contain_text(said("event.why_removed"))
+    await player.sees(said("result.event_aborted"))
+    await expect(player.page.locator("main")).not_to_contain_text("Nobody lost")

@@ -7,8 +7,8 @@ from .formats import FORMATS, Format, Traits
 from .heats import replay_heat, run_ended, run_missed
 from .outlook import Next, Outlook, stage_of
 from .pairing import PairingField, pair_by_points
-from .progress import add_round, advance, pairing_wanted, start
-from .races import MAX_TIE_REPLAYS, no_show, race_dealt, race_ended, race_started, race_void
+from .progress import add_round, advance, is_played_out, pairing_wanted, start
+from .races import MAX_TIE_REPLAYS, no_show, race_dealt, race_ended, race_started, race_void, take_back_calls
 from .ranking import Standing, standings
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "award",
     "close",
     "drop_pairing",
+    "is_played_out",
     "join",
     "no_show",
     "pair_by_points",
@@ -51,6 +52,7 @@ __all__ = [
     "stage_of",
     "standings",
     "start",
+    "take_back_calls",
     "turned_up",
     "withdraw",
 ]

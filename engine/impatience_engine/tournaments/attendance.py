@@ -36,9 +36,9 @@ def set_paused(event: Event, player: str, is_paused: bool) -> None:
 
 
 def drop_pairing(event: Event, match_id: int, player: str) -> None:
-    """Sit out before getting ready, which costs nobody any points. A series that has begun can't be escaped so."""
+    """Sit out before getting ready, which costs nobody any points. A begun series or a replay can't be escaped so."""
     match = event.matches[match_id]
-    if match.status is MatchStatus.RUNNING and not match.has_begun:
+    if match.status is MatchStatus.RUNNING and match.may_be_dropped:
         match.status, match.is_hidden, match.live_race = MatchStatus.OVER, True, None
         rest_after_dropping(event, player)
     set_paused(event, player, True)
@@ -51,11 +51,11 @@ def rest_after_dropping(event: Event, player: str) -> None:
     tally.pairings_dropped += 1
 
 
-def close(event: Event) -> None:
+def close(event: Event, is_paused: bool = False) -> None:
     """Stop pairing, because time is up. The event ends with its last running match."""
     event.is_closed = True
     _drop_unbegun(event.unfinished())
-    event.is_over = not event.unfinished()
+    event.is_over = not (is_paused or event.unfinished())
 
 
 def withdraw(event: Event, player: str) -> None:
@@ -72,6 +72,5 @@ def withdraw(event: Event, player: str) -> None:
 
 def _drop_unbegun(matches: list[Match]) -> None:
     for match in matches:
-        # A pending match that has races is waiting for the replay that the organiser asked for.
-        if match.status is MatchStatus.PENDING and not match.races:
+        if match.status is MatchStatus.PENDING and match.may_be_dropped:
             match.status, match.is_hidden = MatchStatus.OVER, True

@@ -40,6 +40,7 @@ def replay(event: Event, match_id: int) -> None:
         raise CannotCorrect("a player in this match has withdrawn")
     _refuse_if_depended_on(event, match)
     reopen(event, match)
+    match.is_replay = True
     event.is_over = False
 
 

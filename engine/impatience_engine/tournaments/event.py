@@ -63,6 +63,7 @@ class Match(Struct, omit_defaults=True):
     loser_slot: int = 0
     feeders_left: int = 0  # earlier matches that must end before the players are known
     is_walkover: bool = False  # settled before its players were called
+    is_replay: bool = False  # the organiser had it played again
     is_dealt: bool = False  # a race was dealt that isn't among the wins and ties, such as the live one
     idle_races: int = 0  # those in which neither player got anywhere
     # In a heat a match has one player. Its place and points come when the whole heat is over.
@@ -82,6 +83,11 @@ class Match(Struct, omit_defaults=True):
     @property
     def has_begun(self) -> bool:
         return self.is_dealt or self.races_counted > 0
+
+    @property
+    def may_be_dropped(self) -> bool:
+        """Whether it can vanish, in a format without rounds. A replay can't, or its loser could erase a defeat."""
+        return not (self.has_begun or self.is_replay)
 
     def opponent(self, player: str | None) -> str | None:
         return self.players[self.players[0] == player]

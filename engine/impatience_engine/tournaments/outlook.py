@@ -16,6 +16,7 @@ class Next(StrEnum):
     SITTING_OUT = "sitting_out"
     AWAITING_END = "awaiting_end"
     OUT = "out"
+    START = "start"  # of an event that is still open, which only the caller knows of
     OVER = "over"
     QUALIFIED = "qualified"  # for the bracket that follows, which only the caller knows of
 
@@ -51,6 +52,14 @@ class Outlook:
     def match_of(self, player: str) -> Match | None:
         return None if player in self._withdrawn else self._matches.get(player)
 
+    def has_final_place(self, player: str) -> bool:
+        """Whether they have finished a match that nothing follows in its bracket, such as the final."""
+        event, last_match = self._event, self._event.tallies[player].last_match
+        if not format_of(event).traits.is_bracket or last_match < 0 or player in self._withdrawn:
+            return False
+        match = event.matches[last_match]
+        return match.winner_to is None or (match.section is Section.FINAL and player not in self._matches)
+
     def next_for(self, player: str, last: Match | None) -> Next:
         """`last` is the match that they have just raced in, if any."""
         event, event_format = self._event, format_of(self._event)
@@ -63,6 +72,8 @@ class Outlook:
                 return Next.SECOND_FINAL
             has_dropped = match.section is Section.LOSERS and last is not None and last.section is Section.MAIN
             return Next.LOSERS_BRACKET if has_dropped else Next.MATCH
+        if self.has_final_place(player):
+            return Next.AWAITING_END
         if player in self._withdrawn or event_format.traits.is_bracket:
             return Next.OUT
         if not event_format.will_pair_more(event):

@@ -24,11 +24,14 @@ def advance(event: Event, is_paused: bool = False) -> list[Match]:
     if event.is_over:
         return []
     _settle_walkovers(event)
-    event_format = format_of(event)
-    event_format.update(event, is_paused)
-    unfinished = event.unfinished()
-    event.is_over = not unfinished and not event_format.will_pair_more(event)
-    return _due(unfinished)
+    format_of(event).update(event, is_paused)
+    event.is_over = not is_paused and is_played_out(event)
+    return _due(event.unfinished())
+
+
+def is_played_out(event: Event) -> bool:
+    """Whether nothing is left to play. Such an event is over, unless it is paused."""
+    return not event.unfinished() and not format_of(event).will_pair_more(event)
 
 
 def pairing_wanted(event: Event) -> PairingField | None:

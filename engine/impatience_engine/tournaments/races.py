@@ -3,7 +3,7 @@
 from typing import Final
 
 from .attendance import rest_after_dropping, set_paused, turned_up
-from .event import Event, Match, MatchStatus, Outcome
+from .event import Event, Heat, Match, MatchStatus, Outcome
 from .formats import format_of
 from .results import finish, forfeit
 
@@ -52,6 +52,18 @@ def race_void(event: Event, match_id: int) -> None:
     match = event.matches[match_id]
     event.mark_changed(match)
     match.live_race, match.is_dealt = None, False
+
+
+def take_back_calls(event: Event, match_ids: list[int]) -> None:
+    """Have these matches, whose live races are undealt, called afresh. A heat that is counting down goes on."""
+    if event.heat and event.heat.is_dealt:
+        return
+    event.heat = event.heat and Heat(event.heat.first_match)
+    for match_id in match_ids:
+        match = event.matches[match_id]
+        match.live_race = None
+        if not match.has_begun:
+            match.status = MatchStatus.PENDING
 
 
 def no_show(event: Event, match_id: int, absent: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from .event import Event
+from .event import Event, Outcome
 from .formats import format_of
 
 
@@ -17,7 +17,7 @@ class Standing(Struct, frozen=True):
     on_streak: bool = False
     is_out: bool = False
     is_absent: bool = False
-    """They never played, and so come after all who did."""
+    """They missed a call, withdrew or sat out without ever playing, and so come after all the others."""
     is_removed: bool = False
     """By the organiser, or because their account was banned or deleted."""
 
@@ -54,10 +54,13 @@ def standings(event: Event) -> list[Standing]:
 
 
 def _absentees(event: Event) -> set[str]:
-    """Those who have never played. While the event runs, someone who has missed nothing may just be waiting."""
-    withdrawn = set(event.withdrawn)
-    return {
-        player
-        for player, tally in event.tallies.items()
-        if not tally.has_played and (event.is_over or tally.losses or player in withdrawn)
-    }
+    """Those who have never played by their own doing. Someone who was never called, or whose rivals left, isn't one."""
+    unseen = {player for player, tally in event.tallies.items() if not tally.has_played}
+    missed = {*event.withdrawn, *(event.paused if event.is_over else ())}
+    for match in event.matches if unseen else ():
+        if match.outcome and not unseen.isdisjoint(match.players):
+            if match.outcome is Outcome.NO_SHOW:
+                missed.update(filter(None, match.players))
+            elif match.races or match.outcome is Outcome.FORFEIT:
+                missed.update(player for player in match.players if player and player != match.winner)
+    return unseen & missed

@@ -99,10 +99,12 @@ async def send_each(database: Pool | Connection, kind: Kind, letters: Sequence[L
         await database.execute(_SEND, kind.name, player_ids, subjects, encoded, kind.kept_for, kind.most - 1)
 
 
-async def read_entries(pool: Pool, player_ids: list[str], now: datetime, kinds: Sequence[Kind] = ()) -> list[Entry]:
+async def read_entries(
+    database: Pool | Connection, player_ids: list[str], now: datetime, kinds: Sequence[Kind] = ()
+) -> list[Entry]:
     """Returns those of these kinds, or else of all, oldest first."""
     names = [kind.name for kind in kinds or KINDS.values()]
-    return [Entry(*row) for row in await pool.fetch(_READ, player_ids, now, names)]
+    return [Entry(*row) for row in await database.fetch(_READ, player_ids, now, names)]
 
 
 def stamp_of(entries: list[Entry]) -> list[int]:

@@ -3,6 +3,7 @@
 A briefing is a small entry in their inbox. So no race's page has to read the event, however large it is.
 """
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Final, NamedTuple
 
@@ -14,7 +15,8 @@ from impatience_protocol.messages import Briefing
 from impatience_protocol.tournaments import TournamentStatus
 
 from ..base.database import Pool
-from ..messaging.inbox import Entry, Kind, Letter, send_each
+from ..base.slices import paced
+from ..messaging.inbox import Entry, Kind, Letter, read_entries, send_each
 from .change import TournamentChange
 from .documents.public import placed
 
@@ -37,6 +39,38 @@ async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int
 
 BRIEFING: Final = Kind("briefing", _describe, kept_for=timedelta(days=1), most=10)
 
+_STILL_OPEN: Final = """
+SELECT entry.id, name, terms->>'starts_at', (terms->'check_in')::boolean AND NOT checked_in
+FROM unnest($1::bigint[], $2::text[], $3::text[]) entry (id, player_id, tournament_id)
+JOIN entrants USING (player_id, tournament_id) JOIN tournaments t ON t.id = tournament_id JOIN stages s ON s.id = t.id
+WHERE t.status = 'open' AND NOT removed
+"""
+
+
+async def _describe_new_terms(pool: Pool, entries: list[Entry], now: datetime) -> dict[int, Briefing]:
+    stored = {entry.id: msgspec.json.decode(entry.body, type=Briefing) for entry in entries}
+    players, stages = [entry.player_id for entry in entries], [each.tournament for each in stored.values()]
+    return {
+        number: replace(
+            stored[number],
+            id=number,
+            name=name,
+            starts_at=msgspec.convert(starts_at, datetime | None),
+            must_check_in=bool(must_check_in),
+        )
+        for number, name, starts_at, must_check_in in await pool.fetch(_STILL_OPEN, list(stored), players, stages)
+    }
+
+
+NEW_TERMS: Final = Kind("new_terms", _describe_new_terms)
+"""Unlike other briefings it waits until it is read, since the start may be months away."""
+
+
+async def tell_of_new_terms(change: TournamentChange, reason: str) -> None:
+    briefing = Briefing(id=0, tournament=change.tournament.id, name="", reason=reason, next=Next.START)
+    entrants = await _entrants(change, change.tournament.id)
+    await send_each(change.connection, NEW_TERMS, [Letter(player, body=briefing) for player in entrants])
+
 
 class _Happening(NamedTuple):
     reason: str | None = None
@@ -48,17 +82,24 @@ async def write_briefings(change: TournamentChange) -> None:
     tournament, event = change.tournament, change.tournament.event
     happenings = _happenings(change)
     is_over = tournament.status is TournamentStatus.OVER
-    places: dict[str, int | None] = {}
-    if is_over and (happenings or not change.was_over):
-        places = dict.fromkeys(await _entrants(change, tournament.id))
-        if event and not tournament.cancelled:
-            places |= {row.player: row.place for row in placed(event, places) if not (row.is_absent or row.is_removed)}
-        for player in () if change.was_over else places:
-            happening = happenings.get(player, _Happening())
-            happenings[player] = happening._replace(reason="cancelled") if tournament.cancelled else happening
-    if not happenings:
+    if not (happenings or is_over or change.was_over or tournament.paused != change.was_paused):
         return
     outlook = Outlook(event) if event and not is_over else None
+    places = await _places(change, outlook, happenings)
+    if change.was_over:
+        happenings = await _outdated(change, places) | happenings
+    elif is_over:
+        for player in places:
+            happening = happenings.get(player, _Happening())
+            happenings[player] = happening._replace(reason="cancelled") if tournament.cancelled else happening
+    elif event and outlook and tournament.paused != change.was_paused:
+        reason = "paused" if tournament.paused else None
+        for player in event.entrants:
+            happening = happenings.get(player, _Happening())
+            if outlook.next_for(player, None) is not Next.OUT:
+                happenings[player] = happening._replace(reason=happening.reason or reason)
+    if not happenings:
+        return
     qualifiers = await _entrants(change, tournament.next_id) if is_over and tournament.next_id else set()
     blank = Briefing(id=0, tournament=tournament.id, name="", next=Next.OVER if is_over else Next.OUT)
     letters = []
@@ -73,6 +114,33 @@ async def write_briefings(change: TournamentChange) -> None:
             briefing = _with_what_follows(briefing, change, outlook, player, match)
         letters.append(Letter(player, body=briefing))
     await send_each(change.connection, BRIEFING, letters)
+
+
+async def _places(change: TournamentChange, outlook: Outlook | None, told: Iterable[str]) -> dict[str, int | None]:
+    """Every entrant's place once the event is over. Before that, only places that play can no longer change."""
+    tournament, event = change.tournament, change.tournament.event
+    is_over = tournament.status is TournamentStatus.OVER
+    if tournament.paused != change.was_paused and event:
+        told = event.entrants
+    if not (is_over or (event and outlook and any(map(outlook.has_final_place, event.tallies.keys() & told)))):
+        return {}
+    places: dict[str, int | None] = dict.fromkeys(await _entrants(change, tournament.id))
+    for row in placed(event, places) if event and not tournament.cancelled else ():
+        if not (row.is_absent or row.is_removed) and (outlook is None or outlook.has_final_place(row.player)):
+            places[row.player] = row.place
+    return places
+
+
+async def _outdated(change: TournamentChange, places: dict[str, int | None]) -> dict[str, _Happening]:
+    """Those whose last briefing from a finished event is no longer true, as after a correction or a rival's ban."""
+    entrants = list(await _entrants(change, change.tournament.id))
+    if change.tournament.status is not TournamentStatus.OVER:
+        return dict.fromkeys(entrants, _Happening("reopened"))
+    told = {}
+    async for entry in paced(await read_entries(change.connection, entrants, change.now, [BRIEFING])):
+        if (briefing := msgspec.json.decode(entry.body, type=Briefing)).tournament == change.tournament.id:
+            told[entry.player_id] = briefing.place
+    return {player: _Happening("place_changed") for player, place in told.items() if place != places[player]}
 
 
 async def _entrants(change: TournamentChange, tournament_id: str) -> set[str]:
@@ -112,7 +180,7 @@ def _with_what_follows(
     briefing: Briefing, change: TournamentChange, outlook: Outlook, player: str, last: Match | None
 ) -> Briefing:
     following = outlook.next_for(player, last)
-    briefing = replace(briefing, next=following)
+    briefing = replace(briefing, next=following, paused=change.tournament.paused and following is not Next.OUT)
     if match := outlook.match_of(player):
         stage, round_number = stage_of(change.event, match)
         briefing = replace(briefing, stage=stage, round=round_number)

@@ -33,6 +33,7 @@ class TournamentChange:
         self.published: set[str] = set()
         """The commitments of the seeds that this change makes public."""
         self.was_over = tournament.status is TournamentStatus.OVER
+        self.was_paused = tournament.paused
         self.is_corrected = False
         self.were_unfinished = (
             [(each, each.live_race) for each in tournament.event.unfinished()] if tournament.event else []
@@ -100,21 +101,28 @@ class TournamentChange:
             # A bracket that was seeded again still hears of its earlier calls, whose players may be gone.
             engine.turned_up(self.tournament.event, came.difference(race.absent) & self.tournament.event.tallies.keys())
 
-    async def note_deals(self, race_ids: list[str]) -> None:
-        """Tell the event which of these live races have been dealt. The others can't be, until this change ends."""
+    async def note_deals(self, race_ids: list[str]) -> list[int]:
+        """Tell the event which of these live races have been dealt, and return the matches of the others.
+
+        Those can't be dealt until this change ends.
+        """
         rows = await self.connection.fetch(
             "SELECT id FROM races WHERE id = ANY($1) AND started_at IS NULL ORDER BY id FOR NO KEY UPDATE", race_ids
         )
         live = self.live_races()
         for race_id in set(race_ids) - {race_id for (race_id,) in rows}:
             engine.race_dealt(self.event, live[race_id])
+        return [live[race_id] for (race_id,) in rows]
 
     async def start_or_expire_if_due(self) -> None:
         tournament = self.tournament
         if tournament.status is TournamentStatus.OVER:
             return
         if self.now >= tournament.expires_at:
-            await self.cancel("expired")
+            if tournament.event and engine.is_played_out(tournament.event):
+                tournament.paused = False
+            else:
+                await self.cancel("expired")
         elif tournament.status is TournamentStatus.OPEN and self.now >= (tournament.starts_at or tournament.expires_at):
             try:
                 await self.start()

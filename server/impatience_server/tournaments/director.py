@@ -174,11 +174,10 @@ def _advance_event(change: TournamentChange) -> list[Match]:
     if tournament.event is None or tournament.cancelled:
         return []
     if tournament.closes_at and change.now >= tournament.closes_at and not tournament.event.is_over:
-        engine.close(tournament.event)
+        engine.close(tournament.event, tournament.paused)
     due = engine.advance(tournament.event, tournament.paused)
     tournament.status = TournamentStatus.OVER if tournament.event.is_over else TournamentStatus.RUNNING
     tournament.ended_at = (tournament.ended_at or change.now) if tournament.event.is_over else None
-    tournament.paused = tournament.paused and not tournament.event.is_over
     return [] if tournament.paused else due
 
 

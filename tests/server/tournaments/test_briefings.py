@@ -1,5 +1,9 @@
 """Each player is told what a change did to them, and what follows."""
 
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
 from tests.rig.events import deal, live, organise
 
 
@@ -62,4 +66,91 @@ async def test_a_time_trial_tells_of_the_next_round_and_of_a_missed_one(wire, no
     assert (await racer.until("start"))["race"]["billing"]["round"] == 1
     await racer.send("stop")
     assert await told(await listening(wire, node, ann), "reason", "next", "round") == (None, "match", 2)
+    await wire.post(node, f"{path}/cancel", organiser)
+
+
+async def award(wire, node, path, organiser, match, winner):
+    return await wire.post(node, f"{path}/matches/{match}/award", organiser, winner=winner["id"])
+
+
+async def test_the_finalists_know_their_places_while_third_place_is_played(wire, node):
+    path, organiser, [one, two, *_] = await organise(wire, node, 4, third_place=True)
+    await wire.post(node, f"{path}/start", organiser)
+    for match, winner in enumerate([one, two, one]):
+        event = await award(wire, node, path, organiser, match, winner)
+    assert event["status"] == "running"
+    for place, who in enumerate([one, two], 1):
+        await (await listening(wire, node, who)).until("briefing", next="awaiting_end", place=place)
+    await wire.post(node, f"{path}/cancel", organiser)
+
+
+@pytest.mark.parametrize("format_", ["single", "arena", "time_trial"])
+async def test_a_pause_takes_back_the_calls_and_resuming_makes_new_ones(wire, node, format_):
+    path, organiser, entrants = await organise(wire, node, 2, format=format_, break_s=600)
+    lobby = await listening(wire, node, entrants[0])
+    called = [each["live_race"] for each in live(await wire.post(node, f"{path}/start", organiser))]
+    event = await wire.post(node, f"{path}/pause", organiser)
+    assert (live(event), {each["outcome"] for each in event["matches"]}) == ([], {None})
+    for race in [await wire.get(node, f"/api/races/{each}") for each in called]:
+        assert (race["status"], race["absent"]) == ("aborted", [])
+    assert await told(lobby, "reason", "paused", "race") == ("paused", True, called[0])
+    assert len(live(await wire.post(node, f"{path}/pause", organiser, paused=False))) == len(called)
+    assert await told(lobby, "reason", "paused") == (None, None)
+    await wire.post(node, f"{path}/cancel", organiser)
+
+
+async def test_a_race_that_ends_in_a_pause_counts_but_starts_no_play_off(wire, node):
+    terms = {"format": "swiss", "rounds": 1, "then": {"format": "single", "top": 2}}
+    path, organiser, entrants = await organise(wire, node, 2, **terms)
+    [match] = live(await wire.post(node, f"{path}/start", organiser))
+    _, loser = await deal(wire, node, match, entrants)
+    await wire.post(node, f"{path}/pause", organiser)
+    await loser.send("resign")
+    lobby = await listening(wire, node, entrants[0])
+    await lobby.until("briefing", race=match["live_race"], next="awaiting_end", paused=True)
+    event = await wire.get(node, path)
+    assert (event["status"], event["next"], event["standings"][0]["points"]) == ("running", None, 1)
+    event = await wire.post(node, f"{path}/pause", organiser, paused=False)
+    await lobby.until("briefing", next="qualified")
+    await wire.post(node, f"/api/tournaments/{event['next']}/cancel", organiser)
+
+
+async def test_a_correction_gives_bystanders_their_new_places(wire, node):
+    path, organiser, entrants = await organise(wire, node, 3, format="round_robin")
+    matches = (await wire.post(node, f"{path}/start", organiser))["matches"]
+    for match in matches:
+        await award(wire, node, path, organiser, match["id"], next(e for e in entrants if e["id"] in match["players"]))
+    [top] = [each["id"] for each in matches if entrants[1]["id"] not in each["players"]]
+    lobby = await listening(wire, node, entrants[1])
+    await lobby.until("briefing", next="over", place=2)
+    await award(wire, node, path, organiser, top, entrants[2])
+    assert await told(lobby, "reason", "next", "place") == ("place_changed", "over", 1)
+    await wire.post(node, f"{path}/matches/{top}/replay", organiser)
+    assert await told(lobby, "reason", "next", "place") == ("reopened", "awaiting_end", None)
+    await wire.post(node, f"{path}/cancel", organiser)
+
+
+async def test_a_postponement_is_told_and_undoes_check_ins_that_are_now_too_early(wire, node):
+    def after(**span):
+        return (datetime.now(UTC) + timedelta(**span)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+    path, organiser, [ann] = await organise(wire, node, 1, check_in=True, starts_at=after(minutes=10))
+    await wire.post(node, f"{path}/check-in", ann)
+    lobby = await listening(wire, node, ann)
+    for starts_at, stands in ((after(minutes=30), True), (after(days=7), False)):
+        event = (await wire.request(node, "PATCH", path, organiser, json={"starts_at": starts_at})).json()
+        assert event["entrants"][0]["checked_in"] is stands
+        briefing = await lobby.until("briefing", reason="rescheduled", next="start")
+        assert briefing.get("must_check_in", False) is not stands
+        assert briefing["starts_at"] == starts_at
+    await wire.request(node, "PATCH", path, organiser, json={"variant": "freecell"})
+    await lobby.until("briefing", reason="edited")
+    await wire.post(node, f"{path}/cancel", organiser)
+
+
+async def test_the_export_numbers_the_losers_rounds_as_the_players_are_told_them(wire, node):
+    path, organiser, _ = await organise(wire, node, 6, format="double")
+    await wire.post(node, f"{path}/start", organiser)
+    rows = await wire.get(node, f"{path}/matches.json")
+    assert [row["round"] for row in rows if row["section"] == "losers"] == [1, 1, 2, 3]
     await wire.post(node, f"{path}/cancel", organiser)

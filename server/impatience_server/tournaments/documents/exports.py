@@ -61,10 +61,13 @@ async def rows_of(tournament: Tournament, table: str) -> list[Row]:
 
     def cells(match: Match) -> tuple[str | float | None, ...]:
         status = "cancelled" if tournament.cancelled and match.status != "over" else match.status
-        about = (int(match.id), match.section, match.round, status, match.outcome)
+        number = match.round - (unplayed_losers_rounds if match.section == "losers" else 0)
+        about = (int(match.id), match.section, number, status, match.outcome)
         names = (*map(name, match.players), *match.wins, name(match.winner))
         return (*about, *names, *match.players, match.winner, " ".join(match.races))
 
+    # Byes can empty the first round of the losers' bracket, and players count from the first that is played.
+    unplayed_losers_rounds = min((each.round for each in tournament.matches if each.section == "losers"), default=1) - 1
     withdrawn = {entrant.player for entrant in tournament.entrants if entrant.withdrawn}
 
     def status(row: Standing) -> str | None:

@@ -80,6 +80,8 @@ async def pause(change: TournamentChange, is_paused: bool) -> None:
         raise Refusal(Code.NOT_RUNNING, "only a running tournament can be paused")
     if change.tournament.paused != is_paused:
         change.tournament.paused = is_paused
+        if is_paused:
+            engine.take_back_calls(change.event, await change.note_deals(list(change.live_races())))
         await log_act(change, "paused" if is_paused else "resumed")
 
 

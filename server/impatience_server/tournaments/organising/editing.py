@@ -13,12 +13,15 @@ from ...base.chores import Chore, wake_workers
 from ...base.errors import Code, Refusal
 from ...base.limits import MAX_TITLE_LENGTH, TOURNAMENT_LIFE
 from ...players.names import clean_name
+from ..briefings import tell_of_new_terms
 from ..change import TournamentChange
 from ..terms import clean_entry_code, clean_text, settle_terms
 from .acts import log_act
 
 WORDING: Final = frozenset({"name", "description"})
 """The terms that decide nothing, and so may change at any time."""
+_UNANNOUNCED: Final = frozenset({"private", "max_entrants", "repeat", "time_zone"}) | WORDING
+"""The terms that change nothing for someone who has entered."""
 
 _LATEST_REPEATED: Final = """
 SELECT id FROM tournaments WHERE series_id = $1 AND terms->>'repeat' IS NOT NULL AND status <> 'open'
@@ -108,6 +111,10 @@ async def _change_rules(change: TournamentChange, asked: dict[str, Any]) -> None
         not terms.private,
     )
     await wake_workers(connection, Chore.DEALS)
+    if (opens := tournament.check_in_from) and opens > change.now:
+        await connection.execute("UPDATE entrants SET checked_in = false WHERE tournament_id = $1", tournament.id)
+    if changed := {name for name, value in asdict(terms).items() if value != getattr(old, name)} - _UNANNOUNCED:
+        await tell_of_new_terms(change, "rescheduled" if changed == {"starts_at"} else "edited")
 
 
 async def _refuse_if_entrants_dont_fit(change: TournamentChange, terms: Terms) -> None:

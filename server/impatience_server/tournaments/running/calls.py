@@ -42,5 +42,5 @@ def next_call_at(change: TournamentChange) -> datetime | None:
 
 def billing_of(event: Event, match: Match) -> MatchFacts:
     stage, round_number = stage_of(event, match)
-    may_sit_out = FORMATS[event.rules.format].traits.allows_sitting_out and not match.has_begun
+    may_sit_out = FORMATS[event.rules.format].traits.allows_sitting_out and match.may_be_dropped
     return MatchFacts(str(match.id), stage, round_number, event.rules.best_of, list(match.wins), may_sit_out)

@@ -128,6 +128,9 @@ export interface Briefing {
   round?: number;
   break_s?: number;
   place?: number;
+  paused?: boolean;
+  starts_at?: string;
+  must_check_in?: boolean;
 }
 
 export interface Cancel {

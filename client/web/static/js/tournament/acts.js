@@ -88,7 +88,13 @@ const hasBye = ({ traits, matches }, player) =>
 
 /** @param {Scene} scene @param {Entrant} entrant */
 function whileRunning({ event, send }, entrant) {
-  if (event.standings.some(({ player, is_out }) => player === entrant.player && is_out)) return [t("event.out")];
+  const standing = event.standings.find(({ player }) => player === entrant.player);
+  const last = event.matches.findLast(({ players }) => players.includes(entrant.player));
+  const hasFinalPlace = event.traits.is_bracket && last?.status === "over" && !last.winner_to && !entrant.withdrawn;
+  if (hasFinalPlace && standing && !standing.is_absent) {
+    return [t(standing.place === 1 ? "event.then_champion" : "event.then_place", { n: standing.place })];
+  }
+  if (standing?.is_out) return [t("event.out")];
   const mine = event.matches.filter((match) => match.status !== "over" && match.players.includes(entrant.player));
   const match = mine.find((each) => each.live_race) ?? mine[0];
   const rival = event.players[match?.players.find((player) => player !== entrant.player) ?? ""];

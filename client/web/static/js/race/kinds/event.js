@@ -26,6 +26,10 @@ const untilCalled = (promise) => [
 /** @param {Briefing} briefing */
 function ahead(briefing) {
   const { next, break_s } = briefing;
+  if (briefing.paused) {
+    const promisesRace = ["race", "round", "pairing"].includes(next) || (next === "match" && !briefing.stage);
+    return `${t("event.why_paused")} ${promisesRace ? "" : nextText(briefing)}`;
+  }
   if (ENDS_OF_PLAY.includes(next)) return nextText(briefing);
   const pause = break_s ? `${t("event.then_break", { time: durationText(break_s) })} ` : "";
   if (next === "round") return untilCalled(`${nextText(briefing)} ${pause}`);
@@ -72,6 +76,7 @@ export class EventBar {
   /** @param {boolean} isReady */
   #deadline(isReady) {
     if (this.#race.status !== "waiting" || !this.#readyBy) return null;
+    if (!this.#race.ready_by && this.#race.seats.every(({ status }) => status === "ready")) return null;
     return [
       h(
         "p",
@@ -90,12 +95,14 @@ export class EventBar {
     const { own, latest } = briefings;
     const isInPool = ["pairing", "sitting_out"].includes(latest.next) || (latest.next === "match" && !latest.stage);
     const sitsOut = isInPool && (this.#sitsOut ?? latest.next === "sitting_out");
-    const next = isInPool
-      ? sitsOut
-        ? t("event.then_sitting_out")
-        : untilCalled(t("event.then_pairing"))
-      : ahead(latest);
-    return [h("p", {}, reasonText(own), " ", h("strong", {}, next)), isInPool && this.#sitOutButton(!sitsOut)];
+    const next =
+      isInPool && !latest.paused
+        ? sitsOut
+          ? t("event.then_sitting_out")
+          : untilCalled(t("event.then_pairing"))
+        : ahead(latest);
+    const reason = own.reason === "paused" ? null : reasonText(own);
+    return [h("p", {}, reason, " ", h("strong", {}, next)), isInPool && this.#sitOutButton(!sitsOut)];
   }
 
   /** @param {boolean} paused */
