@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from itertools import islice
+from typing import Final
 
 from impatience_engine import Game, SeatStatus
 from impatience_engine.moves import parse_move
@@ -9,12 +10,24 @@ from impatience_engine.packing import pack_move, unpack_moves
 from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player, RaceStatus
 
+from ..base.database import Pool
 from ..base.errors import Code, Refusal
 from ..base.slices import paced
 from .creation import new_race
 from .kinds import Origin
 from .race import RaceRecord
+from .rows import read_race
 from .seat import Ghost, GhostStep, SeatRecord
+
+# Earlier releases made ghosts of ghosts, so there can be a chain of them.
+_ORIGINAL: Final = """
+WITH RECURSIVE chain AS (
+    SELECT id, race_id, ghost FROM seats WHERE id = $1
+    UNION SELECT seats.id, seats.race_id, seats.ghost
+    FROM chain JOIN seats ON seats.id = (chain.ghost->>'seat_id')::bigint
+)
+SELECT id, race_id FROM chain WHERE ghost IS NULL
+"""
 
 
 def recorded_seat(race: RaceRecord, number: int | None) -> SeatRecord:
@@ -28,6 +41,13 @@ def recorded_seat(race: RaceRecord, number: int | None) -> SeatRecord:
             Code.NOT_FOUND, f"this race's seats are numbered from 0 to {len(race.seats) - 1}", limit=len(race.seats) - 1
         )
     return race.seats[number]
+
+
+async def whole_game_of(pool: Pool, seat: SeatRecord) -> SeatRecord:
+    """Returns the seat that a ghost is a recording of, or else this one. A ghost's moves stop with its race."""
+    if seat.ghost is None or (row := await pool.fetchrow(_ORIGINAL, seat.ghost.seat_id)) is None:
+        return seat
+    return next(each for each in (await read_race(pool, row["race_id"])).seats if each.id == row["id"])
 
 
 async def new_ghost_race(

@@ -21,8 +21,8 @@ async def recorded(wire, node, last_word=None):
     return await verified_replay(wire, node, race_id), racer.who
 
 
-async def challenge(wire, node, replay, who):
-    race = await wire.post(node, f"/api/races/{replay['race']}/ghost", who)
+async def challenge(wire, node, replay, who, **body):
+    race = await wire.post(node, f"/api/races/{replay['race']}/ghost", who, **body)
     assert (race["rated"], race["custom_seed"], [seat["ghost"] for seat in race["seats"]]) == (
         False,
         True,
@@ -62,6 +62,17 @@ async def test_a_ghost_that_is_beaten_keeps_only_the_moves_that_it_made(wire, no
     moves = replay["seats"][0]["moves"]
     assert sum(ms <= winner["done_ms"] for ms, _ in moves) <= len(ghost["moves"]) <= 60
     assert ghost["moves"] == moves[: len(ghost["moves"])]
+
+
+async def test_a_beaten_ghost_that_is_raced_again_plays_its_whole_game(wire, node):
+    replay, who = await recorded(wire, node)
+    beaten_in, racer = await challenge(wire, node, replay, who)
+    await racer.send_moves(WIN)
+    assert results(await racer.until("end")) == [("cleared", 1), ("unfinished", 2)]
+    race_id, racer = await challenge(wire, node, {"race": beaten_in}, who, seat=1)
+    await node.pass_time(race_id, 130)
+    assert results(await racer.until("end")) == [("unfinished", 2), ("cleared", 1)]
+    assert (await verified_replay(wire, node, race_id))["seats"][1] == replay["seats"][0] | {"ghost": True}
 
 
 async def test_nobody_waits_for_a_ghost_which_idles_like_any_seat(wire, node):

@@ -12,7 +12,7 @@ from ...base.limits import MAX_HOUSE_BOTS_A_HOST
 from ...node import Node
 from ...races import hosting
 from ...races.creation import new_room, read_level
-from ...races.ghosts import new_ghost_race, recorded_seat
+from ...races.ghosts import new_ghost_race, recorded_seat, whole_game_of
 from ...races.leaving import walk_away
 from ...races.listings import house_bots_of, races_under_way, showcase
 from ...races.public import describe, replay_of, require_public_seed
@@ -111,7 +111,7 @@ async def race_ghost(node: Node, caller: Player, body: NewGhostRace, race_id: st
     """Race the recording of a seat, by default the winner's. Seat 0 is kept for the caller for 5 minutes."""
     node.load.admit_new_race()
     source = await read_race(node.pool, race_id)
-    recorded = recorded_seat(source, body.seat)
+    recorded = await whole_game_of(node.pool, recorded_seat(source, body.seat))
     packed = (await read_moves(node.pool, [recorded]))[recorded.id]
     async with node.throttle.working(caller.id):
         race = await new_ghost_race(source, recorded, packed, caller, source.now)
