@@ -2,8 +2,11 @@
 
 import asyncio
 
+import pytest
 from playwright.async_api import expect
 
+from impatience_engine import Game
+from tests.rig.browser import PHONE
 from tests.rig.faults import database_away
 from tests.rig.restoring import going_back, remember_seats
 from tests.rig.wire import eventually
@@ -39,6 +42,31 @@ async def test_a_move_shows_with_no_answer_and_only_a_new_face_waits(chromium, w
     link.flowing.set()
     game.play("t5>f")
     await person.shows(game)
+
+
+@pytest.mark.parametrize(("variant", "draws"), [("vegas", 1), ("klondike-1", 6)])
+async def test_with_no_answer_no_tap_freezes_the_table_and_no_card_is_lost_unseen(chromium, wire, node, variant, draws):
+    def is_suitable(seed):
+        moves = Game(variant, seed).legal_moves()
+        return "t5>f" in moves and not any(move.startswith("t7>") for move in moves)
+
+    link = await chromium.link_to(node)
+    person = await chromium.person(link, PHONE)
+    seed = next(filter(is_suitable, map(str, range(10**4))))
+    game, _, race_id = await sit_down(wire, node, person, variant, seed=seed)
+    link.flowing.clear()
+    # The card on t7 has nowhere to go, unless it is on the one that t5 has just turned up.
+    for pile in ["t5", "t7", *"ssssss", *(["w"] if variant == "vegas" else [])]:
+        await person.page.touchscreen.tap(*await person.place_of(pile))
+    await expect(person.page.locator("#moves")).to_have_text(str(1 + draws))
+    if variant == "vegas":
+        await person.sees("The card is still on its way")
+    link.flowing.set()
+    moves = ["t5>f", *["draw"] * draws]
+    for move in moves:
+        game.play(move)
+    await person.shows(game)
+    assert await stored_moves(wire, node, person, race_id) == moves
 
 
 async def test_a_reload_and_a_killed_server_come_back_to_the_same_table(chromium, wire, own_node):

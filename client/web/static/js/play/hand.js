@@ -22,6 +22,8 @@ import { bestTarget, cardsSent, moveFor, outOfReach } from "./choices.js";
 
 /** For this long after a card has left by itself, a tap on its pile was meant for that card. */
 const TOO_LATE_MS = 350;
+/** How long a card that can be seen waits to learn whether it fits on one that can't. */
+const PATIENCE_MS = 1000;
 
 /**
  * What is played on: a seat in a race, or a game in this browser alone.
@@ -31,7 +33,8 @@ const TOO_LATE_MS = 350;
 
 /**
  * Turns the player's wishes into moves. A wish that hangs on a face still on its way is kept until that comes, and
- * later ones keep their turn behind it: so no input is lost.
+ * later ones keep their turn behind it: so no input is lost. Where there is no undo nothing is kept, since it would
+ * happen unseen: the wish is refused at once.
  */
 export class Hand {
   /** Each returns false while it has to wait. @type {((table: Table) => boolean)[]} */
@@ -81,7 +84,8 @@ export class Hand {
   /** @param {string} move One of the moves that are a word. */
   say(move) {
     this.#wish((table) => {
-      this.#make(table, move, []);
+      if (move === "draw" && !table.variant.allowsUndo && isFaceless(table, "w")) this.#refuseUnseen(table, "w");
+      else this.#make(table, move, []);
       return true;
     });
   }
@@ -92,13 +96,18 @@ export class Hand {
    * @param {string[]} [targets]
    */
   play(source, count, targets) {
+    let isPatient = true;
     this.#wish((table) => {
-      const isFaceless = (/** @type {string} */ pile) => table.piles[pile]?.length > 0 && !faceAt(table, pile);
       const target = targets
         ? targets.find((each) => cardsSent(table, source, each, count))
         : bestTarget(table, source, count);
       const isSettled = target && (targets || table.piles[target]?.length !== 0);
-      if (!isSettled && [source, ...(targets ?? table.variant.columns)].some(isFaceless)) return false;
+      const awaited = [source, ...(targets ?? table.variant.columns)].find((pile) => isFaceless(table, pile));
+      if (!isSettled && awaited && table.variant.allowsUndo && (isPatient || awaited === source)) return false;
+      if (awaited === source && !target) {
+        this.#refuseUnseen(table, source);
+        return true;
+      }
       const moved = target
         ? cardsSent(table, source, target, count)
         : Math.max(1, Math.min(count, movableIn(table, source)));
@@ -107,6 +116,11 @@ export class Hand {
       this.#make(table, target && moveFor(table, source, target, count), table.piles[source].slice(-moved));
       return true;
     });
+    if (!this.isWaiting) return;
+    setTimeout(() => {
+      isPatient = false;
+      this.catchUp();
+    }, PATIENCE_MS);
   }
 
   /** Call after any change to the game. */
@@ -148,6 +162,13 @@ export class Hand {
     this.catchUp();
   }
 
+  /** @param {Table} table @param {string} pile */
+  #refuseUnseen(table, pile) {
+    this.board.shake(table.piles[pile].slice(-1));
+    sound("refused");
+    toast(t("table.wait_for_card"));
+  }
+
   /** @param {Table} table @param {string | undefined} move @param {Card[]} cards */
   #make(table, move, cards) {
     if (!move || !this.game.move(move) || !this.game.position) {
@@ -162,6 +183,9 @@ export class Hand {
     if (after.turned.length) this.#unannounced = after.turned;
   }
 }
+
+/** @param {Table} table @param {string} pile */
+const isFaceless = (table, pile) => table.piles[pile]?.length > 0 && !faceAt(table, pile);
 
 /** @param {Table} table @param {string} move */
 function describeMove(table, move) {
