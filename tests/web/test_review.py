@@ -4,9 +4,11 @@ import asyncio
 import json
 from itertools import pairwise
 
+import pytest
 from playwright.async_api import expect
 
-from tests.rig.browser import NARROW
+from tests.rig.browser import NARROW, PHONE
+from tests.rig.phrases import own_phrases
 from tests.rig.wire import eventually
 
 from .planted import SEED, WIN, after, paced, replay_of
@@ -81,6 +83,35 @@ async def test_the_review_of_a_race_with_planted_stalls_points_at_exactly_those(
     await person.assert_accessible()
     await person.page.locator(".pauses a").nth(1).click()
     await person.shows(after(VARIANT, SEED, WIN[: found[1]]), "#stage section:nth-child(2) .board")
+
+
+@pytest.mark.parametrize("locale", ["en-GB", "ru-RU"])
+async def test_the_move_that_lost_is_never_advised_and_is_tried_again_from_before(chromium, wire, node, locale):
+    words, at = own_phrases(locale[:2]), PLAYS[1]
+    race_id, winner, loser = await wire.race(node, node, seed=SEED)
+    await play_with_stalls(wire, node, race_id, loser, WIN[: at + 3], {at: 20})
+    await (await play_with_stalls(wire, node, race_id, winner, WIN, {})).until("end")
+    verdicts = [("cleared", None, len(WIN), []), ("lost", at + 1, at, [])]
+    seats = [dict(zip(("verdict", "lost_by", "winnable_after", "line"), each, strict=True)) for each in verdicts]
+    await node.sql("INSERT INTO analyses (race_id, seats) VALUES ($1, $2::text::jsonb)", race_id, json.dumps(seats))
+    person = await chromium.person(node, PHONE, locale=locale)
+    await person.visit(f"/replay/{race_id}?t=0")
+    await person.press(words["coach.ask"])
+    await expect(person.page.locator("#coach bdi")).to_have_text(loser.who["name"])
+
+    await person.become(loser.who)
+    await person.visit(f"/replay/{race_id}?seat=1&move={at}")
+    await person.sees(words["review.losing_next"])
+    await expect(person.page.locator(".card.hinted")).to_have_count(0)
+    await person.visit(f"/race/{race_id}")
+    await expect(person.page.locator(".pauses li", has_text=words["review.losing_next"])).to_have_count(1)
+    await expect(person.page.locator(".outcome")).to_contain_text(words["deal.cleared"])
+    await person.page.get_by_role("link", name=words["coach.show_move"]).click()
+    await person.shows(after(VARIANT, SEED, WIN[: at + 1]), "#stage section:nth-child(2) .board")
+    await expect(person.page.locator("#coach bdi")).to_be_visible()
+    await person.page.locator("#more").click()
+    await person.page.get_by_role("dialog").get_by_role("link", name=words["review.retry"]).click()
+    await person.shows(after(VARIANT, SEED, WIN[:at]))
 
 
 async def test_a_file_is_reviewed_and_tried_again_without_a_word_to_the_server(chromium, node):

@@ -1,9 +1,11 @@
 import { Recording } from "../engine/recording.js";
 import { VARIANTS } from "../engine/variants.js";
+import { byPlace, isSeatOf } from "../net/protocol.js";
 import { gameText, seatColour, shortened } from "../race/names.js";
 import { progressChart } from "../race/result/chart.js";
 import { Coach } from "../race/result/coach.js";
 import { practise, raceGhost } from "../site/navigation/to_race.js";
+import { me } from "../site/player.js";
 import { clockText, language, t } from "../site/text.js";
 import { attempt, closeButton, showDialog } from "../site/ui/dialogs.js";
 import { byId, fill, h, icon } from "../site/ui/dom.js";
@@ -16,6 +18,18 @@ import { turningMarks } from "./turning.js";
 /** @import { Race, Replay } from "../net/wire.d.ts" */
 
 const JUMP_MS = 5000;
+
+/**
+ * The seat that "Where was it lost?" is about: the chosen one, unless it won, and then the best placed that lost with
+ * its table uncleared. A reader who won without clearing may still be asking about their own game.
+ * @param {Race} race @param {number} chosen
+ */
+function loserBeside(race, chosen) {
+  const seat = race.seats[chosen];
+  if (seat.status !== "cleared" && (seat.place !== 1 || isSeatOf(race, seat, me?.id))) return chosen;
+  const loser = byPlace(race).find(({ status, place }) => status !== "cleared" && place !== 1);
+  return loser ? race.seats.indexOf(loser) : chosen;
+}
 
 /** A replay on the page, with its controls. */
 export class ReplayView {
@@ -70,7 +84,13 @@ export class ReplayView {
     const marks = h("div");
     const coach = new Coach(race.id, () => {
       const { chosen } = this.stage;
-      const ask = h("button", { onclick: () => coach.ask() }, icon("bulb"), t("coach.ask"));
+      const loser = loserBeside(race, chosen);
+      const onclick = () => {
+        this.stage.choose(loser);
+        this.#showChosen();
+        coach.ask();
+      };
+      const ask = h("button", { onclick }, icon("bulb"), t("coach.ask"));
       fill(
         marks,
         coach.marks(this.recordings, (number, count) => this.#showMove(number, count)),
@@ -78,7 +98,11 @@ export class ReplayView {
       const [words, ...ways] = coach.verdict(this.recordings[chosen], chosen) ?? [];
       const whose =
         race.seats.length > 1 && h("bdi", { style: seatColour(chosen) }, shortened(race.seats[chosen].player.name));
-      fill(byId("coach"), words ? [h("p", {}, whose, " ", words), ...ways] : ask);
+      fill(
+        byId("coach"),
+        words && [h("p", {}, whose, " ", words), ...ways],
+        (!words || (loser !== chosen && !ways.some(Boolean))) && ask,
+      );
       this.#reviewing?.refresh();
     });
     chart.querySelector(".plot")?.append(marks);

@@ -19,10 +19,12 @@ export class Reviewing {
   #content = h("div", { tabindex: -1 });
   #view;
   #review;
+  #coach;
 
   /** @param {ReplayView} view @param {Coach | null} coach */
   constructor(view, coach) {
     this.#view = view;
+    this.#coach = coach;
     const jump = (/** @type {number} */ number, /** @type {number} */ count) => {
       this.#content.closest("dialog")?.close();
       this.showMoment(number, count);
@@ -48,7 +50,8 @@ export class Reviewing {
     const { playback, stage } = this.#view;
     if (this.#content.isConnected) fill(this.#content, this.#review.whole(stage.chosen));
     const noted = this.#noted;
-    if (!noted || (stage.chosen === noted.number && playback.counts[noted.number] === noted.count)) return;
+    if (!noted) return;
+    if (stage.chosen === noted.number && playback.counts[noted.number] === noted.count) return this.#note(noted);
     this.#noted = null;
     stage.boards[noted.number].mark("hinted");
     fill(byId("moment"));
@@ -59,24 +62,42 @@ export class Reviewing {
     const { playback, stage } = this.#view;
     stage.choose(number);
     playback.showMove(number, wanted);
-    const count = playback.counts[number];
+    this.#noted = { number, count: playback.counts[number] };
+    this.#note(this.#noted);
+  }
+
+  /** @param {{ number: number, count: number }} moment */
+  #note({ number, count }) {
+    const losingMove = this.#coach?.losingMove(number);
+    const board = this.#view.stage.boards[number];
+    if (count === losingMove) {
+      // A note would cover the coach's words about this move.
+      board.mark("hinted");
+      return fill(byId("moment"));
+    }
     const spending = this.#review.seats[number];
     const { table } = spending.recording.positions[count];
     const pause = spending.pauses.find((each) => each.count === count);
-    const move = pause && moveToMake(spending, count);
-    if (move) stage.boards[number].mark("hinted", cardsMoved(table, move), move === "draw" ? ["s"] : []);
+    const move = pause && losingMove !== count + 1 && moveToMake(spending, count);
+    board.mark("hinted", move ? cardsMoved(table, move) : [], move === "draw" ? ["s"] : []);
+    const href = retryAddress(spending.recording, count);
     fill(
       byId("moment"),
-      pause && `${t("review.paused_here", { span: spanText(pause.lastsMs) })} ${chanceText(spending, count)} `,
-      !isCleared(table) && h("a", { href: retryAddress(spending.recording, count) }, t("review.retry")),
+      pause &&
+        `${t("review.paused_here", { span: spanText(pause.lastsMs) })} ${chanceText(spending, count, losingMove)} `,
+      !isCleared(table) && h("a", { href }, t("review.retry")),
     );
-    this.#noted = { number, count };
+  }
+
+  /** Straight after the losing move, it is the move itself that is worth another try. @param {number} number @param {number} count */
+  #retryFrom(number, count) {
+    return count === this.#coach?.losingMove(number) ? count - 1 : count;
   }
 
   /** For the moment that is shown. */
   retryButton() {
     const { recordings, playback, stage } = this.#view;
     const [recording, count] = [recordings[stage.chosen], playback.counts[stage.chosen]];
-    return !isCleared(recording.positions[count].table) && retryButton(recording, count);
+    return !isCleared(recording.positions[count].table) && retryButton(recording, this.#retryFrom(stage.chosen, count));
   }
 }

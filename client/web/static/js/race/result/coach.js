@@ -76,11 +76,11 @@ export class Coach {
     return (analysis?.verdict === "lost" && analysis.lost_by) || null;
   }
 
-  /** The replay, paused at the move that is proved to have lost. @param {Recording} recording @param {number} number */
-  linkToLoss({ seat }, number) {
+  /** The replay, paused at the move that is proved to have lost. @param {number} number */
+  linkToLoss(number) {
     const n = this.losingMove(number);
     if (!n) return null;
-    const href = `/replay/${this.#raceId}?seat=${number}&t=${seat.moves[n - 1][0] / 1000}`;
+    const href = `/replay/${this.#raceId}?seat=${number}&move=${n}`;
     return h("a", { class: "button", href }, icon("eye"), t("coach.show_move"));
   }
 

@@ -169,7 +169,7 @@ export class Result {
     const chart = recordings && progressChart(recordings);
     if (recordings) chart?.querySelector(".plot")?.append(...this.#coach.marks(recordings));
     return [
-      h("div", { class: "coach row", role: "status" }, words, own && this.#coach.linkToLoss(own, number), ways),
+      h("div", { class: "coach row", role: "status" }, words, own && this.#coach.linkToLoss(number), ways),
       h("h2", {}, t("result.chart")),
       chart ?? h("div", { class: "chart" }),
       h("div", { class: "row" }, this.#thisDeal(number)),

@@ -147,7 +147,8 @@ export class Review {
     const items = longest.map(({ count, ms, lastsMs }) => {
       const key = count < spending.uses.length ? "review.pause" : "review.last_pause";
       const text = t(key, { span: spanText(lastsMs), time: clockText(ms), n: count + 1 });
-      return h("li", {}, this.#moment(number, count, text), h("span", {}, chanceText(spending, count)));
+      const chance = chanceText(spending, count, this.#coach?.losingMove(number));
+      return h("li", {}, this.#moment(number, count, text), h("span", {}, chance));
     });
     return h(
       "section",

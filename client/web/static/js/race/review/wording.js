@@ -26,8 +26,12 @@ export function moveText(table, move) {
   return t("review.move", { card: cardName(face), pile: pileName(target).toLowerCase().replace(" ", "\u00a0") });
 }
 
-/** What was there to be made in the pause after so many moves. @param {Spending} spending @param {number} count */
-export function chanceText(spending, count) {
+/**
+ * What was there to be made in the pause after so many moves.
+ * @param {Spending} spending @param {number} count @param {number | null | undefined} losingMove From 1.
+ */
+export function chanceText(spending, count, losingMove) {
+  if (losingMove === count + 1) return t("review.losing_next");
   const move = moveToMake(spending, count);
   const { table } = spending.recording.positions[count];
   return move ? t("review.chance", { move: moveText(table, move) }) : t("review.no_chance");
