@@ -30,6 +30,7 @@ async def test_two_browsers_race_deal_617_to_the_end_and_its_replay_verifies(chr
     race_id = await invite(host, "freecell", " #617 ")
     await host.sees("10 minutes · deal 617")
     await friend.visit(f"/race/{race_id}")
+    await friend.sees("выбранный расклад")
     await friend.press("Занять место")
     await friend.press("На старт!")
     await host.press("I'm ready")

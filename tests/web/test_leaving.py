@@ -19,6 +19,17 @@ SKIP_SECONDS = """(seconds) => {
     performance.now = () => now() + 1000 * seconds;
 }"""
 
+NOTE_ROOM_NEWS = """const Native = WebSocket;
+window.WebSocket = class extends Native {
+    constructor(...given) {
+        super(...given);
+        this.addEventListener("message", ({ data }) => setTimeout(() => {
+            const text = typeof data === "string" ? data : new TextDecoder().decode(data);
+            window.hasHeardOfRoom ||= text.includes("declined");
+        }));
+    }
+};"""
+
 
 async def look(person, name):
     if folder := os.environ.get("SCREENSHOTS"):
@@ -104,6 +115,10 @@ async def test_the_asker_of_a_rematch_hears_of_a_refusal_and_of_a_rival_who_has_
     await asker.sees(f"{unwilling.who['name']} не будет играть")
     await asker.sees("Новый соперник")
     await look(asker, "let-down")
+    await other.page.add_init_script(NOTE_ROOM_NEWS)
+    await other.page.reload()
+    await eventually(lambda: other.page.evaluate("() => window.hasHeardOfRoom"))
+    assert await other.page.locator(".rematch").count() == 0
 
 
 async def test_games_left_behind_take_one_banner_and_can_all_be_ended(chromium, wire, own_node):

@@ -127,6 +127,9 @@ class Room(Struct):
                 due[0].status = SeatStatus.WAITING
             else:
                 self.free(race, due[0])
+                # Someone who has only gone back to the result is offered the rematch again there.
+                if (player_id := due[0].player.id) in self.invitations and player_id != race.host_id:
+                    self.invitations[player_id].is_declined = False
 
     def _held_seat(self, race: "RaceRecord") -> SeatRecord | None:
         return race.seat_of(race.host_id) if self.is_host_seat_held and race.host_id else None

@@ -212,6 +212,19 @@ async def test_a_rematch_knows_who_may_come_and_always_has_a_host(wire, node, ot
     assert (await second.until("start"))["race"]["invited"] == {}
 
 
+async def test_a_rival_who_goes_back_to_the_result_has_not_declined_the_rematch(wire, node):
+    race_id, asker, rival = await wire.race(node, node)
+    await rival.send("resign")
+    await asker.until("end")
+    room_id = (await wire.post(node, f"/api/races/{race_id}/rematch", asker.who))["id"]
+    waiting = await wire.seat(node, room_id, asker.who)
+    await (await wire.seat(node, room_id, rival.who)).connection.close()
+    await waiting.until("state", lambda state: state["race"]["seats"][-1]["away"])
+    await node.pass_time(room_id, 30)
+    state = await waiting.until("state", lambda state: len(state["race"]["seats"]) == 1)
+    assert state["race"]["invited"] == {rival.who["id"]: "asked"}
+
+
 async def test_any_game_under_way_is_listed_and_can_be_ended_without_a_socket(wire, node, other_node):
     race_id, racer, rival = await wire.race(node, other_node)
     who = racer.who

@@ -47,17 +47,23 @@ export const linkedName = (player, isGhost = false) =>
 export const seatColour = (number) => `--seat: var(--seat-${number})`;
 
 /** What is known of a deal. @param {import("../net/wire.d.ts").Race} race */
-export const dealText = ({ id, variant, seed, grade, rated, origin, started_at }) =>
+export const dealText = (race) =>
   [
-    origin === "duel" && t("duel.title"),
-    rated && t("account.rated"),
+    race.origin === "duel" && t("duel.title"),
+    race.rated && t("account.rated"),
     // A duel's deal isn't described in advance.
-    (origin !== "duel" || started_at) &&
-      (numberedDealText(variant, seed ?? seedAskedFor(id)) ??
-        (grade ? t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() }) : t("deal.unproved"))),
+    (race.origin !== "duel" || race.started_at) &&
+      (numberedDealText(race.variant, race.seed ?? seedAskedFor(race.id)) ?? proofText(race)),
   ]
     .filter(Boolean)
     .join(" · ");
+
+/** A cleared table is a proof too. Nobody has tried to prove a deal that was chosen by its seed. @param {import("../net/wire.d.ts").Race} race */
+function proofText({ grade, seats, custom_seed }) {
+  if (grade) return t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() });
+  if (seats.some(({ status }) => status === "cleared")) return t("deal.cleared");
+  return t(custom_seed ? "deal.chosen" : "deal.unproved");
+}
 
 /** Such as "deal 617", if the seed names a numbered deal. @param {string} variant @param {string | null} seed */
 function numberedDealText(variant, seed) {

@@ -86,7 +86,9 @@ export class RematchOffer {
     this.#misses = isWanted ? 0 : this.#misses + 1;
     const isOff = room.status === "aborted" || room.invited[by] === "declined" || this.#misses > MISSES_FORGIVEN;
     this.#rival = there ?? this.#rival ?? asker ?? null;
-    if (room.started_at) this.#state = "started";
+    // The others have been told that this player isn't coming.
+    if (room.invited[me?.id ?? ""] === "declined") this.#state = "declined";
+    else if (room.started_at) this.#state = "started";
     else if (isWanted) this.#state = "open";
     else if (isOff) this.#state = "withdrawn";
     this.#count(room.id, this.#state === "open" && Boolean(there));

@@ -22,7 +22,14 @@ export async function notify(title, body, path) {
   if (!document.hidden) return;
   const options = { body, tag: path, icon: "/icons/192.png", data: { path, from: location.href } };
   await worker()
-    .then((registration) => registration?.showNotification(title, options))
+    .then(async (registration) => {
+      // One that replaces another makes no sound. That suits only the same news from a second tab.
+      const [earlier] = (await registration?.getNotifications({ tag: path })) ?? [];
+      const renotify = Boolean(earlier) && earlier.title !== title;
+      // Only Chromium knows `renotify`.
+      if (renotify) earlier.close();
+      await registration?.showNotification(title, Object.assign(options, { renotify }));
+    })
     .catch(() => {});
 }
 
