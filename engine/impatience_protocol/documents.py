@@ -262,6 +262,12 @@ class Daily(Struct, frozen=True, kw_only=True):
     """The reader's place, or for one who isn't ranked, the place that they would have."""
     streak: int = 0
     """The reader's days in a row with a daily deal played."""
+    beat_percent: int | None = None
+    """The share of all the others on the board whom the reader beat, if there are any."""
+    unranked: str | None = None
+    """Why the reader's attempt isn't ranked, or won't be: `hinted`, or `seen` first by a guest or a new account at
+    their address.
+    """
 
 
 class RaceAnalysis(Struct, frozen=True):

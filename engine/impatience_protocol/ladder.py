@@ -120,27 +120,64 @@ class BestTime(Struct, frozen=True):
     """None if it is unlisted."""
 
 
+class LatestTimes(Struct, frozen=True):
+    """A player's last five races against the clock, or as many as they have, oldest first."""
+
+    times_ms: list[int | None]
+    """None for one that counts as the slowest."""
+    races: list[str]
+    average_ms: int | None
+
+
 class Statistics(Struct, frozen=True):
     rating_history: dict[str, list[int]]
+    """By variant, the rating after each rated race and each refund."""
     best_times: dict[str, BestTime]
     record: Record
     head_to_head: Record | None
     held_times: dict[str, int] = {}
     """By variant, a better time that waits for a moderator. Only the player is told."""
+    best_averages: dict[str, int] = {}
+    """By variant, the best average of five, in ms."""
+    latest_times: dict[str, LatestTimes] = {}
+    """By variant. Only the player is told."""
 
 
 class RatedEntry(Rating, frozen=True):
     player: Player
+    place: int = 0
 
 
 class TimedEntry(BestTime, frozen=True):
     player: Player
+    place: int = 0
+
+
+class Places(Struct, frozen=True):
+    """A player's place on each board, or None where they aren't on it."""
+
+    by_rating: int | None
+    by_time: int | None
+    by_average: int | None
+
+
+class OwnEntries(Struct, frozen=True):
+    by_rating: RatedEntry | None
+    by_time: TimedEntry | None
+    by_average: TimedEntry | None
 
 
 class Leaderboard(Struct, frozen=True):
+    """Each board has its best 100. Equal entries share a place."""
+
     variant: str
     by_rating: list[RatedEntry]
     by_time: list[TimedEntry]
+    by_average: list[TimedEntry] = []
+    me: Places | None = None
+    """The caller's places. None without a login."""
+    mine: OwnEntries | None = None
+    """The caller's entries, even those below the best 100."""
 
 
 class Report(Struct, frozen=True):
@@ -163,7 +200,7 @@ class Case(Struct, frozen=True):
     times: int
     opened_at: datetime
     holds_result: bool = False
-    """Whether the result stays off the boards until the case is dismissed."""
+    """Whether the result stays off the boards, and a win unrated, until the case is dismissed."""
     name: str | None = None
     """The player's name when the case was opened, if they have another now."""
     is_deleted: bool = False

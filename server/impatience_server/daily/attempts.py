@@ -5,84 +5,55 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Final
 
 from impatience_engine.variants import Variant
-from impatience_protocol.documents import Daily, DailyEntry, Player
+from impatience_protocol.documents import Player
 
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.limits import DEAL_WAIT, MATCH_READY_WITHIN
 from ..deals.pool import secret_seed, take_deal
 from ..players.accounts import lock_player
-from ..players.store import read_players
 from ..races.creation import new_race
 from ..races.kinds import Origin
 from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_race
 from ..races.secrecy import Seal
-from .places import HELD, RESULTS, standings_on, streak_on
+from .addresses import note_address
 
-_BOARD_SIZE: Final = 100
 _COUNTDOWN_S: Final = 3
 _SHORTEST_S: Final = 30
 _LOOK_AGAIN_S: Final = 0.2
 
 _DEAL: Final = "SELECT seed, grade FROM dailies WHERE day = $1 AND variant = $2"
-_BOARD: Final = f"""
-SELECT * FROM (
-    SELECT player_id, race_id, peak, time_ms, rank() OVER (ORDER BY peak DESC, time_ms) AS place,
-           count(*) OVER () AS ranked
-    FROM {RESULTS} results WHERE ranked AND day = $1 AND variant = $2
-) board ORDER BY player_id = $3 DESC, place LIMIT {_BOARD_SIZE + 1}
-"""
 
 
 def day_ends(day: date) -> datetime:
     return datetime.combine(day + timedelta(days=1), time(), UTC)
 
 
-async def attempt_daily(pool: Pool, variant: Variant, player: Player, now: datetime) -> tuple[RaceRecord, bool]:
+async def attempt_daily(
+    pool: Pool, variant: Variant, player: Player, address: str, now: datetime
+) -> tuple[RaceRecord, bool]:
     """Returns the player's race on today's deal, and whether this call made it."""
     day = now.date()
     seed, grade = await _read_or_draw_deal(pool, day, variant.name)
     async with pool.acquire() as connection, connection.transaction():
         await lock_player(connection, player.id)
         if race := await _find_attempt(connection, day, variant.name, player.id):
+            if race.started_at is None:
+                await note_address(connection, race, address)
             return race, False
         race = _new_race(variant, seed, grade, player, now)
         await insert_race(connection, race)
         await connection.execute(
             """INSERT INTO daily_attempts VALUES ($1, $2, $3, $4)
-               ON CONFLICT (day, variant, player_id) DO UPDATE SET race_id = $4""",
+               ON CONFLICT (day, variant, player_id) DO UPDATE SET race_id = $4, was_seen = false""",
             day,
             variant.name,
             player.id,
             race.id,
         )
+        await note_address(connection, race, address)
     return race, True
-
-
-async def describe_daily(pool: Pool, variant: Variant, day: date, reader_id: str | None, now: datetime) -> Daily:
-    deal = await pool.fetchrow(_DEAL, day, variant.name)
-    rows = sorted(await pool.fetch(_BOARD, day, variant.name, reader_id or ""), key=lambda row: row["place"])
-    players = await read_players(pool, [row["player_id"] for row in rows])
-    own = await _find_attempt(pool, day, variant.name, reader_id) if reader_id else None
-    standings = await standings_on(pool, reader_id, day) if reader_id and own else []
-    return Daily(
-        day=day,
-        variant=variant.name,
-        ends_at=day_ends(day),
-        seed=deal["seed"] if deal and now >= day_ends(day) else None,
-        winnable=True if deal and deal["grade"] else None,
-        attempt=own.id if own else None,
-        held=own is not None and await pool.fetchval(f"SELECT {HELD.format(race_id='$1')}", own.id),
-        place=next((standing.place for standing in standings if standing.variant == variant.name), None),
-        streak=await streak_on(pool, reader_id, day) if reader_id else 0,
-        ranked=rows[0]["ranked"] if rows else 0,
-        board=[
-            DailyEntry(row["place"], players[row["player_id"]], row["race_id"], row["peak"], row["time_ms"])
-            for number, row in enumerate(rows)
-            if number < _BOARD_SIZE or row["player_id"] == reader_id
-        ],
-    )
 
 
 async def set_daily_deal(connection: Connection, day: date, variant: str, seed: str, grade: str | None) -> None:

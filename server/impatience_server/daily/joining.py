@@ -2,6 +2,7 @@
 
 from ..base.database import Connection
 from ..players.steps import Joining
+from .results import copy_results_of
 
 
 async def second_attempts(connection: Connection, joining: Joining) -> list[str]:
@@ -19,8 +20,10 @@ async def second_attempts(connection: Connection, joining: Joining) -> list[str]
 async def move_attempts(connection: Connection, joining: Joining) -> None:
     """The guest's own row stays, or the guest could attempt the deal again. The board goes by whose the seat is."""
     await connection.execute(
-        """INSERT INTO daily_attempts (day, variant, player_id, race_id)
-           SELECT day, variant, $2, race_id FROM daily_attempts WHERE player_id = $1 AND race_id = ANY($3)
-           ON CONFLICT (day, variant, player_id) DO UPDATE SET race_id = excluded.race_id""",
+        """INSERT INTO daily_attempts (day, variant, player_id, race_id, was_seen)
+           SELECT day, variant, $2, race_id, was_seen FROM daily_attempts WHERE player_id = $1 AND race_id = ANY($3)
+           ON CONFLICT (day, variant, player_id)
+           DO UPDATE SET race_id = excluded.race_id, was_seen = excluded.was_seen""",
         *joining,
     )
+    await copy_results_of(connection, [joining.guest_id, joining.account_id])

@@ -4,21 +4,16 @@ from datetime import date, timedelta
 from typing import Final, NamedTuple
 
 from ..base.database import Pool
+from ..ratings.ranking import Ranking
 
-HELD: Final = "EXISTS (SELECT FROM cases WHERE cases.race_id = {race_id} AND holds_result)"
-"""SQL for whether a race's result waits for a moderator."""
-RESULTS: Final = f"""(
-    SELECT day, variant, attempt.player_id, attempt.race_id, peak, time_ms, ranked
-    FROM daily_attempts attempt JOIN seats USING (race_id, player_id) JOIN players ON players.id = attempt.player_id
-    WHERE seats.place IS NOT NULL AND status <> 'resigned' AND NOT {HELD.format(race_id="attempt.race_id")}
-)"""
-"""SQL for the results that are on a board, or would be if their players were ranked."""
+BOARD: Final = Ranking("daily_attempts", ["day", "variant"], ["peak DESC", "time_ms"], "race_id, peak, time_ms")
 
-_STANDINGS: Final = f"""
-SELECT day, variant, ahead + 1, others + 1, ranked FROM {RESULTS} own, LATERAL (
-    SELECT count(*) FILTER (WHERE (peak, -time_ms) > (own.peak, -own.time_ms)) AS ahead, count(*) AS others
-    FROM {RESULTS} other WHERE (day, variant) = (own.day, own.variant) AND ranked AND player_id <> own.player_id
-) board WHERE player_id = $1 AND day = $2 ORDER BY variant
+_RESULTS: Final = "SELECT variant, ranked FROM daily_attempts WHERE player_id = $1 AND day = $2 AND peak IS NOT NULL"
+_OTHERS: Final = "SELECT count(*) FROM daily_attempts WHERE day = $1 AND variant = $2 AND ranked"
+_BEATEN: Final = f"""
+SELECT 100 * (({_OTHERS} AND peak < own.peak) + ({_OTHERS} AND peak = own.peak AND time_ms > own.time_ms))
+       / nullif(({_OTHERS}) - own.ranked::int, 0)
+FROM daily_attempts own WHERE day = $1 AND variant = $2 AND player_id = $3
 """
 _PLAYED: Final = """
 FROM daily_attempts attempt JOIN races ON races.id = race_id WHERE player_id = $1 AND status = 'over'
@@ -36,7 +31,17 @@ class DailyPlace(NamedTuple):
 
 
 async def standings_on(pool: Pool, player_id: str, day: date) -> list[DailyPlace]:
-    return [DailyPlace(*row) for row in await pool.fetch(_STANDINGS, player_id, day)]
+    return [
+        DailyPlace(day, variant, own["place"], await BOARD.size(pool, [day, variant], None) + (not ranked), ranked)
+        for variant, ranked in await pool.fetch(f"{_RESULTS} ORDER BY variant", player_id, day)
+        if (own := await BOARD.own(pool, [day, variant], player_id, False))
+    ]
+
+
+async def share_beaten(pool: Pool, day: date, variant: str, player_id: str) -> int | None:
+    """The percentage of the others on the board who did worse, rounded down. None if there are no others."""
+    percent: int | None = await pool.fetchval(_BEATEN, day, variant, player_id)
+    return percent
 
 
 async def variants_played_on(pool: Pool, player_id: str, day: date) -> set[str]:

@@ -11,23 +11,27 @@ from ..base.steps import Steps
 from ..players import standing
 from ..players.accounts import release_names
 from ..players.lookalikes import clean_account_name
-from ..races.rows import read_race
+from ..races.rows import lock_race, note_change, read_races
+from ..ratings.holds import RELEASE
 from ..ratings.refunds import refund_victims
-from ..ratings.results import note_best_time
-from .cases import close_case, close_cases_about, lock_case
+from .cases import close_case, close_cases_about, lock_case, races_held_by
 from .log import log_act
 
 
 async def rule_on_case(connection: Connection, moderator_id: str, case_id: int, ruling: Ruling, steps: Steps) -> str:
     """Returns the id of the player whom the case is about."""
     act = read_choice("act", ruling.act, ("dismiss", "rename", "ban"))
+    held_ids = await races_held_by(connection, case_id) if act == "dismiss" else []
+    # The end of a duel's answer also takes its own row before its run's.
+    for race_id in reversed(held_ids):
+        await lock_race(connection, race_id)
     player_id, held_race_id = await lock_case(connection, case_id)
     _refuse_own(moderator_id, player_id)
     if act == "dismiss":
         await close_case(connection, case_id)
-        race = await read_race(connection, held_race_id) if held_race_id else None
-        if race and (seat := race.seat_of(player_id)):
-            await note_best_time(connection, race, seat)
+        for race in await read_races(connection, held_ids):
+            await steps.run(RELEASE, connection, race)
+            await note_change(connection, race.id)
         await release_names(connection, [player_id])
         await log_act(connection, moderator_id, act, player_id, case_id)
     elif act == "rename":

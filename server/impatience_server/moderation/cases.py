@@ -82,6 +82,15 @@ async def open_case_on_result(
     await connection.execute(_INSERT, kind, player_id, race_id, _json(evidence), None, "", holds)
 
 
+async def races_held_by(connection: Connection, case_id: int) -> list[str]:
+    """A flag on a duel's run also holds the race that answers it, which is the one that is rated."""
+    row = await connection.fetchrow(
+        "SELECT race_id, answer_id FROM cases LEFT JOIN duels ON run_id = race_id WHERE id = $1 AND holds_result",
+        case_id,
+    )
+    return [race_id for race_id in (row or ()) if race_id]
+
+
 async def lock_case(connection: Connection, case_id: int) -> OpenCase:
     # A ban locks the player before their cases, so this takes the locks in the same order.
     await connection.execute(

@@ -37,7 +37,7 @@ async def flag_scripts(connection: Connection, race: RaceRecord, packed: PackedM
     if race.status is not RaceStatus.OVER:
         return
     for seat in race.seats:
-        is_daily_result = race.kind.board is Board.DAILY and seat.status is not SeatStatus.RESIGNED
+        is_daily_result = race.kind.board is Board.DAILY and seat.status is not SeatStatus.RESIGNED and not seat.hints
         is_for_a_board = is_daily_result or is_timed_clear(race, seat)
         # A duel's ghost was judged when its run ended.
         if seat.player.bot or seat.ghost or not (is_for_a_board or race.rated):
@@ -45,7 +45,10 @@ async def flag_scripts(connection: Connection, race: RaceRecord, packed: PackedM
         flags, findings = await _judge(race, packed[seat.id], race.running.silences_of(seat))
         if flags:
             evidence = {**findings[flags[0]], "findings": findings, "result": _result_of(race, seat)}
-            await open_case_on_result(connection, flags[0], seat.player.id, race.id, evidence, holds=is_for_a_board)
+            # A duel's run is first of one, and may yet win.
+            is_rated_win = race.rated and all(other.place != 1 for other in race.seats if other is not seat)
+            holds = is_for_a_board or is_rated_win
+            await open_case_on_result(connection, flags[0], seat.player.id, race.id, evidence, holds=holds)
 
 
 async def flag_traded_wins(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:

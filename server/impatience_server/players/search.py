@@ -10,6 +10,7 @@ from .lookalikes import login_key
 from .store import PLAYER
 
 _MOST_FOUND: Final = 10
+_MOST_KEYS: Final = 5 * _MOST_FOUND
 _LAST_CHARACTER: Final = "\U0010ffff"
 
 
@@ -19,10 +20,11 @@ async def accounts_named(pool: Pool, typed: str) -> list[Player]:
     if key == login_key("") or not key.isprintable():
         return []
     rows = await pool.fetch(
-        f"""SELECT {PLAYER} FROM name_keys JOIN players ON id = player_id
-            WHERE key ~>=~ $1 AND key ~<~ $2 AND account AND NOT banned ORDER BY key USING ~<~ LIMIT {_MOST_FOUND}""",
+        f"""SELECT key, {PLAYER} FROM name_keys JOIN players ON id = player_id
+            WHERE key ~>=~ $1 AND key ~<~ $2 AND account AND NOT banned
+            ORDER BY key USING ~<~ LIMIT {_MOST_KEYS}""",
         key,
         key + _LAST_CHARACTER,
     )
     # An account that a moderator renamed still logs in by its old name, but isn't found by it.
-    return [player for row in rows if login_key((player := Player(*row)).name).startswith(key)]
+    return [player for row in rows if login_key((player := Player(*row[1:])).name) == row[0]][:_MOST_FOUND]

@@ -21,7 +21,6 @@ class Origin(StrEnum):
 class Board(Enum):
     """Where a result can go."""
 
-    FASTEST = auto()
     FASTEST_IF_ALONE = auto()
     """With a second seat, or a spectator, a player could have looked at the deal."""
     DAILY = auto()
@@ -56,7 +55,7 @@ class Kind(NamedTuple):
 
 KINDS: Final = {
     Origin.ROOM: Kind(EMPTY_ROOM_LIFE, is_room=True, board=Board.FASTEST_IF_ALONE),
-    Origin.QUEUE: Kind(is_match=True, board=Board.FASTEST, dodge=Dodge.ONCE_MATCHED),
+    Origin.QUEUE: Kind(is_match=True, dodge=Dodge.ONCE_MATCHED),
     # A challenger may have left the site by the time of the answer.
     Origin.CHALLENGE: Kind(is_match=True, dodge=Dodge.ONCE_DEALT),
     Origin.GHOST: Kind(GHOST_READY_WITHIN, has_own_deal=False),

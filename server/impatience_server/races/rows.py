@@ -160,6 +160,11 @@ async def lock_race(connection: Connection, race_id: str) -> None:
     await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
 
 
+async def note_change(connection: Connection, race_id: str) -> None:
+    """Has the race's followers read it again."""
+    await connection.execute("UPDATE races SET version = version + 1 WHERE id = $1", race_id)
+
+
 async def lift_seal(connection: Connection, race_id: str) -> None:
     await connection.execute("UPDATE races SET seal = NULL, version = version + 1 WHERE id = $1", race_id)
 

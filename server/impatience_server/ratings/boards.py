@@ -2,42 +2,39 @@
 
 from typing import Final
 
-from impatience_protocol.documents import Player
-from impatience_protocol.ladder import BestTime, Leaderboard, RatedEntry, Rating, Record, Statistics, TimedEntry
+from impatience_protocol.ladder import BestTime, Rating, Record, Statistics
 
 from ..base.database import Connection, Pool
-from ..players.store import PLAYER
 from ..races.kinds import Board, kind_where
 from ..races.seat import IS_OWN_SEAT
 from ..races.secrecy import held_from
+from .averages import latest_times_of
+from .leaderboards import LISTED_RACE
 from .model import Skill
 
-_BOARD_SIZE: Final = 100
 # The subquery hides this limit from the planner, which would expect fewer races than that and sort them all.
 _RACES_COUNTED: Final = "(SELECT 1000)"
 
-_BY_RATING: Final = f"""
-SELECT round(mu)::int, races, provisional, {PLAYER} FROM ratings JOIN players ON id = player_id
-WHERE ratings.ranked AND variant = $1 ORDER BY provisional, mu DESC LIMIT {_BOARD_SIZE}
-"""
-_LISTED_RACE: Final = "(SELECT id FROM races WHERE id = race_id AND listed)"
-_BY_TIME: Final = f"""
-SELECT time_ms, {_LISTED_RACE}, {PLAYER} FROM best_times JOIN players ON players.id = player_id
-WHERE best_times.ranked AND variant = $1 ORDER BY time_ms LIMIT {_BOARD_SIZE}
-"""
 _HELD: Final = f"""
 SELECT variant, min(seats.time_ms)
 FROM cases JOIN seats USING (race_id, player_id) JOIN races ON races.id = race_id
      LEFT JOIN best_times best USING (player_id, variant)
-WHERE player_id = $1 AND holds_result AND NOT {kind_where(lambda kind: kind.board is Board.DAILY)}
+WHERE player_id = $1 AND holds_result AND {kind_where(lambda kind: kind.board is Board.FASTEST_IF_ALONE)}
+  AND capacity = 1 AND seats.status = 'cleared' AND hints = 0
   AND (best.time_ms IS NULL OR seats.time_ms < best.time_ms)
 GROUP BY variant
 """
+# A race has the rating after it, and a refund its points. A held win takes its turn only when it is released.
 _HISTORY: Final = f"""
-SELECT variant, array_agg(rating ORDER BY seat.id) FROM (
-    SELECT id, race_id, rating FROM seats WHERE player_id = $1 AND rating IS NOT NULL
+SELECT variant, rating, null AS points, rating_order FROM (
+    SELECT race_id, rating FROM seats WHERE player_id = $1 AND rating IS NOT NULL
     ORDER BY id DESC LIMIT {_RACES_COUNTED}
-) seat JOIN races ON races.id = race_id GROUP BY variant
+) seat JOIN races ON races.id = race_id
+UNION ALL
+SELECT variant, null, sum(points)::int, refunds.rating_order
+FROM seats JOIN refunds ON seat_id = seats.id JOIN races ON races.id = race_id
+WHERE player_id = $1 AND rating IS NOT NULL GROUP BY variant, refunds.rating_order
+ORDER BY rating_order
 """
 # Counts wins, ties and losses against each race's best-placed rival, or against the rival $2 if one is given.
 # $3 is the reader.
@@ -53,12 +50,6 @@ FROM (
     WHERE race_id = own.race_id AND player_id <> $1 AND {IS_OWN_SEAT} AND player_id = coalesce($2, player_id)
 ) rival
 """
-
-
-async def leaderboard(pool: Pool, variant: str) -> Leaderboard:
-    by_rating = [RatedEntry(row[0], row[1], row[2], Player(*row[3:])) for row in await pool.fetch(_BY_RATING, variant)]
-    by_time = [TimedEntry(row[0], row[1], Player(*row[2:])) for row in await pool.fetch(_BY_TIME, variant)]
-    return Leaderboard(variant, by_rating, by_time)
 
 
 async def held_times_of(pool: Pool, player_id: str) -> dict[str, int]:
@@ -91,11 +82,24 @@ async def statistics_of(pool: Pool, player_id: str, rival_id: str | None) -> Sta
         [row] = await pool.fetch(_RECORD, player_id, against, rival_id)
         return Record(*row)
 
-    times = await pool.fetch(f"SELECT variant, time_ms, {_LISTED_RACE} FROM best_times WHERE player_id = $1", player_id)
+    times = await pool.fetch(f"SELECT variant, time_ms, {LISTED_RACE} FROM best_times WHERE player_id = $1", player_id)
+    averages = await pool.fetch("SELECT variant, time_ms FROM best_averages WHERE player_id = $1", player_id)
     return Statistics(
-        rating_history={row[0]: row[1] for row in await pool.fetch(_HISTORY, player_id)},
+        rating_history=await _rating_history(pool, player_id),
         best_times={row[0]: BestTime(*row[1:]) for row in times},
         record=await record(None),
         head_to_head=await record(rival_id) if rival_id and rival_id != player_id else None,
         held_times=await held_times_of(pool, player_id) if rival_id == player_id else {},
+        best_averages={row[0]: row[1] for row in averages},
+        latest_times=await latest_times_of(pool, player_id) if rival_id == player_id else {},
     )
+
+
+async def _rating_history(pool: Pool, player_id: str) -> dict[str, list[int]]:
+    history: dict[str, list[int]] = {}
+    for variant, rating, points, _ in await pool.fetch(_HISTORY, player_id):
+        if rating is not None:
+            history.setdefault(variant, []).append(rating)
+        elif variant in history:
+            history[variant].append(history[variant][-1] + points)
+    return history

@@ -1,4 +1,4 @@
-"""Changing ratings and best times, in the transaction that ends a race."""
+"""Changing ratings and best times, in the transaction that ends a race or dismisses its case."""
 
 from typing import Final
 
@@ -12,6 +12,8 @@ from ..races.kinds import Board
 from ..races.race import RaceRecord
 from ..races.rows import draw_rating_order, save_ratings_on_seats
 from ..races.seat import SeatRecord
+from .averages import note_averages
+from .holds import is_win_held
 from .model import Skill, rate
 
 _PUT: Final = """
@@ -31,8 +33,20 @@ ON CONFLICT (player_id, variant) DO UPDATE SET time_ms = $3, race_id = $4 WHERE 
 """
 
 
-async def rate_race(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
-    if not race.has_rated_result:
+async def end_race(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
+    await count_result(connection, race)
+
+
+async def count_result(connection: Connection, race: RaceRecord) -> None:
+    """Counts whatever no case holds. Doing it again changes nothing."""
+    await _rate_race(connection, race)
+    await note_averages(connection, race)
+    for seat in race.seats:
+        await note_best_time(connection, race, seat)
+
+
+async def _rate_race(connection: Connection, race: RaceRecord) -> None:
+    if not race.has_rated_result or race.seats[0].rating is not None or await is_win_held(connection, race):
         return
     player_ids, newcomer = [seat.player.id for seat in race.seats], Skill()
     rows = await connection.fetch(_LOCK, player_ids, race.variant, newcomer.mu, newcomer.sigma)
@@ -50,13 +64,8 @@ async def rate_race(connection: Connection, race: RaceRecord, _: PackedMoves) ->
 def is_timed_clear(race: RaceRecord, seat: SeatRecord) -> bool:
     """Whether a result counts for the fastest-clear board."""
     is_alone = race.is_solo and not (race.shows_cards or race.custom_seed)
-    counts = race.kind.board is Board.FASTEST or (race.kind.board is Board.FASTEST_IF_ALONE and is_alone)
+    counts = race.kind.board is Board.FASTEST_IF_ALONE and is_alone and not seat.hints
     return counts and race.status is RaceStatus.OVER and seat.status is SeatStatus.CLEARED
-
-
-async def note_best_times(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
-    for seat in sorted(race.seats, key=lambda seat: seat.player.id):
-        await note_best_time(connection, race, seat)
 
 
 async def note_best_time(connection: Connection, race: RaceRecord, seat: SeatRecord) -> None:

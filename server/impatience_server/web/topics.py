@@ -20,7 +20,7 @@ from impatience_protocol.tournaments import Tournament, Tournaments
 from ..base.errors import Code, Refusal
 from ..base.ids import no_such, read_id
 from ..coach.analyses import read_analysis
-from ..daily.attempts import describe_daily
+from ..daily.board import describe_daily
 from ..duels.listings import duels_of
 from ..lobby.presence import FOLLOWS_STAMPS, followed_by
 from ..lobby.visits import WELCOME_STAMPS, welcome_stamp
@@ -31,7 +31,8 @@ from ..races.creation import read_variant
 from ..races.listings import RACE_STAMPS, UNDER_WAY_STAMPS, races_under_way, showcase
 from ..races.public import describe, replay_of, require_public_seed
 from ..races.rows import read_moves, read_race
-from ..ratings.boards import leaderboard, statistics_of
+from ..ratings.boards import statistics_of
+from ..ratings.leaderboards import leaderboard
 from ..spectating.tv import programme
 from ..tournaments.documents.public import TOURNAMENT_STAMPS, list_tournaments, own_tournaments
 from ..tournaments.documents.screens import read_screen
@@ -155,12 +156,12 @@ async def daily(node: Node, key: str) -> Daily:
     variant, _, day = key.partition(":")
     if _read_day(day) > node.clock.now().date():
         raise no_such("daily deal", key)
-    return await describe_daily(node.pool, read_variant(variant), _read_day(day), None, node.clock.now())
+    return await describe_daily(node.pool, variant, _read_day(day), node.clock.now())
 
 
 @_topic("leaderboard", "variant", every_s=10)
 async def boards(node: Node, variant: str) -> Leaderboard:
-    """A variant's leaderboards."""
+    """A variant's leaderboards, as someone without a login sees them."""
     return await leaderboard(node.pool, variant)
 
 

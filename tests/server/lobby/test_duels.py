@@ -7,6 +7,7 @@ import pytest
 
 from impatience_client import Client
 from impatience_engine.variants import VARIANTS
+from tests.rig.boards import approve
 from tests.rig.duels import SEED, WIN, ask, clear_the_offers, deal, duels_of, play, start
 from tests.rig.processes import impatience
 from tests.rig.ratings import RATINGS
@@ -68,7 +69,9 @@ async def test_a_rated_duel_is_one_result_for_both_through_two_kills(wire, own_n
     await racer.send("hint")
     await racer.until("error", code="no_hints")
     await racer.send_moves(WIN)
-    answer = (await racer.until("end"))["race"]
+    answer_id = (await racer.until("end"))["race"]["id"]
+    await approve(wire, site, ben)
+    answer = await wire.get(site, f"/api/races/{answer_id}")
     assert (results(answer), answer["seed"]) == ([("cleared", 1), ("unfinished", 2)], SEED)
     gain = answer["seats"][0]["rating_change"]
     assert gain == -answer["seats"][1]["rating_change"] > 0
@@ -304,6 +307,7 @@ async def test_an_abandoned_run_and_an_abandoned_answer_both_count(wire, node):
             return (await wire.get(node, f"/api/races/{race_id}"))["status"] == "over"
 
         await eventually(is_over)
+    await approve(wire, node, ann)
     [duel] = (await wire.get(node, "/api/duels", ann))["duels"]
     assert (duel["outcome"], duel["rating_change"] > 0) == ("won", True)
     await verified_replay(wire, node, duel["result"])

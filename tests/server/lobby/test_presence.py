@@ -2,6 +2,7 @@
 
 import re
 
+from tests.rig.boards import age_accounts
 from tests.rig.solo import play_alone
 from tests.rig.wire import PASSWORD, assert_refused, eventually
 
@@ -125,10 +126,14 @@ async def test_the_daily_place_the_streak_and_the_news_of_a_return(wire, own_nod
         for table in ("dailies", "daily_attempts"):
             await node.sql(f"UPDATE {table} SET day = day - 1000")
             await node.sql(f"UPDATE {table} SET day = day + 999")
+        await node.sql("DELETE FROM daily_addresses")
         await node.sql("UPDATE visits SET seen_at = seen_at - interval '1 day'")
 
     assert 'id="welcome"' not in (await wire.request(node, "GET", "/", guest)).text
-    await node.sql("UPDATE seats SET peak = 9 WHERE race_id = $1", await play_alone(wire, node, ann))
+    await age_accounts(node)
+    race_id = await play_alone(wire, node, ann)
+    for table in ("seats", "daily_attempts"):
+        await node.sql(f"UPDATE {table} SET peak = 9 WHERE race_id = $1", race_id)
     await play_alone(wire, node, guest)
     await play_alone(wire, node, quitter, "resign")
     assert [await standing(who) for who in (ann, guest, quitter, None)] == [

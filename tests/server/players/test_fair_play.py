@@ -160,7 +160,7 @@ async def test_only_a_link_that_was_really_silent_excuses_a_burst(wire, site, no
     assert held == [True, True, False, False]
 
 
-async def test_a_time_counts_only_from_practice_alone_or_the_queue(wire, site):
+async def test_a_time_counts_only_from_a_race_with_one_seat_on_an_unseen_deal(wire, site):
     ann, ben = await wire.account(site), await wire.account(site)
     for terms in ({"spectate": "open"}, {"seed": SEED, "deal": "any"}):
         await unhurried_clear(wire, site, *await practice(wire, site, ann, **terms))
@@ -171,8 +171,11 @@ async def test_a_time_counts_only_from_practice_alone_or_the_queue(wire, site):
         await racer.send("ready")
     await racers[0].until("start")
     await unhurried_clear(wire, site, race_id, racers[0])
+    await stock(site)
+    race_id, racer, _ = await wire.match(site, [ann, await wire.guest(site)], "backbone")
+    await unhurried_clear(wire, site, race_id, racer)
     assert await times(wire, site) == await cases(wire, site) == []
 
-    race_id, racer, _ = await wire.match(site, [ann, ben], "backbone")
+    race_id, racer = await practice(wire, site, ann)
     await unhurried_clear(wire, site, race_id, racer)
-    assert [entry["race"] for entry in (await wire.get(site, BOARD))["by_time"]] == [race_id]
+    assert await site.sql("SELECT race_id FROM best_times") == [(race_id,)]

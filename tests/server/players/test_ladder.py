@@ -153,7 +153,6 @@ async def test_a_scripted_racer_is_flagged_and_then_banned_by_a_moderator(wire, 
     race_id, racer, _ = await rated(wire, site, script, honest)
     await racer.send_moves(moves)
     await racer.until("end")
-    assert script["id"] in players((await wire.get(site, "/api/leaderboards/vegas"))["by_rating"])
     await wire.post(site, "/api/reports", honest, player=script["id"], note="rude\0 name")
 
     await asyncio.to_thread(impatience, "moderator", moderator["name"], DATABASE_URL=site.database_url)
@@ -171,7 +170,7 @@ async def test_a_scripted_racer_is_flagged_and_then_banned_by_a_moderator(wire, 
     await lobby.assert_closed(4401, "unauthorized")
     assert [entry["act"] for entry in docket["log"]] == ["ban", "rename", "appoint"]
     board = await wire.get(far, "/api/leaderboards/vegas")
-    assert (players(board["by_rating"]), board["by_time"]) == ([honest["id"]], [])
+    assert (board["by_rating"], board["by_time"]) == ([], [])
     login = {"name": script["name"], "password": PASSWORD}
     assert_refused(await wire.request(far, "POST", "/api/login", json=login), 403, "banned")
     await wire.request(site, "DELETE", f"/api/moderation/bans/{script['id']}", moderator)

@@ -143,6 +143,8 @@ async def test_the_daily_deal_is_one_attempt_each_and_sealed_until_its_day_ends(
     await stock(node, "easy", "easy")
     racers = []
     for guest in [await wire.guest(node), await wire.account(node), await wire.account(node)]:
+        # Each plays as if from an address of their own.
+        await node.sql("DELETE FROM daily_addresses")
         [race_id] = {race["id"] for race in await asyncio.gather(*(wire.post(node, path, guest) for _ in range(3)))}
         racers.append(await wire.seat(node, race_id, guest))
         await racers[-1].send("ready")

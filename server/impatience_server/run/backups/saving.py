@@ -34,6 +34,8 @@ def _dump(url: str, draft: IO[bytes]) -> None:
     others = (name if name.startswith('"') else f'"{name}"' for name in database.other_schemas)
     command += ["--format=custom", "--encoding=UTF8", "--no-blobs", "--no-publications", "--no-subscriptions"]
     command += [f"--exclude-schema={name}" for name in others]
+    # These addresses are kept only for the day, and a backup is kept for longer.
+    command += ["--exclude-table-data=*.daily_addresses"]
     done = subprocess.run(command, env=environment, stdout=draft, stderr=subprocess.PIPE)
     if done.returncode:
         raise CannotStart(f"no backup was made: {complaint(done.stderr)}")

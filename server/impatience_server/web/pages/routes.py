@@ -18,7 +18,7 @@ from ...races.listings import races_under_way
 from ...races.public import describe
 from ...races.race import RaceRecord
 from ...races.rows import read_race
-from ...ratings.boards import held_times_of, leaderboard, statistics_of
+from ...ratings.boards import statistics_of
 from ...spectating.keys import key_makers, scope_of
 from ...tournaments.documents.public import at_first_sight, list_tournaments
 from ..api import node_of, path_id, recognise_reader
@@ -26,7 +26,7 @@ from ..language import language_of
 from ..routes.clubs import list_podiums
 from ..routes.daily import show_daily
 from ..routes.moderation import require_moderator
-from ..routes.profiles import show_profile
+from ..routes.profiles import is_narrowed, show_leaderboard, show_profile
 from . import accounts, clubs, installing, screens
 from .assets import static_file
 from .people import people_page, welcome_back
@@ -123,10 +123,13 @@ async def duels_page(request: Request) -> Response:
 
 
 async def leaderboard_page(request: Request) -> Response:
-    board = await leaderboard(node_of(request).pool, read_variant(request.path_params["variant"]).name)
-    me = await recognise_reader(request)
-    held = await held_times_of(node_of(request).pool, me.id) if me else {}
-    return page(request, "leaderboard", me, {"board": board, "held_ms": held.get(board.variant)})
+    node, me = node_of(request), await recognise_reader(request)
+    if me is None and "following" in request.query_params:
+        return RedirectResponse(_for_everyone(request), 303)
+    board = await show_leaderboard(node, request, me, request.path_params["variant"])
+    statistics = await statistics_of(node.pool, me.id, me.id) if me else None
+    boot: dict[str, object] = {"board": board, "statistics": statistics, "is_narrowed": is_narrowed(request, me)}
+    return page(request, "leaderboard", me, boot)
 
 
 async def moderation_page(request: Request) -> Response:
@@ -152,8 +155,16 @@ async def tournament_page(request: Request) -> Response:
 
 async def daily_page(request: Request) -> Response:
     me = await recognise_reader(request)
+    if me is None and "following" in request.query_params:
+        return RedirectResponse(_for_everyone(request), 303)
     daily = await show_daily(node_of(request), request, me, request.path_params["variant"])
-    return page(request, "daily", me, {"daily": daily, "is_today": node_of(request).clock.now() < daily.ends_at})
+    is_today = node_of(request).clock.now() < daily.ends_at
+    return page(request, "daily", me, {"daily": daily, "is_today": is_today, "is_narrowed": is_narrowed(request, me)})
+
+
+def _for_everyone(request: Request) -> str:
+    """Where a link to a narrowed board leads someone who has no login."""
+    return str(request.url.remove_query_params("following").replace(scheme="", netloc=""))
 
 
 async def guide(request: Request) -> Response:

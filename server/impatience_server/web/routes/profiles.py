@@ -10,13 +10,15 @@ from impatience_protocol.documents import History, PlayedGames, Player
 from impatience_protocol.ladder import Leaderboard, Profile, Statistics
 
 from ...base.choices import read_choice
+from ...base.errors import Code, Refusal
 from ...base.limits import MAX_GAMES_LISTED, MAX_RACES_A_PAGE
 from ...node import Node
 from ...players.search import accounts_named
 from ...races.creation import read_variant
 from ...races.listings import history
 from ...races.played import ORDERS, describe_games, find_games
-from ...ratings.boards import leaderboard, ratings_of, statistics_of
+from ...ratings.boards import ratings_of, statistics_of
+from ...ratings.leaderboards import leaderboard
 from ..api import Reply, client_address, query_number
 from ..routing import VARIANT, Parameter, Routes
 
@@ -32,6 +34,16 @@ _CHOOSING_GAMES: Final = {
     "order": Parameter("Newest first, or the fastest clears", {"type": "string", "enum": list(ORDERS)}),
     "limit": Parameter("The most games", {"type": "integer", "minimum": 1, "maximum": MAX_GAMES_LISTED}),
 }
+FOLLOWING: Final = Parameter("Rank only the caller and those whom they follow", {"type": "boolean"})
+
+
+def is_narrowed(request: Request, reader: Player | None) -> bool:
+    """Reads a board's `following`."""
+    typed = request.query_params.get("following", "").strip() or "false"
+    is_wanted = read_choice("following", typed, ("true", "false", "1", "0")) in ("true", "1")
+    if is_wanted and reader is None:
+        raise Refusal(Code.UNAUTHORIZED, "a board of those whom you follow needs your token")
+    return is_wanted
 
 
 @routes.get("/api/players", parameters={"name": Parameter("How their names begin", {"type": "string"})})
@@ -77,7 +89,8 @@ async def list_games(node: Node, request: Request, reader: Player | None, player
         return Reply(await describe_games(player.id, found))
 
 
-@routes.get("/api/leaderboards/{variant}", parameters={"variant": VARIANT})
-async def show_leaderboard(node: Node, variant: str) -> Leaderboard:
-    """List the best players by rating and by time."""
-    return await leaderboard(node.pool, read_variant(variant).name)
+@routes.get("/api/leaderboards/{variant}", parameters={"variant": VARIANT, "following": FOLLOWING}, refusals=(401,))
+async def show_leaderboard(node: Node, request: Request, reader: Player | None, variant: str) -> Leaderboard:
+    """List the best players by average of five, by time and by rating, with the caller's places."""
+    reader_id = reader.id if reader else None
+    return await leaderboard(node.pool, read_variant(variant).name, reader_id, is_narrowed(request, reader))

@@ -24,7 +24,7 @@ export const bestTime = ({ time_ms, race }) =>
 
 /** @param {HTMLElement} element @param {Profile} player @param {Statistics} statistics @param {boolean} isBlocked */
 export function showProfile(element, player, statistics, isBlocked) {
-  const { record, head_to_head, rating_history, best_times, held_times } = statistics;
+  const { record, head_to_head, rating_history, best_times, best_averages, held_times } = statistics;
   const variantTile = (/** @type {string} */ variant) => {
     const [rating, best] = [player.ratings[variant], best_times[variant]];
     const heldMs = held_times?.[variant];
@@ -41,6 +41,7 @@ export function showProfile(element, player, statistics, isBlocked) {
         ),
         h("span", {}, t("ladder.rated_races", { n: rating.races })),
       ],
+      variant in best_averages && [h("span", {}, t("ladder.best_average"), " ", exactTimeText(best_averages[variant]))],
       best && [h("span", {}, t("ladder.best_time"), " ", bestTime(best))],
       heldMs !== undefined && [h("small", {}, t("ladder.time_held", { time: exactTimeText(heldMs) }))],
       rating && [ratingChart(rating_history[variant] ?? [], rating)],

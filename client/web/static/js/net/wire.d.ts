@@ -200,6 +200,8 @@ export interface Daily {
   held: boolean;
   place: number | null;
   streak: number;
+  beat_percent: number | null;
+  unranked: string | null;
 }
 
 export interface DailyEntry {
@@ -468,10 +470,19 @@ export interface Keys {
   keys: KeySummary[];
 }
 
+export interface LatestTimes {
+  times_ms: (number | null)[];
+  races: string[];
+  average_ms: number | null;
+}
+
 export interface Leaderboard {
   variant: string;
   by_rating: RatedEntry[];
   by_time: TimedEntry[];
+  by_average: TimedEntry[];
+  me: Places | null;
+  mine: OwnEntries | null;
 }
 
 export interface Leaders {
@@ -674,6 +685,12 @@ export interface OwnBot {
   tokens: TokenSummary[];
 }
 
+export interface OwnEntries {
+  by_rating: RatedEntry | null;
+  by_time: TimedEntry | null;
+  by_average: TimedEntry | null;
+}
+
 export interface OwnMemo {
   id: string;
   kind: string;
@@ -696,6 +713,12 @@ export interface Pause {
 
 export interface Ping {
   t: "ping";
+}
+
+export interface Places {
+  by_rating: number | null;
+  by_time: number | null;
+  by_average: number | null;
 }
 
 export interface PlayedGame {
@@ -843,6 +866,7 @@ export interface RatedEntry {
   races: number;
   provisional: boolean;
   player: Player;
+  place: number;
 }
 
 export interface Rating {
@@ -1123,6 +1147,8 @@ export interface Statistics {
   record: Record;
   head_to_head: Record | null;
   held_times: { [key: string]: number };
+  best_averages: { [key: string]: number };
+  latest_times: { [key: string]: LatestTimes };
 }
 
 export interface Stop {
@@ -1205,6 +1231,7 @@ export interface TimedEntry {
   time_ms: number;
   race: string | null;
   player: Player;
+  place: number;
 }
 
 export type ToFollower =

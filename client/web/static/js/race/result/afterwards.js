@@ -1,5 +1,6 @@
-/** What a result means beyond its race: a personal best, a place on the daily board, and the rivals to race again. */
+/** What a result means beyond its race: a personal best, an average, a place on the daily board, and the rivals to race again. */
 
+import { averageProgress } from "../../ladder/average.js";
 import { request } from "../../net/api.js";
 import { isSeatOf } from "../../net/protocol.js";
 import { askToChallenge, mayRaceRated, sendChallenge } from "../../site/people/challenge_form.js";
@@ -17,6 +18,8 @@ const RETRY_MS = 3000;
 export class Afterwards {
   /** @type {Daily | null} */
   #daily = null;
+  /** @type {Statistics | null} */
+  #statistics = null;
   #isBest = false;
   #willBeBest = false;
   #race;
@@ -29,7 +32,7 @@ export class Afterwards {
     this.#own = race.seats.find((seat) => isSeatOf(race, seat, me?.id));
     this.#changed = changed;
     if (this.#own && race.origin === "daily") this.#readDaily();
-    else if (this.#own?.status === "cleared" && !race.tournament) this.#askIfBest(this.#own);
+    else if (this.#own && race.capacity === 1 && !race.tournament) this.#readStatistics(this.#own);
   }
 
   async #readDaily() {
@@ -40,17 +43,27 @@ export class Afterwards {
   }
 
   /** @param {Seat} own */
-  async #askIfBest(own) {
+  async #readStatistics(own) {
     /** @type {Statistics | null} */
     const statistics = await request("GET", `/api/players/${own.player.id}/statistics`).catch(() => null);
     const { variant, origin, seed } = this.#race;
     const bestMs = statistics?.best_times[variant]?.time_ms ?? Infinity;
-    this.#isBest = bestMs === own.time_ms;
+    const counts = own.status === "cleared" && !own.hints;
+    this.#statistics = statistics;
+    this.#isBest = counts && bestMs === own.time_ms;
     // A waiting run's time is secret, and so not yet among the best times.
     const isWaiting =
       origin === "duel" && seed === null && statistics && statistics.held_times[variant] !== own.time_ms;
-    this.#willBeBest = Boolean(isWaiting) && (own.time_ms ?? 0) < bestMs;
+    this.#willBeBest = counts && Boolean(isWaiting) && (own.time_ms ?? 0) < bestMs;
     this.#changed();
+  }
+
+  /** Only after the latest race of the five. */
+  average() {
+    const { id, variant } = this.#race;
+    const latest = this.#statistics?.latest_times[variant];
+    const isLatest = latest?.races[latest.races.length - 1] === id;
+    return latest && isLatest && averageProgress(latest, this.#statistics?.best_averages[variant]);
   }
 
   news() {

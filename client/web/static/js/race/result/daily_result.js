@@ -8,8 +8,8 @@ import { copyText } from "../../site/ui/sharing.js";
 
 /** @import { Daily, Seat } from "../../net/wire.d.ts" */
 
-/** @param {Daily} daily @param {Seat} seat The reader's. */
-export function dailyResult(daily, seat) {
+/** @param {Daily} daily @param {Seat} seat The reader's. @param {boolean} isNarrowed */
+export function dailyResult(daily, seat, isNarrowed = false) {
   const isOnBoard = daily.board.some(({ player }) => player.id === me?.id);
   const standing = { place: daily.place ?? 0, field: daily.ranked + (isOnBoard ? 0 : 1) };
   const isGuest = !me?.account && !me?.bot;
@@ -19,7 +19,7 @@ export function dailyResult(daily, seat) {
     `Impatience · ${t("deal.daily")} ${daily.day}`,
     t(`variant.${daily.variant}`),
     seat.status !== "resigned" && `${seat.peak}/${VARIANTS[daily.variant].cards} · ${clockText(seat.time_ms ?? 0)}`,
-    isOnBoard && t("daily.place", standing),
+    isOnBoard && !isNarrowed && t("daily.place", standing),
     daily.streak > 1 && streak,
     `${location.origin}/daily/${daily.variant}`,
   ];
@@ -29,6 +29,8 @@ export function dailyResult(daily, seat) {
     "section",
     { class: "tile stack" },
     daily.place !== null && h("strong", {}, t(isOnBoard ? "daily.place" : "daily.would_place", standing)),
+    daily.beat_percent !== null && h("p", {}, t("daily.beat", { percent: daily.beat_percent })),
+    daily.unranked && h("p", {}, t(daily.unranked === "seen" ? "daily.was_seen" : "daily.hinted")),
     daily.held && h("p", {}, t("daily.held")),
     seat.status === "resigned" && h("p", {}, t("daily.resigned")),
     daily.place !== null && isGuest && h("p", {}, h("a", { href: "/account" }, t("daily.sign_up"))),

@@ -137,10 +137,12 @@ export class Result {
         hasWon && winningHand(),
       ),
       heatOutcome(race),
+      number >= 0 && isRatingHeld(race) && h("p", { class: "notice" }, t("ladder.rating_held")),
       isDuel && number >= 0 && race.seats.length === 1 && runNotice(race),
       h("div", { role: "status" }, this.#isTimeHeld && heldNotice(race.seats[number])),
       h("div", { role: "status" }, this.#rematch.view()),
       h("div", { class: "row next" }, this.#nextRace(number), this.#afterwards?.ratedRematches()),
+      this.#afterwards?.average(),
       // It comes late, and above the buttons it would move them from under a finger.
       reviewOnceLoaded(this.#recordings, number, this.#coach),
       byCredit && h("p", { class: "muted" }, byCredit),
@@ -263,6 +265,10 @@ export class Result {
 /** @param {Race["seats"][number]} seat */
 const heldNotice = ({ time_ms }) =>
   h("p", { class: "notice" }, t("ladder.time_held", { time: exactTimeText(time_ms ?? 0) }));
+
+/** @param {Race} race */
+const isRatingHeld = ({ rated, status, seats }) =>
+  rated && status === "over" && seats.length > 1 && seats[0].rating === null;
 
 /** @param {Race} race */
 function didBotsPlayAhead({ seats }) {

@@ -8,6 +8,7 @@ import { Hand } from "../../play/hand.js";
 import { playByKeyboard } from "../../play/keyboard.js";
 import { playByPointer } from "../../play/pointer.js";
 import { isMuted, sound } from "../../site/device/sound.js";
+import { thisTab } from "../../site/device/storage.js";
 import { load } from "../../site/loading.js";
 import { practise } from "../../site/navigation/to_race.js";
 import { choose } from "../../site/shell.js";
@@ -32,6 +33,12 @@ const setText = (id, text) => fill(byId(id), text);
 
 /** @param {Race} race */
 const fieldOf = (race) => race.heat?.field ?? race.seats.length;
+
+/** The phrase that says what a hint would cost, if the result could go on a board. @param {Race} race */
+function costOfAHint({ origin, capacity, custom_seed, spectate }) {
+  if (capacity > 1 || custom_seed || spectate !== "sealed" || origin === "tournament") return null;
+  return origin === "room" ? "table.hint_means_solo" : "table.hint_means";
+}
 
 /** The table with its figures and controls. */
 export class PlayingView {
@@ -134,7 +141,7 @@ export class PlayingView {
       undo: () => hand.say("undo"),
       auto: () => hand.say("auto"),
       "restart-game": ifConfirmed("restart", () => hand.say("restart")),
-      hint: () => this.#own?.askForHint() || toast(t("table.hint_offline")),
+      hint: () => this.#askForHint(),
       stop: ifConfirmed("stop", () => this.#own?.say("stop"), isSolo ? "table.stop_means_solo" : undefined),
       resign: ifConfirmed("resign", () => this.#own?.say("resign")),
       waste: () => hand.board.table && showWaste(hand.board.table),
@@ -145,6 +152,16 @@ export class PlayingView {
       byId(id).onclick = () => byId(id).getAttribute("aria-disabled") === "true" || act();
     }
     byId("new-deal").onclick = attempt(() => this.#dealAnew());
+  }
+
+  async #askForHint() {
+    const own = this.#own;
+    const cost = own?.link === "connected" && costOfAHint(own.race);
+    if (cost && thisTab.get("hinted") !== own.race.id) {
+      if (!(await confirmed(t("table.hint_sure"), t(cost), t("table.hint")))) return;
+      thisTab.set("hinted", own.race.id);
+    }
+    if (!own?.askForHint()) toast(t("table.hint_offline"));
   }
 
   /** The game that is left is ended, so that it doesn't wait on the home page. */

@@ -1,0 +1,65 @@
+"""A day's deal and its board, as one reader sees them."""
+
+from datetime import date, datetime
+from typing import Final
+
+import asyncpg
+
+from impatience_protocol.documents import Daily, DailyEntry, Player
+
+from ..base.database import Pool
+from ..ratings.holds import IS_HELD
+from .addresses import is_seen_at
+from .attempts import day_ends
+from .places import BOARD, share_beaten, streak_on
+
+_OWN: Final = f"""
+SELECT race_id, was_seen, attempt.peak IS NOT NULL AS has_result, ranked, started_at, hints > 0 AS is_hinted,
+       coalesce({IS_HELD}, false) AS is_held
+FROM daily_attempts attempt JOIN races ON races.id = race_id LEFT JOIN seats USING (race_id, player_id)
+WHERE day = $1 AND attempt.variant = $2 AND player_id = $3 AND races.status <> 'aborted'
+"""
+
+
+async def describe_daily(
+    pool: Pool,
+    variant: str,
+    day: date,
+    now: datetime,
+    reader_id: str | None = None,
+    address: str | None = None,
+    is_narrowed: bool = False,
+) -> Daily:
+    """A narrowed board has only the reader and those whom they follow."""
+    key: list[object] = [day, variant]
+    followed_by, is_over = reader_id if is_narrowed else None, now >= day_ends(day)
+    deal = await pool.fetchrow("SELECT seed, grade FROM dailies WHERE day = $1 AND variant = $2", day, variant)
+    board = [_entry(row) for row in await BOARD.leaders(pool, key, followed_by)]
+    own = await pool.fetchrow(_OWN, day, variant, reader_id) if reader_id else None
+    place = beat_percent = None
+    if reader_id and own and own["has_result"] and (row := await BOARD.own(pool, key, reader_id, is_narrowed)):
+        place, beat_percent = row["place"], await share_beaten(pool, day, variant, reader_id)
+        if own["ranked"] and all(entry.player.id != reader_id for entry in board):
+            board.append(_entry(row))
+    is_seen = bool(own and own["was_seen"])
+    if address and not (is_over or is_seen or (own and own["started_at"])):
+        is_seen = await is_seen_at(pool, address, day, variant, reader_id)
+    return Daily(
+        day=day,
+        variant=variant,
+        ends_at=day_ends(day),
+        seed=deal["seed"] if deal and is_over else None,
+        winnable=True if deal and deal["grade"] else None,
+        attempt=own["race_id"] if own else None,
+        held=bool(own and own["is_held"]),
+        place=place,
+        streak=await streak_on(pool, reader_id, day) if reader_id else 0,
+        ranked=await BOARD.size(pool, key, followed_by),
+        board=board,
+        beat_percent=beat_percent,
+        unranked="seen" if is_seen else "hinted" if own and own["is_hinted"] else None,
+    )
+
+
+def _entry(row: asyncpg.Record) -> DailyEntry:
+    return DailyEntry(row["place"], Player(*row[4:]), row["race_id"], row["peak"], row["time_ms"])
