@@ -20,8 +20,7 @@ CREATE TRIGGER mirror_seal BEFORE INSERT OR UPDATE ON races FOR EACH ROW EXECUTE
 -- The trigger fills it in. A seal that has ended needs no reason.
 UPDATE races SET version = version WHERE id IN (
     SELECT run_id FROM duels WHERE status = 'waiting'
-    UNION SELECT id FROM races WHERE (heat->'is_sealed')::boolean
-    UNION SELECT race_id FROM daily_attempts WHERE day >= current_date - 1);
+    UNION SELECT id FROM races WHERE (heat->'is_sealed')::boolean OR sealed_until > now() - interval '1 day');
 
 CREATE INDEX races_in_a_sealed_round ON races (tournament_id) WHERE seal = 'round';
 CREATE INDEX races_delayed ON races (ended_at) WHERE delay_s > 0;
