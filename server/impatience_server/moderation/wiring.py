@@ -8,12 +8,13 @@ from .cases import anonymise_cases, move_cases, reopen_holding_cases
 from .flags import flag_scripts, flag_traded_wins
 from .log import anonymise_log
 
-# Nobody learns who reported them, even from a note that was signed, nor which moderator acted.
+# Nobody learns who reported them, from a signature or from the race and the time, nor which moderator acted.
 _CASES: Final = {
     "reports": rows("SELECT player_id AS player, race_id AS race, note, opened_at FROM cases WHERE reporter_id = $1"),
     "cases": rows("""
-        SELECT kind, race_id AS race, opened_at, is_open, holds_result,
-               CASE WHEN reporter_id IS NULL THEN note ELSE replace(note, name, '…') END AS note
+        SELECT kind, opened_at::date AS day, is_open, holds_result,
+               CASE WHEN reporter_id IS NULL THEN race_id END AS race,
+               coalesce(regexp_replace(note, '***=' || name, '…', 'gi'), note) AS note
         FROM cases LEFT JOIN players ON players.id = reporter_id WHERE player_id = $1 ORDER BY cases.id"""),
 }
 _LOG: Final = {

@@ -27,7 +27,11 @@ async def test_every_table_with_a_players_id_is_exported_and_has_its_erasure(nod
 async def test_a_banned_player_exports_their_ban_and_the_reports_about_them_and_deletes_it_all(wire, node):
     cheat, reporter, moderator = [await wire.account(node) for _ in range(3)]
     await node.sql("UPDATE players SET moderator = true WHERE id = $1", moderator["id"])
-    await wire.post(node, "/api/reports", reporter, player=cheat["id"], note=f"A rude name. {reporter['name']}")
+    race_id, *racers = await wire.match(node, [cheat, reporter])
+    await racers[0].send("resign")
+    await racers[1].until("end")
+    note = f"A rude name. {reporter['name'].swapcase()}"
+    await wire.post(node, "/api/reports", reporter, player=cheat["id"], race=race_id, note=note)
     logged_out = await wire.post(node, "/api/login", name=cheat["name"], password=PASSWORD)
     await wire.post(node, "/api/logout", logged_out)
     await wire.post(node, f"/api/moderation/players/{cheat['id']}", moderator, act="ban")
@@ -39,7 +43,7 @@ async def test_a_banned_player_exports_their_ban_and_the_reports_about_them_and_
         answer = await wire.request(node, "GET", "/api/me/export", who)
         export = answer.json()
         assert (export["player"]["banned"], [act["act"] for act in export["moderation"]]) == (True, ["ban"])
-        assert [case["note"] for case in export["cases"]] == ["A rude name. …"]
+        assert [(case["note"], case["race"]) for case in export["cases"]] == [("A rude name. …", None)]
         assert not any(other[part] in answer.text for other in (reporter, moderator) for part in ("id", "name"))
         assert_refused(await wire.request(node, "GET", "/api/me", who), 401, "unauthorized")
     assert_refused(await wire.request(node, "GET", "/api/me/export", logged_out), 401, "unauthorized")
