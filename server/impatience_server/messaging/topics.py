@@ -19,7 +19,7 @@ from impatience_protocol.messages import Message, Update
 
 from ..base.background import Background, in_turns, logging_failure
 from ..base.database import Pool
-from ..base.errors import Refusal
+from ..base.errors import Code, Refusal
 from ..cluster.bus import Bus
 from ..net.conversation import Channel
 from ..net.frames import framed
@@ -180,7 +180,8 @@ class Topics:
                         found = await source.topic.compute(found)
             except Refusal as refusal:
                 for follower in followers:
-                    if follower.document is None and follower in source.followers:
+                    # Any other refusal may pass, and the last document stands meanwhile.
+                    if (follower.document is None or refusal.code is Code.NOT_FOUND) and follower in source.followers:
                         self._unfollow(source, follower)
                         follower.refused(refusal)
                 return 0

@@ -165,3 +165,11 @@ async def test_a_topic_is_read_once_for_all_and_not_for_nobody_and_nothing_is_wr
     await asyncio.sleep(3)
     # One may have been under way.
     assert await readings() <= last + 1
+
+
+async def test_a_follower_is_told_when_what_they_follow_is_gone(wire, node):
+    race_id = await wire.room(node, await wire.guest(node))
+    follower = await Follower.open(wire, node, None, f"race:{race_id}")
+    await follower.until(f"race:{race_id}")
+    await node.sql("DELETE FROM races WHERE id = $1", race_id)
+    await follower.socket.until("error", topic=f"race:{race_id}", code="not_found")
