@@ -50,6 +50,7 @@ def test_the_run_fails_when_promises_are_broken():
         "Every replay verifies",
         "Every race ended exactly once",
         "The winner is whoever moved first on their own clock, or nobody",
+        "No race was aborted needlessly",
         "The journal is empty",
         "The ratings equal a rebuild",
     }, said

@@ -1,11 +1,12 @@
 """The promises. Each check gives the ways in which its promise was broken."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Final
 
 import msgspec
 
-from impatience_engine import BadReplay, Replay, verify_replay
+from impatience_engine import BadReplay, Replay, SeatStatus, verify_replay
 from impatience_protocol.documents import Race
 from impatience_protocol.tournaments import Tournament, TournamentStatus
 from impatience_server.base.database import Connection
@@ -24,6 +25,22 @@ CREATE FUNCTION note_ending() RETURNS trigger LANGUAGE plpgsql
 CREATE TRIGGER note_ending AFTER UPDATE ON races FOR EACH ROW
     WHEN (NEW.ended_at IS DISTINCT FROM OLD.ended_at) EXECUTE FUNCTION note_ending()
 """
+# The faults of each seat's nodes as they stood at an abort. One that is still going on isn't on record yet.
+NOTE_TROUBLES: Final = """
+CREATE TABLE troubles (race_id text, player_id text, began interval, ended interval);
+CREATE FUNCTION note_troubles() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO troubles SELECT NEW.id, player_id, began - NEW.started_at, ended - NEW.started_at FROM seats JOIN (
+        SELECT node_id, began, ended FROM node_faults
+        UNION ALL SELECT id, seen_at, NEW.ended_at FROM nodes WHERE seen_at < NEW.ended_at - interval '0.9 s'
+        UNION ALL SELECT NULL, began, ended FROM outages
+    ) fault ON fault.node_id IS NULL OR fault.node_id = seats.node_id OR former_nodes ? fault.node_id
+    WHERE race_id = NEW.id;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER note_troubles AFTER UPDATE ON races FOR EACH ROW
+    WHEN (NEW.status = 'aborted' AND OLD.status = 'running') EXECUTE FUNCTION note_troubles()
+"""
+_RESENT_WITHIN: Final = timedelta(seconds=1.5)
 # A room with no seat taken is one whose maker never got the answer, and made another.
 RACES: Final = """
 SELECT id, status, started_at, ended_at, rated, (SELECT count(*) FROM endings WHERE race_id = id) AS endings
@@ -95,6 +112,30 @@ async def ratings_equal_a_rebuild(database: Connection) -> list[str]:
 
 async def no_race_is_void(database: Connection) -> list[str]:
     return [f"race {race_id} was" for (race_id,) in await database.fetch("SELECT id FROM races WHERE is_void")]
+
+
+async def aborts_were_needed(database: Connection, replays: dict[str, Replay]) -> list[str]:
+    """An abort needs a racer who might have placed better, and whose own node was failing when that was settled."""
+    needless = {race_id for race_id, replay in replays.items() if replay.aborted}
+    for race_id, player_id, began, ended in await database.fetch("SELECT * FROM troubles"):
+        moments = _moments_of_losing(replays[race_id], player_id)
+        if any(began <= timedelta(milliseconds=ms) <= ended + _RESENT_WITHIN for ms in moments):
+            needless.discard(race_id)
+    return [
+        f"race {race_id}: {[(seat.status, seat.peak, seat.time_ms, seat.done_ms) for seat in replays[race_id].seats]}"
+        for race_id in sorted(needless)
+    ]
+
+
+def _moments_of_losing(replay: Replay, player_id: str) -> Iterator[int]:
+    """When, on the race's clock, the player lost on time or was cut short while not alone in the lead."""
+    [own] = [seat for seat in replay.seats if seat.player == player_id]
+    rivals = [seat for seat in replay.seats if seat is not own and seat.status is not SeatStatus.RESIGNED]
+    ahead = [seat for seat in rivals if (seat.peak, -seat.time_ms) >= (own.peak, -own.time_ms)]
+    if own.status is not SeatStatus.RESIGNED and any(seat.peak == own.peak > 0 for seat in ahead):
+        yield own.time_ms + own.credit_ms
+    if own.status is SeatStatus.UNFINISHED and (ahead or len(replay.seats) == 1):
+        yield (own.done_ms or 0) + own.credit_ms
 
 
 def have_champions(events: list[Tournament], races: dict[str, Race]) -> Iterator[str]:

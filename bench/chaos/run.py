@@ -28,6 +28,7 @@ async def run_chaos(seed: int, bots: int, is_short: bool, faults: int, sabotages
     async with running_cluster() as cluster, Api(cluster.balancer.url) as api:
         async with cluster.database() as database:
             await database.execute(checks.COUNT_ENDINGS)
+            await database.execute(checks.NOTE_TROUBLES)
             await plant(database, sabotages)
         crowd = Crowd(api, cluster.sound_balancer.url, seed, is_short)
         try:
@@ -120,6 +121,7 @@ async def _judge(cluster: Cluster, api: Api, database: Connection, crowd: Crowd,
         "The winner is whoever moved first on their own clock, or nobody": crowd.duels.wrong_winners(races),
         f"Play went on within {_FAILOVER_WITHIN_S} s of the primary's death": slow,
         "No race was aborted for fear of a lost move": await checks.no_race_is_void(database),
+        "No race was aborted needlessly": await checks.aborts_were_needed(database, replays),
         "The journal is empty": await checks.journal_is_empty(database),
         "The ratings equal a rebuild": await checks.ratings_equal_a_rebuild(database),
         "Every tournament has its champion": checks.have_champions(await crowd.tournaments(), races),

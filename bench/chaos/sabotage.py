@@ -14,6 +14,7 @@ class Sabotage(StrEnum):
     KEEP_JOURNAL = "keep-journal"
     SKEW_RATINGS = "skew-ratings"
     WRONG_WINNERS = "wrong-winners"
+    ABORT_ROOMS = "abort-rooms"
 
 
 _AT_THE_FOLD: Final = "BEFORE UPDATE OF moves ON seats FOR EACH ROW WHEN (length(NEW.moves) > 3 AND NEW.id % 3 = {})"
@@ -34,6 +35,10 @@ _TRIGGERS: Final = {
     Sabotage.WRONG_WINNERS: (
         "BEFORE UPDATE ON seats FOR EACH ROW WHEN (OLD.place IS NULL AND NEW.place < 3 AND NEW.n > 60)",
         "NEW.place = 3 - NEW.place",
+    ),
+    Sabotage.ABORT_ROOMS: (
+        "BEFORE UPDATE ON races FOR EACH ROW WHEN (NEW.status = 'over' AND NEW.origin = 'room' AND NOT NEW.custom_seed)",
+        "NEW.status = 'aborted'",
     ),
     Sabotage.SKEW_RATINGS: ("BEFORE UPDATE OF mu ON ratings FOR EACH ROW", "NEW.mu = NEW.mu + 0.001"),
 }

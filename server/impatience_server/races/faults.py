@@ -1,4 +1,9 @@
-"""Which of our faults a seat has suffered."""
+"""Which of our faults a seat has suffered.
+
+Our fault begins when the racer's node last stored a move, and ends when the racer is back or could have been. Its time
+counts towards no deadline but the time limit. It calls a race off only if it covers the move or the ending that
+decided the race, and the racer might have made up the difference in the time that it took.
+"""
 
 from datetime import datetime, timedelta
 from operator import attrgetter
@@ -6,108 +11,84 @@ from typing import Final
 
 from impatience_engine import SeatStatus
 
-from ..cluster.outages import SHORTEST_FAULT, Fault, ServiceRecord, put_off
+from ..cluster.outages import SHORTEST, SHORTEST_FAULT, Fault, ServiceRecord, put_off
 from .seat import SeatRecord
 
 _TIME_TO_RESEND: Final = timedelta(seconds=1)
-"""A racer who has reconnected needs a moment to send the moves that were lost."""
-_BEGAN: Final = attrgetter("began")
+_TIME_TO_GO_ELSEWHERE: Final = timedelta(seconds=20)
+"""Enough to give up on a silent node, to try it once more, and to reach one that works."""
 
 
 class SeatFaults:
     def __init__(self, seat: SeatRecord, service: ServiceRecord, now: datetime) -> None:
         self._seat, self._service, self._now = seat, service, now
-        self._nodes: dict[str, datetime | None] = dict(seat.former_nodes)
-        """The nodes that the racer has depended on, and until when."""
-        if seat.node_id:
-            self._nodes[seat.node_id] = None
+        self._outages = service.outages_by(now)
         if seat.status is SeatStatus.WAITING:
             # A player who has been called to a race may have been trying any node.
-            self._nodes = dict.fromkeys([*service.stored_until, *service.faults])
+            self._node_ids = [*(service.stored_until | service.faults)]
+            self.faults = [fault for each in self._node_ids for fault in service.faults_by(now, each)]
+        else:
+            self._node_ids = [seat.node_id] if seat.node_id else []
+            nodes = seat.former_nodes | dict.fromkeys(self._node_ids)
+            self.faults = [fault for each, left_at in nodes.items() for fault in self._suffered_on(each, left_at)]
+        for began, ended in self._outages:
+            # An outage is dated from a check-in, and the node's own last beat is more exact.
+            beats = (fault.began for fault in self.faults if began <= fault.began < began + SHORTEST)
+            self.faults.append(Fault(min(beats, default=began), ended))
+        self.faults.sort(key=attrgetter("began"))
+
+    def _suffered_on(self, node_id: str, left_at: datetime | None) -> list[Fault]:
+        suffered = []
+        for fault in self._service.faults_by(self._now, node_id):
+            ended = min(fault.ended, put_off(fault.began + _TIME_TO_GO_ELSEWHERE, self._outages, fault.began))
+            if left_at is None or left_at > ended:
+                suffered.append(Fault(fault.began, ended, fault.is_lossy))
+            elif left_at > fault.began:
+                # Whatever the node still held is lost once the racer has a newer connection.
+                suffered.append(Fault(fault.began, left_at + _TIME_TO_RESEND))
+        return suffered
 
     @property
-    def faults(self) -> list[Fault]:
-        return [*(Fault(began, ended) for began, ended in self._service.outages_by(self._now)), *self._of_nodes]
-
-    @property
-    def _of_nodes(self) -> list[Fault]:
-        faults = []
-        for node_id, left_at in self._nodes.items():
-            of_node = self._service.faults_by(self._now, node_id)
-            # A racer whose node is gone sends the lost moves again whenever they come back, however late.
-            last = None if node_id in self._service.stored_until else max(of_node, key=_BEGAN, default=None)
-            for fault in of_node:
-                if left_at is None or (fault.ended < left_at and fault is not last):
-                    faults.append(fault)
-                elif fault.began < left_at:
-                    # Whatever the node still held is lost once the racer has a newer connection.
-                    faults.append(Fault(fault.began, left_at + _TIME_TO_RESEND))
-        return faults
-
-    @property
-    def is_cut_off(self) -> bool:
-        """Whether the racer's node has failed, and they haven't reached another."""
-        node_id = self._seat.node_id
-        if node_id is None or node_id not in self._service.stored_until:
-            return node_id is not None
-        return any(fault.is_lossy and fault.ended > self._now for fault in self._service.faults_by(self._now, node_id))
+    def cut_offs(self) -> list[Fault]:
+        """The spans in which moves were lost or late. Each runs on through any fault that holds up the resending."""
+        spans: list[Fault] = []
+        for fault in self.faults:
+            if spans and fault.began <= spans[-1].ended:
+                ended = fault.ended if fault.is_lossy else fault.ended + _TIME_TO_RESEND
+                spans[-1] = Fault(spans[-1].began, max(spans[-1].ended, ended))
+            elif fault.is_lossy:
+                spans.append(fault)
+        return spans
 
     def put_off(self, deadline: datetime, counted_from: datetime | None = None) -> datetime:
         """One of the seat's deadlines, once the time that it has lost so far is given back."""
         return put_off(deadline, [(fault.began, min(fault.ended, self._now)) for fault in self.faults], counted_from)
 
     def time_lost(self, began: datetime, ended: datetime) -> timedelta:
-        """For how much of this span the racer couldn't play."""
-        lost = timedelta()
-        for fault in sorted(_lossy(self.faults), key=_BEGAN):
-            if (until := min(fault.ended, ended)) > (since := max(fault.began, began)):
-                lost, began = lost + (until - since), until
-        return lost
+        overlaps = (min(span.ended, ended) - max(span.began, began) for span in self.cut_offs)
+        return sum((max(overlap, timedelta()) for overlap in overlaps), timedelta())
 
-    def lossy_fault_at(self, moment: datetime) -> Fault | None:
-        return _lossy_at(moment, self.faults)
-
-    def node_failure_between(self, earliest: datetime, latest: datetime) -> Fault | None:
-        """This leaves out the service's outages, which are dated from a check-in up to seconds before they began."""
-        during = (fault for fault in _lossy(self._of_nodes) if fault.began <= latest and earliest <= fault.ended)
-        return min(during, key=_BEGAN, default=None)
-
-    def fault_that_held_up(self, arrived_at: datetime) -> Fault | None:
-        """A fault is dated from the node's last beat. A move stored just after it was neither read late nor resent."""
-        fault = _lossy_at(arrived_at, self._of_nodes)
-        is_late = fault and arrived_at >= min(fault.began + SHORTEST_FAULT, fault.ended - _TIME_TO_RESEND)
-        return fault if is_late else None
+    def held_up_since(self, arrived_at: datetime) -> datetime:
+        """The earliest that a move may have been made. One stored just after a node's last beat wasn't held up."""
+        for span in self.cut_offs:
+            if (
+                max(span.began, min(span.began + SHORTEST_FAULT, span.ended - _TIME_TO_RESEND))
+                <= arrived_at
+                <= span.ended
+            ):
+                return span.began
+        return arrived_at
 
     def has_left_a_quiet_node(self, until: datetime) -> bool:
         """Whether it is too soon to tell if a node that the racer has left was failing by then."""
         return any(
             self._now - SHORTEST_FAULT < self._service.stored_until[node_id] < min(until, left_at)
-            for node_id, left_at in self._nodes.items()
-            if left_at and node_id in self._service.stored_until
+            for node_id, left_at in self._seat.former_nodes.items()
+            if node_id in self._service.stored_until and node_id not in self._node_ids
         )
 
     def has_all_stored(self, until: datetime) -> bool:
         """Whether everything that the racer did by then is stored, with whatever a fault made them send again."""
-        until = max([until, *(fault.ended for fault in _lossy(self.faults) if fault.began <= until)])
-        return until <= self._now and all(
-            self._service.stored_until.get(node_id, until) >= until
-            for node_id, left_at in self._nodes.items()
-            if left_at is None
-        )
-
-
-def _lossy(faults: list[Fault]) -> list[Fault]:
-    """The lossy faults. Each runs on through any fault that follows without a break, as that holds up the resending."""
-    lossy = []
-    for first in faults:
-        if first.is_lossy:
-            ended = first.ended
-            for fault in sorted(faults, key=_BEGAN):
-                if fault.began <= ended < fault.ended:
-                    ended = fault.ended if fault.is_lossy else fault.ended + _TIME_TO_RESEND
-            lossy.append(Fault(first.began, ended))
-    return lossy
-
-
-def _lossy_at(moment: datetime, faults: list[Fault]) -> Fault | None:
-    return min((fault for fault in _lossy(faults) if fault.began <= moment <= fault.ended), key=_BEGAN, default=None)
+        until = max([until, *(span.ended for span in self.cut_offs if span.began <= until)])
+        stored_until = self._service.stored_until
+        return until <= self._now and all(stored_until.get(each, until) >= until for each in self._node_ids)

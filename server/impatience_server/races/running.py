@@ -17,7 +17,7 @@ from impatience_engine.race import (
     places,
 )
 
-from ..cluster.outages import BEAT, TIME_TO_RECONNECT, ServiceRecord
+from ..cluster.outages import BEAT, ServiceRecord
 from .faults import SeatFaults
 from .seat import SeatRecord
 
@@ -26,9 +26,11 @@ LONGEST_WAIT_FOR_A_NODE: Final = timedelta(seconds=7)
 LOOK_AGAIN_AFTER: Final = timedelta(milliseconds=100)
 _A_BEAT_LATER: Final = BEAT + timedelta(milliseconds=25)
 
-# A racer who was cut off might have cleared, if what was left could be played at this pace in the time that they lost.
+# The pace at which a racer who was cut off might have caught up, and the head start that they are allowed.
 _FASTEST_MS_A_PERCENT: Final = 250
-_BENEFIT_OF_THE_DOUBT: Final = timedelta(seconds=5)
+_FASTEST_MS_A_CARD: Final = 500
+_PERCENT_IN_DOUBT: Final = 20
+_CARDS_IN_DOUBT: Final = 4
 
 
 class Verdict(NamedTuple):
@@ -111,9 +113,9 @@ class RunningRace:
         if not seat.peak:
             return None
         reached_ms = seat.time_ms + seat.credit_ms
-        fault = self._faults(seat).fault_that_held_up(self._at(reached_ms))
-        lost_ms = max(reached_ms - self.ms_at(fault.began) if fault else 0, self._ms_lost_alone(seat, reached_ms))
-        return seat.time_ms - lost_ms if fault or lost_ms else None
+        held_up_ms = reached_ms - self.ms_at(self._faults(seat).held_up_since(self._at(reached_ms)))
+        lost_ms = max(held_up_ms, self._ms_lost_alone(seat, reached_ms))
+        return seat.time_ms - lost_ms if lost_ms else None
 
     def _ms_lost_alone(self, seat: SeatRecord, until_ms: int) -> int:
         """Where players race at different times, even an outage of the whole service holds up only one."""
@@ -137,8 +139,8 @@ class RunningRace:
         return [seat for seat in self._seats if seat.done_ms is None and not seat.ghost]
 
     def _first_move_deadlines(self) -> list[tuple[int, SeatRecord]]:
-        has_resigned = any(seat.status is SeatStatus.RESIGNED for seat in self._seats)
-        if not self._is_rated or self._is_played_apart or has_resigned:
+        """Nobody may have a race called off once they could have learned that they were losing it."""
+        if not self._is_rated or self._is_played_apart or any(map(_may_have_shown_the_lead, self._seats)):
             return []
         return [(self._put_off(seat, 0, self._first_move_within_ms), seat) for seat in self._seats if seat.n == 0]
 
@@ -204,22 +206,23 @@ class RunningRace:
         lost_ms = self._ms_lost_alone(seat, end_ms) if ahead or len(self._seats) == 1 else 0
         if lost_ms > (100 - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT:
             return True
+        needed_ms = (100 - _PERCENT_IN_DOUBT - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT
+        limit, spans = self._at(self._time_limit_ms), self._faults(seat).cut_offs
         if cleared := [other for other in ahead if other.status is SeatStatus.CLEARED]:
-            return self._may_have_cleared_first(seat, max(cleared, key=lambda other: other.time_ms), end_ms)
-        faults, end = self._faults(seat), self._at(end_ms)
-        if end_ms != self._time_limit_ms or (fault := faults.lossy_fault_at(end)) is None:
+            rival = max(cleared, key=lambda other: other.time_ms)
+            deadline_ms = rival.time_ms + seat.credit_ms
+        elif end_ms == self._time_limit_ms and (ahead or len(self._seats) == 1):
+            cards_behind = min((other.peak for other in ahead), default=0) - seat.peak
+            deadline_ms, needed_ms = end_ms, min(needed_ms, (cards_behind - _CARDS_IN_DOUBT) * _FASTEST_MS_A_CARD)
+        else:
             return False
-        # A racer who could have been back by the end, and never came, had left.
-        had_left = faults.is_cut_off and end > fault.ended - TIME_TO_RECONNECT
-        return (bool(ahead) or len(self._seats) == 1) and not had_left
+        # Once a fault is over, within the time limit, whatever it lost has been sent again or could have been.
+        return any(
+            span.ended > min(self._now, limit) and deadline_ms - self.ms_at(span.began) >= max(needed_ms, 0)
+            for span in spans
+        )
 
-    def _may_have_cleared_first(self, seat: SeatRecord, rival: SeatRecord, end_ms: int) -> bool:
-        faults, end = self._faults(seat), self._at(end_ms)
-        # If the rival's clear was itself held up, the race may really have ended as early as the start of that fault.
-        held_up = self._faults(rival).fault_that_held_up(self._at(rival.time_ms + rival.credit_ms))
-        if (fault := faults.node_failure_between(held_up.began if held_up else end, end)) is None:
-            return False
-        # A racer who came back within the time limit has sent again whatever was lost, and so leaves no doubt.
-        is_back = not faults.is_cut_off and fault.ended <= min(self._now, self._at(self._time_limit_ms))
-        needed = timedelta(milliseconds=(100 - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT) - _BENEFIT_OF_THE_DOUBT
-        return not is_back and self._at(rival.time_ms + seat.credit_ms) - fault.began >= max(needed, timedelta())
+
+def _may_have_shown_the_lead(seat: SeatRecord) -> bool:
+    """Anyone can read a seat's bar. A second move may have taken back what the first showed."""
+    return bool(seat.peak or seat.percent or seat.n > 1) or seat.status is SeatStatus.RESIGNED

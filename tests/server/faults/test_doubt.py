@@ -95,7 +95,67 @@ def test_of_two_clears_that_were_lost_the_first_to_be_sent_again_does_not_win(is
     if is_back:
         slow.move_to_node("sound", at(57.3))
         clear(slow, 57.4)
-    assert outcome(race, 58.5, [("killed", 50, 55, True)]) is RaceStatus.ABORTED
+    assert outcome(race, 64.5, [("killed", 50, 65, True)]) is RaceStatus.ABORTED
+
+
+def trailing(cards, to):
+    race, leader, trailer = dealt("sound", "killed")
+    for seat, peak in ((leader, to), (trailer, cards)):
+        seat.peak, seat.percent, seat.time_ms = peak, peak * 100 // 52, 5000
+    return race, trailer
+
+
+@pytest.mark.parametrize("back_at", [None, 30, LIMIT - 0.5, LIMIT + 0.5])
+@pytest.mark.parametrize("fault_ends", [15, LIMIT + 10], ids=["restarted", "still broken"])
+@pytest.mark.parametrize("cards", [1, 34])
+def test_staying_away_does_not_make_our_fault_last(cards, fault_ends, back_at):
+    race, trailer = trailing(cards, to=35)
+    if back_at:
+        trailer.move_to_node("sound", at(back_at))
+    assert outcome(race, LIMIT + 2, [("killed", 10, fault_ends, True)]) == [1, 2]
+
+
+@pytest.mark.parametrize(("cards", "expected"), [(1, [1, 2]), (22, [1, 2]), (23, RaceStatus.ABORTED)])
+def test_a_fault_at_the_time_limit_calls_off_only_a_race_that_it_may_have_decided(cards, expected):
+    race, _ = trailing(cards, to=35)
+    assert outcome(race, LIMIT + 2, [("killed", LIMIT - 4, LIMIT + 1, True)]) == expected
+
+
+def test_our_fault_lasts_for_as_long_as_there_is_no_node_to_go_to():
+    race, _ = trailing(1, to=35)
+    assert outcome(race, LIMIT + 4, [("killed", 10, LIMIT + 3, True)], [(9, LIMIT - 2)]) is RaceStatus.ABORTED
+
+
+def test_a_close_rival_who_could_have_been_back_to_send_a_clear_again_loses():
+    race, rival, _ = dealt("sound", "killed")
+    clear(rival, 51)
+    assert outcome(race, 54, [("killed", 50, 55, True)]) is RaceStatus.RUNNING
+    assert outcome(race, 55.5, [("killed", 50, 55, True)]) == [1, 2]
+
+
+def test_a_clear_that_comes_after_its_racer_could_have_been_back_was_not_held_up():
+    race, rival, late = dealt("sound", "killed")
+    late.move_to_node("sound", at(80))
+    clear(rival, 80.1)
+    clear(late, 80.2)
+    assert outcome(race, 82, [("killed", 50, 55, True)]) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("n", "percent", "peak", "expected"),
+    [
+        (0, None, 0, RaceStatus.ABORTED),
+        (1, 0, 0, RaceStatus.ABORTED),
+        (1, 3, 0, RaceStatus.RUNNING),
+        (1, 0, 1, RaceStatus.RUNNING),
+        (40, 0, 0, RaceStatus.RUNNING),
+    ],
+)
+def test_a_missed_first_move_aborts_only_while_nothing_can_have_shown_who_leads(n, percent, peak, expected):
+    race, rival, watcher = dealt("sound", "sound")
+    race.rated, watcher.n, watcher.percent = True, 0, None
+    rival.n, rival.percent, rival.peak = n, percent, peak
+    assert outcome(race, 16) is expected
 
 
 @pytest.mark.parametrize("is_lossy", [True, False])

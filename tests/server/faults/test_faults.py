@@ -118,6 +118,33 @@ async def test_the_time_to_send_a_clear_again_runs_from_when_the_table_is_sent(w
     assert await result(other) == expected
 
 
+async def test_a_racer_who_trails_gains_nothing_by_staying_away_after_a_restart(wire, own_node):
+    restarted, sound = (node.wait_until_up() for node in (own_node().launch(), own_node().launch()))
+    race_id, trailer, leader = await wire.race(restarted, sound, seed=SEED, time_limit_s=60)
+    await one_move_from_clearing(leader)
+    await asyncio.to_thread(restarted.stop)
+    # The restart was 57 s ago, and 3 s are left.
+    await sound.sql("UPDATE node_faults SET began = began - interval '57 s', ended = ended - interval '57 s'")
+    await sound.sql("UPDATE races SET started_at = now() - interval '57 s', created_at = now() - interval '60 s'")
+    await sound.sql("UPDATE seats SET percent = 90 WHERE player_id = $1", trailer.who["id"])
+    await wire.seat(sound, race_id, trailer.who)
+    assert await result(leader) == ("over", [2, 1])
+
+
+async def test_a_racer_who_makes_no_move_and_watches_the_rivals_bar_loses(wire, node):
+    accounts = [await wire.account(node) for _ in range(2)]
+    race_id, rival, watcher = await wire.match(node, accounts, "klondike-1", rated=True)
+    await node.sql("UPDATE races SET seed = $2 WHERE id = $1", race_id, SEED)
+    rival = await wire.seat(node, race_id, rival.who)
+    await one_move_from_clearing(rival)
+    await watcher.until("progress", lambda progress: progress["percent"] > 90)
+    await node.pass_time(race_id, 16)
+    assert (await wire.seat(node, race_id, watcher.who)).state["race"]["status"] == "running"
+    await clear(rival)
+    race = (await rival.until("end"))["race"]
+    assert {seat["player"]["id"]: seat["place"] for seat in race["seats"]} == {rival.who["id"]: 1, watcher.who["id"]: 2}
+
+
 async def test_a_clear_that_a_frozen_node_read_late_does_not_lose(wire, own_node):
     frozen, sound = (node.wait_until_up() for node in (own_node().launch(), own_node().launch()))
     _, victim, other = await wire.race(frozen, sound, seed=SEED)
@@ -194,7 +221,7 @@ async def test_a_full_disk_is_a_fault_and_a_time_limit_in_it_replays_the_match(w
     for racer in (chaser, leader):
         await racer.send("move", n=1, m="draw")
         await racer.until("ok")
-    await node.sql("UPDATE seats SET peak = 5, time_ms = 1 WHERE player_id = $1", leader.who["id"])
+    await node.sql("UPDATE seats SET peak = 3, time_ms = 1 WHERE player_id = $1", leader.who["id"])
     await node.sql("UPDATE races SET started_at = now() - (time_limit_s - 2) * interval '1 s'")
     async with disk_full(node):
         await chaser.send("move", n=2, m="draw")

@@ -185,7 +185,7 @@ class Racing(RuleBasedStateMachine):
         for seat in seats:
             if done_at and seat.done_ms is None:
                 assert self.race_ms < max(min(done_at), seat.last_move_ms + seat.credit_ms) + 90_000
-        if self.race.rated and all(seat.status is not SeatStatus.RESIGNED for seat in seats):
+        if self.race.rated and not any(seat.status is SeatStatus.RESIGNED or seat.peak or seat.n > 1 for seat in seats):
             assert self.race_ms < 15_000 or all(seat.n for seat in seats)
 
     @invariant()
@@ -198,6 +198,7 @@ class Racing(RuleBasedStateMachine):
         if race.status is RaceStatus.ABORTED and race.started_at:
             assert race.absent or self.had_a_fault
             assert all(race.rated and race.seat_of(player_id).n == 0 for player_id in race.absent)
+            assert not (race.absent and any(seat.peak or seat.percent for seat in race.seats))
 
     @invariant()
     def its_places_follow_the_rules(self):
