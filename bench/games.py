@@ -6,6 +6,9 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from impatience_engine import Game
+from impatience_engine.bots import Bot, Level
+from impatience_engine.bots.chance import seeded_chance
+from impatience_engine.bots.games import turns
 from impatience_engine.variants import VARIANTS
 
 # Vegas runs out of moves too soon to keep a racer busy.
@@ -30,6 +33,15 @@ def scripts(count: int, length: int) -> list[Script]:
                 attempt.append(played)
         written.append(Script(variant, f"bench-{number}", list(islice(cycle([*attempt, "restart"]), length))))
     return written
+
+
+def winning_script(variant: str) -> Script:
+    for seed in map(str, range(1000)):
+        game = Game(variant, seed)
+        moves = [move.text for _, move in turns(game, Bot(Level.HARD, seeded_chance(seed)))]
+        if game.is_cleared:
+            return Script(variant, seed, moves)
+    raise LookupError(f"the bot wins no deal of {variant}")
 
 
 def engine_us_a_move(played: list[Script]) -> float:

@@ -9,19 +9,13 @@ import time
 from collections.abc import Awaitable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Final
 
 from impatience_client import Racer
-from impatience_engine import Game
-from impatience_engine.bots import Bot as Player
-from impatience_engine.bots import Level
-from impatience_engine.bots.chance import seeded_chance
-from impatience_engine.bots.games import turns
 from impatience_protocol.documents import Race, RaceStatus
 
 from ..api import Api
-from ..games import Script
+from ..games import winning_script
 from .bot import Bot
 
 _TIME_LIMIT_S: Final = 120
@@ -44,7 +38,7 @@ class Duels:
         self.fought: list[Duel] = []
         self.fault_is_on = asyncio.Event()
         self._api, self._margin_s = api, margin_s
-        self._script = _winning_script()
+        self._script = winning_script("klondike-1")
 
     async def fight(self, bots: list[Bot]) -> None:
         script, chance = self._script, bots[0].chance
@@ -101,12 +95,3 @@ class Duels:
             duel.sent_at[racer.race.seats[racer.seat].player.id] = time.monotonic()
             answers.append(racer.play(self._script.moves[-1]))
         await asyncio.gather(*answers)
-
-
-def _winning_script() -> Script:
-    for seed in map(str, count()):
-        game = Game("klondike-1", seed)
-        moves = [move.text for _, move in turns(game, Player(Level.HARD, seeded_chance(seed)))]
-        if game.is_cleared:
-            break
-    return Script("klondike-1", seed, moves)

@@ -43,8 +43,10 @@ async def play_as_a_person(person, game, moves):
 
 
 @pytest.mark.long
-async def test_browsers_at_10_and_200_ms_race_to_a_photo_finish(chromium, wire, node, other_node):
-    near_link, far_link = await chromium.link_to(node), await chromium.link_to(other_node)
+async def test_browsers_at_10_and_200_ms_race_to_a_photo_finish(chromium, wire, own_node):
+    # A link delays no acknowledgement of TCP's, so it earns credit only as a proxy.
+    node = own_node(IMPATIENCE_TRUSTED_PROXIES="127.0.0.1").start()
+    near_link, far_link = await chromium.link_to(node), await chromium.link_to(node)
     near = await chromium.person(near_link, DESKTOP)
     far = await chromium.person(far_link, PHONE, locale="ru-RU")
     guests = [await wire.guest(node, name=name) for name in ("Ann", "Борис")]

@@ -8,7 +8,7 @@ from ..table import Table
 from ..variants import find_variant
 from .arrivals import Span, arrivals
 from .knowledge import Reading, read_play
-from .timing import Figures, inhuman_clear, inhuman_sprint, machine_rhythm
+from .timing import Figures, feigned_distance, inhuman_clear, inhuman_sprint, machine_rhythm
 
 __all__ = ["Figures", "Judgement", "judge"]
 
@@ -20,16 +20,26 @@ class Judgement(NamedTuple):
     flags: list[str]
     """The findings that are reason enough for a case."""
     findings: dict[str, Figures]
-    """By kind: `pace`, `even`, `unseen` and `restart`. None names a card, since the deal may still be secret."""
+    """By kind: `pace`, `even`, `unseen`, `lag` and `restart`. None names a card, since the deal may still be secret."""
 
 
-def judge(variant: str, seed: str, moves: Iterable[tuple[int, str]], silences: Sequence[Span] = ()) -> Judgement:
+def judge(
+    variant: str,
+    seed: str,
+    moves: Iterable[tuple[int, str]],
+    silences: Sequence[Span] = (),
+    doubts_credit: bool = False,
+) -> Judgement:
     """Weigh a seat's accepted moves. `silences` are the spans of its clock in which they couldn't arrive."""
-    return next(filter(None, judge_in_steps(variant, seed, moves, silences)))
+    return next(filter(None, judge_in_steps(variant, seed, moves, silences, doubts_credit)))
 
 
 def judge_in_steps(
-    variant: str, seed: str, moves: Iterable[tuple[int, str]], silences: Sequence[Span] = ()
+    variant: str,
+    seed: str,
+    moves: Iterable[tuple[int, str]],
+    silences: Sequence[Span] = (),
+    doubts_credit: bool = False,
 ) -> Iterator[Judgement | None]:
     """Yields None wherever the caller may pause, and at last the judgement."""
     reading = yield from read_play(Table.deal(find_variant(variant), clean_seed(seed)), arrivals(moves, silences))
@@ -42,11 +52,19 @@ def judge_in_steps(
     yield None
     even = machine_rhythm(played[line_from:]) or machine_rhythm(played)
     unseen = {"plays": len(reading.unseen_plays), "from_move": reading.unseen_plays[0]} if reading.unseen_plays else {}
-    found = {"pace": pace, "even": even, "unseen": unseen, "restart": _clear_after_restart(reading, len(played))}
+    lag = feigned_distance(played, reading.new_card_plays) if doubts_credit else None
+    found = {
+        "pace": pace,
+        "even": even,
+        "unseen": unseen,
+        "lag": lag,
+        "restart": _clear_after_restart(reading, len(played)),
+    }
     raised = {
         "pace": bool(pace),
         "even": bool(even),
         "unseen": len(reading.unseen_plays) > _LUCKY_UNSEEN_PLAYS,
+        "lag": bool(lag),
         "restart": _was_scouted(reading),
     }
     yield Judgement([kind for kind in raised if raised[kind]], {kind: each for kind, each in found.items() if each})

@@ -31,6 +31,8 @@ class Reading(NamedTuple):
     """The moves, with each play's earliest time raised to when the cards that it needs were first shown."""
     unseen_plays: list[int]
     """The number of each move that needed a card which the racer can't yet have seen."""
+    new_card_plays: set[int]
+    """The number of each move that needed a card which the move before had shown."""
     last_restart: Restart | None
     wasted_moves: int
     """Since the last restart: undos, and moves that only led back to an earlier position."""
@@ -44,11 +46,13 @@ def read_play(dealt: Table, moves: Iterable[Arrival]) -> Generator[None, None, R
     line, never_seen = [dealt], [dealt.hidden_in(pile) for pile in range(len(dealt.piles))]
     hidden_cards, shown_ms, unseen_plays = sum(never_seen), dict[Card, int](), []
     known: list[Arrival] = []
+    just_shown, new_card_plays = b"", set[int]()
     restart, plays, undos, undos_in_a_row = None, 0, 0, 0
     for number, arrival in enumerate(moves, start=1):
         yield
         known.append(arrival)
         move, ms, earliest_ms, follows_a_silence, _ = arrival
+        new_cards, just_shown = just_shown, b""
         undos_in_a_row = undos_in_a_row + 1 if move is UNDO else 0
         if move is UNDO or move is RESTART:
             del line[-1 if move is UNDO else 1 :]
@@ -61,7 +65,10 @@ def read_play(dealt: Table, moves: Iterable[Arrival]) -> Generator[None, None, R
             plays += 1
             # On a live link a player may tap a card unseen, and the page plays it the moment that its face arrives.
             seen_by_ms = ms - (QUICKEST_REACTION_MS if follows_a_silence else TOGETHER_MS)
-            shown = [shown_ms[card] for card in cards_needed(line[-1], move, table) if card in shown_ms]
+            needed = cards_needed(line[-1], move, table)
+            shown = [shown_ms[card] for card in needed if card in shown_ms]
+            if any(card in new_cards for card in needed):
+                new_card_plays.add(number)
             if shown and max(shown) > seen_by_ms:
                 unseen_plays.append(number)
             pause_ms = ms - (known[number - 2].ms if number > 1 else 0)
@@ -71,9 +78,10 @@ def read_play(dealt: Table, moves: Iterable[Arrival]) -> Generator[None, None, R
         if turned and table.hidden_in(pile) < never_seen[pile]:
             never_seen[pile] = table.hidden_in(pile)
             shown_ms.update(dict.fromkeys(turned, ms))
+            just_shown = turned
         line.append(table)
     repeats = len(line) - len({(table.piles, table.face_down) for table in line})
-    return Reading(line[-1].is_cleared, hidden_cards, known, unseen_plays, restart, undos + repeats)
+    return Reading(line[-1].is_cleared, hidden_cards, known, unseen_plays, new_card_plays, restart, undos + repeats)
 
 
 def sends_a_safe_card(table: Table, move: Move) -> bool:

@@ -1,8 +1,8 @@
 """Finding paces and rhythms that no person could keep."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
-from statistics import quantiles
+from statistics import median_low, quantiles
 from typing import Final, TypeAlias
 
 from ..moves import DRAW, UNDO, Move
@@ -20,6 +20,10 @@ _FEWEST_PAUSES: Final = 18
 """A clear of Klondike turns up 21 cards, so it has at least that many plays."""
 _FEWEST_PAUSES_BY_HAND: Final = 8
 _EVENEST_HAND: Final = 0.12
+
+_FEWEST_REACTIONS: Final = 5
+_QUICKEST_USUAL_REACTION_MS: Final = 200
+_REACTION_MARGIN_MS: Final = 75
 
 
 def is_play(move: Move) -> bool:
@@ -72,6 +76,23 @@ def machine_rhythm(moves: Sequence[Arrival]) -> Figures | None:
         return None
     lower, median, upper = quantiles(pauses)
     return {"plays": len(pauses), "median_ms": round(median), "spread_ms": round(upper - lower)}
+
+
+def feigned_distance(moves: Sequence[Arrival], new_card_plays: Container[int]) -> Figures | None:
+    """Returns the figures of reactions that are too quick once lag credit is taken off them, or None.
+
+    Nobody usually plays a card that they have only just seen sooner than they play one that they knew.
+    """
+    new, known = list[int](), list[int]()
+    for number, (earlier, later) in enumerate(pairwise(moves), start=2):
+        if is_play(later.move) and not later.may_be_automatic and (gap := later.ms - earlier.ms) >= TOGETHER_MS:
+            (new if number in new_card_plays else known).append(gap)
+    if len(new) < _FEWEST_REACTIONS:
+        return None
+    new_ms, known_ms = median_low(new), sorted(known)[len(known) // 4] if known else 0
+    if new_ms >= max(known_ms - _REACTION_MARGIN_MS, _QUICKEST_USUAL_REACTION_MS):
+        return None
+    return {"plays": len(new), "new_ms": new_ms, "known_ms": known_ms}
 
 
 def _are_even(pauses: Sequence[int]) -> bool:

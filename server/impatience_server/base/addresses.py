@@ -25,6 +25,10 @@ def address_of(peer: str, forwarded_for: Iterable[str] = (), proxies: Sequence[N
     return str(address if address.version == 4 else ipaddress.IPv6Network((address, 64), strict=False))
 
 
+def is_proxy(peer: str, proxies: Sequence[Network]) -> bool:
+    return bool(peer) and any(_parsed(peer) in network for network in proxies)
+
+
 def _parsed(text: str) -> _Address:
     address = ipaddress.ip_address(text.strip().partition("%")[0])
     return getattr(address, "ipv4_mapped", None) or address

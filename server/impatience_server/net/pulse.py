@@ -1,10 +1,14 @@
-"""Measuring a connection with websocket pings, which a page's script can't delay."""
+"""Measuring a connection with websocket pings, which a page's script can't delay.
+
+A program can, so the estimate is capped by TCP's round trip and by the racer's quickest play of a new card.
+"""
 
 import math
 from collections.abc import Callable
 from statistics import median_low
 from typing import Final
 
+from .distance import TcpRoundTrip
 from .frames import ping_frame
 
 SILENT_AFTER_S: Final = 4
@@ -17,6 +21,8 @@ _SAMPLES_KEPT: Final = 15
 _NEAR_MS: Final = 20
 _BETWEEN_NEAR_SAMPLES_S: Final = 10
 _BETWEEN_FAR_SAMPLES_S: Final = 1
+_MOST_JITTER_MS: Final = 80
+_MOST_JITTER_SHARE: Final = 2 / 3
 
 
 class Pulse:
@@ -25,18 +31,22 @@ class Pulse:
     __slots__ = (
         "_count",
         "_pinged_at",
+        "_quickest_play_ms",
         "_samples_ms",
         "_told_silent_since",
         "heard_at",
         "on_silence",
         "round_trip_ms",
         "sample_due_at",
+        "tcp_round_trip_us",
     )
 
     def __init__(self, now: float) -> None:
         self.heard_at = now
         self.round_trip_ms = 0
         """The lower median of the last samples: a few slow pongs don't raise it, and jitter doesn't lower it."""
+        self.tcp_round_trip_us: TcpRoundTrip = _unknown
+        self._quickest_play_ms = math.inf
         self.sample_due_at = math.inf
         """From then on, a ping goes out with the next message, so that it costs no write of its own."""
         self.on_silence: Callable[[float, float | None], None] | None = None
@@ -77,10 +87,28 @@ class Pulse:
         sample_ms, self._pinged_at = int((now - self._pinged_at) * 1000), None
         if self._samples_ms is not None:
             self._samples_ms = [*self._samples_ms[1 - _SAMPLES_KEPT :], sample_ms]
-            self.round_trip_ms = median_low(self._samples_ms)
+            self._estimate(self._samples_ms)
             is_near = max(sample_ms, self.round_trip_ms) < _NEAR_MS
             self.sample_due_at = now + (_BETWEEN_NEAR_SAMPLES_S if is_near else _BETWEEN_FAR_SAMPLES_S)
+
+    def take_play_of_a_new_card(self, since_shown_ms: float) -> None:
+        """The card had to get there, and the move to come back."""
+        if since_shown_ms < self._quickest_play_ms:
+            self._quickest_play_ms = since_shown_ms
+            if since_shown_ms < self.round_trip_ms and self._samples_ms:
+                self._estimate(self._samples_ms)
+
+    def _estimate(self, samples_ms: list[int]) -> None:
+        tcp_us = self.tcp_round_trip_us()
+        least_ms = min(self._quickest_play_ms, math.inf if tcp_us is None else tcp_us / 1000)
+        # A usual trip is longer than the quickest by the jitter. Pongs that are all equally late show none.
+        slack_ms = min(2 * (max(samples_ms) - min(samples_ms)), least_ms * _MOST_JITTER_SHARE, _MOST_JITTER_MS)
+        self.round_trip_ms = math.ceil(min(median_low(samples_ms), least_ms + slack_ms))
 
     @property
     def _payload(self) -> bytes:
         return b"%d" % self._count
+
+
+def _unknown() -> None:
+    return None

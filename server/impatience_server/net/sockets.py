@@ -29,6 +29,7 @@ from ..base.logs import log
 from ..base.slices import SLICE_S
 from ..cluster.clock import Clock
 from ..cluster.heartbeat import Heartbeat
+from . import distance
 from .conversation import Channel, Conversation
 from .descriptors import admit_descriptor
 from .frames import PONG_BYTE, end_of_short_frame, first_byte, framed, is_utf8, payload_of
@@ -301,6 +302,10 @@ class Socket(asyncio.Protocol):
         self._message_byte, self._path = first_byte(self.encoding), unquote(path)
         peer = (self._transport.get_extra_info("peername") or [""])[0]
         address = self._server.throttle.address(peer, headers.get_all("x-forwarded-for"))
+        if self._server.throttle.is_proxy(peer):
+            self.pulse.tcp_round_trip_us = distance.passed_on(headers.get_all("x-client-rtt"))
+        elif connection := self._transport.get_extra_info("socket"):
+            self.pulse.tcp_round_trip_us = distance.of_socket(connection)
         try:
             admit_descriptor(self._transport)
             self._server.throttle.admit_socket(address)

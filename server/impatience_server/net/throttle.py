@@ -9,7 +9,7 @@ from datetime import timedelta
 from hashlib import sha256
 from weakref import WeakValueDictionary
 
-from ..base.addresses import Network, address_of
+from ..base.addresses import Network, address_of, is_proxy
 from ..base.database import Pool
 from ..base.errors import Code, Refusal
 from ..base.limits import (
@@ -71,6 +71,9 @@ class Throttle:
 
     def address(self, peer: str, forwarded_for: Iterable[str]) -> str:
         return address_of(peer, forwarded_for, self._proxies)
+
+    def is_proxy(self, peer: str) -> bool:
+        return is_proxy(peer, self._proxies)
 
     def admit_request(self, address: str) -> None:
         advice = f"too many requests from your address: keep to {REQUESTS_AN_ADDRESS.per_second} a second"

@@ -1,13 +1,14 @@
 """One seat's play, from the deal on: moves are checked at once, and answered in order once they are stored."""
 
 import asyncio
+import time
 from typing import Final, Protocol
 
 from msgspec.structs import replace
 
 from impatience_engine import Game, IllegalMove, SeatStatus, UnreadableMove
 from impatience_engine.game import table_of
-from impatience_engine.moves import parse_move, shows_a_view
+from impatience_engine.moves import DRAW, WASTE, parse_move, shows_a_view
 from impatience_engine.packing import pack_move, unpack_moves
 from impatience_engine.race import IDLE_MS, credit_for_wait
 from impatience_engine.view import Line, view_of
@@ -48,10 +49,10 @@ async def play_again(race: RaceRecord, packed: bytes) -> tuple[Game, Line | None
 
 class Referee:
     __slots__ = (
-        "_answers", "_answers_in_entry", "_channel", "_credit_ms", "_done_ms", "_drained", "_epoch",
-        "_hinted_move", "_hints", "_is_fenced", "_is_house_bot", "_journal", "_last_move_ms", "_listener", "_seat_id",
-        "_started_ms", "_stored_moves", "_stored_table", "_table_in_entry", "_time_limit_ms", "_unstored", "game",
-        "status",
+        "_answers", "_answers_in_entry", "_channel", "_credit_ms", "_done_ms", "_drained", "_epoch", "_hinted_move",
+        "_hints", "_is_fenced", "_is_house_bot", "_journal", "_last_move_ms", "_listener", "_new_cards_pile",
+        "_seat_id", "_shown_at", "_started_ms", "_stored_moves", "_stored_table", "_table_in_entry", "_time_limit_ms",
+        "_unstored", "_wait_began_at", "game", "status",
     )  # fmt: skip
 
     def __init__(
@@ -78,6 +79,9 @@ class Referee:
         self._stored_moves = self.game.moves
         self._stored_table = self._table_in_entry = table_of(self.game)
         self._is_fenced = False
+        self._new_cards_pile = -1
+        self._wait_began_at = self._shown_at = 0.0
+        """When the last move that turned up a new card arrived, and when it was answered, which is 0 until then."""
         self._drained: asyncio.Future[None] | None = None
 
     @property
@@ -95,10 +99,13 @@ class Referee:
         if game.moves >= MAX_MOVES_A_SEAT:
             advice = f"a seat has at most {MAX_MOVES_A_SEAT} moves: stop or resign"
             raise Refusal(Code.TOO_MANY_MOVES, advice, limit=MAX_MOVES_A_SEAT)
+        pulse, shown_at = self._channel.pulse, self._shown_at
         if self._is_house_bot:
             ms = self._house_bot_move_ms(ms, request.house_pause_ms)
         elif game.showed_new_card:
-            earned_ms = credit_for_wait(self._channel.pulse.round_trip_ms, ms - self._last_move_ms)
+            # The racer waited for this node's commit as well as for the network.
+            commit_ms = int((shown_at - self._wait_began_at) * 1000) if shown_at else 0
+            earned_ms = credit_for_wait(pulse.round_trip_ms + commit_ms, ms - self._last_move_ms)
             ms -= earned_ms
         try:
             move = parse_move(request.m)
@@ -107,6 +114,12 @@ class Referee:
             raise Refusal(Code.MALFORMED, str(error)) from None
         except IllegalMove as error:
             raise Refusal(Code.ILLEGAL_MOVE, str(error)) from None
+        if shown_at:
+            self._shown_at = 0.0
+            if move.source == self._new_cards_pile and pulse.heard_at > shown_at:
+                pulse.take_play_of_a_new_card((pulse.heard_at - shown_at) * 1000)
+        if game.showed_new_card:
+            self._wait_began_at, self._new_cards_pile = pulse.heard_at, WASTE if move is DRAW else move.source
         self._unstored += pack_move(move, ms - self._last_move_ms)
         self._last_move_ms = ms
         self._credit_ms += earned_ms
@@ -167,6 +180,8 @@ class Referee:
     def settle(self, entry: Entry, outcome: Outcome) -> None:
         answers = self._answers
         if outcome is Outcome.STORED:
+            if entry.new_moves and self.game.showed_new_card and entry.n == self.game.moves:
+                self._shown_at = time.monotonic()
             self._stored_moves, self._stored_table = entry.n, self._table_in_entry
             self._unstored = self._unstored[len(entry.new_moves) :]
             count = self._answers_in_entry

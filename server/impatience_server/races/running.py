@@ -32,6 +32,8 @@ _FASTEST_MS_A_CARD: Final = 500
 _PERCENT_IN_DOUBT: Final = 20
 _CARDS_IN_DOUBT: Final = 4
 
+_CREDIT_WORTH_FEIGNING_MS: Final = 1000
+
 
 class Verdict(NamedTuple):
     """How a race ends. One that is aborted names the seats, if any, whose fault that is."""
@@ -107,6 +109,15 @@ class RunningRace:
         # The seat's credit at the time isn't known, so these reach back by all of it.
         ours = [(self.ms_at(each.began) - seat.credit_ms, self.ms_at(each.ended)) for each in self._faults(seat).faults]
         return sorted(theirs + ours)
+
+    def rests_on_unproved_credit(self, seat: SeatRecord) -> bool:
+        """Whether lag credit that nothing vouches for gave the seat its place, or a time that others will race."""
+        if not seat.is_distance_unproved or seat.credit_ms < _CREDIT_WORTH_FEIGNING_MS:
+            return False
+        return len(self._seats) == 1 or any(
+            other is not seat and other.peak == seat.peak and 0 <= other.time_ms - seat.time_ms <= seat.credit_ms
+            for other in self._seats
+        )
 
     def peak_held_up_since_ms(self, seat: SeatRecord) -> int | None:
         """The earliest, on the seat's clock, that it might have reached its peak if a fault of ours held that up."""

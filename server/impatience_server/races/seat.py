@@ -59,6 +59,8 @@ class SeatRecord(Struct, kw_only=True):
     n: int = 0
     last_move_ms: int = 0
     credit_ms: int = 0
+    is_distance_unproved: bool = False
+    """One of its connections came with no round trip of TCP's to cap its lag credit."""
     foundation: int = 0
     percent: int | None = None
     """None until the first move."""

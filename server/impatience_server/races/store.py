@@ -66,7 +66,9 @@ class Races:
         async with self._transaction(race_id) as (race, _):
             yield race
 
-    async def connect(self, race_id: str, player: Player, node_id: str) -> tuple[SeatRecord, bytes]:
+    async def connect(
+        self, race_id: str, player: Player, node_id: str, is_distance_proved: bool
+    ) -> tuple[SeatRecord, bytes]:
         """Claim a seat, and read its packed moves. No earlier connection can add to them afterwards.
 
         Call `note_seated` once the racer has been sent their table.
@@ -78,6 +80,8 @@ class Races:
                 await self._steps.run(SEATING, connection, race, player)
             left_id = own.node_id if own else None
             seat = race.connect(player, node_id)
+            if not (is_distance_proved or race.status.is_final):
+                seat.is_distance_unproved = True
             if left_id and left_id != node_id and race.status is RaceStatus.RUNNING:
                 # Moves that the other node lost can't be sent again until this one has answered, and after a fault
                 # it may be seating a crowd.

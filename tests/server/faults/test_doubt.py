@@ -224,6 +224,17 @@ def test_a_node_that_stays_broken_does_not_put_off_every_no_show_for_ever():
     assert race.absent == [absent.player.id]
 
 
+@pytest.mark.parametrize(
+    ("is_unproved", "credit_ms", "expected"), [(True, 13_100, True), (True, 4000, False), (False, 13_100, False)]
+)
+def test_only_credit_that_is_unproved_and_decided_the_race_is_doubted(is_unproved, credit_ms, expected):
+    race, winner, loser = dealt("sound", "sound")
+    clear(winner, 50.5)
+    clear(loser, 55.3)
+    winner.is_distance_unproved, winner.credit_ms = is_unproved, credit_ms
+    assert race.running.rests_on_unproved_credit(winner) is expected
+
+
 def duel(ghost_clears_at=None):
     """An answer if there is a ghost, and otherwise a run."""
     race, seat = dealt("sound")

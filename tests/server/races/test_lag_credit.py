@@ -6,24 +6,45 @@ import subprocess
 import sys
 import time
 from contextlib import asynccontextmanager
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
+import asyncpg
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from impatience_engine import Game
+from impatience_engine.fair_play import judge
+from impatience_engine.race import credit_for_wait
+from impatience_server.net.distance import passed_on
 from impatience_server.net.pulse import Pulse
 from tests.engine.tables import winning_game
 from tests.rig.link import link_to
 from tests.rig.processes import environment
 from tests.rig.replays import verified_replay
-from tests.rig.wire import eventually
+from tests.rig.wire import Wire, eventually
 
 SEED, WIN = winning_game("klondike-1")
 FIRST_RELEASE = "5ce2f07"
+
+
+@pytest.fixture
+def proxied(own_node):
+    """A node that takes a link for a proxy. To any other, a link's delay is only that of late answers."""
+    return own_node(IMPATIENCE_TRUSTED_PROXIES="127.0.0.1").start()
+
+
+class Claiming(Wire):
+    """Its sockets come with this `X-Client-Rtt`, if any."""
+
+    def __init__(self, figure):
+        super().__init__()
+        self._headers = {"x-client-rtt": figure} if figure else {}
+
+    async def socket(self, node, path, who=None):
+        return await super().socket(node, path, who, self._headers)
 
 
 @asynccontextmanager
@@ -54,8 +75,9 @@ def waits_in(moves):
 
 
 @pytest.mark.long
-async def test_a_far_racer_who_plays_faster_wins_though_they_clear_later(wire, node, other_node, tmp_path):
-    async with far_from(node, 0.01) as near, far_from(other_node, 0.2, jitter_s=0.02) as far:
+async def test_a_far_racer_who_plays_faster_wins_though_they_clear_later(wire, proxied, tmp_path):
+    node = proxied
+    async with far_from(node, 0.01) as near, far_from(node, 0.2, jitter_s=0.02) as far:
         race_id, desk, phone = await wire.race(near, far, seed=SEED)
         clearing = asyncio.create_task(play(desk, Game("klondike-1", SEED), WIN, look_s=0.28))
         game = Game("klondike-1", SEED)
@@ -85,8 +107,8 @@ def first_release(directory, *arguments):
     return subprocess.run(command, cwd=directory, env=environment(PYTHONPATH=":".join(folders)))
 
 
-async def test_only_the_move_after_a_new_card_earns_and_at_most_300_ms(wire, node):
-    async with far_from(node, 0.4) as far:
+async def test_only_the_move_after_a_new_card_earns_and_at_most_300_ms(wire, proxied):
+    async with far_from(proxied, 0.4) as far:
         _, racer = await wire.race(far, seed=SEED)
         earned = []
         # The deal and the first draw are waits. The undo, and the draw of a card seen before, are not.
@@ -97,8 +119,99 @@ async def test_only_the_move_after_a_new_card_earns_and_at_most_300_ms(wire, nod
     assert earned == [300, 600, 600, 600]
 
 
-async def test_tapping_through_the_stock_unseen_earns_nothing(wire, node):
-    async with far_from(node, 0.2) as far:
+async def earned_by_a_look(node, figure):
+    """The credit of a move after a new card, when every answer is 200 ms late and TCP's are not."""
+    wire = Claiming(figure)
+    try:
+        async with far_from(node, 0.2) as far:
+            race_id, racer = await wire.race(far, seed=SEED)
+            await play(racer, Game("klondike-1", SEED), ["draw"], look_s=0.4)
+    finally:
+        await wire.close()
+    [(is_unproved,)] = await node.sql("SELECT is_distance_unproved FROM seats WHERE race_id = $1", race_id)
+    return racer.all("ok")[0]["credit_ms"], is_unproved
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells TCP's least round trip")
+async def test_late_pongs_earn_nothing_whatever_a_visitor_claims(node):
+    for credit_ms, is_unproved in await asyncio.gather(*(earned_by_a_look(node, each) for each in (None, "200000"))):
+        assert (credit_ms <= 2, is_unproved) == (True, False)
+
+
+async def test_behind_a_trusted_proxy_its_figure_is_the_cap_if_it_has_one(proxied):
+    near, far, unknown = await asyncio.gather(*(earned_by_a_look(proxied, each) for each in ("3000", "300000", None)))
+    assert (3 <= near[0] <= 5, far[0] >= 200, unknown[0] >= 200) == (True, True, True)
+    assert [is_unproved for _, is_unproved in (near, far, unknown)] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("headers", "figure"),
+    [(["12"], 12), (["900000, 12"], 12), (["900000", "12"], 12), (["0"], 0)]
+    + [(headers, None) for headers in ([], [""], ["-5"], ["1e9"], ["²"], ["9" * 5000])],
+)
+def test_a_proxys_figure_is_its_last_whole_number(headers, figure):
+    assert passed_on(headers)() == figure
+
+
+async def test_a_quick_play_of_a_new_card_caps_what_late_pongs_earn(wire, proxied):
+    seed = next(seed for seed in map(str, count()) if "w>f" in after_a_draw(seed).legal_moves())
+    async with link_to(proxied) as link:
+        link.round_trip_s = 0.3
+        _, racer = await wire.race(SimpleNamespace(url=f"http://127.0.0.1:{link.port}"), seed=seed)
+        await asyncio.sleep(1)
+        link.round_trip_s, game = 0, Game("klondike-1", seed)
+        await play(racer, game, ["draw"], look_s=0)
+        await racer.send("move", n=2, m="w>f")
+        await racer.send("move", n=3, m="draw")
+        before = await racer.until("ok", n=3)
+        await asyncio.sleep(0.5)
+        await racer.send("move", n=4, m="draw")
+        after = await racer.until("ok", n=4)
+    assert racer.all("ok")[0]["credit_ms"] == 300
+    assert after["credit_ms"] - before["credit_ms"] < 250
+
+
+def after_a_draw(seed):
+    game = Game("klondike-1", seed)
+    game.play("draw")
+    return game
+
+
+async def test_a_nodes_wait_to_commit_is_credited(wire, node):
+    race_id, racer = await wire.race(node, seed=SEED)
+    blocker = await asyncpg.connect(node.database_url)
+    async with blocker.transaction():
+        await blocker.execute("SELECT FROM seats WHERE race_id = $1 FOR UPDATE", race_id)
+        await racer.send("move", n=1, m="draw")
+        await asyncio.sleep(0.5)
+    await blocker.close()
+    before = await racer.until("ok")
+    await asyncio.sleep(0.15)
+    await racer.send("move", n=2, m="draw")
+    assert (await racer.until("ok"))["credit_ms"] - before["credit_ms"] == 300
+
+
+def timed(chance, feigned_ms):
+    """A near racer's clear, on a clock that is credited so much for each wait."""
+    game, ms = Game("klondike-1", SEED), 0
+    for move in WIN:
+        pause_ms = chance.randint(400, 700)
+        ms += pause_ms - credit_for_wait(feigned_ms, pause_ms) * game.showed_new_card
+        game.play(move)
+        yield ms, move
+
+
+@pytest.mark.parametrize(
+    ("feigned_ms", "doubts_credit", "flags"), [(300, True, ["lag"]), (0, True, []), (300, False, [])]
+)
+def test_unproved_credit_is_flagged_if_the_reactions_do_not_fit_it(feigned_ms, doubts_credit, flags):
+    for seed in range(20):
+        moves = timed(random.Random(seed), feigned_ms)
+        assert judge("klondike-1", SEED, moves, doubts_credit=doubts_credit).flags == flags
+
+
+async def test_tapping_through_the_stock_unseen_earns_nothing(wire, proxied):
+    async with far_from(proxied, 0.2) as far:
         _, racer = await wire.race(far, seed=SEED)
         await racer.send_moves(["draw"] * 20)
         await racer.until("ok", n=20)
@@ -152,8 +265,9 @@ async def test_spectators_get_every_move_once_while_earlier_ones_are_shelved(wir
     assert (await wire.seat(other_node, race_id, racer.who)).state["n"] == 100
 
 
-def measured(samples_ms):
+def measured(samples_ms, tcp_ms=None):
     pulse, now = Pulse(0), 0.0
+    pulse.tcp_round_trip_us = lambda: tcp_ms and tcp_ms * 1000
     pulse.start_measuring()
     for sample_ms in samples_ms:
         payload = pulse.ping(now)[2:]
@@ -170,7 +284,19 @@ def test_slow_pongs_in_a_minority_do_not_raise_the_estimate(true_ms, slow_ms, ch
     assert measured(samples) == true_ms
 
 
-def test_jitter_costs_under_half_a_second_in_backbones_73_waits():
+@given(st.integers(1, 300), st.integers(0, 3000))
+def test_pongs_that_are_all_late_add_nothing(true_ms, late_ms):
+    assert measured([true_ms + late_ms] * 15, true_ms) == true_ms
+
+
+@given(st.integers(1, 300), st.lists(st.integers(0, 3000), min_size=1, max_size=20))
+def test_pongs_that_feign_jitter_add_at_most_the_slack(true_ms, late_ms):
+    assert measured([true_ms + each for each in late_ms], true_ms) <= true_ms + min(true_ms * 2 / 3 + 1, 80)
+
+
+@pytest.mark.parametrize("each_way_ms", [20, 40])
+def test_jitter_costs_under_half_a_second_in_backbones_73_waits(each_way_ms):
     chance = random.Random(1)
-    samples = [round(200 + chance.uniform(-20, 20) + chance.uniform(-20, 20)) for _ in range(5 + 73)]
-    assert abs(sum(200 - measured(samples[:count]) for count in range(5, len(samples)))) < 500
+    samples = [round(200 + sum(chance.uniform(-each_way_ms, each_way_ms) for _ in range(2))) for _ in range(5 + 73)]
+    estimates = (measured(samples[:taken], min(samples[:taken])) for taken in range(5, len(samples)))
+    assert abs(sum(200 - estimate for estimate in estimates)) < 500
