@@ -37,7 +37,8 @@ _TRIGGERS: Final = {
         "NEW.place = 3 - NEW.place",
     ),
     Sabotage.ABORT_ROOMS: (
-        "BEFORE UPDATE ON races FOR EACH ROW WHEN (NEW.status = 'over' AND NEW.origin = 'room' AND NOT NEW.custom_seed)",
+        "BEFORE UPDATE ON races FOR EACH ROW"
+        " WHEN (NEW.status = 'over' AND NEW.origin = 'room' AND NOT NEW.custom_seed)",
         "NEW.status = 'aborted'",
     ),
     Sabotage.SKEW_RATINGS: ("BEFORE UPDATE OF mu ON ratings FOR EACH ROW", "NEW.mu = NEW.mu + 0.001"),
