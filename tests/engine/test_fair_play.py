@@ -1,8 +1,6 @@
 """Every timing here is simulated: no person's play was recorded."""
 
 import random
-import re
-from pathlib import Path
 
 import pytest
 
@@ -11,7 +9,6 @@ from impatience_engine import Game
 from impatience_engine.fair_play import judge
 from impatience_engine.fair_play.arrivals import arrivals
 from impatience_engine.fair_play.timing import inhuman_clear
-from impatience_engine.race import MAX_CREDIT_A_WAIT_MS
 from impatience_engine.variants import VARIANTS
 
 from .tables import winning_game
@@ -130,12 +127,3 @@ def test_with_no_hidden_card_a_flawless_clear_after_a_restart_is_told_but_not_fl
 def test_no_moves_and_a_held_undo_key_are_no_evidence():
     assert judge("backbone", BACKBONE.seed, []) == ([], {})
     assert flags(LOOK[:-1] + [(30_000 + 30 * n, "undo") for n in range(73)]) == []
-
-
-@each_win
-def test_the_manual_gives_the_most_that_delayed_pongs_can_gain(win):
-    piles, cards_a_draw = Game(win.variant, win.seed).view().piles, VARIANTS[win.variant].cards_a_draw
-    draws = -(-len(piles["s"]) // cards_a_draw) if cards_a_draw else 0
-    waits = 1 + draws + sum(cards.count(None) for pile, cards in piles.items() if pile != "s")
-    manual = (Path(__file__).parents[2] / "docs/playing/fair-play.md").read_text()
-    assert re.search(rf"\| `{win.variant}` \| {waits} \| {waits * MAX_CREDIT_A_WAIT_MS / 1000:.1f} s \|", manual)

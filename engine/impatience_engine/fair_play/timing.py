@@ -23,7 +23,7 @@ _EVENEST_HAND: Final = 0.12
 
 _FEWEST_REACTIONS: Final = 5
 _QUICKEST_USUAL_REACTION_MS: Final = 200
-_REACTION_MARGIN_MS: Final = 75
+_QUICKEST_SHARE_OF_A_KNOWN_PLAY: Final = 0.7
 
 
 def is_play(move: Move) -> bool:
@@ -81,7 +81,7 @@ def machine_rhythm(moves: Sequence[Arrival]) -> Figures | None:
 def feigned_distance(moves: Sequence[Arrival], new_card_plays: Container[int]) -> Figures | None:
     """Returns the figures of reactions that are too quick once lag credit is taken off them, or None.
 
-    Nobody usually plays a card that they have only just seen sooner than they play one that they knew.
+    Nobody usually plays a card that they have only just seen much sooner than they play one that they knew.
     """
     new, known = list[int](), list[int]()
     for number, (earlier, later) in enumerate(pairwise(moves), start=2):
@@ -90,7 +90,7 @@ def feigned_distance(moves: Sequence[Arrival], new_card_plays: Container[int]) -
     if len(new) < _FEWEST_REACTIONS:
         return None
     new_ms, known_ms = median_low(new), sorted(known)[len(known) // 4] if known else 0
-    if new_ms >= max(known_ms - _REACTION_MARGIN_MS, _QUICKEST_USUAL_REACTION_MS):
+    if new_ms >= max(known_ms * _QUICKEST_SHARE_OF_A_KNOWN_PLAY, _QUICKEST_USUAL_REACTION_MS):
         return None
     return {"plays": len(new), "new_ms": new_ms, "known_ms": known_ms}
 

@@ -123,7 +123,7 @@ class Referee:
         self._unstored += pack_move(move, ms - self._last_move_ms)
         self._last_move_ms = ms
         self._credit_ms += earned_ms
-        if game.is_cleared:
+        if move is not DRAW and game.is_cleared:
             self.status, self._done_ms = SeatStatus.CLEARED, ms
         view = game.view() if shows_a_view(move.text) else None
         self._answer_once_stored(Ok(request.n, ms, up, self._credit_ms, view))
@@ -209,7 +209,8 @@ class Referee:
             raise Refusal(Code.NOT_PLAYING, _ENDED)
         if race_ms > self._time_limit_ms:
             raise Refusal(Code.NOT_PLAYING, _TIME_IS_UP)
-        ms = max(race_ms - self._credit_ms, self._last_move_ms)
+        if (ms := race_ms - self._credit_ms) < self._last_move_ms:
+            return self._last_move_ms
         if ms - self._last_move_ms > IDLE_MS and self._listener.has_gone_idle(race_ms):
             cause = f"your seat has stopped: it went {IDLE_MS // 1000} s without a move"
             raise Refusal(Code.NOT_PLAYING, cause, limit=IDLE_MS // 1000)

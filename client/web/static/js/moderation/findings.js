@@ -19,6 +19,7 @@ const WORDING = {
   ],
   even: (figures) => [t("finding.even_means", figures)],
   unseen: (figures) => [t("finding.unseen_means", figures)],
+  lag: (figures) => [t("finding.lag_means", figures)],
   restart: (figures) => [
     t(figures.hidden_cards ? "finding.restart_means" : "finding.restart_open", figures),
     t(figures.wasted ? "finding.restart_wasteful" : "finding.restart_flawless", figures),
