@@ -71,6 +71,8 @@ def distant_socket(number: int, round_trip_ms: int, jitter_ms: int) -> Iterator[
     try:
         with connection:
             connection.setblocking(False)
+            # As a browser does.
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             yield connection, near
     finally:
         is_open = False

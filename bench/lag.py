@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.frames import Frame, Opcode
+from websockets.protocol import State
 
 from impatience_engine import Game
 
@@ -96,10 +97,14 @@ async def _until(socket: ClientConnection, kind: str, n: int | None = None) -> d
 def _delay_pongs(socket: ClientConnection, late_ms: tuple[int, int], chance: random.Random) -> None:
     send_frame = socket.protocol.send_frame
 
+    def send_if_open(pong: bytes) -> None:
+        if socket.state is State.OPEN:
+            socket.transport.write(pong)
+
     def send(frame: Frame) -> None:
         if frame.opcode is Opcode.PONG:
             pong = frame.serialize(mask=True)
-            asyncio.get_running_loop().call_later(chance.uniform(*late_ms) / 1000, socket.transport.write, pong)
+            asyncio.get_running_loop().call_later(chance.uniform(*late_ms) / 1000, send_if_open, pong)
         else:
             send_frame(frame)
 

@@ -14,7 +14,7 @@ class Sabotage(StrEnum):
     KEEP_JOURNAL = "keep-journal"
     SKEW_RATINGS = "skew-ratings"
     WRONG_WINNERS = "wrong-winners"
-    ABORT_ROOMS = "abort-rooms"
+    ABORT_RACES = "abort-races"
 
 
 _AT_THE_FOLD: Final = "BEFORE UPDATE OF moves ON seats FOR EACH ROW WHEN (length(NEW.moves) > 3 AND NEW.id % 3 = {})"
@@ -36,17 +36,18 @@ _TRIGGERS: Final = {
         "BEFORE UPDATE ON seats FOR EACH ROW WHEN (OLD.place IS NULL AND NEW.place < 3 AND NEW.n > 60)",
         "NEW.place = 3 - NEW.place",
     ),
-    Sabotage.ABORT_ROOMS: (
-        "BEFORE UPDATE ON races FOR EACH ROW"
-        " WHEN (NEW.status = 'over' AND NEW.origin = 'room' AND NOT NEW.custom_seed)",
-        "NEW.status = 'aborted'",
+    # No fault can leave a resignation in doubt.
+    Sabotage.ABORT_RACES: (
+        "BEFORE UPDATE ON races FOR EACH ROW WHEN (OLD.ended_at IS NULL AND NEW.status = 'over' AND NEW.capacity = 2)",
+        "IF EXISTS (SELECT FROM seats WHERE race_id = NEW.id AND status = 'resigned')"
+        " AND nextval('sabotage.aborts') <= 2 THEN NEW.status = 'aborted'; END IF",
     ),
     Sabotage.SKEW_RATINGS: ("BEFORE UPDATE OF mu ON ratings FOR EACH ROW", "NEW.mu = NEW.mu + 0.001"),
 }
 
 
 async def plant(database: Connection, sabotages: list[Sabotage]) -> None:
-    await database.execute("CREATE SCHEMA sabotage")
+    await database.execute("CREATE SCHEMA sabotage; CREATE SEQUENCE sabotage.aborts")
     for sabotage in set(sabotages):
         when, act = _TRIGGERS[sabotage]
         await database.execute(

@@ -102,8 +102,9 @@ class Pulse:
         tcp_us = self.tcp_round_trip_us()
         least_ms = min(self._quickest_play_ms, math.inf if tcp_us is None else tcp_us / 1000)
         # A usual trip is longer than the quickest by the jitter. Pongs that are all equally late show none.
-        slack_ms = min(2 * (max(samples_ms) - min(samples_ms)), least_ms * _MOST_JITTER_SHARE, _MOST_JITTER_MS)
-        self.round_trip_ms = math.ceil(min(median_low(samples_ms), least_ms + slack_ms))
+        usual_ms = median_low(samples_ms)
+        slack_ms = min(2 * (usual_ms - min(samples_ms)), least_ms * _MOST_JITTER_SHARE, _MOST_JITTER_MS)
+        self.round_trip_ms = math.ceil(min(usual_ms, least_ms + slack_ms))
 
     @property
     def _payload(self) -> bytes:

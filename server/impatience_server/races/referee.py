@@ -114,6 +114,7 @@ class Referee:
             raise Refusal(Code.MALFORMED, str(error)) from None
         except IllegalMove as error:
             raise Refusal(Code.ILLEGAL_MOVE, str(error)) from None
+        self._credit_ms += earned_ms
         if shown_at:
             self._shown_at = 0.0
             if move.source == self._new_cards_pile and pulse.heard_at > shown_at:
@@ -122,10 +123,9 @@ class Referee:
             self._wait_began_at, self._new_cards_pile = pulse.heard_at, WASTE if move is DRAW else move.source
         self._unstored += pack_move(move, ms - self._last_move_ms)
         self._last_move_ms = ms
-        self._credit_ms += earned_ms
         if move is not DRAW and game.is_cleared:
             self.status, self._done_ms = SeatStatus.CLEARED, ms
-        view = game.view() if shows_a_view(move.text) else None
+        view = game.view() if move is not DRAW and shows_a_view(move.text) else None
         self._answer_once_stored(Ok(request.n, ms, up, self._credit_ms, view))
 
     def hint(self, at_ms: int) -> None:
@@ -183,7 +183,7 @@ class Referee:
             if entry.new_moves and self.game.showed_new_card and entry.n == self.game.moves:
                 self._shown_at = time.monotonic()
             self._stored_moves, self._stored_table = entry.n, self._table_in_entry
-            self._unstored = self._unstored[len(entry.new_moves) :]
+            self._unstored = self._unstored.removeprefix(entry.new_moves)
             count = self._answers_in_entry
             # A refusal waits only for the answers ahead of it.
             while count < len(answers) and isinstance(answers[count], SeatError):

@@ -167,7 +167,11 @@ async def test_silent_connections_send_a_racer_elsewhere_and_put_off_their_first
     await victim.assert_closed(1012, "unavailable")
     assert not victim.all("ok")
     [(lost_s,)] = await eventually(
-        lambda: sound.sql("SELECT extract(epoch FROM now() - began)::float8 FROM node_faults WHERE is_lossy")
+        lambda: sound.sql(
+            "SELECT extract(epoch FROM now() - began)::float8 FROM node_faults JOIN seats USING (node_id) "
+            "WHERE player_id = $1 AND node_id NOT IN (SELECT id FROM nodes) ORDER BY began DESC LIMIT 1",
+            victim.who["id"],
+        )
     )
     assert lost_s >= 2.5
 
