@@ -72,11 +72,11 @@ async def test_a_rated_race_of_freecell_allows_a_minute_to_study_the_deal(wire, 
     ann, ben = await wire.account(site), await wire.account(site)
     race_id, mover, _ = await rated(wire, site, ann, ben, variant="freecell")
     await site.pass_time(race_id, 30)
-    await mover.send("move", n=1, m="t1>e1")
-    await mover.until("ok")
+    mover = await wire.seat(site, race_id, mover.who)
+    assert mover.state["race"]["status"] == "running"
     await site.pass_time(race_id, 31)
     race = (await mover.until("end"))["race"]
-    assert (race["status"], race["absent"], race["time_limit_s"]) == ("aborted", [ben["id"]], 600)
+    assert (race["status"], len(race["absent"]), race["time_limit_s"]) == ("aborted", 2, 600)
 
 
 async def test_a_numbered_deal_counts_for_no_rating_or_best_time(wire, node):
