@@ -42,7 +42,8 @@ async def flag_scripts(connection: Connection, race: RaceRecord, packed: PackedM
         # A duel's ghost was judged when its run ended.
         if seat.player.bot or seat.ghost or not (is_for_a_board or race.rated):
             continue
-        flags, findings = await _judge(race, packed[seat.id], race.running.silences_of(seat))
+        silences, doubts_credit = race.running.silences_of(seat), race.running.rests_on_unproved_credit(seat)
+        flags, findings = await _judge(race, packed[seat.id], silences, doubts_credit)
         if flags:
             evidence = {**findings[flags[0]], "findings": findings, "result": _result_of(race, seat)}
             # A duel's run is first of one, and may yet win.
@@ -70,8 +71,11 @@ async def evidence_for_report(pool: Pool, race: RaceRecord, seat: SeatRecord) ->
     return {"findings": findings, "result": _result_of(race, seat)}
 
 
-async def _judge(race: RaceRecord, packed: bytes, silences: Sequence[Span] = ()) -> Judgement:
-    judgement = (await paced_list(judge_in_steps(race.variant, race.seed, unpack_moves(packed), silences)))[-1]
+async def _judge(
+    race: RaceRecord, packed: bytes, silences: Sequence[Span] = (), doubts_credit: bool = False
+) -> Judgement:
+    steps = judge_in_steps(race.variant, race.seed, unpack_moves(packed), silences, doubts_credit)
+    judgement = (await paced_list(steps))[-1]
     assert judgement
     return judgement
 

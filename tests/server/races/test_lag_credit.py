@@ -17,6 +17,8 @@ from hypothesis import strategies as st
 
 from impatience_engine import Game
 from impatience_engine.fair_play import judge
+from impatience_engine.moves import parse_move
+from impatience_engine.packing import pack_move
 from impatience_engine.race import credit_for_wait
 from impatience_server.net.distance import passed_on
 from impatience_server.net.pulse import Pulse
@@ -209,6 +211,26 @@ def test_unproved_credit_is_flagged_if_the_reactions_do_not_fit_it():
     # A clear has only a few reactions to judge by, so some cheats pass.
     assert flagged(300, doubts_credit=True) >= 15
     assert flagged(0, doubts_credit=True) == flagged(300, doubts_credit=False) == 0
+
+
+async def test_a_rated_win_by_feigned_distance_is_held_behind_a_proxy_with_no_figure(wire, proxied):
+    accounts = [await wire.account(proxied) for _ in range(2)]
+    race_id, cheat, honest = await wire.match(proxied, accounts, "klondike-1", rated=True)
+    *moves, _ = timed(random.Random(0), 300)
+    packed = b"".join(pack_move(parse_move(move), ms - last) for (last, _), (ms, move) in pairwise([(0, ""), *moves]))
+    last_ms, seat = moves[-1][0], "WHERE race_id = $1 AND player_id = $2"
+    await proxied.sql("UPDATE races SET seed = $2 WHERE id = $1", race_id, SEED)
+    played = f"UPDATE seats SET recent_moves = $3, n = $4, last_move_ms = $5, credit_ms = 13100 {seat}"
+    await proxied.sql(played, race_id, cheat.who["id"], packed, len(moves), last_ms)
+    await proxied.pass_time(race_id, last_ms // 1000 + 14)
+    cleared = f"UPDATE seats SET status = 'cleared', peak = 52, time_ms = $3, done_ms = $3 {seat}"
+    await proxied.sql(cleared, race_id, honest.who["id"], last_ms + 12_000)
+    cheat = await wire.seat(proxied, race_id, cheat.who)
+    await cheat.send("move", n=len(WIN), m=WIN[-1])
+    await cheat.until("end")
+    cases = await proxied.sql("SELECT player_id, kind, holds_result FROM cases")
+    assert [*map(tuple, cases)] == [(cheat.who["id"], "lag", True)]
+    assert not await proxied.sql("SELECT FROM seats WHERE rating IS NOT NULL")
 
 
 async def test_tapping_through_the_stock_unseen_earns_nothing(wire, proxied):
