@@ -109,3 +109,7 @@ def _delay_pongs(socket: ClientConnection, late_ms: tuple[int, int], chance: ran
             send_frame(frame)
 
     socket.protocol.send_frame = send  # type: ignore[method-assign]
+
+
+if __name__ == "__main__":
+    measure("backbone", races=3)
