@@ -12,8 +12,11 @@ DELAY_S = 600
 
 
 async def pass_delay(node, path):
+    # Each row moves past all of the others, since the key is checked row by row.
     await node.sql(
-        "UPDATE pictures SET due_at = due_at - interval '1 hour', second = second - 3600 WHERE tournament_id = $1",
+        """UPDATE pictures SET due_at = due_at - interval '1 hour',
+               second = second - 3600 - (SELECT max(second) - min(second) FROM pictures WHERE tournament_id = $1)
+           WHERE tournament_id = $1""",
         path.rpartition("/")[2],
     )
 
