@@ -13,6 +13,7 @@ from .bots import grades, skill
 from .chaos.run import run_chaos
 from .chaos.sabotage import Sabotage
 from .disk import measure as measure_disk
+from .fair_deals import compare_deals
 from .holds.run import measure as measure_holds
 from .numbered_deals import solve_numbered_deals
 from .releases import FIRST, SECOND
@@ -129,6 +130,15 @@ def bots(deals: Annotated[int, typer.Option(min=10, max=100_000)] = 1000) -> Non
     skill(deals)
     print()
     grades()
+
+
+@app.command()
+def fair(
+    deals: Annotated[int, typer.Option(min=10, max=100_000)] = 200,
+    variant: Annotated[str | None, typer.Option()] = None,
+) -> None:
+    """How races between bots end on fair deals and on winnable ones, and what each kind costs to find."""
+    compare_deals(deals, [find_variant(variant).name] if variant else list(VARIANTS))
 
 
 @app.command()

@@ -7,7 +7,7 @@ from impatience_engine import Replay
 from impatience_engine.seeds import text_seed
 from impatience_protocol.clubs import FoundPlayers
 from impatience_protocol.codec import Reader
-from impatience_protocol.documents import Credentials, NewGuest, Player, Race
+from impatience_protocol.documents import DEFAULT_DEAL, Credentials, NewGuest, Player, Race
 from impatience_protocol.duels import Duel, Duels, NewDuel
 from impatience_protocol.messages import Error, Matched, Seek, ToSeeker
 from impatience_protocol.people import Challenge, Followed, Follows, Lobby, NewChallenge
@@ -64,7 +64,7 @@ class Client:
         time_limit_s: int | None = None,
         countdown_s: int = 3,
         seed: str | None = None,
-        deal: str = "winnable",
+        deal: str = DEFAULT_DEAL,
         spectate: str = "sealed",
         delay_s: int = 0,
         bots: Sequence[str] = (),

@@ -11,6 +11,7 @@ from rich.progress import track
 from impatience_engine import EngineError, Game, View
 from impatience_engine.bots import Level, play_out
 from impatience_engine.bots.chance import seeded_chance
+from impatience_engine.game import table_of
 from impatience_engine.hints import hint
 from impatience_engine.moves import AUTO, RESTART, UNDO, parse_move
 from impatience_engine.table import Table
@@ -97,11 +98,12 @@ def compare(
         raise ValueError(f"expected level to be one of {', '.join(Level)}, but got {level!r}")
     wins = house_wins = ahead = behind = 0
     for seed in track(chosen, "Playing", console=Console(stderr=True), transient=True, disable=not progress):
-        own, house = _play(bot, variant, seed), play_out(variant, seed, Level(level), seeded_chance(seed))
+        own = _play(bot, variant, seed)
+        house = play_out(table_of(Game(variant, seed)), Level(level), seeded_chance(seed))
         wins += own.is_cleared
         house_wins += house.is_cleared
-        ahead += own.peak > house.peak
-        behind += own.peak < house.peak
+        ahead += own.peak > house.on_foundations
+        behind += own.peak < house.on_foundations
     return Comparison(*(rate_of(count, len(chosen)) for count in (wins, house_wins, ahead, behind)))
 
 

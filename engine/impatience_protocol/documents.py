@@ -9,7 +9,7 @@ from msgspec import Meta, Raw, Struct
 from impatience_engine.race import MAX_SEATS, MAX_TIME_LIMIT_S, SeatStatus
 from impatience_engine.replay import ReplaySeat
 
-DEFAULT_DEAL: Final = "winnable"
+DEFAULT_DEAL: Final = "fair"
 """The kind of deal wherever none is chosen."""
 
 
@@ -130,6 +130,10 @@ class Race(Struct, frozen=True, kw_only=True):
     winnable: bool | None
     grade: str | None
     """`easy`, `medium` or `hard` for a deal that is proved `winnable`. A duel hides both until the deal."""
+    fair: bool = False
+    """Whether sound play clears the deal without guessing. Its grade is then `easy`. A duel hides this too."""
+    awaits_deal: bool = False
+    """The deal that it asked for is still being chosen. The countdown waits for it."""
     seats: list[Seat]
     """The taken seats, out of `capacity`. A seat's number is its index."""
     capacity: int
@@ -251,6 +255,7 @@ class Daily(Struct, frozen=True, kw_only=True):
     ends_at: datetime
     seed: str | None
     winnable: bool | None
+    fair: bool = False
     attempt: str | None
     """The reader's race."""
     ranked: int

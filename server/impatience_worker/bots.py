@@ -1,6 +1,7 @@
 """Playing the house's seats, through the same sockets as anyone else."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Final
@@ -10,25 +11,23 @@ from impatience_client.bot import play_race
 from impatience_engine.bots import Level
 from impatience_server.base.chores import Chore
 from impatience_server.base.errors import Code
+from impatience_server.base.limits import MAX_HOUSE_BOTS_A_WORKER
 from impatience_server.base.logs import log
 from impatience_server.players.tokens import issue_token
+from impatience_server.races.house import BOTS_SEATS
 
 from .job import Job
 
-_MOST_AT_ONCE: Final = 400
 _LOOK_FOR_ORPHANS_S: Final = 2
 
-_SEATS: Final = """
-SELECT race_id, player_id, level FROM players JOIN seats ON player_id = players.id JOIN races ON races.id = race_id
-WHERE level IS NOT NULL AND seats.status IN ('waiting', 'ready', 'playing') AND ghost IS NULL
-  AND races.status IN ('countdown', 'running')
-"""
+_SEATS: Final = f"SELECT race_id, player_id, level FROM {BOTS_SEATS} AND races.status <> 'waiting'"
 
 
 async def play_bots(database_url: str, url: str) -> None:
     job = await Job.open(database_url, Chore.BOTS)
     clients: dict[str, Client] = {}
     playing: dict[str, asyncio.Task[None]] = {}
+    first_seen: dict[str, float] = {}
 
     def start(claim: str, play: Coroutine[None, None, None]) -> None:
         playing[claim] = asyncio.create_task(play)
@@ -36,11 +35,17 @@ async def play_bots(database_url: str, url: str) -> None:
 
     while True:
         seats = {f"seat:{row['race_id']}:{row['player_id']}": row for row in await job.database.fetch(_SEATS)}
+        now = time.monotonic()
+        first_seen = {claim: first_seen.get(claim, now) for claim in seats}
         for claim in [claim for claim, task in playing.items() if task.done() or claim not in seats]:
             playing.pop(claim).cancel()
             await job.release(claim)
         for claim, (race_id, player_id, level) in seats.items():
-            if claim not in playing and len(playing) < _MOST_AT_ONCE and await job.claim(claim):
+            if claim in playing:
+                continue
+            # A full worker gives the others time to take a seat, but leaves none unplayed.
+            has_waited = now - first_seen[claim] >= _LOOK_FOR_ORPHANS_S
+            if (len(playing) < MAX_HOUSE_BOTS_A_WORKER or has_waited) and await job.claim(claim):
                 if player_id not in clients:
                     clients[player_id] = Client(url, token=await issue_token(job.database, player_id))
                 forget_token = partial(clients.pop, player_id, None)

@@ -2,7 +2,7 @@ import random
 from collections import Counter
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from statistics import mean, median
 
@@ -10,7 +10,7 @@ import pytest
 from msgspec import structs
 
 from impatience_engine import Game
-from impatience_engine.bots import Bot, Grade, Level, grade, play_out
+from impatience_engine.bots import Bot, Grade, Level, grade, is_fair, play_out
 from impatience_engine.bots.chance import seeded_chance
 from impatience_engine.bots.games import turns
 from impatience_engine.cards import UNKNOWN
@@ -36,18 +36,19 @@ class Enough(Exception):
 
 def first_moves(monkeypatch, variant, level, order, count):
     """The first moves that `play_out` makes on cards dealt in this order."""
-    moves, play = [], Game.play
+    moves, choose = [], Bot.choose
 
-    def record(game, move):
-        moves.append(move)
+    def record(player, known):
+        if move := choose(player, known):
+            moves.append(move.text)
         if len(moves) == count:
             raise Enough
-        return play(game, move)
+        return move
 
     with monkeypatch.context() as patch, suppress(Enough):
         patch.setattr("impatience_engine.table.shuffle", lambda *_: order)
-        patch.setattr(Game, "play", record)
-        play_out(variant, "any", level, seeded_chance("luck"))
+        patch.setattr(Bot, "choose", record)
+        play_out(table_of(Game(variant, "any")), level, seeded_chance("luck"))
     return moves
 
 
@@ -82,13 +83,36 @@ def test_moves_do_not_depend_on_unseen_cards(monkeypatch, variant, level):
 
 @with_hidden_cards
 def test_a_bot_that_peeked_would_be_caught(monkeypatch, variant):
-    def turns_with_every_card_shown(game, player):
-        while move := player.choose(table_of(game)):
-            yield table_of(game), move
-            game.play(move.text)
-
-    monkeypatch.setattr("impatience_engine.bots.games.turns", turns_with_every_card_shown)
+    monkeypatch.setattr("impatience_engine.bots.games.as_known", lambda deal, _: deal)
     assert unseen_cards_matter(monkeypatch, variant, Level.HARD)
+
+
+@every_variant
+def test_playing_a_deal_out_knows_just_what_a_racer_is_told(monkeypatch, variant):
+    game, shown, choose = Game(variant, "told"), [], Bot.choose
+    deal, told = table_of(game), [known for known, _ in turns(game, bot(Level.MEDIUM))]
+    monkeypatch.setattr(Bot, "choose", lambda player, known: shown.append(known) or choose(player, known))
+    end = play_out(deal, Level.MEDIUM, seeded_chance("luck"))
+    assert shown[:-1] == told
+    assert (end.on_foundations, end.is_cleared) == (game.peak, game.is_cleared)
+
+
+@pytest.mark.parametrize("variant", SOLVABLE)
+def test_bots_with_other_luck_clear_fair_deals_far_more_often_than_the_rest(variant):
+    def first_seeds(fair):
+        seeds = (f"fair {number}" for number in range(100_000))
+        return list(islice((seed for seed in seeds if is_fair(variant, seed) == fair), 6))
+
+    def share_cleared(seeds):
+        plays = product(seeds, (Level.EASY, Level.MEDIUM), "ab")
+        return mean(
+            play_out(table_of(Game(variant, seed)), level, seeded_chance(seed + luck)).is_cleared
+            for seed, level, luck in plays
+        )
+
+    fair = first_seeds(True)
+    assert is_fair(variant, f" {fair[0].upper()}")
+    assert share_cleared(fair) > share_cleared(first_seeds(False)) + 0.2
 
 
 @every_variant
@@ -150,12 +174,12 @@ def test_a_bot_plays_beside_a_waste_that_it_does_not_know(variant, level):
 @cache
 def sample(variant, level):
     deals = 8 if variant == "backbone" else 24
-    return [play_out(variant, f"level {number}", level, seeded_chance(f"{number}")) for number in range(deals)]
+    return [play_out(table_of(Game(variant, f"level {n}")), level, seeded_chance(f"{n}")) for n in range(deals)]
 
 
 @pytest.mark.parametrize("variant", SOLVABLE)
 def test_a_higher_level_gets_further(variant):
-    easy, medium, hard = (sum(game.peak for game in sample(variant, level)) for level in Level)
+    easy, medium, hard = (sum(end.on_foundations for end in sample(variant, level)) for level in Level)
     assert easy < medium < hard
 
 

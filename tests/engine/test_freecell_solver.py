@@ -68,7 +68,10 @@ def test_the_coach_finds_the_move_that_lost_a_bots_game_and_a_plain_search_agree
 
 def test_each_level_wins_more_than_the_one_below():
     easy, medium, hard = (
-        sum(play_out("freecell", f"wins {number}", level, seeded_chance("luck")).is_cleared for number in range(30))
+        sum(
+            play_out(table_of(Game("freecell", f"wins {number}")), level, seeded_chance("luck")).is_cleared
+            for number in range(30)
+        )
         for level in Level
     )
     assert 3 < easy < medium < hard

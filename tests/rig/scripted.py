@@ -13,7 +13,7 @@ async def stock(site):
 
 async def practice(wire, site, who, **terms):
     await stock(site)
-    race_id = await wire.room(site, who, **{"variant": "backbone", "seats": 1, "deal": "winnable"} | terms)
+    race_id = await wire.room(site, who, **{"variant": "backbone", "seats": 1} | terms)
     racer = await wire.seat(site, race_id, who)
     await racer.send("ready")
     await racer.until("start")

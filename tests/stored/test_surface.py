@@ -23,7 +23,12 @@ WITHDRAWN = {
         "message listen is gone",
         "message ready: the field while_connected is gone",
     ],
-    "http": ["the route PUT /api/tournaments/{tournament}/sit-out is gone"],
+    "names": ["impatience_client.Client.create_race: deal has another default"],
+    "http": [
+        "POST /api/races body.deal has another default",
+        "POST /api/tournaments body.deal has another default",
+        "the route PUT /api/tournaments/{tournament}/sit-out is gone",
+    ],
 }
 PAGES = """
     / /race/{race} /watch/{race} /overlay/{race} /tv /replay/{race} /replay /retry/{variant} /challenge/{race} /players

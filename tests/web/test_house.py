@@ -13,10 +13,10 @@ from .planted import after
 from .steps import invite
 
 
-async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_where(chromium, own_node):
+async def test_a_newcomer_races_a_bot_on_a_fair_deal_loses_and_is_shown_where(chromium, own_node):
     node = own_node(**WITH_A_WORKER).start()
     seed, _ = winning_game("vegas")
-    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'easy', $1)", seed)
+    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'fair', $1)", seed)
     person = await chromium.person(node, PHONE)
     await person.visit("/")
     await person.page.locator("input[value=vegas]").check()
@@ -28,7 +28,7 @@ async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_wher
     await person.confirm("I'm stuck")
     await person.sees("Falcon wins")
     await person.sees("what their own pace would have given")
-    await person.sees("winnable, easy")
+    await person.sees("fair deal")
     await person.sees("The deal was lost at move")
     await person.assert_accessible()
 
@@ -40,6 +40,19 @@ async def test_a_newcomer_races_a_bot_on_a_winnable_deal_loses_and_is_shown_wher
     await person.sees("these are the coach's moves")
     await person.page.keyboard.press("End")
     await expect(person.page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "100")
+
+
+async def test_a_race_that_waits_for_its_deal_says_so(chromium, own_node):
+    node = own_node().start()
+    await node.sql("UPDATE nodes SET has_worker = true")
+    person = await chromium.person(node, PHONE)
+    await person.visit("/")
+    await person.press("Race a bot")
+    await person.sees("The server is still choosing this race's deal")
+    await person.sees("Waiting for the deal")
+    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('klondike-1', 'fair', 'late')")
+    await node.sql("UPDATE deadlines SET due_at = '-infinity'")
+    await person.sees("Get ready")
 
 
 async def test_the_coach_says_what_is_proved_of_the_chosen_seat(chromium, node, wire):
@@ -95,7 +108,7 @@ async def test_a_bot_is_offered_in_an_empty_queue_and_a_host_can_add_one(chromiu
     await person.visit("/")
     await person.page.get_by_label("The bot's level").select_option("easy")
     await person.press("Race a bot")
-    assert await node.sql("SELECT FROM races WHERE id = $1 AND deal = 'easy'", await person.race_id())
+    assert await node.sql("SELECT FROM races WHERE id = $1 AND deal = 'fair'", await person.race_id())
 
 
 async def test_the_daily_deal_is_played_once(chromium, node, not_near_midnight):

@@ -1,8 +1,9 @@
-"""Bots that play from what a racer knows, and the grading of deals by how they fare."""
+"""Bots that play from what a racer knows, and the choosing and grading of deals by how they fare."""
 
 from .bot import Bot
+from .fairness import is_fair
 from .games import play_out
 from .grades import Grade, grade
 from .levels import Level
 
-__all__ = ["Bot", "Grade", "Level", "grade", "play_out"]
+__all__ = ["Bot", "Grade", "Level", "grade", "is_fair", "play_out"]

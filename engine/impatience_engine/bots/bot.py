@@ -1,5 +1,7 @@
 """A player of one table."""
 
+from itertools import pairwise
+
 from ..cards import UNKNOWN
 from ..hints import hint
 from ..moves import AUTO, DRAW, STOCK, Move
@@ -24,12 +26,12 @@ class Bot:
 
     def choose(self, table: Table) -> Move | None:
         """The next move, or None if it is stuck or the table is cleared."""
-        self._has_new_plan = not table.can_auto and table not in self._planned
-        if table.can_auto:
-            return AUTO
-        if self._has_new_plan:
+        move = AUTO if table.can_auto else self._planned.pop(table, None)
+        self._has_new_plan = move is None
+        if move is None:
             self._planned = _by_position(table, self._next_moves(table))
-        return self._planned.pop(table, None)
+            return self._planned.pop(table, None)
+        return move
 
     def pause_s(self, table: Table, move: Move) -> float:
         """How long a person of this level might take before making this move on this table."""
@@ -61,8 +63,8 @@ class Bot:
 
 def _by_position(table: Table, moves: tuple[Move, ...]) -> dict[Table, Move]:
     """The move for each position on the way. One that comes twice keeps its later move, which skips the detour."""
-    planned = {}
-    for move in moves:
+    planned = {table: moves[0]} if moves else {}
+    for last, move in pairwise(moves):
+        table = table.play(last)[0]
         planned[table] = move
-        table = table.play(move)[0]
     return planned

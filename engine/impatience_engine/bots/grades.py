@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Final
 
+from ..seeds import clean_seed
+from ..table import Table
 from ..variants import find_variant
 from .chance import seeded_chance
 from .games import play_out
@@ -25,9 +27,10 @@ def grade(variant: str, seed: str) -> Grade:
     A variant's bars are set so that no grade is rare. After changing how bots play, check with `python -m bench bots`.
     """
     rules = find_variant(variant)
-    games = [play_out(variant, seed, level, seeded_chance(f"grade:{seat}")) for seat, level in enumerate(_PANEL)]
-    wins = sum(game.is_cleared for game in games)
-    mean_peak = sum(game.peak for game in games) / len(games)
+    deal = Table.deal(rules, clean_seed(seed))
+    ends = [play_out(deal, level, seeded_chance(f"grade:{seat}")) for seat, level in enumerate(_PANEL)]
+    wins = sum(end.is_cleared for end in ends)
+    mean_peak = sum(end.on_foundations for end in ends) / len(ends)
     for earned, bar in ((Grade.EASY, rules.easy_bar), (Grade.MEDIUM, rules.medium_bar)):
         if wins >= bar.wins and mean_peak >= bar.mean_peak:
             return earned

@@ -42,6 +42,18 @@ class GradeBar:
 
 
 @dataclass(frozen=True, slots=True)
+class FairPanel:
+    """What bots must do on a deal for it to be fair. The medium bot may never lose."""
+
+    medium_wins: int
+    easy_wins: int = 0
+    easy_losses: int = 0
+    """How often the easy bot may lose on the way to its wins."""
+    is_worth_playing: Callable[[Table], bool] = lambda _: True
+    """Where fair deals are rare, a quick look that spares the bots the less likely ones."""
+
+
+@dataclass(frozen=True, slots=True)
 class NumberedDeals:
     """Deals that people know by number. The seed of each is the prefix and then its number, from 1 to `last`."""
 
@@ -85,6 +97,7 @@ class Variant:
     numbered_deals: NumberedDeals | None = None
     easy_bar: GradeBar = GradeBar(wins=8)
     medium_bar: GradeBar = GradeBar(wins=3)
+    fair_panel: FairPanel = FairPanel(medium_wins=4, easy_wins=3)
     emblem: str = "AS"
     """The cards that stand for the variant on the home page."""
 

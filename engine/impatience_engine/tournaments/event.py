@@ -121,7 +121,6 @@ class Heat(Struct, omit_defaults=True):
 
     first_match: int
     called_at_s: float | None = None
-    ready_at_s: float | None = None
     deals_at_s: float | None = None
     first_done_ms: int | None = None  # on the races' clock
     told_done_ms: int | None = None  # the `first_done_ms` that the races know

@@ -115,6 +115,8 @@ class Code(Enum):
     """It is too near midnight UTC to begin the daily deal."""
     NO_WORKER = "no_worker", 409
     """The server runs no worker, and so has no bots."""
+    NO_DEAL_YET = "no_deal_yet", 409
+    """The daily deal is still being chosen. Try again."""
     NAME_TAKEN = "name_taken", 409
     """An account has this name, or one that looks like it."""
     HAS_ACCOUNT = "has_account", 409
@@ -149,6 +151,8 @@ class Code(Enum):
     """The tournament's log is full."""
     COACH_BUSY = "coach_busy", 429
     """The coach's queue is full."""
+    BOTS_BUSY = "bots_busy", 429
+    """The house has too few bots free."""
     TOO_MANY = "too_many", 429
     """You have as many of these, such as bots, follows or keys, as are allowed."""
     DODGED = "dodged", 429

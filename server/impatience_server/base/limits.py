@@ -56,6 +56,7 @@ MAX_RACES_A_PAGE: Final = 100
 MAX_UNDER_WAY_LISTED: Final = 100
 MAX_GAMES_LISTED: Final = 30
 MAX_MOVES_A_LISTED_GAME: Final = 2000
+MAX_HOUSE_BOTS_A_WORKER: Final = 400
 MAX_UNSENT_BYTES: Final = 2**20
 
 # IMPATIENCE_RATE_LIMITS=off lifts these.
@@ -83,8 +84,9 @@ UNWANTED_CHALLENGES_A_SENDER: Final = 30
 UNWANTED_CHALLENGES_A_RECIPIENT: Final = 10
 """These three are for an hour, and count the challenges that weren't accepted."""
 
-DEAL_WAIT: Final = timedelta(seconds=3)
 ANSWER_LIFE: Final = timedelta(hours=1)
+DEAL_WAIT: Final = timedelta(seconds=3)
+"""How long a request waits for a daily deal that is still being chosen."""
 AWAY_SEAT_LIFE: Final = timedelta(seconds=30)
 AWAY_HOST_SEAT_LIFE: Final = timedelta(minutes=5)
 """This counts only while someone is waiting for the host."""

@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Final
 
 from impatience_engine.variants import Variant
-from impatience_protocol.documents import Player
+from impatience_protocol.documents import DEFAULT_DEAL, Player
 
 from ..base.database import Connection, Pool
 from ..base.errors import Code, Refusal
 from ..base.limits import DEAL_WAIT, MATCH_READY_WITHIN
-from ..deals.pool import secret_seed, take_deal
+from ..deals.pool import take_or_make_do
 from ..players.accounts import lock_player
 from ..races.creation import new_race
 from ..races.kinds import Origin
@@ -80,10 +80,13 @@ async def _read_or_draw_deal(pool: Pool, day: date, variant: str) -> tuple[str, 
     give_up_at = asyncio.get_running_loop().time() + DEAL_WAIT.total_seconds()
     while not (row := await pool.fetchrow(_DEAL, day, variant)):
         async with pool.acquire() as connection, connection.transaction():
-            seed, grade, is_worth_waiting = await take_deal(connection, variant, "winnable")
-            if seed or not is_worth_waiting or asyncio.get_running_loop().time() >= give_up_at:
-                await set_daily_deal(connection, day, variant, seed or secret_seed(), grade)
+            if deal := await take_or_make_do(connection, variant, DEFAULT_DEAL):
+                await set_daily_deal(connection, day, variant, *deal)
                 continue
+        if asyncio.get_running_loop().time() >= give_up_at:
+            raise Refusal(
+                Code.NO_DEAL_YET, "today's deal is still being chosen: try again in a moment", retry_after_s=5
+            )
         await asyncio.sleep(_LOOK_AGAIN_S)
     return row["seed"], row["grade"]
 

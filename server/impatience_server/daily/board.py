@@ -8,6 +8,7 @@ import asyncpg
 from impatience_protocol.documents import Daily, DailyEntry, Player
 
 from ..base.database import Pool
+from ..deals.pool import FAIR
 from ..ratings.holds import IS_HELD
 from .addresses import is_seen_at
 from .attempts import day_ends
@@ -50,6 +51,7 @@ async def describe_daily(
         ends_at=day_ends(day),
         seed=deal["seed"] if deal and is_over else None,
         winnable=True if deal and deal["grade"] else None,
+        fair=bool(deal and deal["grade"] == FAIR),
         attempt=own["race_id"] if own else None,
         held=bool(own and own["is_held"]),
         place=place,

@@ -1,1 +1,1 @@
-"""The pool of deals that are proved winnable."""
+"""The pool of deals that are fair, or proved winnable."""

@@ -10,16 +10,25 @@ from ..base.chores import Chore, wake_workers
 from ..base.database import Connection, Pool
 from ..cluster.lineage import Setback
 
-DEAL_KINDS: Final = ("winnable", "any", "easy", "medium", "hard")
+FAIR: Final = "fair"
+"""A kind of deal, and also what is stored as such a deal's grade."""
+WINNABLE: Final = "winnable"
+"""The kind that takes in the solver's three grades."""
+GRADES: Final = ("easy", "medium", "hard")
+DEAL_KINDS: Final = (FAIR, WINNABLE, "any", *GRADES)
 
+_LAST_SCHEMA_WITHOUT_FAIR: Final = 23
+
+# The notification tells the workers what is in demand. Those of an older release can't choose a fair deal.
 _TAKE: Final = f"""
 WITH taken AS (
     DELETE FROM deals WHERE id = (
-        SELECT id FROM deals WHERE variant = $1 AND $2 IN (grade, 'winnable') ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED
+        SELECT id FROM deals WHERE variant = $1 AND grade = ANY($3) ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED
     ) RETURNING seed, grade
 )
-SELECT (SELECT seed FROM taken), (SELECT grade FROM taken), EXISTS (SELECT FROM nodes WHERE has_worker),
-       pg_notify('{Chore.DEALS}', '')
+SELECT (SELECT seed FROM taken), (SELECT grade FROM taken),
+       EXISTS (SELECT FROM nodes WHERE has_worker AND ($2 <> '{FAIR}' OR schema > {_LAST_SCHEMA_WITHOUT_FAIR})),
+       pg_notify('{Chore.DEALS}', concat_ws(' ', $1, $2, (SELECT count(*) FROM taken)))
 """
 
 
@@ -34,11 +43,34 @@ def secret_seed() -> str:
     return secrets.token_hex(16)
 
 
+def _grades_of(kind: str) -> tuple[str, ...]:
+    return {WINNABLE: GRADES, "any": (FAIR, *GRADES)}.get(kind, (kind,))
+
+
+def kinds_of(grade: str) -> tuple[str, ...]:
+    return (grade, WINNABLE) if grade in GRADES else (grade,)
+
+
 async def take_deal(connection: Connection, variant: str, kind: str) -> Taken:
     if VARIANTS[variant].why_unsolvable:
         return Taken(seed=None, grade=None, is_worth_waiting=False)
-    [row] = await connection.fetch(_TAKE, variant, kind)
+    [row] = await connection.fetch(_TAKE, variant, kind, _grades_of(kind))
     return Taken(*row[:3])
+
+
+async def take_or_make_do(connection: Connection, variant: str, kind: str) -> tuple[str, str | None] | None:
+    """A seed and its grade, or None while a deal of this kind is worth waiting for.
+
+    With no worker to choose one, it gives any deal of the pool's, or else a plain shuffle, which has no grade.
+    """
+    if kind == "any":
+        return secret_seed(), None
+    seed, grade, is_worth_waiting = await take_deal(connection, variant, kind)
+    if not seed and is_worth_waiting:
+        return None
+    if not seed:
+        seed, grade, _ = await take_deal(connection, variant, "any")
+    return seed or secret_seed(), grade
 
 
 async def add_deal(connection: Connection, variant: str, grade: str, seed: str) -> None:
@@ -55,5 +87,5 @@ async def count_deals(pool: Pool) -> None:
     rows = await pool.fetch("SELECT variant, grade, count(*) FROM deals GROUP BY 1, 2")
     counts = {(variant, grade): count for variant, grade, count in rows}
     for variant in VARIANTS:
-        for grade in ("easy", "medium", "hard"):
+        for grade in (FAIR, *GRADES):
             metrics.DEALS.labels(variant, grade).set(counts.get((variant, grade), 0))

@@ -7,7 +7,7 @@ from typing import Final
 import asyncpg
 
 from impatience_engine.variants import Variant
-from impatience_protocol.documents import Player
+from impatience_protocol.documents import DEFAULT_DEAL, Player
 
 from ..base.database import Connection
 from ..base.errors import Code, Refusal
@@ -77,7 +77,7 @@ async def ask_for_duel(
     run = await connection.fetchrow(_BEST_RUN, now, variant.name, is_rated, player.id, player.bot, rating)
     _refuse_too_many(own, is_run=run is None)
     if run is None:
-        race = new_race(Origin.DUEL, variant, now, [player], rated=is_rated, deal="winnable", seal=Seal.DUEL)
+        race = new_race(Origin.DUEL, variant, now, [player], rated=is_rated, deal=DEFAULT_DEAL, seal=Seal.DUEL)
         await insert_race(connection, race)
         await connection.execute(_START, race.id, player.id, variant.name, is_rated, now, now + RUN_LIFE)
     else:

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Final
 
 from impatience_engine.variants import VARIANTS
-from impatience_protocol.documents import Player, RaceStatus
+from impatience_protocol.documents import DEFAULT_DEAL, Player, RaceStatus
 from impatience_protocol.people import Challenge, ChallengeStatus, NewChallenge
 
 from ..base.database import Connection, Pool, transaction
@@ -154,7 +154,7 @@ async def _make_race(
     players = [challenge.sender, challenge.recipient]
     await require_free(connection, challenge.recipient, challenge.sender)
     # A friendly race is as private as a room, but the races behind a rating are there for anyone to check.
-    terms = {"rated": challenge.rated, "listed": challenge.rated, "deal": "winnable"}
+    terms = {"rated": challenge.rated, "listed": challenge.rated, "deal": DEFAULT_DEAL}
     race = new_race(Origin.CHALLENGE, VARIANTS[challenge.variant], now, players, **terms)
     await insert_race(connection, race)
     player_ids = await call_players(connection, [race])

@@ -59,8 +59,6 @@ class Players:
         return Player(*row)
 
     async def house_bots(self) -> list[Player]:
-        if not await self._pool.fetchval("SELECT EXISTS (SELECT FROM nodes WHERE has_worker)"):
-            raise Refusal(Code.NO_WORKER, "this server runs no worker, and so has no bots")
         return await read_house_bots(self._pool)
 
     async def by_token(self, token: str) -> Player | None:

@@ -9,7 +9,7 @@ import msgspec
 from impatience_engine import BadSeed, UnknownVariant
 from impatience_engine.seeds import clean_seed
 from impatience_engine.variants import Variant, find_variant
-from impatience_protocol.documents import NewRace, Player
+from impatience_protocol.documents import DEFAULT_DEAL, NewRace, Player
 from impatience_protocol.tournaments import Terms
 
 from ..base.choices import read_choice
@@ -84,7 +84,7 @@ def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
         race.countdown_s,
         spectate=race.spectate,
         delay_s=race.delay_s,
-        deal=race.deal if race.kind.has_own_deal else "winnable",
+        deal=race.deal if race.kind.has_own_deal else DEFAULT_DEAL,
         bots=[bot.level for bot in bots if bot.level],
     )
     rematch = new_room(wanted, host, race.now, bots)
@@ -94,7 +94,7 @@ def new_rematch(race: RaceRecord, host: Player) -> RaceRecord:
 
 
 def new_match(variant: Variant, players: list[Player], now: datetime, is_rated: bool) -> RaceRecord:
-    return new_race(Origin.QUEUE, variant, now, players, rated=is_rated, listed=True, deal="winnable")
+    return new_race(Origin.QUEUE, variant, now, players, rated=is_rated, listed=True, deal=DEFAULT_DEAL)
 
 
 def new_tournament_race(tournament_id: str, terms: Terms, players: list[Player], now: datetime) -> RaceRecord:

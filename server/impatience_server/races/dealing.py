@@ -1,20 +1,26 @@
 """Giving a race a proved deal from the pool, and returning one that was never dealt."""
 
+from typing import Final
+
 from ..base.database import Connection
 from ..cluster.deadlines import AT_ONCE
-from ..deals.pool import add_deal, secret_seed, take_deal
+from ..deals.pool import add_deal, kinds_of, secret_seed, take_or_make_do
 from .race import RaceRecord
+
+IS_GATHERED: Final = "capacity = (SELECT count(*) FROM seats WHERE race_id = races.id AND seats.status = 'ready')"
+"""SQL for whether everyone in a row of `races` is there and ready."""
+
+_WAKE: Final = f"""
+INSERT INTO deadlines SELECT id, {AT_ONCE} FROM races
+WHERE wants_deal AND heat IS NULL AND variant = $1 AND deal = ANY($3) ORDER BY {IS_GATHERED} DESC, created_at
+LIMIT (SELECT count(*) FROM deals WHERE variant = $1 AND grade = $2)
+"""
 
 
 async def supply_deal(connection: Connection, race: RaceRecord) -> None:
-    """Take a deal for a race that wants one. At its last chance, a race takes a proved deal of any grade."""
-    if not race.wants_deal:
-        return
-    taken = await take_deal(connection, race.variant, race.deal)
-    if not taken.seed and race.deal != "winnable" and (race.is_dealing_overdue or not taken.is_worth_waiting):
-        taken = await take_deal(connection, race.variant, "winnable")
-    race.seed, race.grade = taken.seed or race.seed, taken.grade
-    race.wants_deal = taken.is_worth_waiting and not taken.seed
+    """Takes a deal for a race that wants one, if there is one. A heat's tournament takes one for all its races."""
+    if race.wants_deal and not race.heat and (deal := await take_or_make_do(connection, race.variant, race.deal)):
+        (race.seed, race.grade), race.wants_deal = deal, False
 
 
 async def return_undealt(connection: Connection, race: RaceRecord) -> None:
@@ -25,12 +31,6 @@ async def return_undealt(connection: Connection, race: RaceRecord) -> None:
         race.grade = None
 
 
-async def wake_race_waiting_for(connection: Connection, variant: str, grade: str) -> None:
-    """Set a deadline now for the race that most needs a deal of this kind, so that a node gives it one."""
-    await connection.execute(
-        f"""INSERT INTO deadlines
-           SELECT id, {AT_ONCE} FROM races WHERE wants_deal AND variant = $1 AND deal IN ($2, 'winnable')
-           ORDER BY status <> 'countdown', waits_until LIMIT 1""",
-        variant,
-        grade,
-    )
+async def wake_races_waiting_for(connection: Connection, variant: str, grade: str) -> None:
+    """Has nodes look at as many races as the pool can now serve: first those that are gathered, and the oldest."""
+    await connection.execute(_WAKE, variant, grade, kinds_of(grade))

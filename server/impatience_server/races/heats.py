@@ -22,8 +22,11 @@ INSERT INTO deadlines SELECT id, {due} FROM changed RETURNING race_id
 """
 _COUNT_DOWN: Final = _CHANGE.format(
     which="status = 'waiting'",
-    change=f"status = 'countdown', waits_until = $2, seed = $3, grade = $4, seal = '{Seal.ROUND}'",
+    change=f"status = 'countdown', waits_until = $2, seed = $3, grade = $4, wants_deal = false, seal = '{Seal.ROUND}'",
     due="$2",
+)
+_AWAIT_DEAL: Final = _CHANGE.format(
+    which="status = 'waiting' AND NOT wants_deal", change="wants_deal = true", due="service_now() + interval '1 day'"
 )
 _NOTE_FIRST_DONE: Final = _CHANGE.format(
     which="ended_at IS NULL", change="heat = heat || jsonb_build_object('first_done_ms', $2::int)", due="$3"
@@ -56,6 +59,11 @@ async def count_down(
     connection: Connection, race_ids: list[str], deals_at: datetime, seed: str, grade: str | None
 ) -> list[str]:
     return [race_id for (race_id,) in await connection.fetch(_COUNT_DOWN, race_ids, deals_at, seed, grade)]
+
+
+async def await_deal(connection: Connection, race_ids: list[str]) -> list[str]:
+    """Tells the racers, and the workers, that only the deal is missing."""
+    return [race_id for (race_id,) in await connection.fetch(_AWAIT_DEAL, race_ids)]
 
 
 async def note_first_done(connection: Connection, race_ids: list[str], done_ms: int, look_at: datetime) -> list[str]:

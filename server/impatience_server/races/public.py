@@ -14,6 +14,7 @@ from impatience_protocol.messages import Progress
 
 from ..base.errors import Code, Refusal
 from ..base.slices import paced_list
+from ..deals.pool import FAIR
 from .race import RaceRecord
 from .seat import SeatRecord
 
@@ -38,7 +39,9 @@ def describe(race: RaceRecord, reader_id: str | None = None) -> Race:
         commitment=commitment(race.variant, race.seed) if race.started_at else None,
         seed=race.seed if race.is_seed_public else None,
         winnable=True if grade else None,
-        grade=grade,
+        grade="easy" if grade == FAIR else grade,
+        fair=grade == FAIR,
+        awaits_deal=race.wants_deal,
         seats=[_hidden_seat(race, seat) if is_hidden else _describe_seat(race, seat) for seat in race.seats],
         capacity=race.capacity,
         countdown_s=race.countdown_s,
@@ -51,7 +54,7 @@ def describe(race: RaceRecord, reader_id: str | None = None) -> Race:
         invited={who: each.status for who, each in race.room.invitations.items() if not race.seat_of(who)},
         heat=race.heat and replace(race.heat, is_sealed=race.seal is not None),
         started_at=msgspec.to_builtins(race.started_at),
-        ready_by=msgspec.to_builtins(race.ready_by) if is_called else None,
+        ready_by=msgspec.to_builtins(race.ready_by) if is_called and not race.lacks_only_its_deal else None,
         tournament_name=race.tournament_name,
         billing=race.billing,
     )

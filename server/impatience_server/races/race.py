@@ -11,7 +11,7 @@ from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import HeatFacts, MatchFacts, Player, RaceStatus
 
 from ..base.errors import Code, Refusal
-from ..base.limits import DEAL_WAIT, OCCUPIED_ROOM_LIFE
+from ..base.limits import AWAY_SEAT_LIFE, OCCUPIED_ROOM_LIFE
 from ..cluster.outages import Outage, ServiceRecord, fell_in_a_long_outage, put_off
 from .faults import SeatFaults
 from .kinds import KINDS, Kind, Origin
@@ -22,6 +22,8 @@ from .secrecy import Seal
 
 _LONGEST_PUT_OFF_FOR_A_NODE: Final = timedelta(minutes=2)
 """While other nodes work, one that stays broken mustn't hold up every match that has a no-show."""
+_LOOK_FOR_A_DEAL_AFTER: Final = timedelta(seconds=5)
+"""A worker wakes the race when it has a deal for it, but nothing says that the last worker has gone."""
 
 
 class RaceRecord(Struct, kw_only=True):
@@ -40,6 +42,7 @@ class RaceRecord(Struct, kw_only=True):
     wants_deal: bool = False
     """The seed is a stand-in, until the pool has a deal."""
     grade: str | None = None
+    """Set if the deal is proved winnable. A fair deal's is `fair`."""
     seal: Seal | None = None
     sealed_until: datetime | None = None
     is_end_unseen: bool = False
@@ -111,13 +114,12 @@ class RaceRecord(Struct, kw_only=True):
 
     @property
     def is_dealing_overdue(self) -> bool:
-        return self.status is RaceStatus.COUNTDOWN and self.now >= self._deals_at
+        return self.status is RaceStatus.COUNTDOWN and self.now >= self.waits_until
 
     @property
-    def _deals_at(self) -> datetime:
-        """When the cards are dealt: at the countdown's end, or a little later if a proved deal is still awaited."""
-        extra = DEAL_WAIT - timedelta(seconds=self.countdown_s) if self.wants_deal else timedelta()
-        return self.waits_until + max(extra, timedelta())
+    def lacks_only_its_deal(self) -> bool:
+        """Whether the server alone holds it up. No deadline runs against its players meanwhile."""
+        return self.wants_deal and self._is_gathered()
 
     @property
     def is_open(self) -> bool:
@@ -210,7 +212,8 @@ class RaceRecord(Struct, kw_only=True):
         if self.kind.is_room:
             self.room.free(self, seat)
         else:
-            self.abort([seat])
+            # Nobody is blamed for giving up on the server. A tournament's match must still have a loser.
+            self.abort([] if self.lacks_only_its_deal and not self.tournament_id else [seat])
 
     def give_up(self, seat: SeatRecord) -> None:
         """Ends a seat's play from outside the race. With no rival to resign to, it stops, and its result stands."""
@@ -251,6 +254,9 @@ class RaceRecord(Struct, kw_only=True):
         if self.is_void and not self.status.is_final:
             self.abort()
         self._give_up_barred_seats()
+        if self.status is RaceStatus.COUNTDOWN and self.wants_deal and not self.heat:
+            # Its deal has been withdrawn.
+            self.status, self.waits_until = RaceStatus.WAITING, self.now + self.kind.ready_within
         if self.status.is_before_start:
             for seat in self.seats:
                 is_away = seat.node_id not in self.service.stored_until and not (seat.ghost or seat.player.level)
@@ -281,8 +287,9 @@ class RaceRecord(Struct, kw_only=True):
             return self.now + OCCUPIED_ROOM_LIFE
         if self.status is RaceStatus.WAITING:
             lapses = (when for when, _ in self.room.lapses(self))
-            return max(min([self.ready_by, *lapses]), self.now + LOOK_AGAIN_AFTER)
-        return self._deals_at if self.status is RaceStatus.COUNTDOWN else None
+            due = self.now + _LOOK_FOR_A_DEAL_AFTER if self.lacks_only_its_deal else self.ready_by
+            return max(min([due, *lapses]), self.now + LOOK_AGAIN_AFTER)
+        return self.waits_until if self.status is RaceStatus.COUNTDOWN else None
 
     def _barred(self) -> list[SeatRecord]:
         return [seat for seat in self.seats if seat.is_barred and (not seat.ghost or seat.ghost.is_rival)]
@@ -309,7 +316,7 @@ class RaceRecord(Struct, kw_only=True):
         would_end = self.now + timedelta(seconds=self.time_limit_s)
         if self.sealed_until and would_end > self.sealed_until:
             return True
-        return (self.rated or self.kind.is_at_stake) and fell_in_a_long_outage(self._deals_at, self.outages)
+        return (self.rated or self.kind.is_at_stake) and fell_in_a_long_outage(self.waits_until, self.outages)
 
     def _awaits_its_heat(self) -> bool:
         return self.heat is not None and not self._not_ready()
@@ -317,10 +324,21 @@ class RaceRecord(Struct, kw_only=True):
     def _advance_waiting(self) -> None:
         if self._awaits_its_heat():
             return
-        if len(self.seats) == self.capacity and not self._not_ready():
+        if self.lacks_only_its_deal:
+            if self._has_been_given_up_on():
+                self.abort()
+        elif self._is_gathered():
             self.status, self.waits_until = RaceStatus.COUNTDOWN, self.now + timedelta(seconds=self.countdown_s)
         elif self._is_too_late_to_get_ready():
             self.abort(self._not_ready())
+
+    def _is_gathered(self) -> bool:
+        return len(self.seats) == self.capacity and not self._not_ready()
+
+    def _has_been_given_up_on(self) -> bool:
+        """Whether a matched player has gone away, and so would lose by a deal that came now."""
+        is_gone = any(seat.away_since and self.now >= seat.away_since + AWAY_SEAT_LIFE for seat in self.seats)
+        return is_gone and not (self.kind.is_room or self.tournament_id)
 
     def _is_too_late_to_get_ready(self) -> bool:
         """Whether the time to get ready has run out.

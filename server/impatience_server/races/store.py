@@ -27,6 +27,7 @@ from .creation import new_rematch
 from .dealing import supply_deal
 from .ending import finish_race
 from .feeds import Feeds
+from .house import require_free_bots
 from .race import RaceRecord
 from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_former_nodes, save_race
 from .seat import SeatRecord
@@ -237,6 +238,8 @@ class Races:
 async def _insert_room(connection: Connection, room: RaceRecord, is_capped: bool) -> None:
     if is_capped:
         await _check_room_cap(connection, room.host_id)
+    if bots := sum(bool(seat.player.level and not seat.ghost) for seat in room.seats):
+        await require_free_bots(connection, bots)
     await insert_race(connection, room)
 
 

@@ -73,8 +73,7 @@ async def _check(database_url: str, redis_url: str, tries: int) -> None:
 
 
 def _own_settings(settings: Settings, number: int) -> dict[str, str]:
-    own = {"IMPATIENCE_WORKER": "off"} if number else {}
-    return own | ({"IMPATIENCE_METRICS_PORT": str(settings.metrics_port + number)} if settings.metrics_port else {})
+    return {"IMPATIENCE_METRICS_PORT": str(settings.metrics_port + number)} if settings.metrics_port else {}
 
 
 def _stop_with_the_parent() -> None:

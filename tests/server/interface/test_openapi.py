@@ -11,6 +11,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from impatience_engine.variants import VARIANTS
 from impatience_server.web.app import ROUTES
 from impatience_server.web.openapi.document import describe_api
 from tests.engine.tables import winning_game
@@ -111,7 +112,10 @@ async def tour_accounts(call, node):
 
 async def tour_races(call, wire, node, host, guest):
     await node.sql("UPDATE nodes SET has_worker = true")
-    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('backbone', 'easy', $1)", SEED)
+    # No worker really runs, so a request for a day that has no deal would wait in vain.
+    others = [name for name in VARIANTS if name != "backbone"]
+    await node.sql("INSERT INTO dailies SELECT (now() AT TIME ZONE 'UTC')::date, unnest($1::text[]), 'x'", others)
+    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('backbone', 'fair', $1)", SEED)
     race = call("attemptDaily", host, variant="backbone")["id"]
     racer = await wire.seat(node, race, host)
     await racer.send("ready")
@@ -124,7 +128,7 @@ async def tour_races(call, wire, node, host, guest):
     call("showProgramme")
     assert call("showDaily", host, variant="backbone")["board"]
 
-    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('backbone', 'easy', $1)", SEED + "2")
+    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('backbone', 'fair', $1)", SEED + "2")
     race, winner, loser = await wire.match(node, [host, await wire.account(node)], "backbone", rated=True)
     await winner.send("move", n=1, m="draw")
     await loser.send("resign")

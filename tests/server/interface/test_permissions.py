@@ -163,7 +163,7 @@ async def set_scene(wire, node, scene, owner, bystander):
 async def test_each_is_open_to_exactly_those_who_may(wire, own_node, not_near_midnight):
     node = own_node().start()
     await node.sql("UPDATE nodes SET has_worker = true")
-    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'easy', 'daily')")
+    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'fair', 'daily')")
     for route, (allowed, scene, body) in sorted(RULES.items(), key=lambda rule: "daily" not in rule[0]):
         callers = {
             "nobody": None,

@@ -115,7 +115,7 @@ async def test_a_seat_that_cant_be_analysed_is_unknown_and_doesnt_stop_the_worke
 async def test_the_coachs_queue_is_bounded(wire, own_node):
     node = own_node().start()
     await node.sql("UPDATE nodes SET has_worker = true")
-    race_id, racer = await wire.race(node)
+    race_id, racer = await wire.race(node, deal="any")
     await racer.send("stop")
     await racer.until("end")
     await node.sql(
@@ -125,6 +125,21 @@ async def test_the_coachs_queue_is_bounded(wire, own_node):
            INSERT INTO analyses SELECT id FROM copies"""
     )
     assert_refused(await wire.request(node, "POST", f"/api/races/{race_id}/analysis", racer.who), 429, "coach_busy")
+
+
+async def test_a_bot_beyond_the_workers_limit_is_refused(wire, own_node):
+    node = own_node().start()
+    await node.sql("UPDATE nodes SET has_worker = true")
+    host, terms = await wire.guest(node), {"variant": "vegas", "deal": "any", "seats": 8}
+    rooms = [await wire.room(node, host, bots=["easy"] * count, **terms) for count in [7] * 57 + [1]]
+    refusals = [
+        await wire.request(node, "POST", "/api/races", host, json=terms | {"bots": ["easy"]}),
+        await wire.request(node, "POST", f"/api/races/{rooms[-1]}/bots", host),
+    ]
+    for refusal in refusals:
+        assert_refused(refusal, 429, "bots_busy")
+    await wire.post(node, f"/api/races/{rooms[0]}/abort", host)
+    await wire.post(node, f"/api/races/{rooms[-1]}/bots", host)
 
 
 async def test_with_no_worker_there_are_no_bots(wire, node):

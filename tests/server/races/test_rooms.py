@@ -30,7 +30,7 @@ async def test_a_new_room_is_empty_and_has_the_defaults(wire, node, host):
     response = await wire.request(node, "POST", "/api/races", host, json={"variant": " Backbone "})
     race = response.json()
     assert response.status_code == 201
-    expected = {"variant": "backbone", "status": "waiting", "seats": [], "time_limit_s": 1200, "countdown_s": 3}
+    expected = {"variant": "backbone", "status": "waiting", "seats": [], "time_limit_s": 1800, "countdown_s": 3}
     expected |= {"rated": False, "custom_seed": False, "spectate": "sealed", "delay_s": 0, "capacity": 2}
     assert race.items() >= (expected | {"seed": None, "commitment": None, "winnable": None}).items()
     assert await wire.get(node, f"/api/races/ {race['id'][:5].upper()}-{race['id'][5:]}") == race

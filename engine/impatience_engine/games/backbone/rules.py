@@ -8,7 +8,7 @@ from ...cards import Card, Cards, suit
 from ...moves import MAX_COLUMNS, STOCK, WASTE, Pile
 from ...table import Table
 from ..building import is_any_card
-from ..variant import GradeBar, Layout, Scoring, Variant
+from ..variant import FairPanel, GradeBar, Layout, Scoring, Variant
 from .bot import BackboneStrategy
 from .piles import COCCYX, LEFT_SPINE, RIGHT_SPINE
 from .solver import BackbonePuzzle
@@ -82,9 +82,10 @@ BACKBONE: Final = Backbone(
     allows_undo=True,
     empty_before_auto=_OFF_THE_TABLEAU,
     scoring=Scoring(leaving_reserve=5),
-    default_time_limit_s=1200,
+    default_time_limit_s=1800,
     easy_bar=GradeBar(wins=9),
     medium_bar=GradeBar(wins=7),
+    fair_panel=FairPanel(medium_wins=4, easy_wins=3, easy_losses=1),
     reserve_keys="BNC",
     emblem="KC QC",
 )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from typing import Final, TypeAlias
 
 from ...cards import KING, NAMES, UNKNOWN, Card, Cards, is_red, rank, suit
@@ -15,6 +14,7 @@ from ..searches import Option
 Position: TypeAlias = tuple[tuple[Cards, ...], bytes, Cards, int]
 """The columns, the foundations, the talon (waste, then stock, in drawing order), and how much of it is waste."""
 
+_FACE_DOWN: Final = bytes([UNKNOWN])
 _DECK: Final = range(len(NAMES))
 _GOES_ON: Final = [[card for card in _DECK if is_next_in_other_colour(card, below)] for below in _DECK]
 _TWIN: Final = [(3 - suit(card)) * 13 + rank(card) for card in _DECK]
@@ -47,8 +47,7 @@ class KlondikeStrategy:
     def __init__(self, table: Table, weights: Weights) -> None:
         variant = table.variant
         columns = tuple(
-            bytes([UNKNOWN]) * hidden + cards[hidden:]
-            for cards, hidden in zip(table.piles, table.face_down, strict=False)
+            [_FACE_DOWN * hidden + cards[hidden:] for cards, hidden in zip(table.piles, table.face_down, strict=False)]
         )
         talon = table.piles[WASTE] + table.piles[STOCK][::-1]
         self.start: Position = columns, table.foundations, talon, len(table.piles[WASTE])
@@ -57,22 +56,7 @@ class KlondikeStrategy:
         # The options draw to every known card, but never spend one of a limited number of recycles.
         has_spare_pass = table.recycles < (variant.max_recycles or 0) and table.can_draw
         self.can_draw_instead = has_spare_pass or UNKNOWN in table.piles[STOCK]
-
-        waiting = {card for card in _DECK if rank(card) >= table.foundations[suit(card)]}
-        waiting -= {card for cards in columns for below, card in pairwise(cards) if below != UNKNOWN}
-        buried = waiting.difference(talon)
-        self._worth_on_foundation = [
-            weights.needed_to_foundation + weights.per_waiting_card_let_down * len(waiting.intersection(takers))
-            for takers in _GOES_ON
-        ]
-        self._worth_on_tableau = {
-            card: weights.talon_to_tableau
-            + weights.twin_shut_out * (_TWIN[card] in buried)
-            + weights.per_waiting_card_served * len(buried.intersection(_GOES_ON[card]))
-            + weights.king_to_gap * (rank(card) == KING)
-            for card in talon
-            if card != UNKNOWN
-        }
+        self._built = b"".join([cards[hidden + 1 :] for cards, hidden in zip(columns, table.face_down, strict=True)])
 
     def options(self, position: Position) -> Iterator[Option[Position]]:
         places: dict[Card, int] = {}
@@ -88,12 +72,13 @@ class KlondikeStrategy:
         columns, foundations, talon, drawn = position
         weights = self._weights
         for source, cards in enumerate(columns):
-            hidden = cards.count(UNKNOWN)
-            if hidden == len(cards):
+            if not cards or cards[-1] == UNKNOWN:
+                continue
+            base = cards[hidden := cards.count(UNKNOWN)]
+            if base not in places and due.isdisjoint(cards):
                 continue
             reveals = hidden > 0
             clearing = weights.reveal + weights.per_card_beneath * hidden if reveals else weights.new_gap
-            base = cards[hidden]
             if base in places and (hidden or rank(base) != KING):
                 target = places[base]
                 after = list(columns)
@@ -130,7 +115,7 @@ class KlondikeStrategy:
                 after = list(columns)
                 after[places[card]] += bytes([card])
                 moves = (*draws, PLAYS[WASTE, places[card]])
-                yield taking + self._worth_on_tableau[card], False, moves, (tuple(after), foundations, rest, index)
+                yield taking + self._worth_on_tableau(card), False, moves, (tuple(after), foundations, rest, index)
 
     def _to_foundation(self, card: Card, foundations: bytes) -> tuple[float, bytes]:
         """What it is worth to put a card on its foundation, and the foundations after that."""
@@ -138,7 +123,27 @@ class KlondikeStrategy:
         is_spare = rank(card) <= max(1, min(foundations[one], foundations[other]) + 1)
         raised = bytearray(foundations)
         raised[suit(card)] += 1
-        return self._weights.spare_to_foundation if is_spare else self._worth_on_foundation[card], bytes(raised)
+        weights = self._weights
+        if is_spare:
+            return weights.spare_to_foundation, bytes(raised)
+        let_down = sum(map(self._waits, _GOES_ON[card]))
+        return weights.needed_to_foundation + weights.per_waiting_card_let_down * let_down, bytes(raised)
+
+    def _worth_on_tableau(self, card: Card) -> float:
+        weights = self._weights
+        return (
+            weights.talon_to_tableau
+            + weights.twin_shut_out * self._is_buried(_TWIN[card])
+            + weights.per_waiting_card_served * sum(map(self._is_buried, _GOES_ON[card]))
+            + weights.king_to_gap * (rank(card) == KING)
+        )
+
+    def _waits(self, card: Card) -> bool:
+        """Whether the card waits on the table that the search starts from."""
+        return card not in self._built and rank(card) >= self.start[1][suit(card)]
+
+    def _is_buried(self, card: Card) -> bool:
+        return card not in self.start[2] and self._waits(card)
 
 
 @cache

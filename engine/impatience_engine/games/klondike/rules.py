@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
-from ...cards import Card, Cards
+from ...cards import KING, Card, Cards, rank
 from ...moves import STOCK, WASTE, Move
 from ...table import Table
 from ..building import is_king, is_next_in_other_colour, is_spare_in_other_colours
-from ..variant import GradeBar, Layout, Scoring, Variant
+from ..variant import FairPanel, GradeBar, Layout, Scoring, Variant
 from .bot import KlondikeStrategy, Weights
 from .expert import expert_moves
 from .solver import KlondikePuzzle
@@ -73,6 +73,12 @@ def _lay_out(order: Cards) -> Layout:
     return piles, bytes(range(7))
 
 
+def _has_high_cards_deep(deal: Table) -> bool:
+    """About a fifth of all deals do, and they hold about two fifths of the fair ones at Vegas."""
+    columns = deal.piles[: deal.variant.columns]
+    return sum((rank(card) - KING // 2) * depth for cards in columns for depth, card in enumerate(cards[::-1])) >= 40
+
+
 KLONDIKE_1: Final = Klondike(
     name="klondike-1",
     decks=1,
@@ -104,6 +110,7 @@ VARIANTS: Final = (
         scoring=replace(KLONDIKE_1.scoring, recycle_penalty=20),
         easy_bar=GradeBar(wins=3),
         medium_bar=GradeBar(wins=1),
+        fair_panel=FairPanel(medium_wins=4, easy_wins=1, easy_losses=2),
         emblem="3D 3C 3H",
         bot_weights=Weights(from_talon=1),
     ),
@@ -116,6 +123,7 @@ VARIANTS: Final = (
         scoring=Scoring(start=-52, foundation=5),
         easy_bar=GradeBar(wins=1),
         medium_bar=GradeBar(mean_peak=8),
+        fair_panel=FairPanel(medium_wins=4, is_worth_playing=_has_high_cards_deep),
         emblem="7H 7S",
         bot_weights=Weights(from_talon=12),
     ),

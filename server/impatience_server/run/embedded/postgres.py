@@ -129,7 +129,7 @@ class _Cluster:
             "listen_addresses": "",
             # A socket's path must be short, which the data directory's may not be.
             "unix_socket_directories": self._own_directory(_SOCKET_PREFIX, Path("/tmp")),
-            "max_connections": 200,
+            "max_connections": 250,
             # The details of an error can quote a row, and so a seed.
             "log_error_verbosity": "terse",
             "log_checkpoints": "off",

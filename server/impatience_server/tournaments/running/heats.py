@@ -13,9 +13,8 @@ from impatience_engine.race import IDLE_MS, SeatResult, done_at
 from impatience_engine.tournaments import Heat, Match
 from impatience_protocol.documents import HeatFacts, RaceStatus
 
-from ...base.limits import DEAL_WAIT
 from ...cluster.outages import put_off
-from ...deals.pool import secret_seed, take_deal
+from ...deals.pool import take_or_make_do
 from ...lobby.booking import racing_among
 from ...races import heats as races
 from ...races.race import RaceRecord
@@ -98,7 +97,8 @@ async def _count_down_if_gathered(change: TournamentChange, heat: Heat) -> None:
     if any(runner.status is SeatStatus.WAITING for runner in await races.read_runners(change.connection, live)):
         return
     if live:
-        if (deal := await _take_deal(change, heat)) is None:
+        if (deal := await take_or_make_do(change.connection, terms.variant, terms.deal)) is None:
+            change.changed_races += await races.await_deal(change.connection, live)
             return
         wait = timedelta(seconds=terms.countdown_s or 0) + len(live) * _TIME_TO_TELL_A_RACER
         heat.deals_at_s = event.clock_s + wait.total_seconds()
@@ -114,21 +114,6 @@ async def _is_worth_waiting_for(change: TournamentChange, heat: Heat, uncalled: 
     if tournament.paused or change.now < put_off(until, tournament.outages, called_at):
         return True
     return len(await racing_among(change.connection, uncalled)) < len(uncalled)
-
-
-async def _take_deal(change: TournamentChange, heat: Heat) -> tuple[str, str | None] | None:
-    """The seed and its grade, or None while a proved deal is worth waiting for."""
-    terms, clock_s = change.tournament.terms, change.event.clock_s
-    if terms.deal == "any":
-        return secret_seed(), None
-    if heat.ready_at_s is None:
-        heat.ready_at_s = clock_s
-    taken = await take_deal(change.connection, terms.variant, terms.deal)
-    if not taken.seed and taken.is_worth_waiting and clock_s < heat.ready_at_s + DEAL_WAIT.total_seconds():
-        return None
-    if not taken.seed:
-        taken = await take_deal(change.connection, terms.variant, "winnable")
-    return taken.seed or secret_seed(), taken.grade
 
 
 def _heat(change: TournamentChange) -> Heat | None:

@@ -13,6 +13,7 @@ from ...node import Node
 from ...races import hosting
 from ...races.creation import new_room, read_level
 from ...races.ghosts import new_ghost_race, recorded_seat, whole_game_of
+from ...races.house import require_free_bots
 from ...races.leaving import walk_away
 from ...races.listings import house_bots_of, races_under_way, showcase
 from ...races.public import describe, replay_of, require_public_seed
@@ -76,6 +77,7 @@ async def seat_bot(node: Node, caller: Player, body: NewBot, race_id: str) -> Ra
     hosting.require_host(room, caller)
     # A room's bots count against its maker, even if a stand-in seats them.
     house = await _house_bots(node, room.host_id or caller.id, 1)
+    await require_free_bots(node.pool, 1)
     return await _as_host(node, caller, race_id, lambda race: hosting.seat_a_bot(race, level, house))
 
 

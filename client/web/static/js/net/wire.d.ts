@@ -194,6 +194,7 @@ export interface Daily {
   ends_at: string;
   seed: string | null;
   winnable: boolean | null;
+  fair: boolean;
   attempt: string | null;
   ranked: number;
   board: DailyEntry[];
@@ -837,6 +838,8 @@ export interface Race {
   seed: string | null;
   winnable: boolean | null;
   grade: string | null;
+  fair: boolean;
+  awaits_deal: boolean;
   seats: Seat[];
   capacity: number;
   countdown_s: number;

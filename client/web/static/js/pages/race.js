@@ -109,7 +109,7 @@ function render() {
   } else if (isBeforeStart(race)) {
     fill(byId("room"), roomView(race, own, join));
     // A practice game goes straight to its table.
-    const isPractice = race.capacity === 1 && race.countdown_s === 0 && !race.heat;
+    const isPractice = race.capacity === 1 && race.countdown_s === 0 && !race.heat && !race.awaits_deal;
     if (!own || !isPractice || own.link === "reconnecting" || !arrival) show("room");
   } else if (!own) {
     location.replace(`/watch/${race.id}`);

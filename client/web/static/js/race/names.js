@@ -59,7 +59,9 @@ export const dealText = (race) =>
     .join(" · ");
 
 /** A cleared table is a proof too. Nobody has tried to prove a deal that was chosen by its seed. @param {import("../net/wire.d.ts").Race} race */
-function proofText({ grade, seats, custom_seed }) {
+function proofText({ fair, awaits_deal, grade, seats, custom_seed }) {
+  if (fair) return t("deal.is_fair");
+  if (awaits_deal) return t("deal.being_chosen");
   if (grade) return t("deal.proved", { grade: t(`deal.${grade}`).toLowerCase() });
   if (seats.some(({ status }) => status === "cleared")) return t("deal.cleared");
   return t(custom_seed ? "deal.chosen" : "deal.unproved");

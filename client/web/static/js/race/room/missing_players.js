@@ -1,4 +1,4 @@
-/** Whom a room is waiting for, in words: a host who has stepped out, or the players asked to a rematch. */
+/** Whom a room is waiting for, in words: a host who has stepped out, a rematch's players, or the server. */
 
 import { boot } from "../../site/boot.js";
 import { me } from "../../site/player.js";
@@ -40,6 +40,10 @@ export const invitedRows = (race) =>
       h("li", { class: "free", "data-key": player.id }, nameOf(player), h("span", { class: "state" }, t("room.asked"))),
     );
 
+/** @param {Race} race */
+export const lacksOnlyItsDeal = ({ awaits_deal, seats, capacity }) =>
+  awaits_deal && seats.filter(({ status }) => status === "ready").length === capacity;
+
 /** @param {Race} race @param {OwnSeat | null} own */
 export function awaitedNotices(race, own) {
   const notice = (/** @type {import("../../site/ui/dom.js").Child[]} */ ...words) =>
@@ -50,6 +54,7 @@ export function awaitedNotices(race, own) {
   const isAlone = race.seats.every(({ player }) => player.id === me?.id || player.level);
   const standsIn = race.stand_in === me?.id;
   return [
+    lacksOnlyItsDeal(race) && notice(t("deal.awaited")),
     // A tournament's own bar has this clock.
     race.ready_by && !race.tournament && notice(t("room.off_in"), " ", timeLeft(race.ready_by)),
     maker &&

@@ -13,7 +13,7 @@ import { duelTerms } from "../kinds/duel.js";
 import { boardOf } from "../kinds/heat.js";
 import { boardText } from "../kinds/heat_board.js";
 import { dealText, nameOf, seatColour, tag } from "../names.js";
-import { awaitedNotices, invitedRows } from "./missing_players.js";
+import { awaitedNotices, invitedRows, lacksOnlyItsDeal } from "./missing_players.js";
 
 /** @import { Player, Race, Seat } from "../../net/wire.d.ts" */
 /** @import { OwnSeat } from "../table/seat.js" */
@@ -135,7 +135,7 @@ function ownControls(own) {
     h(
       "button",
       { class: "primary large", "aria-disabled": String(isReady), onclick: () => own.say("ready") },
-      t(isReady ? "room.waiting_for_others" : "room.ready"),
+      t(lacksOnlyItsDeal(own.race) ? "room.waiting_for_deal" : isReady ? "room.waiting_for_others" : "room.ready"),
     ),
     h("button", { class: "large", onclick: leave }, t("room.leave")),
   ];

@@ -76,11 +76,8 @@ export function explainSpectating(form) {
   form.dataset.watched = /** @type {RadioNodeList} */ (form.elements.namedItem("watched")).value;
 }
 
-/**
- * Race a bot at the level that was last chosen. Whoever picks the easy bot gets an easy deal too.
- * @param {string} variant
- */
+/** Race a bot at the level that was last chosen. @param {string} variant */
 export function raceABot(variant) {
   const { level } = document.documentElement.dataset;
-  return openRoom({ variant, bots: [level], deal: level === "easy" ? "easy" : "winnable" }, "ready");
+  return openRoom({ variant, bots: [level] }, "ready");
 }
