@@ -295,6 +295,13 @@ class DuelsEnded(Message, frozen=True, tag="duels_ended"):
     duel: Duel
 
 
+class RaceEnded(Message, frozen=True, tag="race_ended"):
+    """A race that went on after the player was done has ended. It isn't sent to bots, or in a tournament."""
+
+    id: str
+    race: Race
+
+
 class Dismissed(Message, frozen=True):
     """The messages of the inbox that have these ids were read, here or elsewhere, or have expired."""
 
@@ -321,7 +328,18 @@ class Update(Message, frozen=True):
 ToFollower: TypeAlias = Update | Error
 """What `/ws/topics` sends. `/ws/tournament/{tournament}/updates` sends the same, for that one tournament."""
 ToSeeker: TypeAlias = (
-    Seeking | Matched | DuelsEnded | ChallengeNews | Announced | Memo | Briefing | Dismissed | Update | Notice | Error
+    Seeking
+    | Matched
+    | DuelsEnded
+    | RaceEnded
+    | ChallengeNews
+    | Announced
+    | Memo
+    | Briefing
+    | Dismissed
+    | Update
+    | Notice
+    | Error
 )
 """What a player receives on `/ws/lobby`. Each connection begins with what is in their inbox."""
 

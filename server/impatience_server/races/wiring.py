@@ -10,8 +10,10 @@ from ..cluster.wiring import Core
 from ..net.load import Load
 from ..players.steps import BAN, BLOCK
 from .bulk import BulkReplays
+from .ending import ENDING
 from .feeds import DEAL_POLL_S, Feeds
 from .journal import Journal
+from .news import tell_those_done_early
 from .rows import wake_races_of_nodes, wake_races_of_players
 from .seat import IS_OWN_SEAT
 from .setbacks import withdraw_race_seeds
@@ -37,6 +39,7 @@ def wire(core: Core, load: Load) -> tuple[Races, Feeds, Journal, BulkReplays]:
     core.upkeep.append(journal.shelve)
     core.tidy(races.delete_unplayed)
     core.heartbeat.on_fault.append(feeds.forget)
+    core.steps.add(ENDING, tell_those_done_early)
     core.steps.add(SETBACK, withdraw_race_seeds)
     core.steps.add(BURIAL, wake_races_of_nodes)
     core.steps.add(BAN, wake_races_of_players)

@@ -862,6 +862,12 @@ export interface RaceAnalysis {
   seats: Analysis[] | null;
 }
 
+export interface RaceEnded {
+  t: "race_ended";
+  id: string;
+  race: Race;
+}
+
 export type RaceStatus = "waiting" | "countdown" | "running" | "over" | "aborted";
 
 export interface RatedEntry {
@@ -1260,6 +1266,7 @@ export type ToSeeker =
   | Seeking
   | Matched
   | DuelsEnded
+  | RaceEnded
   | ChallengeNews
   | Announced
   | Memo

@@ -6,6 +6,7 @@ import { SoloGame } from "../play/solo.js";
 import { duelTerms, isHiddenRun } from "../race/kinds/duel.js";
 import { EventBar } from "../race/kinds/event.js";
 import { boardOf, followHeat, isHeatOutdated } from "../race/kinds/heat.js";
+import { NEXT, nextKey } from "../race/next_race.js";
 import { celebrate } from "../race/result/celebration.js";
 import { Result } from "../race/result/result.js";
 import { isWin, whyAborted } from "../race/result/standings.js";
@@ -94,10 +95,11 @@ function render() {
     goHome();
   } else if (race.status === "aborted") {
     const isMatch = ["queue", "challenge", "duel"].includes(race.origin);
+    const seek = attempt(() => seekRival(race.variant));
     showMessage(
       whyAborted(race),
       backToEvent(race),
-      isMatch && mainButton(t("result.new_rival"), () => seekRival(race.variant)),
+      isMatch && h("button", { class: "primary large", ...NEXT, onclick: seek }, t("result.new_rival"), nextKey()),
     );
   } else if (isHiddenRun(race)) {
     showMessage(t("duel.sealed"));
@@ -129,7 +131,7 @@ function showClosed(code) {
   if (code === null) goHome();
   else
     showMessage(
-      explain(code),
+      code === "unapproachable" ? t("room.not_for_you") : explain(code),
       code === "replaced" && mainButton(t("room.play_here"), async () => goToRace(race.id, "seated")),
       code === "removed" && race.host === me?.id && mainButton(t("room.join"), async () => goToRace(race.id, "seated")),
     );
@@ -150,7 +152,8 @@ function showResult() {
     if (isAtTable) {
       result.noteWitnessed();
       playing?.render();
-      for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+      // Someone who is looking for their next rival goes on with that.
+      for (const dialog of document.querySelectorAll("dialog")) if (!dialog.querySelector(".seeking")) dialog.close();
       sound(own?.seat.status === "cleared" || (own?.seat.place === 1 && race.seats.length > 1) ? "won" : "ended");
       if (isWin(race, own?.seat)) celebrate();
       setTimeout(leaveTable, LINGER_MS);

@@ -44,6 +44,11 @@ export function choose(name, value) {
     if (input.name === name) input.checked = input.value === value;
   }
   if (name === "language") return void switchLanguage(value);
+  if (name === "variant") {
+    for (const link of document.querySelectorAll("[data-of-game]")) {
+      link.setAttribute("href", `/${link.getAttribute("data-of-game")}/${value}`);
+    }
+  }
   dispatchEvent(new Event("chosen"));
   save();
 }

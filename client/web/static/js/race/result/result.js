@@ -14,6 +14,7 @@ import { shareBox } from "../../site/ui/sharing.js";
 import { followRun, runNotice } from "../kinds/duel.js";
 import { heatHeadline, heatOutcome } from "../kinds/heat.js";
 import { dealText } from "../names.js";
+import { NEXT, nextKey } from "../next_race.js";
 import { reviewOnceLoaded } from "../review/later.js";
 import { seekRival } from "../room/queue.js";
 import { winningHand } from "./celebration.js";
@@ -130,7 +131,7 @@ export class Result {
       h(
         "div",
         { class: hasWon ? "outcome won felt" : "outcome" },
-        h("h1", { tabindex: -1 }, heatHeadline(race) ?? headline(race, race.seats[number])),
+        h("h1", { tabindex: -1 }, headline(race, race.seats[number], heatHeadline(race))),
         h("p", { class: "lead" }, reason(race)),
         h("p", { class: "muted" }, `${t(`variant.${race.variant}`)} · ${dealText(race)}`),
         change && h("p", {}, t("ladder.rating"), " ", change),
@@ -183,8 +184,9 @@ export class Result {
   /** @param {number} number */
   #nextRace(number) {
     const { id, variant, origin, seats } = this.#race;
-    const button = (/** @type {string} */ text, /** @type {() => Promise<unknown>} */ act, kind = "primary") =>
-      h("button", { class: `large ${kind}`, onclick: attempt(act) }, text);
+    /** @param {string} text @param {() => Promise<unknown>} act */
+    const button = (text, act, kind = "primary", hasKey = kind === "primary") =>
+      h("button", { class: `large ${kind}`, ...(hasKey && NEXT), onclick: attempt(act) }, text, hasKey && nextKey());
     if (this.#race.tournament) return backToEvent(this.#race);
     if (number < 0) return null;
     if (origin === "daily") {
@@ -203,8 +205,8 @@ export class Result {
     if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
     if (seats.length === 1) return button(t("result.new_deal"), () => practise(variant));
     return [
-      button(t("result.rematch"), () => goToRematch(id)),
-      origin === "queue" && button(t("result.new_rival"), () => seekRival(variant), ""),
+      button(t("result.rematch"), () => goToRematch(id), "primary", origin !== "queue"),
+      origin === "queue" && button(t("result.new_rival"), () => seekRival(variant), "", true),
     ];
   }
 

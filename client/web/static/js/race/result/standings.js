@@ -24,8 +24,20 @@ export function statusText(seat, seats) {
 export const isWin = ({ seats }, own) =>
   seats.length > 1 ? seats.every((each) => (each === own) === (each.place === 1)) : own?.status === "cleared";
 
+/** @param {Race} race @param {Seat | undefined} own @param {string | null} [place] What to say in place of who won. */
+export function headline(race, own, place) {
+  const isCutShort = (/** @type {Seat} */ seat) =>
+    seat.status === "unfinished" && doneAt(seat) >= race.time_limit_s * 1000;
+  // A bot or a ghost plays on to the limit in an instant, once the people are done.
+  const ranOut =
+    own?.status !== "cleared" && race.seats.some((seat) => isCutShort(seat) && !seat.player.level && !seat.ghost);
+  if (ranOut && race.seats.length === 1 && !place) return t("result.time_up");
+  const text = place ?? outcome(race, own);
+  return ranOut ? t("result.time_up_and", { headline: text }) : text;
+}
+
 /** @param {Race} race @param {Seat | undefined} own */
-export function headline(race, own) {
+function outcome(race, own) {
   const [first, second] = byPlace(race);
   if (!second) return t(first.status === "cleared" ? "result.cleared" : "result.game_over");
   if (second.place === 1 && (!own || own.place === 1)) return t("result.tie");

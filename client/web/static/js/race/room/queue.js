@@ -4,51 +4,20 @@ import { listen, send } from "../../site/connection.js";
 import { keepAwake } from "../../site/device/awake.js";
 import { notificationOffer, notify } from "../../site/device/notifications.js";
 import { sound } from "../../site/device/sound.js";
-import { askForDuel, goToRace, raceABot } from "../../site/navigation/to_race.js";
-import { companyText } from "../../site/navigation/under_way.js";
+import { load } from "../../site/loading.js";
+import { goToRace } from "../../site/navigation/to_race.js";
 import { ensurePlayer } from "../../site/player.js";
 import { clockText, durationText, explain, t } from "../../site/text.js";
 import { attempt, showDialog, showRefusal, toast } from "../../site/ui/dialogs.js";
-import { h } from "../../site/ui/dom.js";
+import { fill, h } from "../../site/ui/dom.js";
 
-/** @import { Race } from "../../net/wire.d.ts" */
-
-const OFFER_A_DUEL_AFTER_MS = 3000;
-const OFFER_A_BOT_AFTER_MS = 10_000;
+const OFFER_OTHER_WAYS_AFTER_MS = 3000;
 
 /** @param {number} seconds */
 const waitText = (seconds) => durationText(seconds < 60 ? seconds : Math.ceil(seconds / 60) * 60);
 
-/** Says which race stands in the way of a seek, and lets the player choose between them. @param {Race} race @param {string} variant */
-async function offerWayPast(race, variant) {
-  const choice = await showDialog(
-    t("games.in_the_way"),
-    h(
-      "p",
-      {},
-      h("strong", {}, t(`variant.${race.variant}`)),
-      " · ",
-      companyText(race),
-      race.rated && ` · ${t("account.rated")}`,
-    ),
-    h("p", { class: "muted" }, t("games.in_the_way_means")),
-    h("button", { class: "primary", value: "return" }, t("home.return")),
-    !race.tournament &&
-      h(
-        "button",
-        { value: "leave" },
-        t(race.started_at ? "games.resign_and_seek" : "games.leave_and_seek", {
-          variant: t(`variant.${variant}_short`),
-        }),
-      ),
-    h("button", {}, t("site.cancel")),
-  );
-  if (choice === "return") goToRace(race.id, "ready");
-  if (choice !== "leave") return;
-  await request("POST", `/api/races/${race.id}/leave`);
-  dispatchEvent(new Event("raceleft"));
-  await seekRival(variant);
-}
+/** @returns {Promise<typeof import("./other_ways.js")>} */
+const loadOtherWays = () => load(import.meta.resolve("./other_ways.js"));
 
 /** Wait for a rival, in a dialog that is the way out. @param {string} variant */
 export async function seekRival(variant) {
@@ -68,26 +37,11 @@ export async function seekRival(variant) {
         throw error;
       });
     });
-  const duel = h(
-    "div",
-    { class: "stack", hidden: true },
-    h(
-      "button",
-      { type: "button", class: "primary", onclick: instead(() => askForDuel(variant, rated)) },
-      t("duel.offer"),
-    ),
-    h("p", { class: "muted" }, t("duel.offer_means")),
-  );
-  const offer = h(
-    "button",
-    { type: "button", hidden: true, onclick: instead(() => raceABot(variant)) },
-    t("bot.instead"),
-  );
-  const ticking = setInterval(() => {
-    waited.replaceChildren(clockText(performance.now() - began));
-    duel.hidden = performance.now() - began < OFFER_A_DUEL_AFTER_MS;
-    offer.hidden = performance.now() - began < OFFER_A_BOT_AFTER_MS;
-  }, 250);
+  const otherWays = h("div", { class: "stack" });
+  const offering = setTimeout(async () => {
+    fill(otherWays, await (await loadOtherWays()).otherWaysView(variant, rated, instead));
+  }, OFFER_OTHER_WAYS_AFTER_MS);
+  const ticking = setInterval(() => waited.replaceChildren(clockText(performance.now() - began)), 250);
   const giveUp = (/** @type {string | null} */ code, waitS = 0) => {
     waited.closest("dialog")?.close();
     toast(code === "dodged" && waitS ? t("ladder.dodged", { wait: waitText(waitS) }) : explain(code ?? "offline"));
@@ -103,7 +57,10 @@ export async function seekRival(variant) {
     }
     if (!race) return giveUp("already_racing");
     waited.closest("dialog")?.close();
-    offerWayPast(race, variant).catch(showRefusal);
+    const { offerWayPast } = await loadOtherWays();
+    offerWayPast(race, variant)
+      .then((hasLeft) => (hasLeft ? seekRival(variant) : undefined))
+      .catch(showRefusal);
   };
   const stopListening = listen({
     opened() {
@@ -144,13 +101,13 @@ export async function seekRival(variant) {
       waited,
       status,
       terms,
-      duel,
-      offer,
+      otherWays,
       notificationOffer(),
       h("button", {}, t("site.cancel")),
     ),
   );
   keepAwake("queue", false);
   clearInterval(ticking);
+  clearTimeout(offering);
   stopSeeking();
 }

@@ -13,6 +13,9 @@ const WARN_OF_IDLENESS_MS = 30_000;
 
 /** @typedef {{ name: string, look: "urgent" | "photo" | "", content: Child }} Notice */
 
+/** Others race on. `ending.js` says so, with the way to the next race. @type {Notice} */
+export const DONE = { name: "done", look: "", content: null };
+
 /** @param {OwnSeat} own In a running race. @returns {Notice | null} */
 export function statusFor(own) {
   if (own.link === "closed") return null;
@@ -26,7 +29,7 @@ export function statusFor(own) {
     return { name: "checking", look: own.isPlaying ? "urgent" : "", content };
   }
   if (!own.isPlaying) {
-    return own.race.seats.length > 1 ? { name: "waiting", look: "", content: t("table.waiting") } : null;
+    return own.race.seats.length > 1 && own.seat.status !== "playing" ? DONE : null;
   }
   // If the lost connection is our fault, the deadline is being put off, and the next state will say how far.
   const idleInMs = own.link === "connected" ? (own.idleAtMs ?? Infinity) - own.clock.ms : Infinity;

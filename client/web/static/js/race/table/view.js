@@ -21,7 +21,7 @@ import { roundTripText, showCredit } from "../result/credit.js";
 import { scoreText, statusText } from "../result/standings.js";
 import { doCardsMatter, LAST_MINUTE_MS, progressBar } from "./progress.js";
 import { OwnSeat } from "./seat.js";
-import { statusFor } from "./status.js";
+import { DONE, statusFor } from "./status.js";
 
 /** @import { Table } from "../../engine/table.js" */
 /** @import { Race, Rating } from "../../net/wire.d.ts" */
@@ -44,6 +44,10 @@ function costOfAHint({ origin, capacity, custom_seed, spectate }) {
 export class PlayingView {
   /** What has been warned of, so that it is said once. @type {string | null} */
   #warned = null;
+  /** @type {import("./ending.js").Ending | null} */
+  #ending = null;
+  /** @type {Promise<void> | null} */
+  #endingLoads = null;
   /** @type {string[]} */
   #statuses = [];
   /** By player; null while it is asked for, or if they have none. @type {Map<string, Rating | null>} */
@@ -53,12 +57,15 @@ export class PlayingView {
   constructor(variant, game) {
     this.hand = new Hand(new Board(byId("board"), VARIANTS[variant], true), game);
     playByPointer(this.hand);
+    // Otherwise Chrome takes a quick drag for a fling, and spends the next tap on stopping it.
+    byId("board").addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     const press = (/** @type {string} */ id) => () => byId(id).offsetParent && byId(id).click();
     const keys = {
       KeyU: "undo",
       KeyZ: "undo",
       KeyR: "restart-game",
       KeyH: "hint",
+      KeyS: "stop",
       KeyA: "auto",
       KeyV: "waste",
       KeyM: "mute",
@@ -215,7 +222,17 @@ export class PlayingView {
     const isRunning = own?.race.status === "running";
     if (isRunning || own?.seat.status === "cleared") this.#renderClock(own);
     if (own) setText("round-trip-ms", roundTripText(own));
-    this.#renderNotice(isRunning ? statusFor(own) : null);
+    const notice = isRunning ? statusFor(own) : null;
+    this.#renderNotice(notice === DONE ? null : notice);
+    if (this.hand.game.moves > 0 || !this.hand.game.isPlaying) this.#showEnding(own, notice === DONE);
+  }
+
+  /** The first table comes sooner without this. @param {OwnSeat | null} own @param {boolean} isDone */
+  #showEnding(own, isDone) {
+    this.#ending?.show(own, isDone);
+    this.#endingLoads ??= load(import.meta.resolve("./ending.js")).then(({ Ending }) => {
+      this.#ending = new Ending(this.hand);
+    });
   }
 
   /** The time is the seat's own, as on its result. The time left goes by the race's clock, as the limit does. @param {OwnSeat} own */

@@ -31,7 +31,7 @@ const isPractice = () => boot.race?.origin === "room" && boot.race.capacity === 
 const bar = h("div", { id: "challenges", role: "status" });
 document.body.append(bar);
 
-const isAtTable = () => document.body.dataset.view === "table";
+const isAtTable = () => document.body.dataset.view === "table" && !document.body.classList.contains("done-playing");
 
 /** @param {Challenge} challenge @param {string} playerId @param {Call} call */
 export function takeChallenge(challenge, playerId, call) {

@@ -7,12 +7,14 @@ import { markRead, showUnread } from "./unread.js";
 
 /** @import { Duel, DuelsEnded } from "../../net/wire.d.ts" */
 
+/** To follow a sentence. @param {Pick<Duel, "rating" | "rating_change">} result */
+export const pointsText = ({ rating, rating_change: change }) =>
+  change === null ? "" : ` ${t("ladder.rating")}: ${rating} (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
+
 /** How a duel that is no longer waiting ended. @param {Duel} duel */
-export function endingText({ outcome, rival, rating, rating_change: change, void: isVoid, withdrawn }) {
+export function endingText({ outcome, rival, rating, rating_change, void: isVoid, withdrawn }) {
   if (!rival) return t(withdrawn ? "duel.withdrawn" : isVoid ? "duel.void" : "duel.expired");
-  const points =
-    change === null ? "" : ` ${t("ladder.rating")}: ${rating} (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
-  return t(`duel.you_${outcome}`, { name: `\u2068${rival.name}\u2069` }) + points;
+  return t(`duel.you_${outcome}`, { name: `\u2068${rival.name}\u2069` }) + pointsText({ rating, rating_change });
 }
 
 /** @param {DuelsEnded} news */

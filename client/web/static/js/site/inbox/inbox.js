@@ -26,6 +26,7 @@ const KINDS = {
   duels_ended: async (news) => (await load(import.meta.resolve("./duels.js"))).showDuelNews(news),
   matched: ({ race, tournament }) => tournament && race !== boot.race?.id && call(race),
   memo: ({ memo }) => showMemo(memo),
+  race_ended: async (news) => (await load(import.meta.resolve("./results.js"))).showRaceEnded(news),
 };
 
 export function openInbox() {

@@ -16,6 +16,12 @@ let isLeaving = false;
 /** @type {(() => void)[]} */
 const stops = [];
 
+// The home page and its race share a document in the history, even after a reload, so Back and Forward load nothing.
+addEventListener("popstate", () => {
+  const showsRace = document.querySelector("main > #room") !== null;
+  if (showsRace !== location.pathname.startsWith("/race/")) location.reload();
+});
+
 /** Let a race take this page's place. */
 export function giveWayToRaces() {
   givesWay = true;
@@ -48,7 +54,6 @@ export function enterInPlace(path) {
   fetchPage(path).then(
     (page) => {
       history.pushState(null, "", path);
-      addEventListener("popstate", () => location.pathname === path || location.reload());
       replaceWith(page);
       arrive();
     },

@@ -19,7 +19,9 @@ export function goToRace(raceId, arrival) {
   thisTab.set(`arrival:${raceId}`, arrival);
   thisTab.set(RESULT_SEEN, null);
   beginLeaving();
-  if (isAudible()) enterInPlace(`/race/${raceId}`);
+  // One race takes the place of another in the history, so that Back leads to where the racing began.
+  if (location.pathname.startsWith("/race/")) location.replace(`/race/${raceId}`);
+  else if (isAudible()) enterInPlace(`/race/${raceId}`);
   else location.assign(`/race/${raceId}`);
 }
 
@@ -76,8 +78,7 @@ export function explainSpectating(form) {
   form.dataset.watched = /** @type {RadioNodeList} */ (form.elements.namedItem("watched")).value;
 }
 
-/** Race a bot at the level that was last chosen. @param {string} variant */
-export function raceABot(variant) {
-  const { level } = document.documentElement.dataset;
+/** @param {string} variant @param {string} [level] By default, the one that was last chosen. */
+export function raceABot(variant, level = document.documentElement.dataset.level) {
   return openRoom({ variant, bots: [level] }, "ready");
 }
