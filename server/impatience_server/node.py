@@ -22,6 +22,7 @@ from .players.passwords import Passwords
 from .races import wiring as races
 from .ratings import wiring as ratings
 from .repeats import wiring as repeats
+from .solo import wiring as solo
 from .spectating import wiring as spectating
 from .tournaments import wiring as tournaments
 
@@ -40,6 +41,7 @@ class Node(Core):
         ratings.wire(self)
         moderation.wire(self)
         daily.wire(self)
+        solo.wire(self)
         duels.wire(self, self.races)
         self.queue, self.presence, self.overview, self.challenger = lobby.wire(self, self.delivery, waiting_counts)
         self.broadcasts, self.key_holders = spectating.wire(self, self.feeds, self.throttle)

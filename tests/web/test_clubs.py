@@ -180,7 +180,7 @@ async def test_an_announcement_in_mid_race_covers_no_card_and_waits_for_the_resu
     racer = await chromium.person(node, PHONE)
     await racer.become(entrant)
     await racer.visit("/")
-    await racer.press("Practice")
+    await racer.press("Race the clock")
     await racer.is_at_table()
     await wire.post(node, f"{path}/announcements", who, text="Five minutes to go")
     await expect(racer.page.locator("#toast")).to_have_text("Five minutes to go")

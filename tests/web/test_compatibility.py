@@ -94,7 +94,7 @@ async def test_a_race_takes_the_home_pages_place_and_back_leads_home(chromium, n
     await person.page.clock.install()
     await person.visit("/")
     await person.page.evaluate("window.isSameDocument = true")
-    await person.press("Practice")
+    await person.press("Race the clock")
     await person.is_at_table()
     assert await person.page.evaluate("window.isSameDocument")
     asked = []
@@ -105,7 +105,7 @@ async def test_a_race_takes_the_home_pages_place_and_back_leads_home(chromium, n
     await person.assert_accessible()
     assert [path for path in asked if path.startswith("/api/")] == []
     await person.page.go_back()
-    await expect(person.page.locator("#practice")).to_be_visible()
+    await expect(person.page.locator("#race-clock")).to_be_visible()
 
 
 async def test_a_race_of_another_release_gets_a_document_of_its_own(chromium, node):
@@ -115,7 +115,7 @@ async def test_a_race_of_another_release_gets_a_document_of_its_own(chromium, no
         """window.isSameDocument = true;
            document.getElementById("entry").src = "/static/0123456789ab/js/pages/home.js";"""
     )
-    await person.press("Practice")
+    await person.press("Race the clock")
     await person.is_at_table()
     assert not await person.page.evaluate("window.isSameDocument")
 

@@ -106,14 +106,14 @@ async def test_keys_stop_and_start_races_and_back_goes_home(chromium, node):
 
     async def is_home_after_back():
         await page.evaluate("history.back()")
-        await expect(page.locator("#practice")).to_be_visible()
+        await expect(page.locator("#race-clock")).to_be_visible()
         assert page.url == f"{person.url}/"
 
     await person.visit("/")
     await page.locator("input[value=freecell]").check()
     for link in await page.locator("nav a[href^='/daily'], nav a[href^='/leaderboard'], nav a[href^='/rules']").all():
         assert (await link.get_attribute("href")).endswith("/freecell")
-    await person.press("Practice")
+    await person.press("Race the clock")
     await person.is_at_table()
     await page.reload()
     await person.is_at_table()

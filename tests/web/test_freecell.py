@@ -91,7 +91,7 @@ async def test_the_form_takes_a_deals_number_as_people_type_it(chromium, node):
     assert (await node.sql("SELECT seed FROM races WHERE id = $1", race_id))[0]["seed"] == "617"
 
 
-async def test_a_numbered_deal_is_practised_from_the_rules_and_its_replay_has_no_cards_to_turn_up(chromium, node):
+async def test_a_numbered_deal_is_practised_from_the_rules_and_its_replay_has_no_cards_to_turn_up(chromium, wire, node):
     person = await chromium.person(node, SMALL_PHONE)
     await person.visit("/rules/freecell")
     await person.sees("a program can solve a deal before the first move")
@@ -100,8 +100,9 @@ async def test_a_numbered_deal_is_practised_from_the_rules_and_its_replay_has_no
     assert "from 1 to" in await field.evaluate("(field) => field.validationMessage")
     await field.fill("#617")
     await field.press("Enter")
-    race_id, game = await person.race_id(), Game("freecell", "ms:617")
-    await person.is_at_table()
+    await person.sees("FreeCell · deal 617")
+    await person.shows(Game("freecell", "ms:617"))
+    game, _, race_id = await sit_down(wire, node, person, "freecell", seed="ms:617")
     (_, top), (_, under) = await person.place_of("t1"), await person.place_of("t1", 2)
     assert top - under >= 24, "a covered card is too thin for a finger"
     await person.play(game, WIN[:1], "touch")

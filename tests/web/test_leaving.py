@@ -69,19 +69,15 @@ async def test_a_host_who_goes_to_send_the_link_is_waited_for_and_led_back(chrom
     await friend.sees("Приготовьтесь")
 
 
-async def test_a_rematch_is_offered_at_the_table_and_only_while_the_asker_is_there(chromium, wire, node):
+async def test_a_rematch_is_offered_only_while_the_asker_is_there(chromium, wire, node):
     person = await chromium.person(node, PHONE)
     _, _, race_id, rival = await sit_down(wire, node, person, rivals=1)
     await rival.send("resign")
     await expect(person.page.locator(".standings .who").first).to_contain_text("won")
-    await person.press("Finish my table")
     room_id = (await wire.post(node, f"/api/races/{race_id}/rematch", rival.who))["id"]
     asker = await wire.seat(node, room_id, rival.who)
-    await expect(person.page.locator("#table-offer")).to_contain_text("wants a rematch")
-    await look(person, "offer-at-table")
+    await person.sees("wants a rematch")
     await asker.send("leave")
-    await expect(person.page.locator("#table-offer")).to_be_empty()
-    await person.press("Result")
     await person.sees("so the rematch is off")
     await look(person, "offer-withdrawn")
 

@@ -71,7 +71,7 @@ async def test_every_page_and_dialog_fits(chromium, wire, own_node):
     who = await wire.post(node, "/api/accounts", name=long_name(), password=PASSWORD)
     await tour.person.become(who)
     await tour.visit("home", "/")
-    await expect(tour.page.locator("#practice")).to_be_in_viewport(ratio=1)
+    await expect(tour.page.locator("#play-alone")).to_be_in_viewport(ratio=1)
     for name in ("invite", "settings", "menu"):
         await tour.dialog(name, f"[data-opens={name}]")
 

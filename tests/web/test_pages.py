@@ -106,12 +106,13 @@ async def test_settings_are_kept(chromium, node):
     assert "impatience_token" not in await person.page.evaluate("document.cookie")
 
 
-async def test_home_and_table_are_small_and_cached_by_content(chromium, wire, node):
+@pytest.mark.parametrize("way", ["Гонка на время", "Играть одному"], ids=["race", "solo"])
+async def test_home_and_table_are_small_and_cached_by_content(chromium, wire, node, way):
     person = await chromium.person(node, locale="ru-RU")
     responses = []
     person.page.on("response", lambda response: responses.append(response))
     await person.visit("/")
-    await person.press("Тренировка")
+    await person.press(way)
     await person.is_at_table()
     assert all(response.url.startswith(person.url) for response in responses)
     paths = {response.url.removeprefix(person.url) for response in responses if "/api/" not in response.url}

@@ -161,7 +161,7 @@ async def test_a_challenge_waits_for_a_races_end_and_an_acceptance_calls_from_pr
     await person.press("Send the challenge")
     await expect(bar).to_contain_text("Waiting for")
     await person.visit("/")
-    await person.press("Practice")
+    await person.press("Race the clock")
     await person.is_at_table()
     practice = await person.race_id()
     await wire.post(node, "/api/challenges", stranger, player=own["id"], variant="vegas")

@@ -46,10 +46,12 @@ async def test_two_friends_race_a_whole_game_by_mouse_and_by_touch(chromium, nod
     verify_replay(replay)
     assert [[move for _, move in seat.moves] for seat in replay.seats] == [moves[:-1], moves]
 
-    await host.press("Finish my table")
-    await host.play(games[0], moves[-1:], "mouse")
+    await host.page.get_by_role("link", name="Finish my table").click()
     await host.shows(games[0])
-    await host.press("Result")
+    await host.play(games[0], moves[-1:], "mouse")
+    await host.sees("You have won!")
+    await host.page.go_back()
+    await host.sees("Finish my table")
     await friend.press("Реванш")
     await host.sees("wants a rematch")
     assert await host.race_id(other_than=race_id) == await friend.race_id(other_than=race_id)
@@ -107,19 +109,19 @@ async def test_leaving_a_match_leads_home(chromium, wire, node):
 @pytest.mark.parametrize(("variant", "by"), [("backbone", "mouse"), ("klondike-1", "keyboard")])
 async def test_a_whole_game_alone(chromium, wire, node, variant, by):
     person = await chromium.person(node)
-    game, moves, race_id = await sit_down(wire, node, person, variant)
+    game, moves, _ = await sit_down(wire, node, person, variant)
     await person.play(game, moves, by)
     await person.sees("Cleared!")
-    await person.page.get_by_role("button", name="Practise this deal").press("Enter")
-    await person.race_id(other_than=race_id)
+    await person.page.get_by_role("link", name="Practise this deal").press("Enter")
+    await person.page.wait_for_url(f"**/play/{variant}")
     await person.is_at_table()
     await person.shows(Game(variant, winning_game(variant)[0]))
 
 
-async def test_practice_is_one_press_and_is_offered_back(chromium, node):
+async def test_a_race_against_the_clock_is_one_press_and_is_offered_back(chromium, node):
     person = await chromium.person(node, PHONE)
     await person.visit("/")
-    await person.press("Practice")
+    await person.press("Race the clock")
     await person.is_at_table()
     race_id = await person.race_id()
     await person.visit("/")

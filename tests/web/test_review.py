@@ -138,7 +138,7 @@ async def test_a_file_is_reviewed_and_tried_again_without_a_word_to_the_server(c
     await person.page.reload()
     await person.shows(game)
     await person.assert_accessible()
-    await person.press("Назад")
+    await person.page.go_back()
     await person.page.locator(".runner").last.click()
     await person.press("Разбор")
     await retry.click()
@@ -148,7 +148,7 @@ async def test_a_file_is_reviewed_and_tried_again_without_a_word_to_the_server(c
     game = after(VARIANT, SEED, WIN[:-1])
     await person.shows(game)
     await person.play(game, WIN[-1:], "keyboard")
-    await person.sees("Собрано!")
+    await person.sees("Пасьянс сошёлся!")
     assert [url for url in asked if "/api/races" in url or "/ws/race" in url or SEED in url] == []
     for damaged in ("seed=x&moves=t1>t1", "moves=draw", "seed=x&moves=constructor>f+draw:3"):
         await person.visit("/rules")

@@ -67,7 +67,7 @@ async def test_a_second_tap_while_the_race_loads_makes_no_second_game(chromium, 
         await route.continue_()
 
     await person.page.route("**/race/*", hold)
-    await press_twice(person, person.page.locator("#practice"), asked.wait)
+    await press_twice(person, person.page.locator("#race-clock"), asked.wait)
     may_load.set()
     await person.is_at_table()
     assert len(await node.sql("SELECT FROM races WHERE host_id = $1", who["id"])) == 1

@@ -32,6 +32,10 @@ MAX_EVENTS_A_SERIES: Final = 500
 MAX_TITLE_LENGTH: Final = 80
 MAX_ORGANISER_ACTS: Final = 2000
 MAX_QUEUED_ANALYSES: Final = 100
+MAX_POSITION_MOVES: Final = 5000
+MAX_POSITION_BODY_BYTES: Final = 64 * 1024
+MAX_SOLO_GAMES_SENT: Final = 50
+MAX_SOLO_GAMES_KEPT: Final = 50_000
 PASSWORD_LENGTHS: Final = range(8, 257)
 MAX_WAITING_PASSWORDS: Final = 200
 MAX_LOGINS: Final = 20
@@ -94,6 +98,7 @@ MATCH_READY_WITHIN: Final = timedelta(seconds=30)
 CHALLENGE_LIFE: Final = timedelta(minutes=5)
 CHALLENGE_KEPT: Final = timedelta(days=30)
 GHOST_READY_WITHIN: Final = timedelta(minutes=5)
+POSITION_LIFE: Final = timedelta(minutes=10)
 RUN_LIFE: Final = timedelta(weeks=1)
 EMPTY_ROOM_LIFE: Final = timedelta(hours=1)
 OCCUPIED_ROOM_LIFE: Final = timedelta(days=1)

@@ -22,6 +22,7 @@ CHOICES: Final = {
     "stock": ("left", "right"),
     "reach": ("high", "low"),
     "speed": ("normal", "slow", "fast", "off"),
+    "clock": ("on", "off"),
     "level": ("easy", "medium", "hard"),
     "rated": ("on", "off"),
     "mixed": ("on", "off"),

@@ -15,11 +15,13 @@ from impatience_protocol.ladder import Leaderboard, Statistics
 from impatience_protocol.messages import Leaders, Notice
 from impatience_protocol.people import Follows, Stamp, Today
 from impatience_protocol.screens import Screen
+from impatience_protocol.solo import Outlook
 from impatience_protocol.tournaments import Tournament, Tournaments
 
 from ..base.errors import Code, Refusal
 from ..base.ids import no_such, read_id
 from ..coach.analyses import read_analysis
+from ..coach.positions import read_outlook
 from ..daily.board import describe_daily
 from ..duels.listings import duels_of
 from ..lobby.presence import FOLLOWS_STAMPS, followed_by
@@ -148,6 +150,12 @@ async def analysis(node: Node, race_id: str) -> RaceAnalysis:
     answer = await read_analysis(node.pool, race_id)
     # Raw JSON can't be sent in msgpack.
     return replace(answer, seats=msgspec.json.decode(answer.seats))
+
+
+@_topic("outlook", "position", every_s=1)
+async def outlook(node: Node, position_id: str) -> Outlook:
+    """The coach's answer about a position of a solo game."""
+    return await read_outlook(node.pool, position_id)
 
 
 @_topic("daily", "variant:day", every_s=10)

@@ -38,6 +38,9 @@ RULES = {
     "DELETE /api/me/blocks/{player}": (PLAYERS, None, {}),
     "PUT /api/me/follows/{player}": (PLAYERS, None, {}),
     "DELETE /api/me/follows/{player}": (PLAYERS, None, {}),
+    "POST /api/me/solo": (PLAYERS, None, {"games": []}),
+    "POST /api/solo/hint": (PLAYERS, None, {"variant": "vegas", "seed": "x", "moves": []}),
+    "POST /api/solo/outlook": (PLAYERS, None, {"variant": "vegas", "seed": "x", "moves": []}),
     "POST /api/seeks/{seek}/accept": (PLAYERS, "seek", {}),
     "POST /api/challenges": (PLAYERS, None, "challenge"),
     "POST /api/challenges/{challenge}/accept": (OWNER, "challenged", {}),
@@ -91,7 +94,7 @@ READERS = {
     (ANYONE, None): ["/api/lobby", "/api/seeks", "/api/players", "/api/notice", "/api/daily/{variant}"],
     (PLAYERS, None): [
         f"/api/{part}"
-        for part in ("me", "me/export", "me/follows", "me/preferences", "me/races", "duels", "challenges")
+        for part in ("me", "me/export", "me/follows", "me/preferences", "me/races", "me/solo", "duels", "challenges")
     ],
     (OWNER, "case"): [f"/api/moderation{part}" for part in ("", "/log", "/bans", "/activity", "/players/{player}")],
     (OWNER, "keys of races"): [f"{RACE}/keys"],

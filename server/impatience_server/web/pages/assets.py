@@ -5,6 +5,7 @@ Modules import each other by relative paths, so a page can only ever get the fil
 
 import gzip
 import json
+from collections.abc import Collection
 from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -24,7 +25,7 @@ from .variants import describe_variant
 
 _TYPES: Final = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _LIGHT_PAGES: Final = ("home", "race")
-"""These load only the phrases that their scripts can ask for. Other pages load the rest too."""
+"""These load only the phrases that their scripts can ask for. The solo game adds its own, and others the rest."""
 _LATER_PHRASES: Final = ("review.",)
 """The script that needs these fetches the rest for itself."""
 _LOADER: Final = "js/site/loading.js"
@@ -63,18 +64,32 @@ class Assets:
 
     def phrases(self, page: str, language: str) -> list[str]:
         """Lists the scripts that hold a page's phrases."""
-        return [f"phrases/{language}.js", *([] if page in _LIGHT_PAGES else [f"phrases/{language}-rest.js"])]
+        more = [] if page in _LIGHT_PAGES else [f"phrases/{language}-{'play' if page == 'play' else 'rest'}.js"]
+        return [f"phrases/{language}.js", *more]
+
+    def all_for(self, pages: Collection[str], language: str) -> list[str]:
+        """Lists every file that these pages can ask for, at once or later."""
+        modules = imported(self._scripts, [_LOADER, *map(_entry, pages)], even_later=True)
+        phrases = [script for page in pages for script in self.phrases(page, language)]
+        return sorted({*modules, *phrases, *(path for path in self._files if not path.startswith(("js/", "phrases/")))})
 
     def _phrase_scripts(self) -> dict[str, str]:
         modules = imported(self._scripts, map(_entry, _LIGHT_PAGES), even_later=True)
         asked_for = key_starts(self._scripts[module] for module in modules)
         starts = tuple(start for start in asked_for if not start.startswith(_LATER_PHRASES))
+        solo_starts = key_starts(
+            self._scripts[each] for each in imported(self._scripts, [_entry("play")], even_later=True)
+        )
         scripts = {}
         for code, language in languages().items():
             first = {key: phrase for key, phrase in language.phrases.items() if key.startswith(starts)}
             rest = {key: phrase for key, phrase in language.phrases.items() if not key.startswith((*starts, "guide."))}
             scripts[f"phrases/{code}.js"] = f"window.phrases = {json.dumps(first, ensure_ascii=False)};"
-            scripts[f"phrases/{code}-rest.js"] = f"Object.assign(phrases, {json.dumps(rest, ensure_ascii=False)});"
+            solo = {key: phrase for key, phrase in rest.items() if key.startswith(solo_starts)}
+            for name, more in (("rest", rest), ("play", solo)):
+                scripts[f"phrases/{code}-{name}.js"] = (
+                    f"Object.assign(phrases, {json.dumps(more, ensure_ascii=False)});"
+                )
         return scripts
 
     def response(self, version: str, path: str, takes_gzip: bool) -> Response:

@@ -8,6 +8,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from impatience_engine.variants import VARIANTS
+
 from ...base.bundle import bundled
 from ...base.ids import no_such
 from ...base.languages import languages
@@ -68,7 +70,8 @@ def _worker(language: str) -> str:
     def read(name: str) -> str:
         return without_comments((bundled("client/web/static/worker") / name).read_text("utf-8"))
 
-    page = templates().get_template("unreachable.html").render(t=languages()[language].translate, language=language)
+    values = {"t": languages()[language].translate, "language": language, "variants": VARIANTS}
+    page = templates().get_template("unreachable.html").render(values)
     files = {"/unreachable.html": page} | {f"/{name}": read(name) for name in ("unreachable.css", "unreachable.js")}
     return f"const FILES = {json.dumps(files, ensure_ascii=False)};{read('worker.js')}"
 

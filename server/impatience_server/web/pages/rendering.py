@@ -54,6 +54,8 @@ def page(
 ) -> Response:
     """Renders the template and script of this name. The script is given `boot`, and the template also `values`."""
     language, node = language_of(request), node_of(request)
+    # The service worker keeps such a page for when there is no network.
+    kept = {"is_copy": True} if "offline-copy" in request.headers else {}
     html = (
         templates()
         .get_template(f"{name}.html")
@@ -70,7 +72,7 @@ def page(
             me=me,
             preview=preview,
             boot=msgspec.to_builtins(
-                {"me": me, "now_ms": node.clock.now_ms(), "notice": node.notice.latest} | (boot or {})
+                {"me": me, "now_ms": node.clock.now_ms(), "notice": node.notice.latest} | (boot or {}) | kept
             ),
         )
     )

@@ -12,7 +12,6 @@ from ...players.names import shown_name
 from ...players.own_data import describe_me
 from ...players.standing import is_moderator, read_standing
 from ...players.store import read_players
-from ...races.creation import read_variant
 from ...races.ghosts import recorded_seat
 from ...races.listings import races_under_way
 from ...races.public import describe
@@ -27,7 +26,7 @@ from ..routes.clubs import list_podiums
 from ..routes.daily import show_daily
 from ..routes.moderation import require_moderator
 from ..routes.profiles import is_narrowed, show_leaderboard, show_profile
-from . import accounts, clubs, installing, screens
+from . import accounts, clubs, installing, screens, solo
 from .assets import static_file
 from .people import people_page, welcome_back
 from .previews import Preview, challenge_preview, event_preview, player_preview, race_preview
@@ -74,11 +73,6 @@ async def tv_page(request: Request) -> Response:
 
 async def replay_file_page(request: Request) -> Response:
     return page(request, "watch", await recognise_reader(request), {"race": None, "overlay": False})
-
-
-async def retry_page(request: Request) -> Response:
-    variant = read_variant(request.path_params["variant"])
-    return page(request, "retry", await recognise_reader(request), {"variant": variant.name}, rules=variant)
 
 
 async def challenge_page(request: Request) -> Response:
@@ -182,7 +176,7 @@ ROUTES = [
     Route("/replay/{race}", watch_page),
     Route("/tv", tv_page),
     Route("/replay", replay_file_page),
-    Route("/retry/{variant}", retry_page),
+    *solo.ROUTES,
     Route("/challenge/{race}", challenge_page),
     Route("/players", people_page),
     Route("/player/{player}", player_page),

@@ -8,12 +8,13 @@ from typing import Final
 _IMPORT: Final = re.compile(r'^(?:import|export) (?:[^";]+ from )?"([^"]+)";', re.MULTILINE)
 _LATER_IMPORT: Final = re.compile(r'\bimport\.meta\.resolve\(\s*"([^"]+\.js)"')
 _COMMENT_LINES: Final = re.compile(r"^ *(?://.*|/\*(?s:(?!\*/).)*\*/)$", re.MULTILINE)
+_INDENT_OR_TYPE: Final = re.compile(r"^ +|/\*\* @type \{[^\n*]*\} \*/ ", re.MULTILINE)
 _START_OF_KEY: Final = re.compile(r"""["'`](\w+\.[\w-]*)""")
 
 
 def without_comments(source: str) -> str:
-    """Empties the lines that hold only a comment. The others keep their numbers, so a stack trace fits the file."""
-    return _COMMENT_LINES.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+    """Drops lines of comment, indentation and types. Lines keep their numbers, so a stack trace fits the file."""
+    return _INDENT_OR_TYPE.sub("", _COMMENT_LINES.sub(lambda comment: "\n" * comment[0].count("\n"), source))
 
 
 def imported(sources: Mapping[str, str], entries: Iterable[str], *, even_later: bool = False) -> list[str]:

@@ -188,6 +188,9 @@ export class Board {
     element.style.setProperty("--index", isTight ? Math.min(Math.max(strip / FULL_INDEX, 0.5), 1).toFixed(2) : null);
     element.classList.toggle("buried", isAt(later));
     element.style.transform = translation(place);
+    // A card that stays must still cover one that has come under it, as at a new deal.
+    const [own, under] = [card, table.piles[pile][index - 1]].map((each) => this.#movedAt[each] ?? -FLIGHT_MS);
+    this.#movedAt[card] = Math.max(own, under);
     const isFlying = performance.now() - this.#movedAt[card] < FLIGHT_MS;
     if (!this.#held.includes(card))
       element.style.zIndex = String(1 + index + (isFlying ? 400 : 0) + (this.layout.slots[pile].liesOnTop ? 450 : 0));

@@ -681,6 +681,12 @@ export interface OpenSeeks {
   seeks: OpenSeek[];
 }
 
+export interface Outlook {
+  id: string;
+  verdict: string;
+  winnable_after: number | null;
+}
+
 export interface OwnBot {
   player: Player;
   tokens: TokenSummary[];
@@ -1113,6 +1119,44 @@ export interface Snapshot {
   standings: Standing[];
   bracket: ShownMatch[];
   live: ShownMatch[];
+}
+
+export interface SoloHint {
+  move: string | null;
+}
+
+export interface SoloPosition {
+  variant: string;
+  seed: string;
+  moves: string[];
+}
+
+export interface SoloResult {
+  id: string;
+  variant: string;
+  won: boolean;
+  time_ms: number;
+  moves: number;
+  score: number;
+  hints: number;
+  undos: number;
+}
+
+export interface SoloResults {
+  games: SoloResult[];
+}
+
+export interface SoloStatistics {
+  variants: { [key: string]: SoloTally };
+}
+
+export interface SoloTally {
+  played: number;
+  won: number;
+  streak: number;
+  best_streak: number;
+  best_time_ms: number | null;
+  best_score: number;
 }
 
 export interface Stamp {

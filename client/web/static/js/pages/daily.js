@@ -7,7 +7,7 @@ import { dailyResult } from "../race/result/daily_result.js";
 import { boot } from "../site/boot.js";
 import { follow, whenChanged } from "../site/connection.js";
 import { reloadWhenSafe } from "../site/loading.js";
-import { goToRace, practise } from "../site/navigation/to_race.js";
+import { goToRace, soloAddress } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { exactTimeText, language, t } from "../site/text.js";
 import { attempt, confirmed, showRefusal } from "../site/ui/dialogs.js";
@@ -64,11 +64,7 @@ const draw = () =>
         ? h("a", { class: "button large", href: `/race/${daily.attempt}` }, t("deal.your_attempt"))
         : isToday && h("button", { class: "primary large", onclick: attempt(play) }, t("deal.play_daily")),
       daily.seed &&
-        h(
-          "button",
-          { class: "large", onclick: attempt(() => practise(daily.variant, daily.seed)) },
-          t("result.play_again"),
-        ),
+        h("a", { class: "button large", href: soloAddress(daily.variant, daily.seed) }, t("result.play_again")),
     ),
     h("div", { id: "own-result", hidden: !result }, result && dailyResult(daily, result.seats[0], boot.is_narrowed)),
     h("h2", {}, t("deal.board")),

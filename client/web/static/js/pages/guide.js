@@ -5,7 +5,8 @@ import { Board } from "../board/board.js";
 import { advance, newGame } from "../engine/game.js";
 import { seedIn } from "../race/room/seed_field.js";
 import { boot } from "../site/boot.js";
-import { practise } from "../site/navigation/to_race.js";
+import { leaveFor } from "../site/navigation/leaving.js";
+import { soloAddress } from "../site/navigation/to_race.js";
 import { attempt } from "../site/ui/dialogs.js";
 import { byId, h } from "../site/ui/dom.js";
 
@@ -25,4 +26,7 @@ for (const [index, entry] of [...byId("pile-notes").children].entries()) {
 const seedField = /** @type {HTMLInputElement | null} */ (document.getElementById("seed"));
 const seedTyped = () => seedField && seedIn(seedField, table.variant);
 seedField?.addEventListener("input", seedTyped);
-byId("practising").onsubmit = attempt(() => practise(boot.variant, seedTyped()));
+byId("playing").onsubmit = attempt(() => {
+  const seed = seedTyped();
+  return leaveFor(seed ? soloAddress(boot.variant, seed) : `/play/${boot.variant}`);
+});

@@ -5,13 +5,15 @@ import { seekRival } from "../race/room/queue.js";
 import { seedIn } from "../race/room/seed_field.js";
 import { load } from "../site/loading.js";
 import { giveWayToRaces, whenReplaced } from "../site/navigation/in_place.js";
-import { explainSpectating, openRoom, practise, raceABot, spectatingChosen } from "../site/navigation/to_race.js";
+import { leaveFor } from "../site/navigation/leaving.js";
+import { explainSpectating, openRoom, raceABot, raceTheClock, spectatingChosen } from "../site/navigation/to_race.js";
 import { keepUnderWay } from "../site/navigation/under_way.js";
 import { ensurePlayer } from "../site/player.js";
 import { choose } from "../site/shell.js";
 import { t } from "../site/text.js";
 import { attempt, showRefusal } from "../site/ui/dialogs.js";
-import { byId, fill } from "../site/ui/dom.js";
+import { byId, fill, h, icon } from "../site/ui/dom.js";
+import { gamesUnderWay, unsentResults } from "../solo/saved.js";
 import { keepShowcase } from "../watch/lists.js";
 import { Tv } from "../watch/tv.js";
 
@@ -40,7 +42,8 @@ seedField.oninput = () => {
 };
 variants.onchange = () => choose("variant", variant());
 byId("race").onclick = attempt(() => seekRival(variant()));
-byId("practice").onclick = attempt(() => practise(variant()));
+byId("play-alone").onclick = attempt(() => leaveFor(`/play/${variant()}`));
+byId("race-clock").onclick = attempt(() => raceTheClock(variant()));
 byId("race-bot").onclick = attempt(() => raceABot(variant()));
 byId("level").onchange = ({ target }) => choose("level", /** @type {HTMLSelectElement} */ (target).value);
 for (const tick of document.querySelectorAll("#rated, #mixed")) {
@@ -66,6 +69,18 @@ invitation.onsubmit = attempt(() => {
 });
 
 keepUnderWay(byId("under-way"));
+fill(
+  byId("solo-games"),
+  gamesUnderWay().map((name) =>
+    h(
+      "a",
+      { class: "button primary", href: `/play/${name}` },
+      icon("play"),
+      t("home.continue", { variant: t(`variant.${name}_short`) }),
+    ),
+  ),
+);
+if (unsentResults().length) load(import.meta.resolve("../solo/results.js")).then(({ sendResults }) => sendResults());
 ensurePlayer().catch(showRefusal);
 keepWaitingList();
 load(import.meta.resolve("../lobby/welcome.js")).then(({ keepWelcome }) => variants.isConnected && keepWelcome());

@@ -6,7 +6,7 @@ import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
 import { boot } from "../site/boot.js";
 import { follow, whenChanged } from "../site/connection.js";
-import { practise } from "../site/navigation/to_race.js";
+import { raceTheClock } from "../site/navigation/to_race.js";
 import { me } from "../site/player.js";
 import { exactTimeText, t } from "../site/text.js";
 import { attempt } from "../site/ui/dialogs.js";
@@ -54,7 +54,7 @@ function draw() {
       [t("figure.time")],
       time,
       latest && averageProgress(latest, boot.statistics.best_averages[variant]),
-      h("button", { class: "primary", onclick: attempt(() => practise(variant)) }, t("ladder.race_clock")),
+      h("button", { class: "primary", onclick: attempt(() => raceTheClock(variant)) }, t("ladder.race_clock")),
     ),
     board("by_rating", [t("ladder.rating"), t("history.title")], (entry) => [ratingText(entry), entry.races]),
     board(

@@ -2,7 +2,6 @@
 
 import "../site/shell.js";
 import { isBeforeStart, isFinal } from "../net/protocol.js";
-import { SoloGame } from "../play/solo.js";
 import { duelTerms, isHiddenRun } from "../race/kinds/duel.js";
 import { EventBar } from "../race/kinds/event.js";
 import { boardOf, followHeat, isHeatOutdated } from "../race/kinds/heat.js";
@@ -26,7 +25,6 @@ import { explain, t } from "../site/text.js";
 import { attempt, toast } from "../site/ui/dialogs.js";
 import { byId, fill, h } from "../site/ui/dom.js";
 
-/** @import { Recording } from "../engine/recording.js" */
 /** @import { Race } from "../net/wire.d.ts" */
 /** @import { Child } from "../site/ui/dom.js" */
 
@@ -110,9 +108,9 @@ function render() {
     showTable(own);
   } else if (isBeforeStart(race)) {
     fill(byId("room"), roomView(race, own, join));
-    // A practice game goes straight to its table.
-    const isPractice = race.capacity === 1 && race.countdown_s === 0 && !race.heat && !race.awaits_deal;
-    if (!own || !isPractice || own.link === "reconnecting" || !arrival) show("room");
+    // A race against the clock goes straight to its table.
+    const isAlone = race.capacity === 1 && race.countdown_s === 0 && !race.heat && !race.awaits_deal;
+    if (!own || !isAlone || own.link === "reconnecting" || !arrival) show("room");
   } else if (!own) {
     location.replace(`/watch/${race.id}`);
   } else if (own.link === "reconnecting") {
@@ -137,18 +135,17 @@ function showClosed(code) {
     );
 }
 
-/** @param {OwnSeat | SoloGame} game */
+/** @param {OwnSeat} game */
 function showTable(game) {
   isAtTable = true;
   show("table");
   playing ??= new PlayingView(race.variant, game);
-  playing.hand.game = game;
   playing.render();
 }
 
 function showResult() {
   if (!result) {
-    result = new Result(byId("result"), race, promised, finishTable);
+    result = new Result(byId("result"), race, promised);
     if (isAtTable) {
       result.noteWitnessed();
       playing?.render();
@@ -184,18 +181,10 @@ function leaveTable() {
   render();
 }
 
-/** @param {Recording} recording */
-function finishTable({ positions }) {
-  const game = new SoloGame(race.id, positions[positions.length - 1], positions.length - 1);
-  game.onChange = () => playing?.render();
-  showTable(game);
-}
-
 // What is said of a rematch's invitations goes by how long they have been unanswered.
 if (boot.invited) setInterval(() => race.status === "waiting" && render(), 1000);
 if (race.heat && (race.heat.is_sealed || !isFinal(race))) followHeat(race, render);
 byId("countdown").append(h("p", { class: "terms" }, duelTerms(race)));
-byId("to-result").onclick = leaveTable;
 const arrival = takeArrival(race.id);
 // Where somebody else decides who sees the cards, the room's warning comes first.
 const mustBeWarned = race.spectate === "commentated" || (race.tournament && race.spectate === "open");

@@ -3,6 +3,7 @@
 import "./ui/taps.js";
 import { request } from "../net/api.js";
 import { boot } from "./boot.js";
+import { isOfflineCopy, startWorker } from "./device/offline.js";
 import { openInbox } from "./inbox/inbox.js";
 import { load } from "./loading.js";
 import { followLogin } from "./login.js";
@@ -35,14 +36,19 @@ function save() {
   });
 }
 
-/** Settings are cookies, so that a page arrives in the right language and colours. @param {string} name @param {string} value */
-export function choose(name, value) {
-  setCookie(name, value);
-  if (me?.account) setCookie(`unsaved_${name}`, value);
+/** @param {string} name @param {string} value */
+function apply(name, value) {
   document.documentElement.dataset[name] = value;
   for (const input of byId("settings").querySelectorAll("input")) {
     if (input.name === name) input.checked = input.value === value;
   }
+}
+
+/** Settings are cookies, so that a page arrives in the right language and colours. @param {string} name @param {string} value */
+export function choose(name, value) {
+  setCookie(name, value);
+  if (me?.account) setCookie(`unsaved_${name}`, value);
+  apply(name, value);
   if (name === "language") return void switchLanguage(value);
   if (name === "variant") {
     for (const link of document.querySelectorAll("[data-of-game]")) {
@@ -90,8 +96,14 @@ if (me && !boot.race && !boot.overlay && !("under_way" in boot)) {
 save();
 addEventListener("online", save);
 
-// Plain HTTP and private windows have no service workers.
-navigator.serviceWorker?.register(`/worker.js?language=${document.documentElement.lang}`).catch(() => {});
+if (isOfflineCopy) {
+  // The copy was made with the settings of that day.
+  const prefix = me?.account ? "unsaved_" : "(?!unsaved_)";
+  for (const [, name, value] of document.cookie.matchAll(new RegExp(`impatience_${prefix}(\\w+)=([^;]*)`, "g"))) {
+    if (name in document.documentElement.dataset) apply(name, value);
+  }
+}
+startWorker();
 
 // A page that comes back from the browser's cache has closed sockets and old news.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -29,6 +29,9 @@ const LETTER = /\p{RI}{2}|.(?:[\p{M}\p{Emoji_Modifier}\u{e0020}-\u{e007f}]|\u200
 /** Splits a text only where a reader sees a new letter begin. @param {string} text */
 export const lettersOf = (text) => text.normalize().match(LETTER) ?? [];
 
+/** With a true minus, which is as wide as a digit. @param {number} score */
+export const scoreText = (score) => String(score).replace("-", "−");
+
 /** Such as 4:07. @param {number} ms */
 export function clockText(ms) {
   const seconds = Math.floor(Math.max(ms, 0) / 1000);

@@ -4,7 +4,8 @@ import { byPlace, isSeatOf } from "../net/protocol.js";
 import { gameText, seatColour, shortened } from "../race/names.js";
 import { progressChart } from "../race/result/chart.js";
 import { Coach } from "../race/result/coach.js";
-import { practise, raceGhost } from "../site/navigation/to_race.js";
+import { leaveFor } from "../site/navigation/leaving.js";
+import { raceGhost, soloAddress } from "../site/navigation/to_race.js";
 import { me } from "../site/player.js";
 import { clockText, language, t } from "../site/text.js";
 import { attempt, closeButton, showDialog } from "../site/ui/dialogs.js";
@@ -201,7 +202,7 @@ export class ReplayView {
     const button = (
       /** @type {string} */ picture,
       /** @type {string} */ text,
-      /** @type {() => Promise<void>} */ act,
+      /** @type {() => Promise<unknown>} */ act,
     ) => h("button", { type: "button", onclick: attempt(act) }, icon(picture), text);
     this.playback.play(false);
     showDialog(
@@ -210,7 +211,7 @@ export class ReplayView {
         button("ghost", t("watch.race_ghost", { name: player.name }), () => raceGhost(race.id, number)),
       ),
       this.#reviewing?.retryButton(),
-      button("restart", t("result.play_again"), () => practise(variant, seed)),
+      button("restart", t("result.play_again"), () => leaveFor(soloAddress(variant, seed))),
       race && [
         h("a", { class: "button", href: `/race/${race.id}` }, icon("list"), t("table.to_result")),
         h(

@@ -119,22 +119,19 @@ export class RematchOffer {
     this.#changed();
   }
 
-  /** The result has a Rematch button of its own, and the table has none. */
-  view(isAtTable = false) {
+  view() {
     if (!this.#rival || this.#state === "none" || this.#state === "declined") return null;
-    if (isAtTable && this.#state !== "open") return null;
     const name = shortened(this.#rival.name);
     const said = { open: "result.rematch_offered", withdrawn: "result.rematch_off", started: "result.rematch_begun" };
-    const isCounting = this.#secondsLeft > 0 && !isAtTable;
-    const button = (/** @type {string} */ key, /** @type {() => Promise<void>} */ act, kind = "") =>
-      h("button", { class: kind, "data-key": key, onclick: attempt(act) }, t(key));
+    const isCounting = this.#secondsLeft > 0;
+    const button = (/** @type {string} */ key, /** @type {() => Promise<void>} */ act) =>
+      h("button", { "data-key": key, onclick: attempt(act) }, t(key));
     return h(
       "div",
       { class: "notice row rematch" },
       h("span", {}, t(said[this.#state], { name })),
       isCounting && h("span", { "aria-hidden": "true" }, t("result.rematch_in", { n: this.#secondsLeft })),
       isCounting && button("result.stay", async () => this.#stay()),
-      isAtTable && button("result.rematch", () => goToRematch(this.#race.id), "primary"),
       this.#state === "open" && !isCounting && button("result.no_rematch", () => this.#decline()),
     );
   }

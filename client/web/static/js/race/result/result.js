@@ -5,17 +5,18 @@ import { doneAt, isSeatOf } from "../../net/protocol.js";
 import { thisTab } from "../../site/device/storage.js";
 import { backToEvent } from "../../site/inbox/calls.js";
 import { load } from "../../site/loading.js";
-import { askForDuel, practise, RESULT_SEEN, raceGhost } from "../../site/navigation/to_race.js";
+import { askForDuel, RESULT_SEEN, raceGhost, raceTheClock, soloAddress } from "../../site/navigation/to_race.js";
 import { me } from "../../site/player.js";
 import { exactTimeText, t } from "../../site/text.js";
 import { attempt } from "../../site/ui/dialogs.js";
-import { byId, fill, h, icon } from "../../site/ui/dom.js";
+import { fill, h, icon } from "../../site/ui/dom.js";
 import { shareBox } from "../../site/ui/sharing.js";
 import { followRun, runNotice } from "../kinds/duel.js";
 import { heatHeadline, heatOutcome } from "../kinds/heat.js";
 import { dealText } from "../names.js";
 import { NEXT, nextKey } from "../next_race.js";
 import { reviewOnceLoaded } from "../review/later.js";
+import { retryAddress } from "../review/links.js";
 import { seekRival } from "../room/queue.js";
 import { winningHand } from "./celebration.js";
 import { progressChart } from "./chart.js";
@@ -41,24 +42,18 @@ export class Result {
   #element;
   #race;
   #promised;
-  #finishTable;
 
   /**
    * @param {HTMLElement} element @param {Race} race
    * @param {string | null} promised The commitment as this page first saw it.
-   * @param {(recording: Recording) => void} finishTable
    */
-  constructor(element, race, promised, finishTable) {
+  constructor(element, race, promised) {
     this.#element = element;
     this.#race = race;
     this.#promised = promised;
-    this.#finishTable = finishTable;
     this.#coach = new Coach(race.id, () => this.#render());
     const mayFollow = () => !element.hidden && !document.querySelector("dialog[open]");
-    this.#rematch = new RematchOffer(race, mayFollow, () => {
-      this.#render();
-      fill(byId("table-offer"), this.#rematch.view(true));
-    });
+    this.#rematch = new RematchOffer(race, mayFollow, () => this.#render());
     this.#render();
     this.#useSeed();
     this.#askIfTimeIsHeld();
@@ -203,7 +198,7 @@ export class Result {
       ];
     }
     if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
-    if (seats.length === 1) return button(t("result.new_deal"), () => practise(variant));
+    if (seats.length === 1) return button(t("result.new_deal"), () => raceTheClock(variant));
     return [
       button(t("result.rematch"), () => goToRematch(id), "primary", origin !== "queue"),
       origin === "queue" && button(t("result.new_rival"), () => seekRival(variant), "", true),
@@ -226,8 +221,12 @@ export class Result {
       recording &&
         seats[number].status !== "cleared" &&
         !seats[number].ghost &&
-        h("button", { "data-key": "finish", onclick: () => this.#finishTable(recording) }, t("result.finish_table")),
-      h("button", { onclick: attempt(() => practise(variant, seed)) }, icon("restart"), t("result.play_again")),
+        h(
+          "a",
+          { class: "button", href: retryAddress(recording, recording.seat.moves.length) },
+          t("result.finish_table"),
+        ),
+      h("a", { class: "button", href: soloAddress(variant, seed ?? "") }, icon("restart"), t("result.play_again")),
       h(
         "button",
         { onclick: attempt(() => raceGhost(id, winnerOf(this.#race))) },

@@ -4,15 +4,12 @@ import { VARIANTS } from "../../engine/variants.js";
 import { reportButton } from "../../ladder/reporting.js";
 import { byPlace, doneAt, isSeatOf } from "../../net/protocol.js";
 import { me } from "../../site/player.js";
-import { exactTimeText, spanText, t } from "../../site/text.js";
+import { exactTimeText, scoreText, spanText, t } from "../../site/text.js";
 import { h } from "../../site/ui/dom.js";
 import { linkedName, seatColour, shortened } from "../names.js";
 
 /** @import { PlacedSeat } from "../../net/protocol.js" */
 /** @import { Race, Seat } from "../../net/wire.d.ts" */
-
-/** With a true minus, which is as wide as a digit. @param {number} score */
-export const scoreText = (score) => String(score).replace("-", "−");
 
 /** The protocol calls a seat unfinished even if it has won, as when its rivals resign. @param {Seat} seat @param {Seat[]} seats */
 export function statusText(seat, seats) {

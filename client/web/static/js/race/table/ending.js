@@ -63,7 +63,9 @@ export class Ending {
     return offer("stuck", t("table.no_moves"), [
       mayUndo && button(t("table.undo"), () => this.#hand.say("undo")),
       mayUndo && button(t("table.restart"), () => byId("restart-game").click()),
-      own && button(t("table.stop_here"), () => own.say("stop")),
+      own
+        ? button(t("table.stop_here"), () => own.say("stop"))
+        : button(t("result.new_deal"), () => byId("new-deal").click()),
     ]);
   }
 }

@@ -1,31 +1,23 @@
-import { Board } from "../../board/board.js";
-import { looseCard } from "../../board/card.js";
-import { canGoBack } from "../../engine/game.js";
-import { canAuto, onFoundations, percentOf } from "../../engine/table.js";
-import { VARIANTS } from "../../engine/variants.js";
+import { onFoundations, percentOf } from "../../engine/table.js";
 import { request } from "../../net/api.js";
-import { Hand } from "../../play/hand.js";
-import { playByKeyboard } from "../../play/keyboard.js";
-import { playByPointer } from "../../play/pointer.js";
-import { isMuted, sound } from "../../site/device/sound.js";
+import { sound } from "../../site/device/sound.js";
 import { thisTab } from "../../site/device/storage.js";
 import { load } from "../../site/loading.js";
-import { practise } from "../../site/navigation/to_race.js";
-import { choose } from "../../site/shell.js";
+import { raceTheClock } from "../../site/navigation/to_race.js";
 import { clockText, exactTimeText, explain, t } from "../../site/text.js";
-import { announce, attempt, closeButton, confirmed, showDialog, toast } from "../../site/ui/dialogs.js";
-import { byId, fill, h } from "../../site/ui/dom.js";
+import { announce, attempt, confirmed, toast } from "../../site/ui/dialogs.js";
+import { byId, fill } from "../../site/ui/dom.js";
+import { TableView } from "../../table/table_view.js";
 import { duelTerms } from "../kinds/duel.js";
 import { heatBars } from "../kinds/heat.js";
 import { roundTripText, showCredit } from "../result/credit.js";
-import { scoreText, statusText } from "../result/standings.js";
+import { statusText } from "../result/standings.js";
 import { doCardsMatter, LAST_MINUTE_MS, progressBar } from "./progress.js";
-import { OwnSeat } from "./seat.js";
 import { DONE, statusFor } from "./status.js";
 
 /** @import { Table } from "../../engine/table.js" */
 /** @import { Race, Rating } from "../../net/wire.d.ts" */
-/** @import { Playable } from "../../play/hand.js" */
+/** @import { OwnSeat } from "./seat.js" */
 /** @import { Notice } from "./status.js" */
 
 /** @param {string} id @param {string | number} text */
@@ -40,8 +32,9 @@ function costOfAHint({ origin, capacity, custom_seed, spectate }) {
   return origin === "room" ? "table.hint_means_solo" : "table.hint_means";
 }
 
-/** The table with its figures and controls. */
-export class PlayingView {
+/** The table of a race: its clock, the rivals, and the ways to stop. */
+export class PlayingView extends TableView {
+  #own;
   /** What has been warned of, so that it is said once. @type {string | null} */
   #warned = null;
   /** @type {import("./ending.js").Ending | null} */
@@ -53,91 +46,30 @@ export class PlayingView {
   /** By player; null while it is asked for, or if they have none. @type {Map<string, Rating | null>} */
   #ratings = new Map();
 
-  /** @param {string} variant @param {Playable} game */
+  /** @param {string} variant @param {OwnSeat} game */
   constructor(variant, game) {
-    this.hand = new Hand(new Board(byId("board"), VARIANTS[variant], true), game);
-    playByPointer(this.hand);
-    // Otherwise Chrome takes a quick drag for a fling, and spends the next tap on stopping it.
-    byId("board").addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
-    const press = (/** @type {string} */ id) => () => byId(id).offsetParent && byId(id).click();
-    const keys = {
-      KeyU: "undo",
-      KeyZ: "undo",
-      KeyR: "restart-game",
-      KeyH: "hint",
-      KeyS: "stop",
-      KeyA: "auto",
-      KeyV: "waste",
-      KeyM: "mute",
-      Slash: "keys",
-    };
-    playByKeyboard(this.hand, Object.fromEntries(Object.entries(keys).map(([code, id]) => [code, press(id)])));
+    super(variant, game);
+    this.#own = game;
     this.#wireControls();
-    this.#applySettings();
-    addEventListener("chosen", () => this.#applySettings());
     setInterval(() => this.#tick(), 100);
   }
 
-  async #applySettings() {
-    const { hand } = this;
-    const { stock, reach, safe, finish } = document.documentElement.dataset;
-    hand.board.arrange({ stock, reach });
-    if (safe !== "on" && finish !== "on") return;
-    /** @type {typeof import("../../play/autoplay.js")} */
-    const { Autoplay } = await load(import.meta.resolve("../../play/autoplay.js"));
-    hand.autoplay ??= new Autoplay(hand);
-    hand.autoplay.consider();
-  }
-
-  /** Null once the table is played on alone. */
-  get #own() {
-    return this.hand.game instanceof OwnSeat ? this.hand.game : null;
-  }
-
   render() {
-    const { game } = this.hand;
+    super.render();
     const own = this.#own;
-    this.hand.catchUp();
-    if (!game.position) return;
-    const { table } = game.position;
-    const { variant } = table;
-    setText("score", scoreText(table.score));
-    setText("moves", game.moves);
-    setText("passes", variant.maxRecycles === null ? "∞" : variant.maxRecycles - table.recycles);
-    byId("passes-figure").hidden = variant.maxRecycles === 0;
-    const canUndo = game.isPlaying && canGoBack(game.position);
-    this.#control("undo", variant.allowsUndo, canUndo);
-    this.#control("restart-game", variant.allowsUndo, canUndo);
-    this.#control("hint", own !== null && !own.race.rated, game.isPlaying);
-    this.#control("stop", own !== null, game.isPlaying);
-    this.#control("resign", own !== null && fieldOf(own.race) > 1, game.isPlaying);
-    this.#control("new-deal", own?.race.origin === "room" && own.race.capacity === 1, true);
-    this.#control("waste", variant.cardsADraw > 0, table.piles.w?.length > 0);
-    this.#control("auto", game.isPlaying && canAuto(table), true);
-    this.#control("to-result", own === null, true);
-    if (own) this.#renderProgress(own, table);
-    else fill(byId("rivals"), h("p", {}, t("table.alone")));
+    if (!own.position) return;
+    this.control("hint", !own.race.rated, own.isPlaying);
+    this.control("stop", true, own.isPlaying);
+    this.control("resign", fieldOf(own.race) > 1, own.isPlaying);
+    this.control("new-deal", own.race.origin === "room" && own.race.capacity === 1, true);
+    this.#renderProgress(own, own.position.table);
     byId("rivals").dataset.seats = String(byId("rivals").childElementCount);
     this.#tick();
   }
 
-  /** @param {string | null} move */
-  showHint(move) {
-    if (move === "auto") toast(t("table.hint_auto"));
-    else if (move) this.hand.showHint(move);
-    else toast(t(this.hand.board.variant.allowsUndo ? "table.no_hint" : "table.no_hint_no_undo"));
-  }
-
-  /** @param {string} id @param {boolean} isShown @param {boolean} isEnabled */
-  #control(id, isShown, isEnabled) {
-    byId(id).hidden = !isShown;
-    // Not `disabled`, which would drop the keyboard's focus.
-    byId(id).setAttribute("aria-disabled", String(!isEnabled));
-  }
-
   #wireControls() {
     const { hand } = this;
-    const isSolo = this.#own !== null && fieldOf(this.#own.race) === 1;
+    const isSolo = fieldOf(this.#own.race) === 1;
     /** @param {string} name @param {() => void} act */
     const ifConfirmed =
       (name, act, means = `table.${name}_means`) =>
@@ -145,47 +77,41 @@ export class PlayingView {
         if (await confirmed(t(`table.${name}_sure`), t(means), t(`table.${name}`))) act();
       };
     const actions = {
-      undo: () => hand.say("undo"),
-      auto: () => hand.say("auto"),
       "restart-game": ifConfirmed("restart", () => hand.say("restart")),
       hint: () => this.#askForHint(),
-      stop: ifConfirmed("stop", () => this.#own?.say("stop"), isSolo ? "table.stop_means_solo" : undefined),
-      resign: ifConfirmed("resign", () => this.#own?.say("resign")),
-      waste: () => hand.board.table && showWaste(hand.board.table),
-      "round-trip": () => this.#own && showCredit(this.#own),
-      mute: () => choose("sound", isMuted() ? "on" : "off"),
+      stop: ifConfirmed("stop", () => this.#own.say("stop"), isSolo ? "table.stop_means_solo" : undefined),
+      resign: ifConfirmed("resign", () => this.#own.say("resign")),
+      "round-trip": () => showCredit(this.#own),
     };
-    for (const [id, act] of Object.entries(actions)) {
-      byId(id).onclick = () => byId(id).getAttribute("aria-disabled") === "true" || act();
-    }
+    this.wire(actions);
     byId("new-deal").onclick = attempt(() => this.#dealAnew());
   }
 
   async #askForHint() {
     const own = this.#own;
-    const cost = own?.link === "connected" && costOfAHint(own.race);
+    const cost = own.link === "connected" && costOfAHint(own.race);
     if (cost && thisTab.get("hinted") !== own.race.id) {
       if (!(await confirmed(t("table.hint_sure"), t(cost), t("table.hint")))) return;
       thisTab.set("hinted", own.race.id);
     }
-    if (!own?.askForHint()) toast(t("table.hint_offline"));
+    if (!own.askForHint()) toast(t("table.hint_offline"));
   }
 
   /** The game that is left is ended, so that it doesn't wait on the home page. */
   async #dealAnew() {
     const own = this.#own;
-    if (own?.link !== "connected") return toast(explain("offline"));
+    if (own.link !== "connected") return toast(explain("offline"));
     if (own.isPlaying) {
       if (own.moves && !(await confirmed(t("table.new_deal_sure"), t("table.stop_means_solo"), t("result.new_deal"))))
         return;
       own.say("stop");
     }
-    await practise(own.race.variant);
+    await raceTheClock(own.race.variant);
   }
 
   /** @param {Race["seats"][number]} seat */
   #ratingOf({ player: { id, account } }) {
-    if (account && !this.#ratings.has(id) && this.#own?.link === "connected") {
+    if (account && !this.#ratings.has(id) && this.#own.link === "connected") {
       this.#ratings.set(id, null);
       request("GET", `/api/players/${id}`).then(
         ({ ratings }) => {
@@ -218,16 +144,15 @@ export class PlayingView {
 
   #tick() {
     const own = this.#own;
-    byId("clock-figure").hidden = byId("small-print").hidden = !own;
-    const isRunning = own?.race.status === "running";
-    if (isRunning || own?.seat.status === "cleared") this.#renderClock(own);
-    if (own) setText("round-trip-ms", roundTripText(own));
+    const isRunning = own.race.status === "running";
+    if (isRunning || own.seat.status === "cleared") this.#renderClock(own);
+    setText("round-trip-ms", roundTripText(own));
     const notice = isRunning ? statusFor(own) : null;
     this.#renderNotice(notice === DONE ? null : notice);
     if (this.hand.game.moves > 0 || !this.hand.game.isPlaying) this.#showEnding(own, notice === DONE);
   }
 
-  /** The first table comes sooner without this. @param {OwnSeat | null} own @param {boolean} isDone */
+  /** The first table comes sooner without this. @param {OwnSeat} own @param {boolean} isDone */
   #showEnding(own, isDone) {
     this.#ending?.show(own, isDone);
     this.#endingLoads ??= load(import.meta.resolve("./ending.js")).then(({ Ending }) => {
@@ -263,18 +188,4 @@ export class PlayingView {
     }
     this.#warned = notice?.name ?? null;
   }
-}
-
-/** @param {Table} table */
-function showWaste(table) {
-  const cards = table.piles.w
-    .flatMap((card) => table.faces[card] ?? [])
-    .reverse()
-    .map(looseCard);
-  const list = h(
-    "div",
-    { class: "card-list small-cards", tabindex: 0, role: "group", "aria-label": t("pile.w") },
-    cards,
-  );
-  showDialog(t("pile.w"), h("p", { class: "muted" }, t("table.waste_order")), list, closeButton());
 }

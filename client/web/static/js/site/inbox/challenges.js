@@ -27,7 +27,7 @@ const ended = new Set();
 let player = "";
 
 // A race with something at stake isn't interrupted: the bar waits for its result.
-const isPractice = () => boot.race?.origin === "room" && boot.race.capacity === 1;
+const isAlone = () => boot.is_solo || (boot.race.origin === "room" && boot.race.capacity === 1);
 const bar = h("div", { id: "challenges", role: "status" });
 document.body.append(bar);
 
@@ -57,7 +57,7 @@ export function takeChallenge(challenge, playerId, call) {
 /** @param {Challenge} challenge */
 function announce({ id, from, variant, ends_at }) {
   setTimeout(() => shown.get(id)?.status === "open" && dismiss(id), msUntil(ends_at) + OVERDUE_MS);
-  if (from.id === player || thisTab.get(`heard:${id}`) || (isAtTable() && !isPractice())) return;
+  if (from.id === player || thisTab.get(`heard:${id}`) || (isAtTable() && !isAlone())) return;
   thisTab.set(`heard:${id}`, "yes");
   sound("call");
   const text = t("challenge.from", { name: from.name });
@@ -142,7 +142,7 @@ function row({ id, from, to, variant, rated, rematch_of, status, ends_at, away }
 function draw() {
   const isWaiting = [...shown.values()].some(({ from, status }) => from.id === player && status === "open");
   keepAwake("challenge", isWaiting);
-  bar.classList.toggle("after-play", !isPractice());
+  bar.classList.toggle("after-play", !isAlone());
   fill(bar, [...shown.values()].map(row));
 }
 

@@ -32,7 +32,7 @@ const KINDS = {
 export function openInbox() {
   listen({ heard: (message) => KINDS[message.t]?.(/** @type {never} */ (message)) });
   forgetWhatHasGone();
-  showNotice(boot.notice);
+  if (!boot.is_copy) showNotice(boot.notice);
   follow("notice", showNotice);
 }
 

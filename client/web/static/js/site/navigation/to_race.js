@@ -52,9 +52,16 @@ export async function openRoom(settings, arrival) {
 /** The seed that this tab opened a room with. The server tells nobody until the end. @param {string} raceId */
 export const seedAskedFor = (raceId) => thisTab.get(`seed:${raceId}`);
 
-/** @param {string} variant @param {string | null} seed */
-export const practise = (variant, seed = null) =>
-  openRoom({ variant, seed, seats: 1, countdown_s: 0, time_limit_s: LONGEST_RACE_S }, "ready");
+/**
+ * The solo game on this deal. The fragment holds it, so the server is told nothing of a file.
+ * @param {string} variant @param {string} seed @param {string[]} moves Those that are already made.
+ */
+export const soloAddress = (variant, seed, moves = []) =>
+  `/play/${variant}#${new URLSearchParams(moves.length ? { seed, moves: moves.join(" ") } : { seed })}`;
+
+/** @param {string} variant */
+export const raceTheClock = (variant) =>
+  openRoom({ variant, seats: 1, countdown_s: 0, time_limit_s: LONGEST_RACE_S }, "ready");
 
 /** @param {string} raceId @param {number} seat */
 export async function raceGhost(raceId, seat) {

@@ -138,7 +138,7 @@ export function companyText(race) {
   if (race.tournament_name) return race.tournament_name;
   if (race.origin === "daily") return t("deal.daily");
   if (rivals.length) return t("games.against", { names: namesOf(rivals) });
-  return t(race.origin === "duel" ? "duel.title" : race.capacity === 1 ? "home.practice" : "games.empty_room");
+  return t(race.origin === "duel" ? "duel.title" : race.capacity === 1 ? "home.race_clock" : "games.empty_room");
 }
 
 /** @param {Race} race */

@@ -1,0 +1,121 @@
+import { Board } from "../board/board.js";
+import { looseCard } from "../board/card.js";
+import { canGoBack } from "../engine/game.js";
+import { canAuto } from "../engine/table.js";
+import { VARIANTS } from "../engine/variants.js";
+import { Hand } from "../play/hand.js";
+import { playByKeyboard } from "../play/keyboard.js";
+import { playByPointer } from "../play/pointer.js";
+import { keepOfflineCopy } from "../site/device/offline.js";
+import { isMuted } from "../site/device/sound.js";
+import { load } from "../site/loading.js";
+import { choose } from "../site/shell.js";
+import { scoreText, t } from "../site/text.js";
+import { closeButton, showDialog, toast } from "../site/ui/dialogs.js";
+import { byId, fill, h } from "../site/ui/dom.js";
+import { gainOf } from "./gains.js";
+
+/** @import { Table } from "../engine/table.js" */
+/** @import { Playable } from "../play/hand.js" */
+
+/** What a race's table and the solo game's share: the cards, the ways to play them, the figures and the controls. */
+export class TableView {
+  /** @param {string} variant @param {Playable} game */
+  constructor(variant, game) {
+    this.hand = new Hand(new Board(byId("board"), VARIANTS[variant], true), game);
+    playByPointer(this.hand);
+    // Otherwise Chrome takes a quick drag for a fling, and spends the next tap on stopping it.
+    byId("board").addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+    const press = (/** @type {string} */ id) => () => byId(id).offsetParent && byId(id).click();
+    const keys = {
+      KeyU: "undo",
+      KeyZ: "undo",
+      KeyY: "redo",
+      KeyR: "restart-game",
+      KeyH: "hint",
+      KeyS: "stop",
+      KeyA: "auto",
+      KeyV: "waste",
+      KeyM: "mute",
+      Slash: "keys",
+    };
+    playByKeyboard(this.hand, Object.fromEntries(Object.entries(keys).map(([code, id]) => [code, press(id)])));
+    const { hand } = this;
+    this.wire({
+      undo: () => hand.say("undo"),
+      auto: () => hand.say("auto"),
+      waste: () => hand.board.table && showWaste(hand.board.table),
+      mute: () => choose("sound", isMuted() ? "on" : "off"),
+    });
+    this.#applySettings();
+    addEventListener("chosen", () => this.#applySettings());
+  }
+
+  async #applySettings() {
+    const { hand } = this;
+    const { stock, reach, safe, finish } = document.documentElement.dataset;
+    hand.board.arrange({ stock, reach });
+    if (safe !== "on" && finish !== "on") return;
+    /** @type {typeof import("../play/autoplay.js")} */
+    const { Autoplay } = await load(import.meta.resolve("../play/autoplay.js"));
+    hand.autoplay ??= new Autoplay(hand);
+    hand.autoplay.consider();
+  }
+
+  render() {
+    const { game } = this.hand;
+    this.hand.catchUp();
+    if (!game.position) return;
+    const { table } = game.position;
+    const { variant } = table;
+    fill(byId("score"), scoreText(table.score));
+    fill(byId("moves"), game.moves);
+    fill(byId("passes"), variant.maxRecycles === null ? "∞" : variant.maxRecycles - table.recycles);
+    byId("passes-figure").hidden = variant.maxRecycles === 0;
+    const canUndo = game.isPlaying && canGoBack(game.position);
+    this.control("undo", variant.allowsUndo, canUndo);
+    this.control("restart-game", variant.allowsUndo, canUndo);
+    this.control("waste", variant.cardsADraw > 0, table.piles.w?.length > 0);
+    this.control("auto", game.isPlaying && canAuto(table), true);
+    if (game.moves > 0) keepOfflineCopy();
+  }
+
+  /** @param {string | null} move */
+  showHint(move) {
+    const { table, variant } = this.hand.board;
+    if (move === "auto") toast(t("table.hint_auto"));
+    else if (!move) toast(t(variant.allowsUndo ? "table.no_hint" : "table.no_hint_no_undo"));
+    else if (table) {
+      this.hand.showHint(move);
+      toast(gainOf(table, move));
+    }
+  }
+
+  /** @param {string} id @param {boolean} isShown @param {boolean} isEnabled */
+  control(id, isShown, isEnabled) {
+    byId(id).hidden = !isShown;
+    // Not `disabled`, which would drop the keyboard's focus.
+    byId(id).setAttribute("aria-disabled", String(!isEnabled));
+  }
+
+  /** @param {Record<string, (event: Event) => unknown>} actions By the id of a control. */
+  wire(actions) {
+    for (const [id, act] of Object.entries(actions)) {
+      byId(id).onclick = (event) => byId(id).getAttribute("aria-disabled") === "true" || act(event);
+    }
+  }
+}
+
+/** @param {Table} table */
+function showWaste(table) {
+  const cards = table.piles.w
+    .flatMap((card) => table.faces[card] ?? [])
+    .reverse()
+    .map(looseCard);
+  const list = h(
+    "div",
+    { class: "card-list small-cards", tabindex: 0, role: "group", "aria-label": t("pile.w") },
+    cards,
+  );
+  showDialog(t("pile.w"), h("p", { class: "muted" }, t("table.waste_order")), list, closeButton());
+}

@@ -1,0 +1,1 @@
+"""The statistics of games that are played in a browser alone."""
