@@ -174,9 +174,18 @@ class RunningRace:
         for seat in self._seats:
             if self._faults(seat).has_left_a_quiet_node(self._at(done_at(seat) or event.moves_count_until_ms)):
                 return False
+        if event.kind == "end" and self._awaits_a_lost_clear():
+            return False
         if not self._racing() or self._now >= until + LONGEST_WAIT_FOR_A_NODE:
             return True
         return self._now >= until and all(self._faults(seat).has_all_stored(until) for seat in event.seats)
+
+    def _awaits_a_lost_clear(self) -> bool:
+        """A close rival is waited for until they could have been back, or staying away would get them an abort."""
+        cleared = [seat for seat in self._seats if seat.status is SeatStatus.CLEARED]
+        if not cleared or self.ms_at(self._now) >= self._time_limit_ms:
+            return False
+        return any(self._may_have_lost_a_winning_move(seat, cleared, self._time_limit_ms) for seat in self._racing())
 
     def _finish(self, end_ms: int) -> Verdict:
         cut_short = self._racing()
@@ -215,8 +224,11 @@ class RunningRace:
     def _was_cut_short_in_a_fault(self, seat: SeatRecord, ahead: list[SeatRecord], end_ms: int) -> bool:
         """Whether the race ended in a fault of ours that may have kept this seat from winning."""
         lost_ms = self._ms_lost_alone(seat, end_ms) if ahead or len(self._seats) == 1 else 0
-        if lost_ms > (100 - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT:
-            return True
+        might_have_cleared = lost_ms > (100 - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT
+        return might_have_cleared or self._may_have_lost_a_winning_move(seat, ahead, end_ms)
+
+    def _may_have_lost_a_winning_move(self, seat: SeatRecord, ahead: list[SeatRecord], end_ms: int) -> bool:
+        """Whether a fault still holds moves of this seat's, which may have beaten those ahead of it."""
         needed_ms = (100 - _PERCENT_IN_DOUBT - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT
         limit, spans = self._at(self._time_limit_ms), self._faults(seat).cut_offs
         if cleared := [other for other in ahead if other.status is SeatStatus.CLEARED]:

@@ -87,15 +87,25 @@ def test_a_clear_that_is_sent_again_leaves_a_doubt_whenever_its_racer_comes_back
     assert outcome(race, 56, [("killed", 50, 55, True)]) is RaceStatus.ABORTED
 
 
-@pytest.mark.parametrize("is_back", [True, False])
-def test_of_two_clears_that_were_lost_the_first_to_be_sent_again_does_not_win(is_back):
+@pytest.mark.parametrize("back_at", [57.3, 64.8])
+def test_of_two_clears_that_were_lost_the_first_to_be_sent_again_does_not_win(back_at):
     race, quick, slow = dealt("killed", "killed")
     quick.move_to_node("sound", at(57))
     clear(quick, 57.1)
-    if is_back:
-        slow.move_to_node("sound", at(57.3))
-        clear(slow, 57.4)
-    assert outcome(race, 64.5, [("killed", 50, 65, True)]) is RaceStatus.ABORTED
+    assert outcome(race, back_at, [("killed", 50, 65, True)]) is RaceStatus.RUNNING
+    slow.move_to_node("sound", at(back_at))
+    clear(slow, back_at + 0.1)
+    assert outcome(race, 66, [("killed", 50, 65, True)]) is RaceStatus.ABORTED
+
+
+@pytest.mark.parametrize(("fault_ends", "decided_at"), [(65, 65), (LIMIT, 70)], ids=["killed", "still broken"])
+def test_a_close_rival_whose_node_stays_down_is_waited_for_and_then_loses(fault_ends, decided_at):
+    race, rival, _ = dealt("sound", "killed")
+    clear(rival, 51)
+    faults = [("killed", 50, fault_ends, True)]
+    assert outcome(race, decided_at - 0.1, faults) is RaceStatus.RUNNING
+    assert race.next_deadline() < at(decided_at + 0.5)
+    assert outcome(race, decided_at + 0.1, faults) == [1, 2]
 
 
 def trailing(cards, to):

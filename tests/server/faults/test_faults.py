@@ -79,12 +79,9 @@ async def test_a_clear_that_a_long_stall_lost_aborts_the_race_when_it_is_sent_ag
     assert other.heard[-1]["race"]["absent"] == []
 
 
-@pytest.mark.parametrize(
-    ("is_close", "comes_back", "expected"),
-    [(True, False, ("aborted", [None, None])), (True, True, ("over", [2, 1])), (False, False, ("over", [2, 1]))],
-)
-async def test_a_clear_stands_against_a_killed_node_unless_its_racer_may_have_been_first(
-    wire, own_node, is_close, comes_back, expected
+@pytest.mark.parametrize(("is_close", "comes_back"), [(True, False), (True, True), (False, False)])
+async def test_a_clear_stands_against_a_killed_node_if_no_earlier_one_is_sent_again(
+    wire, own_node, is_close, comes_back
 ):
     doomed, sound = (node.wait_until_up() for node in (own_node().launch(), own_node().launch()))
     race_id, victim, other = await wire.race(doomed, sound, seed=SEED)
@@ -93,7 +90,7 @@ async def test_a_clear_stands_against_a_killed_node_unless_its_racer_may_have_be
     await clear(other)
     if comes_back:
         await wire.seat(sound, race_id, victim.who)
-    assert await result(other) == expected
+    assert await result(other) == ("over", [2, 1])
 
 
 @pytest.mark.parametrize(("pause_s", "expected"), [(0, ("aborted", [None, None])), (3, ("over", [2, 1]))])
