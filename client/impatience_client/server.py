@@ -116,7 +116,7 @@ class Conversation:
 
 class Server:
     silence_s: float = 10
-    """How long a socket goes between pings, and how long it waits for a pong or a handshake."""
+    """How long a socket waits for a pong or a handshake. It pings twice as often."""
 
     def __init__(self, url: str, token: str | None, patience_s: float) -> None:
         url = url.strip().rstrip("/")
@@ -221,7 +221,7 @@ class Server:
                     proxy=None if self._is_local else True,
                     close_timeout=1,
                     open_timeout=self.silence_s,
-                    ping_interval=self.silence_s,
+                    ping_interval=self.silence_s / 2,
                     ping_timeout=self.silence_s,
                 ) as socket:
                     conversation = Conversation(socket, backoff)

@@ -23,6 +23,8 @@ SHORTEST_FAULT: Final = timedelta(seconds=1)
 """A node that has said nothing for this long can't store."""
 TIME_TO_RECONNECT: Final = timedelta(seconds=5)
 """A fault that cost racers their connections lasts this much longer, for those who haven't yet come back."""
+TIME_TO_GO_ELSEWHERE: Final = timedelta(seconds=20)
+"""Enough to give up on a silent node, to try it once more, and to reach one that works."""
 
 
 class Fault(Struct, frozen=True, array_like=True):

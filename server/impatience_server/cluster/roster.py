@@ -7,7 +7,7 @@ from ..base.database import Connection, Pool
 from ..base.migration_files import latest_version
 from ..base.steps import Moment, Steps
 from .lineage import Lineage
-from .outages import FAULTS_KEPT, SHORTEST, TIME_TO_RECONNECT, Fault
+from .outages import FAULTS_KEPT, SHORTEST, TIME_TO_GO_ELSEWHERE, TIME_TO_RECONNECT, Fault
 from .witness import Beat
 
 BURIAL: Final = Moment[[Connection, list[str]], None]()
@@ -43,10 +43,12 @@ before AS (
 )"""
 _CHECK_IN: Final = f"WITH {_CHECK_IN_STEPS.format(lock='FOR UPDATE')} SELECT"
 _ENROL: Final = "INSERT INTO nodes (id, seen_at, has_worker, schema) VALUES ($1, $2, $3, $4)"
-# A node's seeks and audiences go with it, by cascade.
-_BURY: Final = """
+# A node's seeks and audiences go with it, by cascade. One that fell silent may not have closed its sockets.
+_BURY: Final = f"""
 WITH dead AS (DELETE FROM nodes WHERE id = ANY($1) OR seen_at < $2 RETURNING id, seen_at)
-INSERT INTO node_faults SELECT id, seen_at, $3, true FROM dead RETURNING node_id
+INSERT INTO node_faults SELECT id, seen_at, greatest(
+    $3::timestamptz, CASE WHEN id <> ALL($1) THEN seen_at + interval '{TIME_TO_GO_ELSEWHERE.total_seconds()} s' END
+), true FROM dead RETURNING node_id
 """
 _END_LAST_FAULT_AT: Final = """
 UPDATE node_faults SET ended = $2

@@ -11,12 +11,10 @@ from typing import Final
 
 from impatience_engine import SeatStatus
 
-from ..cluster.outages import SHORTEST, SHORTEST_FAULT, Fault, ServiceRecord, put_off
+from ..cluster.outages import SHORTEST, SHORTEST_FAULT, TIME_TO_GO_ELSEWHERE, Fault, ServiceRecord, put_off
 from .seat import SeatRecord
 
 _TIME_TO_RESEND: Final = timedelta(seconds=1)
-_TIME_TO_GO_ELSEWHERE: Final = timedelta(seconds=20)
-"""Enough to give up on a silent node, to try it once more, and to reach one that works."""
 
 
 class SeatFaults:
@@ -40,7 +38,7 @@ class SeatFaults:
     def _suffered_on(self, node_id: str, left_at: datetime | None) -> list[Fault]:
         suffered = []
         for fault in self._service.faults_by(self._now, node_id):
-            ended = min(fault.ended, put_off(fault.began + _TIME_TO_GO_ELSEWHERE, self._outages, fault.began))
+            ended = min(fault.ended, put_off(fault.began + TIME_TO_GO_ELSEWHERE, self._outages, fault.began))
             if left_at is None or left_at > ended:
                 suffered.append(Fault(fault.began, ended, fault.is_lossy))
             elif left_at > fault.began:

@@ -91,6 +91,8 @@ async def test_a_clear_stands_against_a_killed_node_if_no_earlier_one_is_sent_ag
     if comes_back:
         await wire.seat(sound, race_id, victim.who)
     assert await result(other) == ("over", [2, 1])
+    if is_close and not comes_back:
+        assert await sound.sql("SELECT FROM node_faults, races WHERE began + interval '20 s' <= ended_at")
 
 
 @pytest.mark.parametrize(("pause_s", "expected"), [(0, ("aborted", [None, None])), (3, ("over", [2, 1]))])
