@@ -59,7 +59,8 @@ async def test_a_move_is_neither_answered_nor_shown_until_it_is_committed(wire, 
 async def test_deadlines_outlive_the_node_that_set_them(wire, own_node):
     node = own_node().start()
     guest = await wire.guest(node)
-    race_id = await wire.room(node, guest, seats=1, countdown_s=1, time_limit_s=1)
+    # A time limit that came before the racer could have been back would call the race off.
+    race_id = await wire.room(node, guest, seats=1, countdown_s=1, time_limit_s=6)
     racer = await wire.seat(node, race_id, guest)
     await racer.send("ready")
     await racer.until("state")
