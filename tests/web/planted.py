@@ -64,3 +64,15 @@ def win_of(variant):
 
 
 SEED, WIN = win_of("klondike-1")
+
+
+def dead_end(variant):
+    """A seed, and a short way to a table with no hint left."""
+    for seed in map(str, range(1000)):
+        game, moves = Game(variant, seed), []
+        while (move := game.hint()) and len(moves) < 30:
+            game.play(move)
+            moves.append(move)
+        if not move:
+            return seed, moves
+    raise AssertionError("no deal ends so soon")

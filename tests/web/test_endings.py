@@ -6,10 +6,10 @@ import time
 import pytest
 from playwright.async_api import expect
 
-from impatience_engine import Game
 from tests.rig.browser import NARROW, PHONE
 from tests.rig.wire import eventually
 
+from .planted import dead_end
 from .steps import sit_down
 
 
@@ -17,18 +17,6 @@ async def check(person, name):
     assert await person.misfits() == []
     if folder := os.environ.get("SCREENSHOTS"):
         await person.page.screenshot(path=f"{folder}/ending-{name}.png")
-
-
-def dead_end(variant):
-    """A seed, and a short way to a table with no hint left."""
-    for seed in map(str, range(1000)):
-        game, moves = Game(variant, seed), []
-        while (move := game.hint()) and len(moves) < 30:
-            game.play(move)
-            moves.append(move)
-        if not move:
-            return seed, moves
-    raise AssertionError("no deal ends so soon")
 
 
 async def test_a_stuck_player_is_told_stops_races_again_and_gets_the_result(chromium, wire, node):

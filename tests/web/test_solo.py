@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from urllib.parse import urlencode
 
 import pytest
 from playwright.async_api import expect
@@ -14,7 +15,7 @@ from tests.rig.house import WITH_A_WORKER
 from tests.rig.solo_seeds import SEEDS
 from tests.rig.wire import eventually
 
-from .planted import after
+from .planted import after, dead_end
 
 NO_NETWORK = "ERR_|WebSocket connection to|status of 503|FetchEvent"
 SEED, WIN = winning_game("klondike-1")
@@ -96,6 +97,37 @@ async def test_a_game_is_won_offline_the_next_day_and_reaches_a_second_device(ch
     await second.visit("/play/klondike-1")
     await second.press("Statistics")
     await has_figures(second, tally | {"Best time": time})
+
+
+async def test_leaving_makes_the_copy_and_a_silent_server_shows_it_with_the_latest_login_and_settings(
+    chromium, wire, own_node
+):
+    chromium.excuse(NO_NETWORK)
+    node = own_node().start()
+    who, person = await wire.account(node), await chromium.person(node, PHONE)
+    person.url = f"http://localhost:{node.port}"
+    await person.become(who)
+    await person.visit("/")
+    await eventually(lambda: person.page.evaluate("navigator.serviceWorker.controller !== null"))
+    [worker] = person.page.context.service_workers
+    await person.page.goto("about:blank")
+    accounts_copy = await eventually(lambda: worker.evaluate("wholeCopy()"))
+    assert who["id"] in accounts_copy
+
+    await person.become(await wire.guest(node))
+    await person.visit("/about")
+    await eventually(lambda: worker.evaluate("async (old) => !(await caches.has(old))", accounts_copy))
+    await person.press("Settings")
+    await person.page.locator("input[name=deck][value=four]").check()
+    node.kill()
+    held = []
+    async with await asyncio.start_server(lambda _, writer: held.append(writer), "127.0.0.1", node.port):
+        await person.visit("/play/backbone")
+        await person.is_at_table()
+        for writer in held:
+            writer.close()
+    await expect(person.page.locator("html")).to_have_attribute("data-deck", "four")
+    assert who["name"] not in await person.page.content()
 
 
 async def test_undo_redo_restart_a_second_tab_and_a_result_whose_answer_is_lost(chromium, wire, node):
@@ -192,6 +224,16 @@ async def test_a_past_daily_deal_is_played_and_a_coming_one_stays_secret(chromiu
     await person.shows(Game("vegas", "day 2"))
 
 
+async def test_a_player_with_no_move_left_is_told_and_offered_a_new_deal(chromium, node):
+    person, (seed, moves) = await chromium.person(node), dead_end("klondike-3")
+    await person.visit(f"/play/klondike-3#{urlencode({'seed': seed, 'moves': ' '.join(moves)})}")
+    await person.sees("No move is left")
+    await person.page.locator("#ending").get_by_role("button", name="New deal").click()
+    await person.press("Deal")
+    await expect(person.page.locator("#ending")).to_be_empty()
+    assert not await saved(person, "unsent")
+
+
 async def test_the_coach_leads_back_to_the_last_position_that_could_be_won(chromium, own_node):
     node = own_node(**WITH_A_WORKER).start()
     seed, _ = winning_game("vegas")
@@ -207,7 +249,7 @@ async def test_the_coach_leads_back_to_the_last_position_that_could_be_won(chrom
     await person.sees("Yes, this game can still be won.")
 
 
-@pytest.mark.parametrize("variant", ["klondike-3", "backbone", "freecell"])
+@pytest.mark.parametrize("variant", {variant.family: name for name, variant in VARIANTS.items()}.values())
 async def test_a_lesson_is_won_by_tapping_what_it_marks_and_leaves_the_game_alone(chromium, node, variant):
     person = await chromium.person(node, SMALL_PHONE, locale="ru-RU")
     await person.visit(f"/play/{variant}")

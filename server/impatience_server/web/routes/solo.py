@@ -23,6 +23,7 @@ routes = Routes("solo")
 @routes.get("/api/me/solo")
 async def show_solo_statistics(node: Node, caller: Player) -> SoloStatistics:
     """Get the statistics of the caller's solo games."""
+    node.throttle.admit_act(caller.id)
     return await solo_statistics(node.pool, caller.id)
 
 

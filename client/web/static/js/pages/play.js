@@ -15,6 +15,8 @@ import { SoloView } from "../solo/view.js";
 
 document.body.dataset.view = "table";
 byId("table").hidden = false;
+// A reload loses nothing here, so the page follows a login or an upgrade as others do.
+byId("table").toggleAttribute("data-saved");
 byId("small-print").hidden = true;
 const view = new SoloView(SoloGame.saved(boot.variant) ?? nextDeal(boot.variant));
 view.game.save();
@@ -32,8 +34,8 @@ async function followAddress() {
   const { isPlaying, saved } = view.game;
   // Another try from a position of the same deal loses nothing worth a question.
   const isUnderWay = isPlaying && saved.moves > 0 && (view.game.counts || saved.seed !== seed);
-  if (!isUnderWay || (await confirmed(t("solo.replace_sure"), t("solo.replace_means"), t("solo.replace"))))
-    view.begin(game);
+  const means = `${t("solo.replace_means")} ${view.game.counts ? t("solo.leaving") : ""}`;
+  if (!isUnderWay || (await confirmed(t("solo.replace_sure"), means, t("solo.replace")))) view.begin(game);
 }
 
 followAddress();

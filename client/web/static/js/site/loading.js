@@ -15,7 +15,7 @@ const PATIENCE_MS = 15_000;
 const REFUSALS = 8;
 const BETWEEN_RELOADS_MS = 30_000;
 /** A race, a replay, a dialog (which may show a secret only once), or a press that is unanswered. */
-const UNDER_WAY = ":is(#room, #countdown, #table, #transport):not([hidden]), dialog[open], [aria-busy]";
+const UNDER_WAY = ":is(#room, #countdown, #table, #transport):not([hidden], [data-saved]), dialog[open], [aria-busy]";
 
 /** @type {Map<string, Promise<any>>} */
 const modules = new Map();

@@ -12,8 +12,9 @@ let sending = Promise.resolve(false);
 
 /** @param {SoloResult} result */
 export function record(result) {
-  const others = allUnsent().filter((each) => each.result.id !== result.id);
-  keep("unsent", [...others, { account: me?.account ? me.id : null, result }]);
+  const unsent = allUnsent();
+  if (unsent.some((each) => each.result.id === result.id)) return;
+  keep("unsent", [...unsent, { account: me?.account ? me.id : null, result }]);
   sendResults();
 }
 

@@ -2,6 +2,7 @@
 
 import { VARIANTS } from "../engine/variants.js";
 import { celebrate } from "../race/result/celebration.js";
+import { levelClearingIn } from "../race/room/bot_level.js";
 import { sound } from "../site/device/sound.js";
 import { raceABot } from "../site/navigation/to_race.js";
 import { me } from "../site/player.js";
@@ -15,8 +16,6 @@ import { keep, recall, unsentResults } from "./saved.js";
 
 /** Long enough to see the last cards land, and the court fly. */
 const LINGER_MS = 1200;
-/** Each bot is offered to those who take at least so long over a move. */
-const PACES_MS = { easy: 2600, medium: 1600, hard: 0 };
 
 /** @param {[label: string, value: string | number][]} pairs */
 const figures = (pairs) =>
@@ -94,7 +93,7 @@ export async function showWin(game) {
 
 /** @param {HTMLElement} offer @param {SoloGame} game */
 function offerABot(offer, { variant, saved }) {
-  const [level] = Object.entries(PACES_MS).find(([, ms]) => saved.ms / saved.moves >= ms) ?? ["easy"];
+  const level = levelClearingIn(saved.ms, variant);
   keep("bot offered", true);
   offer.hidden = false;
   fill(

@@ -26,8 +26,12 @@ export function levelLike(races, playerId, variant) {
     .slice(0, GAMES)
     .map(({ status, time_ms }) => (status === "cleared" ? (time_ms ?? 0) : Number.MAX_VALUE))
     .sort((one, other) => one - other);
-  if (times.length === 0) return null;
+  return times.length ? levelClearingIn(times[Math.floor((times.length - 1) / 2)], variant) : null;
+}
+
+/** @param {number} ms @param {string} variant */
+export function levelClearingIn(ms, variant) {
   const mediumMs = 1000 * VARIANTS[variant].cards * (MEDIUM_PACE[variant] ?? USUAL_MEDIUM_PACE);
-  const share = times[Math.floor((times.length - 1) / 2)] / mediumMs;
+  const share = ms / mediumMs;
   return share < HARD_BELOW ? "hard" : share > EASY_ABOVE ? "easy" : "medium";
 }
