@@ -121,6 +121,7 @@ async def test_games_left_behind_take_one_banner_and_can_all_be_ended(chromium, 
     chromium.excuse("status of 429")
     node = own_node(IMPATIENCE_RATE_LIMITS="on").start()
     await node.sql("UPDATE nodes SET has_worker = true")
+    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('klondike-1', 'fair', 'next')")
     who = await wire.guest(node)
     for settings in [{"seats": 1}] * 3 + [{"bots": ["easy"]}] * 14:
         racer = await wire.seat(node, await wire.room(node, who, deal="any", **settings), who)
