@@ -40,7 +40,7 @@ FIXED_PARTS: Final = {
     "path": ["all.css"], "match": ["1"], "case": ["1"], "memo": ["1"], "invitation": ["1"],
     "seek": ["22"], "challenge": ["22"], "key": ["22"], "token": ["22"],
 }  # fmt: skip
-MADE_PARTS: Final = ("race", "tournament", "series", "player", "version")
+MADE_PARTS: Final = ("race", "tournament", "series", "player", "position", "version")
 """The parts of paths that the run fills in from what it has made."""
 SOCKETS: Final = (
     "/ws/lobby", "/ws/topics", "/ws/race/{race}", "/ws/watch/{race}", "/ws/tournament/{tournament}/updates",

@@ -155,6 +155,14 @@ class _Run:
             await racers[0].play(_DRAWS[: limits.MAX_MOVES_A_LISTED_GAME])
             await _stop(racers)
 
+    async def longest_position(self, host: dict[str, str]) -> str:
+        for moves in (_UNDOS, _DRAWS):
+            for path in ("/api/solo/hint", "/api/solo/outlook"):
+                async with self.measuring(f"POST {path}", "5,000 moves"):
+                    line = moves[: limits.MAX_POSITION_MOVES]
+                    answer = await self.post(path, host, variant="klondike-1", seed="1", moves=line)
+        return str(answer["id"])
+
     async def hints(self, host: dict[str, str]) -> None:
         played = [*scripts(9, 150), *((name, "1", []) for name in VARIANTS)]
         for variant, seed, moves in played:
@@ -280,6 +288,7 @@ async def measure(stage: Stage, shown: int) -> bool:
                 "tournament": [small, event.id],
                 "series": [(await run.post(f"/api/tournaments/{small}/copy", host))["series"]],
                 "player": [rival["id"], host["id"]],
+                "position": [await run.longest_position(host)],
                 "version": [assets().version],
             }
             await run.topics(host, made)

@@ -92,6 +92,11 @@ async def tour_accounts(call, node):
     call("deleteMe", leaver, {})
     call("changePreferences", owner, {"chosen": {"theme": "dark"}})
     call("showPreferences", owner)
+    figures = dict.fromkeys(("time_ms", "moves", "score", "hints", "undos"), 1)
+    call("addSoloResults", owner, {"games": [{"id": "a", "variant": "vegas", "won": True} | figures]})
+    call("showSoloStatistics", owner)
+    for name in ("giveSoloHint", "askForOutlook"):
+        call(name, owner, {"variant": "vegas", "seed": "x", "moves": ["draw"]})
     bot = call("addOwnBot", owner, {"name": "Robot"})
     call("addBotToken", owner, player=bot["id"])
     call("block", owner, player=guest["id"])

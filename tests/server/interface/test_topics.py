@@ -39,7 +39,9 @@ async def test_every_topic_gives_what_its_route_does_in_either_encoding(wire, no
         "my_follows": "/api/me/follows",
         "my_duels": "/api/duels",
     }
+    outlook = await wire.post(node, "/api/solo/outlook", me, variant="vegas", seed="x", moves=[])
     others = {
+        f"outlook:{outlook['id']}": lambda followed: followed == outlook,
         "today": lambda today: today == {"day": day},
         f"leaders:{event_id}": lambda leaders: leaders == {"board": None},
         "me": lambda player: player["name"] == me["name"],

@@ -101,7 +101,7 @@ async function showFile(file) {
   }
 }
 
-/** In the tab's history, so that a reload or the way back from practice finds it. @param {Replay} replay */
+/** In the tab's history, so that a reload or the way back from the solo game finds it. @param {Replay} replay */
 function keep(replay) {
   try {
     history.replaceState({ replay }, "", "/replay?opened");
