@@ -138,7 +138,7 @@ async def test_games_left_behind_take_one_banner_and_can_all_be_ended(chromium, 
     await expect(person.page.locator(".games li")).to_have_count(17)
     await look(person, "games")
     await person.assert_accessible()
-    await person.press("Завершить тренировки и гонки с ботами")
+    await person.press("Завершить гонки на время и с ботами")
     await look(person, "end-all")
     await person.press("Завершить")
     await person.sees("Неоконченных игр нет")

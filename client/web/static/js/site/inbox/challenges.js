@@ -27,7 +27,7 @@ const ended = new Set();
 let player = "";
 
 // A race with something at stake isn't interrupted: the bar waits for its result.
-const isAlone = () => boot.is_solo || (boot.race.origin === "room" && boot.race.capacity === 1);
+const isAlone = () => boot.is_solo || (boot.race?.origin === "room" && boot.race.capacity === 1);
 const bar = h("div", { id: "challenges", role: "status" });
 document.body.append(bar);
 
