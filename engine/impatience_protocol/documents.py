@@ -109,6 +109,10 @@ class MatchFacts(Struct, frozen=True):
     """The series' score before this race, by seat."""
     may_sit_out: bool = False
     """Whether a player who isn't ready yet can drop the pairing at no cost."""
+    deal: int | None = None
+    """In a league, the number of the match's deal, from 1."""
+    result: str | None = None
+    """For a league's run, the race that places it against the rival's, once both are done."""
 
 
 class Race(Struct, frozen=True, kw_only=True):
@@ -139,7 +143,7 @@ class Race(Struct, frozen=True, kw_only=True):
     capacity: int
     countdown_s: int
     origin: str
-    """`room`, `ghost`, `queue`, `challenge`, `daily`, `duel` or `tournament`."""
+    """`room`, `ghost`, `queue`, `challenge`, `daily`, `duel`, `tournament` or `league`."""
     tournament: str | None
     absent: list[str]
     """The players who caused it to be aborted."""

@@ -13,7 +13,7 @@ from .documents import Race
 from .duels import Duel
 from .ladder import OwnMemo
 from .people import Challenge
-from .tournaments import HeatBoard
+from .tournaments import HeatBoard, OpenMatch
 
 MAX_FRAME_BYTES: Final = 4096
 
@@ -269,7 +269,8 @@ class Briefing(Message, frozen=True, kw_only=True):
     """None after a race that was simply played. Otherwise `absent`, `missed_round`, `round_replayed`, `rival_absent`,
     `rival_withdrew`, `dropped` (the rival sat out), `void`, `awarded`, `awarded_to_rival`, `replayed`, `unpaired` or
     `reseeded` (an earlier result was corrected), `place_changed`, `reopened` (a finished event is running again),
-    `removed`, `not_checked_in`, `paused`, `cancelled`, or before the start `rescheduled` or `edited`.
+    `removed`, `not_checked_in`, `paused`, `cancelled`, or before the start `rescheduled` or `edited`. In a league
+    also `won`, `lost` or `tied` (the `race`), `missed_window`, and `spoiled` (a deal is replaced after a fault).
     """
     rival: str | None = None
     next: str
@@ -302,6 +303,15 @@ class RaceEnded(Message, frozen=True, tag="race_ended"):
     race: Race
 
 
+class MatchNews(Message, frozen=True, tag="match_news"):
+    """The player has a league's match to play."""
+
+    id: str
+    reason: str
+    """`opened`, `nearly_due`, `extended`, or `new_deal` after a fault or a tie."""
+    match: OpenMatch
+
+
 class Dismissed(Message, frozen=True):
     """The messages of the inbox that have these ids were read, here or elsewhere, or have expired."""
 
@@ -332,6 +342,7 @@ ToSeeker: TypeAlias = (
     | Matched
     | DuelsEnded
     | RaceEnded
+    | MatchNews
     | ChallengeNews
     | Announced
     | Memo

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta, Struct
 
@@ -10,6 +10,8 @@ from impatience_engine.race import MAX_TIME_LIMIT_S, SeatStatus
 from impatience_engine.tournaments import Standing, Traits
 
 from .documents import DEFAULT_DEAL, Player
+
+MAX_WINDOW_S: Final = 31 * 24 * 3600
 
 
 class TournamentStatus(StrEnum):
@@ -53,6 +55,8 @@ class Terms(Struct, frozen=True, kw_only=True):
     then: Cut | None = None
     repeat: str | None = None
     time_zone: str = "UTC"
+    window_s: Annotated[int, Meta(ge=1, le=MAX_WINDOW_S)] | None = None
+    """Makes it a league: each match stays open this long, and each of its players races it alone."""
 
 
 class Summary(Terms, frozen=True, kw_only=True):
@@ -150,6 +154,31 @@ class Match(Struct, frozen=True, kw_only=True):
     live_race: str | None
     winner_to: str | None
     run: Run | None = None
+    due_at: datetime | None = None
+    """In a league, when its window closes. An outage or a pause puts that off."""
+    played: list[str] = []
+    """In a league, those who have played their side."""
+
+
+class OpenMatch(Struct, frozen=True, kw_only=True):
+    """A league's match, as one of its players sees it."""
+
+    tournament: str
+    name: str
+    variant: str
+    paused: bool
+    match: str
+    rival: Player
+    due_at: datetime
+    best_of: int
+    deal: int | None
+    """The number of the deal that they are to race next, from 1. None once they have played their side."""
+    race: str | None
+    """Their race on that deal, if they have asked for it."""
+
+
+class OpenMatches(Struct, frozen=True):
+    matches: list[OpenMatch]
 
 
 class LogEntry(Struct, frozen=True, omit_defaults=True):
@@ -198,6 +227,10 @@ class Seeds(Struct, frozen=True):
 
 class Award(Struct, frozen=True):
     winner: str
+
+
+class Extension(Struct, frozen=True):
+    due_at: Annotated[datetime, Meta(tz=True)]
 
 
 class Pause(Struct, frozen=True):

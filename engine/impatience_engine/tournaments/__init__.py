@@ -2,7 +2,7 @@
 
 from .attendance import close, drop_pairing, join, set_paused, turned_up, withdraw
 from .corrections import CannotCorrect, Dependent, award, replay
-from .event import BadField, Event, Heat, Match, MatchStatus, Outcome, Rules, Section
+from .event import BadField, Event, Heat, Leg, Match, MatchStatus, Outcome, Rules, Section
 from .formats import FORMATS, Format, Traits
 from .heats import replay_heat, run_ended, run_missed
 from .outlook import Next, Outlook, stage_of
@@ -10,6 +10,7 @@ from .pairing import PairingField, pair_by_points
 from .progress import add_round, advance, is_played_out, pairing_wanted, start
 from .races import MAX_TIE_REPLAYS, no_show, race_dealt, race_ended, race_started, race_void, take_back_calls
 from .ranking import Standing, standings
+from .windows import add_legs, keep_open_until, next_leg, open_window, played, run_called_off, run_finished, run_spoiled
 
 __all__ = [
     "FORMATS",
@@ -20,6 +21,7 @@ __all__ = [
     "Event",
     "Format",
     "Heat",
+    "Leg",
     "Match",
     "MatchStatus",
     "Next",
@@ -30,6 +32,7 @@ __all__ = [
     "Section",
     "Standing",
     "Traits",
+    "add_legs",
     "add_round",
     "advance",
     "award",
@@ -37,17 +40,24 @@ __all__ = [
     "drop_pairing",
     "is_played_out",
     "join",
+    "keep_open_until",
+    "next_leg",
     "no_show",
+    "open_window",
     "pair_by_points",
     "pairing_wanted",
+    "played",
     "race_dealt",
     "race_ended",
     "race_started",
     "race_void",
     "replay",
     "replay_heat",
+    "run_called_off",
     "run_ended",
+    "run_finished",
     "run_missed",
+    "run_spoiled",
     "set_paused",
     "stage_of",
     "standings",

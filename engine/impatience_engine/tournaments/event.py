@@ -44,6 +44,23 @@ class Rules(Struct, omit_defaults=True):
     time_limit_ms: int = 0
 
 
+class Leg(Struct):
+    """One deal of a league's match, and each player's run of it."""
+
+    runs: list[str | None] = field(default_factory=lambda: [None, None])
+    done: list[bool] = field(default_factory=lambda: [False, False])
+
+
+class Window(Struct, omit_defaults=True):
+    """The time in which a league's match can be played. Its times are on the event's clock."""
+
+    due_s: float
+    counted_until_s: float  # `due_s` allows for the pauses and outages before this
+    is_paused: bool = False
+    is_reminded: bool = False
+    legs: list[Leg] = []  # the deals that are yet to be decided, in order
+
+
 class Match(Struct, omit_defaults=True):
     id: int  # its index in Event.matches
     section: Section = Section.MAIN
@@ -70,6 +87,17 @@ class Match(Struct, omit_defaults=True):
     run: SeatResult | None = None
     place: int | None = None
     points: int = 0
+    window: Window | None = None  # in a league, once the match has opened
+
+    @property
+    def legs(self) -> list[Leg]:
+        return self.window.legs if self.window else []
+
+    @property
+    def runs_under_way(self) -> list[str]:
+        return [
+            run for leg in self.legs for run, is_done in zip(leg.runs, leg.done, strict=True) if run and not is_done
+        ]
 
     @property
     def runner(self) -> str:
@@ -82,7 +110,7 @@ class Match(Struct, omit_defaults=True):
 
     @property
     def has_begun(self) -> bool:
-        return self.is_dealt or self.races_counted > 0
+        return self.is_dealt or self.races_counted > 0 or any(any(leg.done) for leg in self.legs)
 
     @property
     def may_be_dropped(self) -> bool:

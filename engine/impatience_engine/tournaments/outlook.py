@@ -46,7 +46,7 @@ class Outlook:
         self._event = event
         self._withdrawn, self._paused = set(event.withdrawn), set(event.paused)
         # The last to be written wins, and that is a match under way, or else the earliest.
-        by_urgency = sorted(event.unfinished(), key=lambda match: (bool(match.races), -match.id))
+        by_urgency = sorted(event.unfinished(), key=lambda match: (bool(match.races or match.window), -match.id))
         self._matches = {player: match for match in by_urgency for player in match.players if player}
 
     def match_of(self, player: str) -> Match | None:

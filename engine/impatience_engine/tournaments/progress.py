@@ -68,7 +68,7 @@ def _due(unfinished: list[Match]) -> list[Match]:
     for match in sorted(unfinished, key=lambda match: (match.live_race is None, match.status is MatchStatus.PENDING)):
         if match.feeders_left:
             continue
-        if match.live_race is None and engaged.isdisjoint(match.players):
+        if match.live_race is None and match.window is None and engaged.isdisjoint(match.players):
             due.append(match)
         engaged.update(filter(None, match.players))
     return due

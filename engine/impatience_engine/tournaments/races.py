@@ -62,7 +62,7 @@ def take_back_calls(event: Event, match_ids: list[int]) -> None:
     for match_id in match_ids:
         match = event.matches[match_id]
         match.live_race = None
-        if not match.has_begun:
+        if not (match.has_begun or match.window):
             match.status = MatchStatus.PENDING
 
 

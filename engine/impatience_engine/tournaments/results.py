@@ -38,7 +38,7 @@ def reopen(event: Event, match: Match) -> None:
     was_over = match.status is MatchStatus.OVER
     match.status, match.winner, match.outcome, match.live_race = MatchStatus.PENDING, None, None, None
     match.wins, match.tied_races, match.is_walkover = [0, 0], 0, False
-    match.is_dealt, match.idle_races = False, 0
+    match.is_dealt, match.idle_races, match.window = False, 0, None
     if not was_over:
         return
     for later, slot in event.onward(match):

@@ -29,6 +29,8 @@ class Code(Enum):
     """A guest can't race rated, nor can a person with a bot, or anyone with a player who seeks unrated."""
     BAD_START = "bad_start", 400
     """`starts_at` is past, too far ahead, or missing from a tournament that repeats."""
+    BAD_DUE_TIME = "bad_due_time", 400
+    """`due_at` is no later than the match's own, or is too far ahead."""
     BAD_PASSWORD = "bad_password", 400
     """The new password is too short or too long."""
     WRONG_PASSWORD = "wrong_password", 401
@@ -107,6 +109,10 @@ class Code(Enum):
     """The new terms would shut out some who have entered."""
     NOT_RUNNING = "not_running", 409
     """The tournament's state or settings rule this out."""
+    MATCH_NOT_OPEN = "match_not_open", 409
+    """The match's window hasn't opened, or has closed."""
+    ALREADY_PLAYED = "already_played", 409
+    """You have played your side of the match."""
     DEPENDED_ON = "depended_on", 409
     """A race that depends on this result has been dealt."""
     CANNOT_CORRECT = "cannot_correct", 409

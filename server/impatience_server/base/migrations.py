@@ -165,7 +165,12 @@ def refuse_newer(subject: str, version: int) -> None:
 
 
 async def _must_wait(database: Pool | Connection, migration: Migration) -> bool:
-    return migration.awaits_older_nodes and bool(await database.fetchval(_HAS_OLDER_NODES, migration.version))
+    return migration.awaits_older_nodes and await has_older_nodes(database, migration.version)
+
+
+async def has_older_nodes(database: Pool | Connection, version: int) -> bool:
+    """Whether a node is serving whose release lacks this migration."""
+    return bool(await database.fetchval(_HAS_OLDER_NODES, version))
 
 
 async def _apply(connection: Connection, migration: Migration, done: int) -> None:

@@ -14,12 +14,11 @@ from ..base.errors import Code, Refusal
 from ..base.limits import MAX_WAITING_DUELS, RUN_LIFE
 from ..players.accounts import lock_player
 from ..players.reach import is_blocked
+from ..races.apart import add_rival
 from ..races.creation import new_race
-from ..races.ghosts import ghost_steps
 from ..races.kinds import Origin
 from ..races.race import RaceRecord
 from ..races.rows import insert_race, read_moves, read_race
-from ..races.seat import Ghost
 from ..races.secrecy import Seal
 from ..ratings.boards import mean_ratings
 from ..ratings.model import Skill
@@ -81,12 +80,11 @@ async def ask_for_duel(
         await insert_race(connection, race)
         await connection.execute(_START, race.id, player.id, variant.name, is_rated, now, now + RUN_LIFE)
     else:
-        # Its deal isn't the pool's, and so mustn't go back there if the race is called off.
-        race = new_race(Origin.DUEL, variant, now, [player], rated=is_rated, deal="any", capacity=2)
+        race = new_race(Origin.DUEL, variant, now, [player], rated=is_rated, capacity=2)
         source = await read_race(connection, run["run_id"])
         [packed] = (await read_moves(connection, source.seats)).values()
         with charging:
-            await _add_ghost(race, source, packed, run["held_up_ms"])
+            await add_rival(race, source, packed, run["held_up_ms"])
         await insert_race(connection, race)
         await connection.execute(_TAKE, source.id, race.id, player.id, now)
     return race
@@ -101,11 +99,3 @@ def _refuse_too_many(own: list[asyncpg.Record], is_run: bool) -> None:
         else f"you are answering {MAX_WAITING_DUELS} runs: finish one of those races"
     )
     raise Refusal(Code.TOO_MANY_DUELS, advice, limit=MAX_WAITING_DUELS)
-
-
-async def _add_ghost(race: RaceRecord, run: RaceRecord, packed: bytes, held_up_ms: int | None) -> None:
-    [recorded] = run.seats
-    race.seed, race.grade, race.time_limit_s = run.seed, run.grade, run.time_limit_s
-    steps = await ghost_steps(run, packed)
-    ghost = Ghost(recorded.id, recorded.status, recorded.done_ms or 0, steps, is_rival=True, held_up_ms=held_up_ms)
-    race.add_ghost(recorded.player, ghost).hints = recorded.hints

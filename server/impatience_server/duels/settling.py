@@ -47,7 +47,7 @@ async def _end_run(connection: Connection, run: RaceRecord) -> None:
     elif run.status is RaceStatus.ABORTED:
         await _close(connection, run.id, "void")
     else:
-        await connection.execute(_OFFER_NEW, run.id, run.running.peak_held_up_since_ms(run.seats[0]))
+        await connection.execute(_OFFER_NEW, run.id, run.seats[0].held_up_ms)
 
 
 async def _end_answer(connection: Connection, answer: RaceRecord) -> None:

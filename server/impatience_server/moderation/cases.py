@@ -83,9 +83,10 @@ async def open_case_on_result(
 
 
 async def races_held_by(connection: Connection, case_id: int) -> list[str]:
-    """A flag on a duel's run also holds the race that answers it, which is the one that is rated."""
+    """A flag on a run that is played apart also holds the race that places it, which is the one that is rated."""
     row = await connection.fetchrow(
-        "SELECT race_id, answer_id FROM cases LEFT JOIN duels ON run_id = race_id WHERE id = $1 AND holds_result",
+        """SELECT race_id, coalesce(answer_id, (SELECT billing->>'result' FROM races WHERE races.id = race_id))
+           FROM cases LEFT JOIN duels ON run_id = race_id WHERE id = $1 AND holds_result""",
         case_id,
     )
     return [race_id for race_id in (row or ()) if race_id]

@@ -69,11 +69,17 @@ class Players:
         return Player(*row[1:]) if row else None
 
     async def expire_guests(self) -> None:
-        """Deletes unused tokens, and their guests too unless a race, a tournament, a case or the log names them."""
+        """Deletes unused tokens, and their guests too unless a race, a tournament, a case or the log names them.
+
+        A league's players and its maker keep theirs until it is over.
+        """
         await self._pool.execute(
             """WITH expired AS (
                    DELETE FROM tokens WHERE hash IN (
-                       SELECT hash FROM tokens WHERE used_at < now() - $1::interval LIMIT 5000 FOR UPDATE SKIP LOCKED
+                       SELECT hash FROM tokens WHERE used_at < now() - $1::interval AND player_id NOT IN (
+                           SELECT unnest(organiser_id || array(SELECT player_id FROM entrants WHERE tournament_id = id))
+                           FROM tournaments WHERE status <> 'over' AND terms->>'window_s' IS NOT NULL
+                       ) LIMIT 5000 FOR UPDATE SKIP LOCKED
                    ) RETURNING player_id
                )
                DELETE FROM players USING expired

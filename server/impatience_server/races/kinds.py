@@ -16,6 +16,7 @@ class Origin(StrEnum):
     TOURNAMENT = "tournament"
     DAILY = "daily"
     DUEL = "duel"
+    LEAGUE = "league"
 
 
 class Board(Enum):
@@ -66,6 +67,7 @@ KINDS: Final = {
     Origin.DUEL: Kind(
         is_single_attempt=True, is_at_stake=True, is_played_apart=True, has_own_deal=False, board=Board.FASTEST_IF_ALONE
     ),
+    Origin.LEAGUE: Kind(is_single_attempt=True, is_at_stake=True, is_played_apart=True),
 }
 
 

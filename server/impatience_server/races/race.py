@@ -226,7 +226,7 @@ class RaceRecord(Struct, kw_only=True):
         A rated race that has begun goes on instead, with the withdrawn players resigning, or a loss could be dodged.
         So does a race with a barred seat, which resigns in any race.
         """
-        if self.status is RaceStatus.RUNNING and (self.rated or self._barred()):
+        if self.status is RaceStatus.RUNNING and ((self.rated and not self.is_solo) or self._barred()):
             for seat in self.seats:
                 if seat.player.id in withdrawn and seat.done_ms is None:
                     self._end_play(seat, SeatStatus.RESIGNED)
@@ -276,6 +276,8 @@ class RaceRecord(Struct, kw_only=True):
             if verdict.is_aborted:
                 self.abort(verdict.absent)
             else:
+                if self.kind.is_played_apart and self.is_solo:
+                    self.seats[0].held_up_ms = self.running.peak_held_up_since_ms(self.seats[0])
                 self._end(RaceStatus.OVER)
 
     def next_deadline(self) -> datetime | None:
@@ -338,7 +340,7 @@ class RaceRecord(Struct, kw_only=True):
     def _has_been_given_up_on(self) -> bool:
         """Whether a matched player has gone away, and so would lose by a deal that came now."""
         is_gone = any(seat.away_since and self.now >= seat.away_since + AWAY_SEAT_LIFE for seat in self.seats)
-        return is_gone and not (self.kind.is_room or self.tournament_id)
+        return is_gone and (self.kind.is_played_apart or not (self.kind.is_room or self.tournament_id))
 
     def _is_too_late_to_get_ready(self) -> bool:
         """Whether the time to get ready has run out.

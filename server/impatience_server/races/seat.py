@@ -72,6 +72,8 @@ class SeatRecord(Struct, kw_only=True):
     """The number of the last move that a hint was given for."""
     undos: int = 0
     done_ms: int | None = None
+    held_up_ms: int | None = None
+    """For a finished run that is played apart, what `Ghost.held_up_ms` will be."""
     place: int | None = None
     rating: int | None = None
     rating_change: int | None = None

@@ -14,15 +14,17 @@ class Seal(StrEnum):
     DAY = "day"
     ROUND = "round"
     DUEL = "duel"
+    MATCH = "match"
 
     @property
     def hides_figures(self) -> bool:
         """Whether even how the race went is for its own players alone."""
-        return self is Seal.DUEL
+        return self in (Seal.DUEL, Seal.MATCH)
 
     @property
     def ending(self) -> str:
-        return "its UTC day is over" if self is Seal.DAY else f"the {self} is over"
+        special = {Seal.DAY: "its UTC day is over", Seal.MATCH: "both players have raced it, or their match is over"}
+        return special.get(self, f"the {self} is over")
 
 
 _HIDING_FIGURES: Final = ", ".join(f"'{seal}'" for seal in Seal if seal.hides_figures)

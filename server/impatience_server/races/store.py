@@ -28,6 +28,7 @@ from .dealing import supply_deal
 from .ending import finish_race
 from .feeds import Feeds
 from .house import require_free_bots
+from .kinds import kind_where
 from .race import RaceRecord
 from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_former_nodes, save_race
 from .seat import SeatRecord
@@ -39,6 +40,7 @@ _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
 _LOCK_IF_FREE = """
 SELECT set_config('lock_timeout', '200ms', true) FROM races WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED
 """
+_IS_PLAYED_APART = kind_where(lambda kind: kind.is_played_apart)
 _WAIT_BRIEFLY = "SET LOCAL lock_timeout = '500ms'"
 _SET_ASIDE_FOR_S = 3
 """A transaction has only so long. The races that are left after this are marked, and each then aborts by itself."""
@@ -160,6 +162,14 @@ class Races:
             """DELETE FROM races WHERE id IN (
                    SELECT id FROM races WHERE started_at IS NULL AND tournament_id IS NULL
                    AND ended_at < now() - $1::interval LIMIT 5000 FOR UPDATE SKIP LOCKED)""",
+            UNPLAYED_RACE_LIFE,
+        )
+        # A tournament lists the races that it called, but not the runs that a league's players asked for.
+        await self._pool.execute(
+            f"""DELETE FROM races WHERE id IN (
+                    SELECT id FROM races WHERE started_at IS NULL AND seal IS NULL AND {_IS_PLAYED_APART}
+                    AND tournament_id = ANY(array(SELECT id FROM tournaments WHERE status = 'running'))
+                    AND ended_at < now() - $1::interval LIMIT 5000 FOR UPDATE SKIP LOCKED)""",
             UNPLAYED_RACE_LIFE,
         )
 

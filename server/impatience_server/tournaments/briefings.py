@@ -15,6 +15,7 @@ from impatience_protocol.messages import Briefing
 from impatience_protocol.tournaments import TournamentStatus
 
 from ..base.database import Pool
+from ..base.limits import LEAGUE_NEWS_LIFE
 from ..base.slices import paced
 from ..messaging.inbox import Entry, Kind, Letter, read_entries, send_each
 from .change import TournamentChange
@@ -38,6 +39,8 @@ async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int
 
 
 BRIEFING: Final = Kind("briefing", _describe, kept_for=timedelta(days=1), most=10)
+LEAGUE_BRIEFING: Final = Kind("league_briefing", _describe, kept_for=LEAGUE_NEWS_LIFE)
+"""A league's players may come only once in a window."""
 
 _STILL_OPEN: Final = """
 SELECT entry.id, name, terms->>'starts_at', (terms->'check_in')::boolean AND NOT checked_in
@@ -113,7 +116,11 @@ async def write_briefings(change: TournamentChange) -> None:
         elif event and outlook and player in event.tallies:
             briefing = _with_what_follows(briefing, change, outlook, player, match)
         letters.append(Letter(player, body=briefing))
-    await send_each(change.connection, BRIEFING, letters)
+    await send_each(change.connection, _kind_for(change), letters)
+
+
+def _kind_for(change: TournamentChange) -> Kind:
+    return LEAGUE_BRIEFING if change.tournament.terms.window_s else BRIEFING
 
 
 async def _places(change: TournamentChange, outlook: Outlook | None, told: Iterable[str]) -> dict[str, int | None]:
@@ -137,7 +144,7 @@ async def _outdated(change: TournamentChange, places: dict[str, int | None]) -> 
     if change.tournament.status is not TournamentStatus.OVER:
         return dict.fromkeys(entrants, _Happening("reopened"))
     told = {}
-    async for entry in paced(await read_entries(change.connection, entrants, change.now, [BRIEFING])):
+    async for entry in paced(await read_entries(change.connection, entrants, change.now, [_kind_for(change)])):
         if (briefing := msgspec.json.decode(entry.body, type=Briefing)).tournament == change.tournament.id:
             told[entry.player_id] = briefing.place
     return {player: _Happening("place_changed") for player, place in told.items() if place != places[player]}
@@ -172,7 +179,7 @@ def _reason(event: Event | None, match: Match, player: str) -> str | None:
     if match.outcome is Outcome.FORFEIT and match.winner == player:
         return "rival_withdrew" if match.opponent(player) in event.withdrawn else "rival_absent"
     if match.outcome in (Outcome.FORFEIT, Outcome.NO_SHOW) and player not in event.withdrawn:
-        return "absent" if match.opponent(player) else "missed_round"
+        return "missed_window" if match.window else "absent" if match.opponent(player) else "missed_round"
     return None
 
 

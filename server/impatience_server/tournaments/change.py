@@ -25,6 +25,9 @@ class TournamentChange:
         self.now = now
         self.awaited_races = self.live_races()
         """The races that were live when the transaction began, less those whose results it has taken."""
+        self.sealed_runs = self.runs_in_open_matches()
+        """As they were when the transaction began."""
+        self.results_of_runs: dict[str, str] = {}
         self.awaits_busy_players = False
         self.changed_races: list[str] = []
         """Those that were changed all at once, and must be announced after the commit."""
@@ -54,7 +57,12 @@ class TournamentChange:
     def live_races(self) -> dict[str, int]:
         """The races whose results are awaited, with their matches."""
         matches = self.tournament.event.unfinished() if self.tournament.event else []
-        return {match.live_race: match.id for match in matches if match.live_race}
+        return {race: match.id for match in matches for race in (match.live_race, *match.runs_under_way) if race}
+
+    def runs_in_open_matches(self) -> dict[str, Match]:
+        """A league's runs whose deals are yet to be decided, with their matches."""
+        matches = self.tournament.event.unfinished() if self.tournament.event else []
+        return {run: match for match in matches for leg in match.legs for run in leg.runs if run}
 
     def overridden_races(self) -> list[str]:
         """The races whose results were awaited until this change, such as those of a corrected match."""
@@ -77,13 +85,17 @@ class TournamentChange:
         if race.status is RaceStatus.OVER:
             best_peak = max(seat.peak for seat in race.seats)
             engine.race_ended(self.event, match_id, winners[0] if len(winners) == 1 else None, best_peak)
+            # Neither player need have been there to see it.
+            for seat in race.seats if race.kind.is_played_apart else ():
+                reason = "tied" if len(winners) > 1 else "won" if seat.place == 1 else "lost"
+                self.reasons[seat.player.id] = (reason, self.event.matches[match_id])
         elif race.absent:
             if race.started_at:
                 engine.race_dealt(self.event, match_id)
             engine.no_show(self.event, match_id, race.absent)
         else:
             engine.race_void(self.event, match_id)
-            self.explain("void", self.event.matches[match_id])
+            self.explain("spoiled" if race.kind.is_played_apart else "void", self.event.matches[match_id])
 
     def explain(self, reason: str, match: Match) -> None:
         self.reasons |= dict.fromkeys(filter(None, match.players), (reason, match))
@@ -168,7 +180,7 @@ class TournamentChange:
         tournament.status, tournament.cancelled, tournament.ended_at = TournamentStatus.OVER, True, self.now
         for match in tournament.event.unfinished() if tournament.event else ():
             if match.status is MatchStatus.RUNNING:
-                match.status, match.live_race = MatchStatus.PENDING, None
+                match.status, match.live_race, match.window = MatchStatus.PENDING, None, None
         await self.log(act)
 
     async def touch_event(self) -> None:

@@ -1,6 +1,7 @@
 """Making a tournament: from an organiser's terms, as a copy, or as the bracket of a cut."""
 
 from datetime import datetime
+from typing import Final
 
 import msgspec
 
@@ -10,7 +11,10 @@ from ..base.database import Connection
 from ..base.errors import Code, Refusal
 from ..base.ids import new_id
 from ..base.limits import MAX_OPEN_TOURNAMENTS
+from ..base.migrations import has_older_nodes
 from ..cluster.deadlines import AT_ONCE
+
+_FIRST_SCHEMA_WITH_LEAGUES: Final = 130
 
 
 async def insert_tournament(
@@ -25,6 +29,7 @@ async def insert_tournament(
     repeats_from: datetime | None = None,
 ) -> str:
     """Returns its id."""
+    await require_nodes_for(connection, terms)
     tournament_id = new_id()
     await connection.execute(
         f"""WITH made AS (
@@ -44,6 +49,12 @@ async def insert_tournament(
         (repeats_from or terms.starts_at) if terms.repeat else None,
     )
     return tournament_id
+
+
+async def require_nodes_for(connection: Connection, terms: Terms) -> None:
+    """A node from before leagues would call a league's players at once, and forfeit them all."""
+    if terms.window_s and await has_older_nodes(connection, _FIRST_SCHEMA_WITH_LEAGUES):
+        raise Refusal(Code.NOT_RUNNING, "leagues can be made once the server's upgrade has finished")
 
 
 async def check_open_tournament_limit(connection: Connection, organiser_id: str) -> None:

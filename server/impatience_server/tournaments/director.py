@@ -32,6 +32,8 @@ from .briefings import write_briefings
 from .change import TournamentChange
 from .creation import check_open_tournament_limit, insert_tournament
 from .documents.screens import store_snapshot
+from .leagues.runs import take_league_run, unseal_spent_runs
+from .leagues.windows import advance_windows, next_window_times, open_matches
 from .record import read_tournament, save_tournament
 from .running.breaks import after_breaks
 from .running.calls import billing_of, callable_matches, next_call_at, note_busy_players
@@ -98,6 +100,7 @@ class Director:
             yield change
             await repeat_if_due(change, self._is_capped)
             await advance_heat(change)
+            await advance_windows(change)
             await note_busy_players(change)
             field = _pair_if_small(change)
             withdrawn = change.tournament.event.withdrawn if change.tournament.event else []
@@ -105,6 +108,7 @@ class Director:
             for race in aborted:
                 change.take_set_aside(race)
             await unseal_past_heat(change)
+            await unseal_spent_runs(change)
             called = await call_players(connection, await _create_due_races(change))
             await make_cut(change)
             await write_briefings(change)
@@ -159,11 +163,14 @@ async def _catch_up(change: TournamentChange) -> None:
     for race in sorted(ended, key=lambda race: race.ended_at or change.now):
         if race.heat:
             await take_run(change, race)
+        elif race.is_solo:
+            take_league_run(change, race)
         else:
             change.take_result(race)
     await withdraw_the_barred(change)
     await release_if_abandoned(change)
     await change.start_or_expire_if_due()
+    await advance_windows(change)
     await note_busy_players(change)
     _advance_event(change)
 
@@ -195,7 +202,11 @@ def _pair_if_small(change: TournamentChange) -> PairingField | None:
 
 
 async def _create_due_races(change: TournamentChange) -> list[RaceRecord]:
-    if not (due := await callable_matches(change, await after_breaks(change, _advance_event(change)))):
+    due = await after_breaks(change, _advance_event(change))
+    if change.tournament.terms.window_s:
+        await open_matches(change, due)
+        return []
+    if not (due := await callable_matches(change, due)):
         return []
     connection, tournament = change.connection, change.tournament
     players = await read_players(connection, [player for match in due for player in match.players if player])
@@ -222,7 +233,7 @@ async def _set_deadline(change: TournamentChange, is_pairing: bool) -> datetime 
         return None
     times = [tournament.expires_at, tournament.closes_at, None if tournament.started_at else tournament.starts_at]
     times.append(change.now + _PAIR_AGAIN_AFTER if is_pairing else None)
-    times += [next_call_at(change), next_look_at(change)]
+    times += [next_call_at(change), next_look_at(change), *next_window_times(change)]
     times += [each.until for each in tournament.breaks]
     due_at = min(each for each in times if each and each > change.now)
     await change.connection.execute("INSERT INTO tournament_deadlines VALUES ($1, $2)", tournament.id, due_at)

@@ -11,13 +11,13 @@ import asyncpg
 import msgspec
 from msgspec import Struct
 
-from impatience_engine.tournaments import FORMATS, Event, Format
+from impatience_engine.tournaments import FORMATS, Event, Format, Match, MatchStatus
 from impatience_engine.variants import VARIANTS
 from impatience_protocol.tournaments import Break, Terms, TournamentStatus
 
 from ..base.database import Connection, Pool
 from ..base.ids import no_such
-from ..base.limits import CHECK_IN_WINDOW, TOURNAMENT_LIFE
+from ..base.limits import CHECK_IN_WINDOW, LEAGUE_LIFE, TOURNAMENT_LIFE
 from ..cluster.outages import SHORTEST, Outage, put_off
 from .storage import EVENT_COLUMNS, EventCopy
 
@@ -35,6 +35,7 @@ featured_match::text AS featured,
 previous_id, next_id, repeats_from, breaks, has_roster OR entry_code IS NOT NULL AS needs_code,
 stages.series_id, stages.founding_id, founder_id, team"""
 STAGES: Final = "tournaments JOIN stages USING (id)"
+IS_LEAGUE: Final = "terms->>'window_s' IS NOT NULL"
 
 
 class TournamentRecord(Struct, kw_only=True):
@@ -115,8 +116,23 @@ class TournamentRecord(Struct, kw_only=True):
 
     @property
     def expires_at(self) -> datetime:
-        """When it is cancelled, if nobody has started it or it has been left paused."""
+        """When it is cancelled, if nobody has started it or it has been left paused. Until then it can be corrected."""
+        if self.terms.window_s and self.started_at:
+            return self.ended_at + TOURNAMENT_LIFE if self.ended_at else self.started_at + LEAGUE_LIFE
         return (self.started_at or self.starts_at or self.created_at) + TOURNAMENT_LIFE
+
+    def due_at(self, match: Match) -> datetime:
+        """When the window of a league's match closes. Time that an outage took is given back."""
+        assert self.started_at
+        assert match.window
+        due_at, since = (
+            self.started_at + timedelta(seconds=s) for s in (match.window.due_s, match.window.counted_until_s)
+        )
+        return put_off(due_at, self.outages if match.status is MatchStatus.RUNNING else (), since)
+
+    def clock_s_at(self, moment: datetime) -> float:
+        assert self.started_at
+        return (moment - self.started_at).total_seconds()
 
     def takes_late_entries(self, now: datetime) -> bool:
         has_time_left = self.closes_at is None or now < self.closes_at

@@ -52,6 +52,10 @@ def settle_terms(asked: Terms, now: datetime, kept_start: datetime | None = None
     spectate = read_choice("spectate", asked.spectate, SPECTATING)
     if asked.rated and spectate != "sealed":
         raise Refusal(Code.MALFORMED, "a rated tournament is sealed, since cards that are shown can be passed on")
+    if asked.window_s and not traits.takes_window:
+        raise Refusal(Code.MALFORMED, f"{event_format.noun} takes no window_s, since its players race at the same time")
+    if asked.window_s and spectate != "sealed":
+        raise Refusal(Code.MALFORMED, "a league is sealed, since a run that is shown gives its deal away to the rival")
     return replace(
         asked,
         name=clean_name(asked.name, MAX_TITLE_LENGTH),

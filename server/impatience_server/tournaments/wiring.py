@@ -3,6 +3,7 @@ from typing import Final
 from ..base.database import Connection
 from ..base.steps import Holding, rows
 from ..cluster.deadlines import Deadlines
+from ..cluster.lineage import SETBACK
 from ..cluster.wiring import Core
 from ..messaging.delivery import Delivery
 from ..messaging.topics import Topics
@@ -14,6 +15,7 @@ from .director import Director
 from .documents.public import Documents
 from .documents.screens import forget_shown_snapshots
 from .entering.invitations import forget_invitations
+from .leagues.runs import withdraw_league_deals
 from .organising.co_organisers import stop_co_organising
 from .running.results import queue_result
 
@@ -48,6 +50,7 @@ def wire(core: Core, races: Races, delivery: Delivery, topics: Topics) -> tuple[
     core.tidy(director.delete_unplayed, lambda: forget_shown_snapshots(core.pool, core.clock.now()))
     core.heartbeat.on_fault.append(documents.forget)
     core.steps.add(ENDING, queue_result)
+    core.steps.add(SETBACK, withdraw_league_deals)
     core.steps.add(BAN, _stop_organising, bar_entrants)
     core.steps.add(UNBAN, readmit_entrants)
     core.steps.holdings += [

@@ -16,7 +16,7 @@ from impatience_protocol.messages import Leaders, Notice
 from impatience_protocol.people import Follows, Stamp, Today
 from impatience_protocol.screens import Screen
 from impatience_protocol.solo import Outlook
-from impatience_protocol.tournaments import Tournament, Tournaments
+from impatience_protocol.tournaments import OpenMatches, Tournament, Tournaments
 
 from ..base.errors import Code, Refusal
 from ..base.ids import no_such, read_id
@@ -38,6 +38,7 @@ from ..ratings.leaderboards import leaderboard
 from ..spectating.tv import programme
 from ..tournaments.documents.public import TOURNAMENT_STAMPS, list_tournaments, own_tournaments
 from ..tournaments.documents.screens import read_screen
+from ..tournaments.leagues.listings import OPEN_MATCH_STAMPS, open_matches_of
 from ..tournaments.series.seasons import read_series
 
 _LEADERS: Final = 5
@@ -245,6 +246,12 @@ async def my_duels(node: Node, player_id: str) -> Duels:
 async def my_tournaments(node: Node, player_id: str) -> Tournaments:
     """The player's tournaments, in `mine`. The other lists are empty."""
     return await own_tournaments(node.pool, player_id)
+
+
+@_topic("my_matches", "own", stamps=OPEN_MATCH_STAMPS, stamps_every_s=2)
+async def my_matches(node: Node, player_id: str) -> OpenMatches:
+    """The player's open matches in leagues."""
+    return OpenMatches((await open_matches_of(node.pool, [player_id]))[player_id])
 
 
 @_topic("my_activity", "own", stamps=WELCOME_STAMPS, stamps_every_s=10)

@@ -1,5 +1,7 @@
 """The description names every route, and a real node keeps to it."""
 
+from datetime import UTC, datetime, timedelta
+
 import hypothesis
 import pytest
 import schemathesis
@@ -223,6 +225,19 @@ def tour_tournaments(call, organiser, guest):
             assert call("exportTournament", tournament=running, table=table, kind=kind)
 
 
+def tour_leagues(call, organiser, guest):
+    league = call("organise", organiser, {"name": "League", "format": "single", "variant": "vegas", "window_s": 600})[
+        "id"
+    ]
+    for who in (organiser, guest):
+        call("enter", who, {}, tournament=league)
+    match = call("startTournament", organiser, tournament=league)["matches"][0]["id"]
+    due_at = (datetime.now(UTC) + timedelta(days=1)).isoformat()
+    call("extendMatch", organiser, {"due_at": due_at}, tournament=league, match=match)
+    call("playMatch", guest, tournament=league, match=match)
+    assert call("listOwnMatches", guest)["matches"]
+
+
 def tour_keys(call, maker):
     terms = {"variant": "vegas", "spectate": "commentated"}
     race = call("openRoom", maker, terms)["id"]
@@ -246,6 +261,7 @@ async def test_a_node_keeps_to_its_description(own_node, wire, not_near_midnight
     await tour_races(call, wire, node, owner, guest)
     await tour_rivals(call, wire, node)
     tour_tournaments(call, owner, guest)
+    tour_leagues(call, owner, guest)
     tour_keys(call, owner)
     assert call.made.keys() == set(DESCRIBED.values())
     for name in call.made:

@@ -2,6 +2,7 @@
 
 import itertools
 import uuid
+from datetime import UTC, datetime, timedelta
 
 from impatience_server.web.app import ROUTES
 from impatience_server.web.routes import api_operations
@@ -88,13 +89,25 @@ RULES = {
     f"POST {EVENT}/sit-out": (OWNER, "running event", {}),
     f"POST {EVENT}/matches/{{match}}/award": (OWNER, "running event", "about"),
     f"POST {EVENT}/matches/{{match}}/replay": (OWNER, "running event", {}),
+    f"POST {EVENT}/matches/{{match}}/play": (OWNER, "league", {}),
+    f"POST {EVENT}/matches/{{match}}/extend": (OWNER, "league", "later"),
 }
 # Who may read these paths, by what their ids stand for.
 READERS = {
     (ANYONE, None): ["/api/lobby", "/api/seeks", "/api/players", "/api/notice", "/api/daily/{variant}"],
     (PLAYERS, None): [
         f"/api/{part}"
-        for part in ("me", "me/export", "me/follows", "me/preferences", "me/races", "me/solo", "duels", "challenges")
+        for part in (
+            "me",
+            "me/export",
+            "me/follows",
+            "me/preferences",
+            "me/races",
+            "me/solo",
+            "me/matches",
+            "duels",
+            "challenges",
+        )
     ],
     (OWNER, "case"): [f"/api/moderation{part}" for part in ("", "/log", "/bans", "/activity", "/players/{player}")],
     (OWNER, "keys of races"): [f"{RACE}/keys"],
@@ -147,13 +160,14 @@ async def set_scene(wire, node, scene, owner, bystander):
             await racer.until("end")
         return {"race": race_id}
     if scene:
+        terms = {"format": "single", "window_s": 600} if scene == "league" else {"format": "arena"}
         event = await wire.post(
-            node, "/api/tournaments", owner, name="Cup", format="arena", variant="vegas", seeding="organiser"
+            node, "/api/tournaments", owner, name="Cup", variant="vegas", seeding="organiser", **terms
         )
         for who, act in [
             (owner, "entrants"),
             (bystander, "entrants"),
-            *[(owner, "start")] * (scene == "running event"),
+            *[(owner, "start")] * (scene in ("running event", "league")),
         ]:
             await wire.post(node, f"/api/tournaments/{event['id']}/{act}", who)
         if scene == "roster":
@@ -187,6 +201,7 @@ async def test_each_is_open_to_exactly_those_who_may(wire, own_node, not_near_mi
                 "login": {"name": callers["owner"]["name"], "password": PASSWORD},
                 "new name": {"name": uuid.uuid4().hex, "password": PASSWORD},
                 "challenge": {"player": bystander["id"], "variant": "vegas"},
+                "later": {"due_at": (datetime.now(UTC) + timedelta(days=1)).isoformat()},
                 "about": {"player": bystander["id"], "winner": bystander["id"]},
             }
             if body == "recovery":

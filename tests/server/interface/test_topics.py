@@ -37,6 +37,7 @@ async def test_every_topic_gives_what_its_route_does_in_either_encoding(wire, no
         f"series:{series}": f"/api/series/{series}",
         "my_races": "/api/me/races",
         "my_follows": "/api/me/follows",
+        "my_matches": "/api/me/matches",
         "my_duels": "/api/duels",
     }
     outlook = await wire.post(node, "/api/solo/outlook", me, variant="vegas", seed="x", moves=[])

@@ -19,6 +19,7 @@ class Arena(Format):
         min_entrants=0,
         takes_duration=True,
         has_rounds=False,
+        takes_window=False,
         uses_seeding=False,
         allows_late_entry=True,
         allows_sitting_out=True,

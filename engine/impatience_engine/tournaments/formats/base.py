@@ -33,6 +33,8 @@ class Traits(Struct, frozen=True, kw_only=True):
     # Each round is a heat: everyone races one deal at once, in a match of one player. It has no series and no ratings.
     has_heats: bool = False
     """In each round everyone races one deal."""
+    takes_window: bool = True
+    """With the term `window_s`, it is a league."""
     uses_seeding: bool = True
     allows_late_entry: bool = False
     # A player may ask not to be paired for a while. One who misses a match is sat out automatically.

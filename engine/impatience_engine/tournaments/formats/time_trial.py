@@ -12,7 +12,9 @@ USUAL_ROUNDS: Final = 3
 
 class TimeTrial(Format):
     name = "time_trial"
-    traits = Traits(takes_rounds=True, max_rounds=20, has_heats=True, uses_seeding=False, tie_break="time")
+    traits = Traits(
+        takes_rounds=True, max_rounds=20, has_heats=True, takes_window=False, uses_seeding=False, tie_break="time"
+    )
 
     @property
     def noun(self) -> str:

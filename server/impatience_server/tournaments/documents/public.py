@@ -177,7 +177,7 @@ async def _describe(pool: Pool, tournament_id: str, draft: _Draft) -> Tournament
         breaks=awaited_breaks(tournament),
         booked=booked,
         standings=placed(event, checked_in.keys()) if event else [Standing(each, 1) for each in field],
-        matches=await _matches(event, draft) if event else [],
+        matches=await _matches(tournament, event, draft) if event else [],
         log=log,
         board=board_of(event, runners, players) if event and runners else None,
     )
@@ -201,18 +201,22 @@ def placed(event: Event, not_removed: Container[str]) -> list[Standing]:
     return [replace(row, place=bisect_left(places, row.place) + 1) for row in kept] + removed
 
 
-async def _matches(event: Event, draft: _Draft) -> list[Match]:
-    """Only the matches that have changed are described again, except in a bracket, where they refer to each other."""
+async def _matches(tournament: TournamentRecord, event: Event, draft: _Draft) -> list[Match]:
+    """Only the matches that have changed are described again, except in a bracket, where they refer to each other.
+
+    So are a league's open ones, whose windows an outage prolongs.
+    """
     count, changed = len(event.matches), draft.copy.take_changed_matches()
+    changed += [match.id for match in event.unfinished() if match.window]
     draft.matches[count:] = []
     draft.matches += [None] * (count - len(draft.matches))
     async for match_id in paced(range(count) if engine.FORMATS[event.rules.format].traits.is_bracket else changed):
         match = event.matches[match_id]
-        draft.matches[match_id] = None if match.is_hidden else _match(event, match)
+        draft.matches[match_id] = None if match.is_hidden else _match(tournament, event, match)
     return list(filter(None, draft.matches))
 
 
-def _match(event: Event, match: engine.Match) -> Match:
+def _match(tournament: TournamentRecord, event: Event, match: engine.Match) -> Match:
     winner_to = event.next_shown(match)
     return Match(
         id=str(match.id),
@@ -227,4 +231,6 @@ def _match(event: Event, match: engine.Match) -> Match:
         live_race=match.live_race,
         winner_to=None if winner_to is None else str(winner_to),
         run=Run(*match.run, match.place, match.points) if match.run else None,
+        due_at=tournament.due_at(match) if match.window else None,
+        played=engine.played(match),
     )

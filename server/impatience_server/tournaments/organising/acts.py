@@ -87,13 +87,13 @@ async def pause(change: TournamentChange, is_paused: bool) -> None:
 
 async def feature(change: TournamentChange, typed_match: str | None) -> None:
     """It decides nothing, and so is the one act that isn't logged."""
-    match_id = None if typed_match is None else _read_match(change, typed_match)
+    match_id = None if typed_match is None else read_match(change, typed_match)
     change.tournament.featured = None if match_id is None else str(match_id)
     statement = "UPDATE tournaments SET featured_match = $2 WHERE id = $1"
     await change.connection.execute(statement, change.tournament.id, match_id)
 
 
-def _read_match(change: TournamentChange, typed: str) -> int:
+def read_match(change: TournamentChange, typed: str) -> int:
     event, match_id = change.event, read_number(typed, "match")
     if match_id >= len(event.matches) or event.matches[match_id].is_hidden:
         raise no_such("match", typed)
@@ -102,7 +102,7 @@ def _read_match(change: TournamentChange, typed: str) -> int:
 
 async def correct(change: TournamentChange, typed_match: str, winner: str | None) -> None:
     """Award a match, or with no winner, have it played again."""
-    event, match_id = change.event, _read_match(change, typed_match)
+    event, match_id = change.event, read_match(change, typed_match)
     if change.now >= change.tournament.expires_at:
         raise Refusal(Code.CANNOT_CORRECT, "this tournament is too old to be corrected")
     await change.note_deals(list(change.live_races()))

@@ -15,6 +15,7 @@ from ...base.limits import MAX_TITLE_LENGTH, TOURNAMENT_LIFE
 from ...players.names import clean_name
 from ..briefings import tell_of_new_terms
 from ..change import TournamentChange
+from ..creation import require_nodes_for
 from ..terms import clean_entry_code, clean_text, settle_terms
 from .acts import log_act
 
@@ -98,6 +99,7 @@ async def _change_rules(change: TournamentChange, asked: dict[str, Any]) -> None
     if (terms.starts_at or tournament.created_at) + TOURNAMENT_LIFE <= change.now:
         raise Refusal(Code.BAD_START, f"a tournament made over {TOURNAMENT_LIFE.days} days ago needs a start time")
     await _refuse_if_entrants_dont_fit(change, terms)
+    await require_nodes_for(connection, terms)
     if (terms.starts_at, terms.repeat) != (old.starts_at, old.repeat):
         tournament.repeats_from = terms.starts_at if terms.repeat else None
         await connection.execute(

@@ -29,7 +29,9 @@ def _name_of(language: Language, seat: Seat) -> str:
 def race_preview(language: Language, race: Race, is_result_held: bool) -> Preview:
     t = language.translate
     if KINDS[Origin(race.origin)].is_played_apart and race.seed is None:
-        return Preview(f"{t('duel.title')} · {t(f'variant.{race.variant}')}", t("preview.duel"))
+        return Preview(
+            f"{race.tournament_name or t('duel.title')} · {t(f'variant.{race.variant}')}", t(f"preview.{race.origin}")
+        )
     names = [
         t("preview.ghost", name=_name_of(language, seat)) if seat.ghost else _name_of(language, seat)
         for seat in race.seats

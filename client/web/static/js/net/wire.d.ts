@@ -30,6 +30,7 @@ export interface Amendment {
   then?: Cut | null;
   repeat?: string | null;
   time_zone?: string;
+  window_s?: number | null;
   entry_code?: string | null;
 }
 
@@ -79,6 +80,7 @@ export interface AnyOfTheTerms {
   then: Cut | null;
   repeat: string | null;
   time_zone: string;
+  window_s: number | null;
   entry_code: string | null;
 }
 
@@ -336,6 +338,10 @@ export interface Error {
   topic?: string;
 }
 
+export interface Extension {
+  due_at: string;
+}
+
 export interface Feature {
   match?: string | null;
 }
@@ -533,6 +539,8 @@ export interface Match {
   live_race: string | null;
   winner_to: string | null;
   run: Run | null;
+  due_at: string | null;
+  played: string[];
 }
 
 export interface MatchFacts {
@@ -542,6 +550,15 @@ export interface MatchFacts {
   best_of: number;
   wins: number[];
   may_sit_out: boolean;
+  deal: number | null;
+  result: string | null;
+}
+
+export interface MatchNews {
+  t: "match_news";
+  id: string;
+  reason: string;
+  match: OpenMatch;
 }
 
 export interface Matched {
@@ -666,6 +683,23 @@ export interface Ok {
   up: string[];
   credit_ms: number;
   view?: View;
+}
+
+export interface OpenMatch {
+  tournament: string;
+  name: string;
+  variant: string;
+  paused: boolean;
+  match: string;
+  rival: Player;
+  due_at: string;
+  best_of: number;
+  deal: number | null;
+  race: string | null;
+}
+
+export interface OpenMatches {
+  matches: OpenMatch[];
 }
 
 export interface OpenSeek {
@@ -828,6 +862,7 @@ export interface Proposal {
   then?: Cut | null;
   repeat?: string | null;
   time_zone?: string;
+  window_s?: number | null;
   entry_code?: string | null;
 }
 
@@ -1233,6 +1268,7 @@ export interface Summary {
   then: Cut | null;
   repeat: string | null;
   time_zone: string;
+  window_s: number | null;
   id: string;
   status: TournamentStatus;
   organiser: string;
@@ -1274,6 +1310,7 @@ export interface Terms {
   then: Cut | null;
   repeat: string | null;
   time_zone: string;
+  window_s: number | null;
 }
 
 export interface Time {
@@ -1311,6 +1348,7 @@ export type ToSeeker =
   | Matched
   | DuelsEnded
   | RaceEnded
+  | MatchNews
   | ChallengeNews
   | Announced
   | Memo
@@ -1364,6 +1402,7 @@ export interface Tournament {
   then: Cut | null;
   repeat: string | null;
   time_zone: string;
+  window_s: number | null;
   id: string;
   status: TournamentStatus;
   organiser: string;
@@ -1414,6 +1453,7 @@ export interface Traits {
   has_losers_bracket: boolean;
   has_rounds: boolean;
   has_heats: boolean;
+  takes_window: boolean;
   uses_seeding: boolean;
   allows_late_entry: boolean;
   allows_sitting_out: boolean;

@@ -1,0 +1,229 @@
+"""Leagues played through real sockets."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.rig.boards import approve
+from tests.rig.events import ids, reaches
+from tests.rig.leagues import DAY_S, League
+from tests.rig.replays import verified_replay
+from tests.rig.time_trials import SEED, WIN, finish
+from tests.rig.wire import assert_refused, eventually
+
+
+def days_left(match):
+    return round((datetime.fromisoformat(match["due_at"]) - datetime.now(UTC)) / timedelta(days=1), 2)
+
+
+def is_over(match):
+    return match["status"] == "over"
+
+
+def in_days(days):
+    return (datetime.now(UTC) + timedelta(days=days)).isoformat()
+
+
+async def test_two_runs_stay_secret_until_they_are_placed_and_rated_like_one_race(wire, node, other_node):
+    ann, bob = accounts = [await wire.account(node) for _ in range(2)]
+    league = await League.start(wire, node, 0, accounts, rated=True)
+    news = await (await wire.socket(other_node, "/ws/lobby", bob)).until("match_news")
+    assert (news["reason"], news["match"]["rival"]["id"], news["match"]["deal"]) == ("opened", ann["id"], 1)
+    assert days_left(await league.match()) == 7
+
+    run = await league.play(ann, WIN[:-1])
+    match = await league.match(lambda match: match["played"])
+    assert (match["played"], match["races"], match["live_race"]) == ([ann["id"]], [], None)
+    assert (run["seed"], run["seats"][0]["peak"] > 0) == (None, True)
+    seen = await wire.get(other_node, f"/api/races/{run['id']}", bob)
+    assert (seen["seed"], seen["seats"][0]["peak"], seen["seats"][0]["status"]) == (None, 0, "waiting")
+    assert_refused(await wire.request(node, "GET", f"/api/races/{run['id']}/replay", ann), 409, "no_replay")
+    assert_refused(await league.ask(ann), 409, "already_played")
+    assert_refused(await league.ask(league.organiser), 403, "not_your_race")
+    assert (await wire.get(node, "/api/me/matches", ann))["matches"][0]["deal"] is None
+
+    racer = await league.deal(bob, node=other_node, seed=None)
+    assert (racer.start["race"]["commitment"], len(racer.start["race"]["seats"])) == (run["commitment"], 1)
+    assert_refused(await league.ask(bob), 409, "already_racing")
+    await finish(racer, WIN)
+    match = await league.match(is_over)
+    assert (match["winner"], match["outcome"], sorted(match["played"])) == (bob["id"], "played", sorted(ids(accounts)))
+    [result] = match["races"]
+    replay = await verified_replay(wire, other_node, result)
+    assert [(seat["player"], seat["place"], len(seat["moves"])) for seat in replay["seats"]] == [
+        (ann["id"], 2, len(WIN) - 1),
+        (bob["id"], 1, len(WIN)),
+    ]
+    # No hand is as quick as a test, so the winning run is flagged, and its points wait for a moderator.
+    assert (await wire.get(node, f"/api/races/{result}"))["seats"][1]["rating"] is None
+    await approve(wire, node, bob)
+    loser, winner = (await wire.get(node, f"/api/races/{result}"))["seats"]
+    assert loser["rating_change"] < 0 < winner["rating_change"]
+    opened = await wire.get(node, f"/api/races/{run['id']}", bob)
+    assert (opened["seed"], opened["billing"]["result"], opened["seats"][0]["rating"]) == (SEED, result, None)
+    briefing = await (await wire.socket(node, "/ws/lobby", ann)).until("briefing")
+    assert (briefing["reason"], briefing["race"], briefing["next"]) == ("lost", result, "over")
+    assert await wire.get(node, "/api/me/matches", ann) == {"matches": []}
+
+
+async def test_asking_costs_nothing_until_the_deal_and_both_may_race_at_once(wire, node, other_node):
+    league = await League.start(wire, node, 2, deal="winnable")
+    ann, bob = league.entrants
+    await node.sql("DELETE FROM deals")
+    await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('klondike-1', 'easy', $1)", SEED)
+    first = (await league.ask(ann)).json()
+    assert (await league.ask(ann, node=other_node)).json()["id"] == first["id"]
+    bobs = await league.deal(bob, seed=None)
+    await node.pass_time(first["id"], 31)
+    await wire.get_once(node, f"/api/races/{first['id']}", ann, lambda race: race["status"] == "aborted")
+    assert not await node.sql("SELECT FROM deals WHERE seed = $1", SEED)
+
+    anns = await league.deal(ann, seed=None)
+    assert anns.race != first["id"]
+    assert anns.start["race"]["commitment"] == bobs.start["race"]["commitment"]
+    assert (await finish(bobs, WIN, "resign"))["seed"] is None
+    await finish(anns, WIN[:5], "resign")
+    assert (await league.match(is_over))["winner"] == bob["id"]
+
+
+async def test_in_a_best_of_three_one_may_race_every_deal_before_the_other_begins(wire, node):
+    league = await League.start(wire, node, 2, best_of=3, format="single")
+    ann, bob = league.entrants
+    runs = [await league.play(ann, (), "resign", seed=None) for _ in range(3)]
+    assert [run["billing"]["deal"] for run in runs] == [1, 2, 3]
+    assert len({run["commitment"] for run in runs}) == 3
+    assert (await league.match(lambda match: match["played"]))["played"] == [ann["id"]]
+
+    # The first is a tie, which in a bracket calls for a fourth deal, and time to play it.
+    await league.pass_time(6 * DAY_S)
+    assert (await league.play(bob, (), "resign", seed=None))["commitment"] == runs[0]["commitment"]
+    match = await league.match(lambda match: not match["played"])
+    assert (days_left(match), match["wins"]) == (7, [0, 0])
+    assert (await wire.get(node, f"/api/races/{runs[1]['id']}"))["seed"] is None
+    for run in runs[1:]:
+        assert (await league.play(bob, (), seed=None))["commitment"] == run["commitment"]
+    match = await league.match(is_over)
+    assert (match["winner"], match["wins"], len(match["races"])) == (bob["id"], [0, 2], 3)
+
+
+async def test_whoever_has_not_played_in_time_forfeits_but_a_run_under_way_counts(wire, node):
+    league = await League.start(wire, node, 4)
+    by_id = {who["id"]: who for who in league.entrants}
+    (ann, bob), (cat, dan) = [[by_id[each] for each in (await league.match(number=n))["players"]] for n in (0, 1)]
+    assert_refused(await league.ask(ann, 2), 409, "match_not_open")
+    run = await league.play(ann, ())
+    await league.play(cat, (), match=1)
+    await league.pass_time(6.5 * DAY_S)
+    lobby = await wire.socket(node, "/ws/lobby", bob)
+    await lobby.until("match_news", reason="nearly_due")
+    late = await league.deal(dan, 1)
+
+    await league.pass_time(DAY_S)
+    match = await league.match(is_over)
+    assert (match["outcome"], match["winner"], match["played"]) == ("forfeit", ann["id"], [ann["id"]])
+    assert (await lobby.until("briefing"))["reason"] == "missed_window"
+    assert (await wire.get(node, f"/api/races/{run['id']}"))["seed"] == SEED
+    assert_refused(await league.ask(bob), 409, "match_not_open")
+    await finish(late, WIN)
+    assert (await league.match(is_over, 1))["winner"] == dan["id"]
+    assert days_left(await league.match(number=2)) == 7
+
+
+@pytest.mark.parametrize("is_aborted", [True, False])
+async def test_a_spoiled_run_has_its_deal_replaced_for_both_with_time_to_play(wire, node, is_aborted):
+    league = await League.start(wire, node, 2)
+    ann, bob = league.entrants
+    racer = await league.deal(ann)
+    await node.pass_time(racer.race, 60)
+    run = await finish(await wire.seat(node, racer.race, ann), WIN)
+    await league.pass_time(6 * DAY_S)
+    racer = await league.deal(bob)
+    if is_aborted:
+        void = "WITH void AS (UPDATE races SET is_void = true WHERE id = $1) INSERT INTO deadlines VALUES ($1, now())"
+        await node.sql(void, racer.race)
+    else:
+        # Ann is slower, but by less than a fault of ours may have cost her.
+        await node.sql("UPDATE seats SET held_up_ms = 0 WHERE race_id = $1", run["id"])
+        await finish(racer, WIN)
+    match = await league.match(lambda match: days_left(match) == 7)
+    assert (match["status"], match["played"], match["wins"]) == ("running", [], [0, 0])
+    await (await wire.socket(node, "/ws/lobby", ann)).until("match_news", reason="new_deal")
+    again = [await league.play(who, (), seed=None) for who in (ann, bob)]
+    assert again[0]["commitment"] == again[1]["commitment"] != run["commitment"]
+    assert (await league.match(is_over))["outcome"] == "tie"
+
+
+async def test_the_organiser_extends_pauses_and_corrects(wire, node):
+    league = await League.start(wire, node, 2)
+    ann, bob = league.entrants
+    extend = f"{league.path}/matches/0/extend"
+    assert_refused(await wire.request(node, "POST", extend, ann, json={"due_at": in_days(9)}), 403, "not_organiser")
+    for days in (6, 32):
+        refused = await wire.request(node, "POST", extend, league.organiser, json={"due_at": in_days(days)})
+        assert_refused(refused, 400, "bad_due_time")
+    due_at = in_days(9)
+    for _ in range(2):
+        event = await league.act("matches/0/extend", due_at=due_at)
+    assert (days_left(event["matches"][0]), [entry["act"] for entry in event["log"]]) == (9, ["started", "extended"])
+
+    await league.act("pause")
+    await league.pass_time(200 * DAY_S)
+    assert_refused(await league.ask(ann), 409, "not_running")
+    assert days_left((await league.act("pause", paused=False))["matches"][0]) == 9
+
+    run, racer = await league.play(ann), await league.deal(bob)
+    match = (await league.act("matches/0/replay"))["matches"][0]
+    assert (match["status"], match["played"], days_left(match)) == ("running", [], 7)
+    assert (await racer.until("end"))["race"]["status"] == "aborted"
+    racer = await league.deal(bob, seed=None)
+    assert racer.start["race"]["commitment"] != run["commitment"]
+    assert (await league.act("matches/0/award", winner=ann["id"]))["status"] == "over"
+    assert (await racer.until("end"))["race"]["status"] == "aborted"
+    assert not await node.sql("SELECT FROM races WHERE tournament_id = $1 AND seal IS NOT NULL", league.id)
+    assert (await league.act("matches/0/award", winner=bob["id"]))["standings"][0]["player"] == bob["id"]
+
+
+async def test_a_run_of_the_next_round_forbids_correcting_the_last(wire, node):
+    league = await League.start(wire, node, 3, format="single")
+    ann, bob, cat = league.entrants
+    opener = (await league.match(number=1))["id"]
+    await league.act(f"matches/{opener}/award", winner=bob["id"])
+    await league.play(ann, (), match=2)
+    await league.match(lambda match: match["played"], -1)
+    award = f"{league.path}/matches/{opener}/award"
+    refused = await wire.request(node, "POST", award, league.organiser, json={"winner": cat["id"]})
+    assert_refused(refused, 409, "depended_on")
+    await league.act("cancel")
+    assert not await node.sql("SELECT FROM races WHERE tournament_id = $1 AND seal IS NOT NULL", league.id)
+
+
+@pytest.mark.parametrize(
+    "terms", [{"format": "arena"}, {"format": "time_trial"}, {"spectate": "open"}, {"window_s": 31 * DAY_S + 1}]
+)
+async def test_terms_that_no_league_can_have_are_refused(wire, node, terms):
+    body = {"name": "League", "format": "swiss", "variant": "vegas", "window_s": 60} | terms
+    assert_refused(
+        await wire.request(node, "POST", "/api/tournaments", await wire.guest(node), json=body), 400, "malformed"
+    )
+
+
+async def test_a_night_with_the_server_off_costs_no_run_and_no_time_and_a_league_keeps_its_logins(wire, own_node):
+    node = own_node().start()
+    league = await League.start(wire, node, 2, window_s=DAY_S, format="swiss")
+    ann, bob = league.entrants
+    await league.play(ann)
+    await league.match(lambda match: match["played"])
+    idle = await wire.guest(node)
+    node.stop()
+    await league.pass_time(1.5 * DAY_S)
+    await node.sql(
+        """WITH service AS (UPDATE service SET alive_at = alive_at - interval '30 hours'),
+                tokens AS (UPDATE tokens SET used_at = now() - interval '100 days')
+           UPDATE tournaments SET created_at = started_at"""
+    )
+    node.start()
+    await eventually(lambda: node.sql("SELECT WHERE NOT EXISTS (SELECT FROM players WHERE id = $1)", idle["id"]))
+    match = await league.match()
+    assert (match["status"], match["played"], days_left(match)) == ("running", [ann["id"]], 0.75)
+    await league.play(bob, ())
+    assert (await reaches(wire, node, league.path))["standings"][0]["player"] == ann["id"]
