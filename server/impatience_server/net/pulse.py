@@ -91,12 +91,11 @@ class Pulse:
             is_near = max(sample_ms, self.round_trip_ms) < _NEAR_MS
             self.sample_due_at = now + (_BETWEEN_NEAR_SAMPLES_S if is_near else _BETWEEN_FAR_SAMPLES_S)
 
-    def take_play_of_a_new_card(self, since_shown_ms: float) -> None:
-        """The card had to get there, and the move to come back."""
-        if since_shown_ms < self._quickest_play_ms:
-            self._quickest_play_ms = since_shown_ms
-            if since_shown_ms < self.round_trip_ms and self._samples_ms:
-                self._estimate(self._samples_ms)
+    def take_quickest_play(self, since_shown_ms: int) -> None:
+        """A new card had to get there, and the move to come back."""
+        self._quickest_play_ms = since_shown_ms
+        if since_shown_ms < self.round_trip_ms and self._samples_ms:
+            self._estimate(self._samples_ms)
 
     def _estimate(self, samples_ms: list[int]) -> None:
         tcp_us = self.tcp_round_trip_us()

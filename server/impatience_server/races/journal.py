@@ -46,6 +46,7 @@ class Entry(Struct, frozen=True, kw_only=True, gc=False):
     n: int
     last_move_ms: int
     credit_ms: int
+    quickest_play_ms: int | None
     foundation: int
     percent: int
     peak: int

@@ -1,6 +1,7 @@
 """One seat's play, from the deal on: moves are checked at once, and answered in order once they are stored."""
 
 import asyncio
+import math
 import time
 from typing import Final, Protocol
 
@@ -51,8 +52,8 @@ class Referee:
     __slots__ = (
         "_answers", "_answers_in_entry", "_channel", "_credit_ms", "_done_ms", "_drained", "_epoch", "_hinted_move",
         "_hints", "_is_fenced", "_is_house_bot", "_journal", "_last_move_ms", "_listener", "_new_cards_pile",
-        "_seat_id", "_shown_at", "_started_ms", "_stored_moves", "_stored_table", "_table_in_entry", "_time_limit_ms",
-        "_unstored", "_wait_began_at", "game", "status",
+        "_quickest_play_ms", "_seat_id", "_shown_at", "_started_ms", "_stored_moves", "_stored_table",
+        "_table_in_entry", "_time_limit_ms", "_unstored", "_wait_began_at", "game", "status",
     )  # fmt: skip
 
     def __init__(
@@ -73,6 +74,9 @@ class Referee:
         self._last_move_ms, self._credit_ms = seat.last_move_ms, seat.credit_ms
         self._hints, self._hinted_move, self._done_ms = seat.hints, seat.hinted_move, seat.done_ms
         self._channel, self._journal, self._listener = channel, journal, listener
+        self._quickest_play_ms: int | None = None
+        if seat.quickest_play_ms is not None:
+            self._note_play_of_a_new_card(seat.quickest_play_ms)
         self._unstored = b""
         self._answers: list[Message] = []
         self._answers_in_entry = 0
@@ -118,7 +122,7 @@ class Referee:
         if shown_at:
             self._shown_at = 0.0
             if move.source == self._new_cards_pile and pulse.heard_at > shown_at:
-                pulse.take_play_of_a_new_card((pulse.heard_at - shown_at) * 1000)
+                self._note_play_of_a_new_card(math.ceil((pulse.heard_at - shown_at) * 1000))
         if game.showed_new_card:
             self._wait_began_at, self._new_cards_pile = pulse.heard_at, WASTE if move is DRAW else move.source
         self._unstored += pack_move(move, ms - self._last_move_ms)
@@ -165,6 +169,7 @@ class Referee:
             n=game.moves,
             last_move_ms=self._last_move_ms,
             credit_ms=self._credit_ms,
+            quickest_play_ms=self._quickest_play_ms,
             foundation=game.foundation,
             percent=game.percent,
             peak=game.peak,
@@ -201,6 +206,12 @@ class Referee:
                 self._drained.set_result(None)
             self._drained = None
         self._listener.settled(entry, outcome)
+
+    def _note_play_of_a_new_card(self, since_shown_ms: int) -> None:
+        """The quickest is stored with the seat, so that a reconnect doesn't lift its cap on the round trip."""
+        if self._quickest_play_ms is None or since_shown_ms < self._quickest_play_ms:
+            self._quickest_play_ms = since_shown_ms
+            self._channel.pulse.take_quickest_play(since_shown_ms)
 
     def _seat_ms(self, at_ms: int) -> int:
         """A request's time on the seat's clock, if the seat may still act."""

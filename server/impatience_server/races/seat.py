@@ -59,6 +59,8 @@ class SeatRecord(Struct, kw_only=True):
     n: int = 0
     last_move_ms: int = 0
     credit_ms: int = 0
+    quickest_play_ms: int | None = None
+    """The least time in which it has played a card that it had just been shown."""
     is_distance_unproved: bool = False
     """One of its connections came with no round trip of TCP's to cap its lag credit."""
     foundation: int = 0

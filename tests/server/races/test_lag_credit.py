@@ -155,11 +155,12 @@ def test_a_proxys_figure_is_its_last_whole_number(headers, figure):
     assert passed_on(headers)() == figure
 
 
-async def test_a_quick_play_of_a_new_card_caps_what_late_pongs_earn(wire, proxied):
+async def test_a_quick_play_of_a_new_card_caps_what_late_pongs_earn_after_a_reconnect_too(wire, proxied):
     seed = next(seed for seed in map(str, count()) if "w>f" in after_a_draw(seed).legal_moves())
     async with link_to(proxied) as link:
         link.round_trip_s = 0.3
-        _, racer = await wire.race(SimpleNamespace(url=f"http://127.0.0.1:{link.port}"), seed=seed)
+        far = SimpleNamespace(url=f"http://127.0.0.1:{link.port}")
+        race_id, racer = await wire.race(far, seed=seed)
         await asyncio.sleep(1)
         link.round_trip_s, game = 0, Game("klondike-1", seed)
         await play(racer, game, ["draw"], look_s=0)
@@ -169,6 +170,11 @@ async def test_a_quick_play_of_a_new_card_caps_what_late_pongs_earn(wire, proxie
         await asyncio.sleep(0.5)
         await racer.send("move", n=4, m="draw")
         after = await racer.until("ok", n=4)
+        link.round_trip_s = 0.3
+        again = await wire.seat(far, race_id, racer.who)
+        await asyncio.sleep(0.5)
+        await again.send("move", n=5, m="draw")
+        assert (await again.until("ok"))["credit_ms"] - after["credit_ms"] < 250
     assert racer.all("ok")[0]["credit_ms"] == 300
     assert after["credit_ms"] - before["credit_ms"] < 250
 
