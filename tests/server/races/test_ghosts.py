@@ -69,6 +69,8 @@ async def test_a_beaten_ghost_that_is_raced_again_plays_its_whole_game(wire, nod
     beaten_in, racer = await challenge(wire, node, replay, who)
     await racer.send_moves(WIN)
     assert results(await racer.until("end")) == [("cleared", 1), ("unfinished", 2)]
+    page = await wire.request(node, "GET", f"/challenge/{beaten_in}?seat=1")
+    assert f'"time_ms": {replay["seats"][0]["moves"][-1][0]},' in page.text
     race_id, racer = await challenge(wire, node, {"race": beaten_in}, who, seat=1)
     await node.pass_time(race_id, 130)
     assert results(await racer.until("end")) == [("unfinished", 2), ("cleared", 1)]

@@ -12,7 +12,7 @@ from ...players.names import shown_name
 from ...players.own_data import describe_me
 from ...players.standing import is_moderator, read_standing
 from ...players.store import read_players
-from ...races.ghosts import recorded_seat
+from ...races.ghosts import recorded_seat, whole_game_of
 from ...races.listings import races_under_way
 from ...races.public import describe
 from ...races.race import RaceRecord
@@ -83,6 +83,7 @@ async def challenge_page(request: Request) -> Response:
     if (asked := request.query_params.get("seat")) is not None and asked not in numbers:
         raise no_such("seat", asked)
     number = race.seats.index(recorded_seat(race, numbers[asked] if asked else None))
+    race.seats[number] = await whole_game_of(node_of(request).pool, race.seats[number])
     preview = challenge_preview(language_of(request), describe(race), number)
     return page(request, "challenge", me, {"race": describe(race), "seat": number}, preview)
 
