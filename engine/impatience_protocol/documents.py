@@ -138,6 +138,8 @@ class Race(Struct, frozen=True, kw_only=True):
     """Whether sound play clears the deal without guessing. Its grade is then `easy`. A duel hides this too."""
     awaits_deal: bool = False
     """The deal that it asked for is still being chosen. The countdown waits for it."""
+    counts_for_average: bool = False
+    """Once dealt, it is one of its player's five in a row, cleared or not."""
     seats: list[Seat]
     """The taken seats, out of `capacity`. A seat's number is its index."""
     capacity: int
@@ -161,6 +163,13 @@ class Race(Struct, frozen=True, kw_only=True):
     """RFC 3339: when the maker, who is away, loses their seat."""
     invited: dict[str, InvitationStatus] = {}
     """Before a rematch, the last race's players who have no seat. `asked` means still connected to that race."""
+
+
+class DailyAttempt(Race, frozen=True, kw_only=True):
+    """The caller's race on a daily deal."""
+
+    unranked: str | None = None
+    """As in `Daily`. Leave before the deal, and the attempt isn't used up."""
 
 
 class UnderWay(Struct, frozen=True):

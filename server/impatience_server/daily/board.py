@@ -4,11 +4,14 @@ from datetime import date, datetime
 from typing import Final
 
 import asyncpg
+from msgspec.structs import asdict
 
-from impatience_protocol.documents import Daily, DailyEntry, Player
+from impatience_protocol.documents import Daily, DailyAttempt, DailyEntry, Player
 
 from ..base.database import Pool
 from ..deals.pool import FAIR
+from ..races.public import describe
+from ..races.race import RaceRecord
 from ..ratings.holds import IS_HELD
 from .addresses import is_seen_at
 from .attempts import day_ends
@@ -42,9 +45,6 @@ async def describe_daily(
         place, beat_percent = row["place"], await share_beaten(pool, day, variant, reader_id)
         if own["ranked"] and all(entry.player.id != reader_id for entry in board):
             board.append(_entry(row))
-    is_seen = bool(own and own["was_seen"])
-    if address and not (is_over or is_seen or (own and own["started_at"])):
-        is_seen = await is_seen_at(pool, address, day, variant, reader_id)
     return Daily(
         day=day,
         variant=variant,
@@ -59,8 +59,24 @@ async def describe_daily(
         ranked=await BOARD.size(pool, key, followed_by),
         board=board,
         beat_percent=beat_percent,
-        unranked="seen" if is_seen else "hinted" if own and own["is_hinted"] else None,
+        unranked=await _why_unranked(pool, own, day, variant, reader_id, None if is_over else address),
     )
+
+
+async def describe_attempt(pool: Pool, race: RaceRecord, day: date, address: str) -> DailyAttempt:
+    player_id = race.seats[0].player.id
+    own = await pool.fetchrow(_OWN, day, race.variant, player_id)
+    unranked = await _why_unranked(pool, own, day, race.variant, player_id, address)
+    return DailyAttempt(**asdict(describe(race)), unranked=unranked)
+
+
+async def _why_unranked(
+    pool: Pool, own: asyncpg.Record | None, day: date, variant: str, reader_id: str | None, address: str | None
+) -> str | None:
+    is_seen = bool(own and own["was_seen"])
+    if address and not (is_seen or (own and own["started_at"])):
+        is_seen = await is_seen_at(pool, address, day, variant, reader_id)
+    return "seen" if is_seen else "hinted" if own and own["is_hinted"] else None
 
 
 def _entry(row: asyncpg.Record) -> DailyEntry:

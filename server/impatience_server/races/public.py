@@ -42,6 +42,7 @@ def describe(race: RaceRecord, reader_id: str | None = None) -> Race:
         grade="easy" if grade == FAIR else grade,
         fair=grade == FAIR,
         awaits_deal=race.wants_deal,
+        counts_for_average=race.counts_for_average,
         seats=[_hidden_seat(race, seat) if is_hidden else _describe_seat(race, seat) for seat in race.seats],
         capacity=race.capacity,
         countdown_s=race.countdown_s,

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from impatience_engine import SeatStatus
 from impatience_engine.variants import VARIANTS
-from impatience_protocol.documents import HeatFacts, MatchFacts, Player, RaceStatus
+from impatience_protocol.documents import DEFAULT_DEAL, HeatFacts, MatchFacts, Player, RaceStatus
 
 from ..base.errors import Code, Refusal
 from ..base.limits import AWAY_SEAT_LIFE, OCCUPIED_ROOM_LIFE
@@ -111,6 +111,12 @@ class RaceRecord(Struct, kw_only=True):
     def has_rated_result(self) -> bool:
         """A rated duel's run has none: the duel is rated once, by the race that answers it."""
         return self.rated and self.status is RaceStatus.OVER and not self.is_solo
+
+    @property
+    def counts_for_average(self) -> bool:
+        """Whether it is against the clock, on a default deal that nobody can have seen."""
+        is_unseen = not (self.shows_cards or self.custom_seed)
+        return self.kind.is_room and self.is_solo and self.deal == DEFAULT_DEAL and is_unseen
 
     @property
     def is_dealing_overdue(self) -> bool:

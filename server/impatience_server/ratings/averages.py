@@ -56,7 +56,7 @@ def average_of(times_ms: Sequence[int | None]) -> int | None:
 
 async def note_averages(connection: Connection, race: RaceRecord) -> None:
     """Looks at each five in a row that this race's end, or the dismissal of its case, may have completed."""
-    if not (race.kind.is_room and race.is_solo and race.deal == DEFAULT_DEAL and race.started_at):
+    if not (race.counts_for_average and race.started_at):
         return
     player_id = race.seats[0].player.id
     await connection.execute(_TAKE_TURN, player_id, race.host_id)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import asyncpg
 import pytest
 
+from impatience_server.base.bundle import bundled
 from impatience_server.daily.addresses import forget_addresses
 from impatience_server.ratings.averages import average_of
 from impatience_server.run.embedded.programs import find_postgres_clients
@@ -60,7 +61,9 @@ async def test_an_average_is_of_five_in_a_row_as_they_were_dealt(wire, site):
     # Neither a chosen deal nor our own fault breaks the row.
     first = await race(10)
     for terms in ({"deal": "any"}, {"seed": SEED}, {"spectate": "open"}):
-        await stop(await deal(wire, site, ann, **terms))
+        racer = await deal(wire, site, ann, **terms)
+        assert not racer.state["race"]["counts_for_average"]
+        await stop(racer)
     spoilt = await deal(wire, site, ann)
     await site.sql("UPDATE races SET is_void = true WHERE id = $1", spoilt.race_id)
     assert (await wire.seat(site, spoilt.race_id, ann)).state["race"]["status"] == "aborted"
@@ -167,6 +170,7 @@ async def test_a_daily_result_is_unranked_after_a_hint_or_a_look_from_its_addres
     assert await play(first, 1) == await play(neighbour, 1) == await play(await wire.guest(site), 1) == (None, 1, 1)
     assert await play(hinted, 2, hint=True) == ("hinted", None, 1)
     assert [(await ask("GET", peeker, home))["unranked"] for home in (1, 2)] == ["seen", None]
+    assert [(await ask("POST", who, 1))["unranked"] for who in (peeker, first, hinted)] == ["seen", None, "hinted"]
     assert await play(peeker, 1) == ("seen", None, 1)
 
     # Asking first and looking afterwards is no way round, and nor is a second guest that then logs in.
@@ -243,6 +247,19 @@ async def test_a_flagged_run_that_wins_its_duel_is_rated_only_once_dismissed(wir
     answer = await duels.play(wire, site, ann, last_word="resign", rated=True)
     assert [(seat["place"], seat["rating"]) for seat in answer["seats"]] == [(2, None), (1, None)]
     await dismiss_all(wire, site, site.moderator)
+    [duel] = (await wire.get(site, "/api/duels", ann))["duels"]
+    assert duel["rating_change"] < 0
+
+
+async def test_a_win_that_an_older_node_let_through_unrated_is_put_to_the_moderators_again(wire, site):
+    script, ann = await wire.account(site), await wire.account(site)
+    await duels.play(wire, site, script, duels.WIN[:60], rated=True)
+    await duels.play(wire, site, ann, last_word="resign", rated=True)
+    await site.sql("UPDATE cases SET is_open = false, holds_result = false")
+    for expected in ([(True, True)], [(False, False)]):
+        await site.sql((bundled("sql") / "0151_unrated_wins.sql").read_text("utf-8"))
+        assert await site.sql("SELECT is_open, holds_result FROM cases") == expected
+        await dismiss_all(wire, site, site.moderator)
     [duel] = (await wire.get(site, "/api/duels", ann))["duels"]
     assert duel["rating_change"] < 0
 

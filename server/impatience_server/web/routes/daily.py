@@ -6,14 +6,13 @@ from typing import Final
 from starlette.requests import Request
 
 from impatience_engine.errors import quoted
-from impatience_protocol.documents import Daily, Player, Race
+from impatience_protocol.documents import Daily, DailyAttempt, Player
 
 from ...base.errors import Code, Refusal
 from ...daily import attempts
-from ...daily.board import describe_daily
+from ...daily.board import describe_attempt, describe_daily
 from ...node import Node
 from ...races.creation import read_variant
-from ...races.public import describe
 from ..api import Reply, client_address
 from ..routing import VARIANT, Parameter, Routes
 from .profiles import FOLLOWING, is_narrowed
@@ -41,10 +40,10 @@ async def show_daily(node: Node, request: Request, reader: Player | None, varian
 
 
 @routes.post("/api/daily/{variant}", parameters={"variant": VARIANT}, statuses=(200, 201), refusals=(409,))
-async def attempt_daily(node: Node, request: Request, caller: Player, variant: str) -> Reply[Race]:
+async def attempt_daily(node: Node, request: Request, caller: Player, variant: str) -> Reply[DailyAttempt]:
     """Get the caller's race on today's deal, and make it if they have none. Be ready within 30 s."""
     node.load.admit_new_race()
     node.throttle.admit_act(caller.id)
-    address = client_address(request)
-    race, is_new = await attempts.attempt_daily(node.pool, read_variant(variant), caller, address, node.clock.now())
-    return Reply(describe(race), 201 if is_new else 200)
+    address, now = client_address(request), node.clock.now()
+    race, is_new = await attempts.attempt_daily(node.pool, read_variant(variant), caller, address, now)
+    return Reply(await describe_attempt(node.pool, race, now.date(), address), 201 if is_new else 200)

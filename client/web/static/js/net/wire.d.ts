@@ -207,6 +207,40 @@ export interface Daily {
   unranked: string | null;
 }
 
+export interface DailyAttempt {
+  id: string;
+  variant: string;
+  status: RaceStatus;
+  rated: boolean;
+  custom_seed: boolean;
+  time_limit_s: number;
+  spectate: string;
+  delay_s: number;
+  commitment: string | null;
+  seed: string | null;
+  winnable: boolean | null;
+  grade: string | null;
+  fair: boolean;
+  awaits_deal: boolean;
+  counts_for_average: boolean;
+  seats: Seat[];
+  capacity: number;
+  countdown_s: number;
+  origin: string;
+  tournament: string | null;
+  absent: string[];
+  host: string | null;
+  started_at: string | null;
+  heat: HeatFacts | null;
+  ready_by: string | null;
+  tournament_name: string | null;
+  billing: MatchFacts | null;
+  stand_in: string | null;
+  host_kept_until: string | null;
+  invited: { [key: string]: InvitationStatus };
+  unranked: string | null;
+}
+
 export interface DailyEntry {
   place: number;
   player: Player;
@@ -881,6 +915,7 @@ export interface Race {
   grade: string | null;
   fair: boolean;
   awaits_deal: boolean;
+  counts_for_average: boolean;
   seats: Seat[];
   capacity: number;
   countdown_s: number;

@@ -6,7 +6,7 @@ import { load } from "../../site/loading.js";
 import { raceTheClock } from "../../site/navigation/to_race.js";
 import { clockText, exactTimeText, explain, t } from "../../site/text.js";
 import { announce, attempt, confirmed, toast } from "../../site/ui/dialogs.js";
-import { byId, fill } from "../../site/ui/dom.js";
+import { byId, fill, h } from "../../site/ui/dom.js";
 import { TableView } from "../../table/table_view.js";
 import { duelTerms } from "../kinds/duel.js";
 import { heatBars } from "../kinds/heat.js";
@@ -16,7 +16,7 @@ import { doCardsMatter, LAST_MINUTE_MS, progressBar } from "./progress.js";
 import { DONE, statusFor } from "./status.js";
 
 /** @import { Table } from "../../engine/table.js" */
-/** @import { Race, Rating } from "../../net/wire.d.ts" */
+/** @import { Race, Rating, Statistics } from "../../net/wire.d.ts" */
 /** @import { OwnSeat } from "./seat.js" */
 /** @import { Notice } from "./status.js" */
 
@@ -27,9 +27,21 @@ const setText = (id, text) => fill(byId(id), text);
 const fieldOf = (race) => race.heat?.field ?? race.seats.length;
 
 /** The phrase that says what a hint would cost, if the result could go on a board. @param {Race} race */
-function costOfAHint({ origin, capacity, custom_seed, spectate }) {
+function costOfAHint({ origin, capacity, custom_seed, spectate, counts_for_average }) {
   if (capacity > 1 || custom_seed || spectate !== "sealed" || origin === "tournament") return null;
-  return origin === "room" ? "table.hint_means_solo" : "table.hint_means";
+  return counts_for_average ? "table.hint_means_solo" : "table.hint_means";
+}
+
+/** The player's average so far, if it has a time that leaving this deal could waste. @param {OwnSeat} own */
+async function averageAtStake({ race, seat }) {
+  if (!race.counts_for_average) return null;
+  /** @type {Statistics} */
+  const { latest_times, best_averages } = await request("GET", `/api/players/${seat.player.id}/statistics`);
+  const latest = latest_times[race.variant];
+  if (!latest?.times_ms.slice(-4).some((ms) => ms !== null)) return null;
+  /** @type {typeof import("../../ladder/average.js")} */
+  const { averageProgress } = await load(import.meta.resolve("../../ladder/average.js"));
+  return [h("p", {}, t("average.leaving")), averageProgress(latest, best_averages[race.variant])];
 }
 
 /** The table of a race: its clock, the rivals, and the ways to stop. */
@@ -102,8 +114,9 @@ export class PlayingView extends TableView {
     const own = this.#own;
     if (own.link !== "connected") return toast(explain("offline"));
     if (own.isPlaying) {
-      if (own.moves && !(await confirmed(t("table.new_deal_sure"), t("table.stop_means_solo"), t("result.new_deal"))))
-        return;
+      const average = await averageAtStake(own);
+      const [title, means] = [t("table.new_deal_sure"), t("table.stop_means_solo")];
+      if ((own.moves || average) && !(await confirmed(title, means, t("result.new_deal"), average))) return;
       own.say("stop");
     }
     await raceTheClock(own.race.variant);

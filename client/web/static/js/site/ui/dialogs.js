@@ -72,13 +72,14 @@ export function showDialog(title, ...content) {
   });
 }
 
-/** @param {string} title @param {string} consequence @param {string} yes */
-export async function confirmed(title, consequence, yes) {
+/** @param {string} title @param {string} consequence @param {string} yes @param {Child} details */
+export async function confirmed(title, consequence, yes, details = null) {
   const buttons = [
     h("button", { autofocus: true }, t("site.cancel")),
     h("button", { class: "danger", value: "yes" }, yes),
   ];
-  return (await showDialog(title, h("p", {}, consequence), h("div", { class: "row end" }, buttons))) === "yes";
+  const content = [h("p", {}, consequence), details, h("div", { class: "row end" }, buttons)];
+  return (await showDialog(title, ...content)) === "yes";
 }
 
 export const closeButton = () => h("div", { class: "row end" }, h("button", {}, t("site.close")));
