@@ -27,15 +27,36 @@ class Amendment(_ANY_OF_THE_TERMS, frozen=True):  # type: ignore[misc, valid-typ
 
 class Entry(Struct, frozen=True):
     code: Annotated[str, Meta(max_length=200)] | None = None
+    claim: bool = False
+    """Says that the personal code is the caller's own. Before the start, they then take the place of any other player
+    who has entered by it. An organiser uses no personal code without this."""
 
 
-class Invitee(Struct, frozen=True):
+class Invitee(Struct, frozen=True, omit_defaults=True):
     name: str | None
-    """The roster's name for a personal code, and None for the entry code."""
+    """The roster's name for a personal code, or for a caller who has used one in the series. Otherwise None."""
+    is_entered_elsewhere: bool = False
+    """Whether another player has entered under this name. Without `claim`, that is refused."""
+    next: str | None = None
+    """Once this event has started, the next one that the code is good for."""
 
 
 class PastedRoster(Struct, frozen=True):
     text: str
+    columns: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=10)] | None = None
+    """The indexes of the columns that make a name, from 0 and in its order. Without it, a text that could be read in
+    two ways is refused. An empty list previews the table alone."""
+    has_headings: bool | None = None
+    """Whether the table's first row names its columns. The default goes by what it holds."""
+    across: bool = False
+    """Every cell is a person, as in a list that is typed on one line."""
+
+
+class PastedTable(Struct, frozen=True):
+    rows: list[list[str]]
+    """The first few."""
+    columns: list[int]
+    has_headings: bool
 
 
 class RosterPreview(Struct, frozen=True):
@@ -45,6 +66,8 @@ class RosterPreview(Struct, frozen=True):
     """The names that the text has more than once, or that the roster has already."""
     skipped: list[str]
     """The lines that gave no name, such as a title or the columns' headings."""
+    table: PastedTable
+    """How the text was read."""
 
 
 class Invitation(Struct, frozen=True):
@@ -52,7 +75,7 @@ class Invitation(Struct, frozen=True):
     name: str
     code: str
     player: Player | None
-    """Who has used the code."""
+    """Who has used the code in this event."""
     has_entered: bool
 
 
@@ -61,6 +84,12 @@ class InvitationList(Struct, frozen=True):
     invitations: list[Invitation]
     doubled: list[str] = []
     skipped: list[str] = []
+    is_closed: bool = False
+    """Whether the roster keeps others out of this event, even if it has no names."""
+
+
+class RosterGate(Struct, frozen=True):
+    is_closed: bool
 
 
 class NewAnnouncement(Struct, frozen=True):

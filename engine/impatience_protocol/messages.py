@@ -269,8 +269,9 @@ class Briefing(Message, frozen=True, kw_only=True):
     """None after a race that was simply played. Otherwise `absent`, `missed_round`, `round_replayed`, `rival_absent`,
     `rival_withdrew`, `dropped` (the rival sat out), `void`, `awarded`, `awarded_to_rival`, `replayed`, `unpaired` or
     `reseeded` (an earlier result was corrected), `place_changed`, `reopened` (a finished event is running again),
-    `removed`, `not_checked_in`, `paused`, `cancelled`, or before the start `rescheduled` or `edited`. In a league
-    also `won`, `lost` or `tied` (the `race`), `missed_window`, and `spoiled` (a deal is replaced after a fault).
+    `removed`, `not_checked_in`, `paused`, `cancelled`, or before the start `rescheduled`, `edited`, `check_in` (it has
+    opened) or `moved` (another player has claimed the entry by its personal code). In a league also `won`, `lost` or
+    `tied` (the `race`), `missed_window`, and `spoiled` (a deal is replaced after a fault).
     """
     rival: str | None = None
     next: str

@@ -127,3 +127,42 @@ async def test_the_reader_of_packed_events_agrees_with_msgpack(database_url):
     async with second_release_schema(database_url) as database:
         await database.execute((bundled("sql") / "0041_msgpack_reader.sql").read_text("utf-8"))
         assert json.loads(await database.fetchval("SELECT msgpack_as_json($1)", msgpack.packb(sample))) == sample
+
+
+async def test_the_rosters_of_a_stored_series_become_one_and_its_links_go_on_working(wire, own_node, database_url):
+    """Clara was taken off the second roster. Anna played the first event on her phone, and has entered the second."""
+    maker, phone, desktop = ({"id": f"member2222222{number}", "token": f"token{number}"} for number in (2, 3, 4))
+    terms = json.dumps({"name": "Cup", "format": "single", "variant": "vegas", "max_entrants": 8})
+    async with second_release_schema(database_url) as database:
+        for who in (maker, phone, desktop):
+            await database.execute("INSERT INTO players (id, name, bot) VALUES ($1, $1, false)", who["id"])
+            await database.execute("INSERT INTO tokens VALUES ($1, $2)", hashed(who["token"]), who["id"])
+        for event, status, anna, others in (
+            ("marchevent", "over", phone, ["Boris", "Clara"]),
+            ("secndevent", "open", desktop, ["Boris"]),
+        ):
+            await database.execute(
+                """WITH entered AS (INSERT INTO entrants (tournament_id, player_id) VALUES ($1, $5)), invited AS (
+                       INSERT INTO invitations (tournament_id, name, code, player_id)
+                       SELECT $1, name, lower(name) || $1, CASE name WHEN 'Anna' THEN $5 END
+                       FROM unnest($6::text[]) name)
+                   INSERT INTO tournaments (id, organiser_id, terms, listed, status, series_id, has_roster)
+                   VALUES ($1, $2, $3, true, $4, 'seres22222', true)""",
+                *(event, maker["id"], terms, status, anna["id"], ["Anna", *others]),
+            )
+    node = own_node().start()
+
+    async def roster(event):
+        listed = (await wire.get(node, f"/api/tournaments/{event}/roster", maker))["invitations"]
+        return {each["name"]: each["player"] and each["player"]["id"] for each in listed}
+
+    async def whose(who, code):
+        answer = await wire.request(node, "POST", "/api/tournaments/secndevent/code", who, json={"code": code})
+        return answer.json().get("name") or answer.json()["error"]
+
+    assert await roster("marchevent") == {"Anna": phone["id"], "Boris": None, "Clara": None}
+    assert await roster("secndevent") == {"Anna": desktop["id"], "Boris": None}
+    codes = ("borismarchevent", "borissecndevent", "claramarchevent", "annamarchevent")
+    assert [await whose(None, code) for code in codes] == ["Boris", "Boris", "wrong_code", "code_used"]
+    moved = await wire.post(node, "/api/tournaments/secndevent/entrants", phone, claim=True)
+    assert [each["player"] for each in moved["entrants"]] == [phone["id"]]

@@ -235,15 +235,16 @@ class Evening:
     async def copy_it_for_next_month(self, old_links):
         organiser, vera = self.organiser, self.vera
         await self.press_again_while_the_next_page_loads("Run it again")
-        await organiser.sees("send them out again")
+        await organiser.sees("Personal links are the same as before")
         await organiser.sees("Nobody has entered yet")
         await organiser.sees("Победителю — торт.")
         await organiser.sees("The best 4 go on to a play-off: double elimination")
         await self.photograph("copy", organiser)
         await organiser.page.get_by_role("link", name="Roster").click()
         links = await self.personal_links()
-        assert not set(links.values()) & set(old_links.values())
-        await vera.page.goto(links["Вера"])
+        assert links["Вера"].split("#")[1] == old_links["Вера"].split("#")[1]
+        await vera.page.goto(old_links["Вера"])
+        await vera.page.get_by_role("link", name="К следующему турниру").click()
         await vera.press("Участвовать")
         await organiser.sees("1 of 13 have come")
         await vera.page.get_by_role("link", name="Серия и таблица сезона").click()

@@ -95,8 +95,10 @@ async def test_from_a_pasted_roster_to_a_player_who_hears_an_announcement(chromi
     assert not [each.url for each in requests if code in each.url + each.headers.get("referer", "")]
 
     await stranger.visit(link)
+    await stranger.sees("Вера has entered already")
+    await stranger.visit(f"{page_of(path)}#code=madeup")
+    await stranger.sees("That code is wrong")
     await stranger.press("Enter")
-    await stranger.sees("Someone has already entered with that personal link")
     await stranger.page.get_by_label("Code").fill(await copied_by(organiser, "Copy the link for Глеб"))
     await stranger.press("Enter")
     await organiser.sees("2 of 2 have come")

@@ -32,6 +32,7 @@ from .briefings import write_briefings
 from .change import TournamentChange
 from .creation import check_open_tournament_limit, insert_tournament
 from .documents.screens import store_snapshot
+from .entering.check_in import tell_if_check_in_is_open
 from .leagues.runs import take_league_run, unseal_spent_runs
 from .leagues.windows import advance_windows, next_window_times, open_matches
 from .record import read_tournament, save_tournament
@@ -48,8 +49,9 @@ T = TypeVar("T")
 _TOLD_A_TURN: Final = 8
 _DELETE_UNPLAYED: Final = """
 DELETE FROM tournaments t WHERE started_at IS NULL AND ended_at < now() - $1::interval
-AND NOT EXISTS (SELECT FROM tournaments WHERE founding_id = t.id)
+AND NOT EXISTS (SELECT FROM tournaments WHERE founding_id = t.id) AND NOT (has_roster AND founding_id IS NOT NULL)
 """
+"""A member's link may name any event of their series."""
 _CREATE_FOR_S: Final = 4
 """A transaction has only so long. The matches that are left after this wait like those of busy players."""
 _COPIES_KEPT: Final = 32
@@ -169,6 +171,7 @@ async def _catch_up(change: TournamentChange) -> None:
             change.take_result(race)
     await withdraw_the_barred(change)
     await release_if_abandoned(change)
+    await tell_if_check_in_is_open(change)
     await change.start_or_expire_if_due()
     await advance_windows(change)
     await note_busy_players(change)
@@ -235,6 +238,7 @@ async def _set_deadline(change: TournamentChange, is_pairing: bool) -> datetime 
     times.append(change.now + _PAIR_AGAIN_AFTER if is_pairing else None)
     times += [next_call_at(change), next_look_at(change), *next_window_times(change)]
     times += [each.until for each in tournament.breaks]
+    times.append(None if tournament.started_at else tournament.check_in_from)
     due_at = min(each for each in times if each and each > change.now)
     await change.connection.execute("INSERT INTO tournament_deadlines VALUES ($1, $2)", tournament.id, due_at)
     return due_at

@@ -12,7 +12,6 @@ import msgspec
 from msgspec import Struct
 
 from impatience_engine.tournaments import FORMATS, Event, Format, Match, MatchStatus
-from impatience_engine.variants import VARIANTS
 from impatience_protocol.tournaments import Break, Terms, TournamentStatus
 
 from ..base.database import Connection, Pool
@@ -86,12 +85,6 @@ class TournamentRecord(Struct, kw_only=True):
     def may_change_rules(self) -> bool:
         """The bracket of a cut carries on an event that has started."""
         return self.status is TournamentStatus.OPEN and self.previous_id is None
-
-    @property
-    def usual_terms(self) -> dict[str, int]:
-        """The defaults that come from its format and its variant."""
-        time_limit_s = VARIANTS[self.terms.variant].default_time_limit_s
-        return {"max_entrants": self.format.traits.max_entrants, "time_limit_s": time_limit_s}
 
     @property
     def check_in_from(self) -> datetime | None:

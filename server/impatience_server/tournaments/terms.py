@@ -1,6 +1,7 @@
 """Checking the terms that an organiser asks for, and filling in their defaults."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
@@ -20,7 +21,6 @@ from ..base.limits import FURTHEST_START, MAX_TITLE_LENGTH
 from ..deals.pool import DEAL_KINDS
 from ..players.names import clean_name
 from ..races.creation import SPECTATING, read_variant
-from .entering.admission import code_key
 from .series.recurrence import REPEATS
 
 _SEEDINGS: Final[Iterable[str]] = ("random", "organiser", "rating")
@@ -82,6 +82,12 @@ def settle_terms(asked: Terms, now: datetime, kept_start: datetime | None = None
 def clean_text(typed: str) -> str:
     """Plain text of several lines, with no control characters."""
     return _CONTROLS.sub("", "\n".join(typed.splitlines())).strip(PADDING)
+
+
+def code_key(typed: str | None) -> str:
+    """Forgive letter case, and spaces, whether they can be seen or not."""
+    folded = unicodedata.normalize("NFKC", typed or "").casefold()
+    return "".join(letter for letter in folded if letter.isprintable() and not letter.isspace())
 
 
 def clean_entry_code(typed: str | None) -> str | None:

@@ -7,14 +7,14 @@ from ..cluster.lineage import SETBACK
 from ..cluster.wiring import Core
 from ..messaging.delivery import Delivery
 from ..messaging.topics import Topics
-from ..players.steps import BAN, UNBAN
+from ..players.steps import BAN, JOINING, UNBAN
 from ..races.ending import ENDING
 from ..races.store import Races
 from .accounts import bar_entrants, leave_organised_events, readmit_entrants
 from .director import Director
 from .documents.public import Documents
 from .documents.screens import forget_shown_snapshots
-from .entering.invitations import forget_invitations
+from .entering.members import forget_members, pass_to_account
 from .leagues.runs import withdraw_league_deals
 from .organising.co_organisers import stop_co_organising
 from .running.results import queue_result
@@ -31,7 +31,8 @@ _ORGANISED: Final = {
     "tournaments_co_organised": "SELECT array(SELECT tournament_id FROM co_organisers WHERE player_id = $1)",
 }
 _INVITED: Final = {
-    "invitations": rows("SELECT tournament_id AS tournament, name FROM invitations WHERE player_id = $1")
+    "invitations": rows("""SELECT tournament_id AS tournament, name FROM invitations WHERE player_id = $1
+                           UNION SELECT tournament_id, name FROM members WHERE player_id = $1""")
 }
 
 
@@ -52,10 +53,11 @@ def wire(core: Core, races: Races, delivery: Delivery, topics: Topics) -> tuple[
     core.steps.add(ENDING, queue_result)
     core.steps.add(SETBACK, withdraw_league_deals)
     core.steps.add(BAN, _stop_organising, bar_entrants)
+    core.steps.add(JOINING, pass_to_account)
     core.steps.add(UNBAN, readmit_entrants)
     core.steps.holdings += [
         Holding("tournaments co_organisers", _ORGANISED, _stop_organising),
         Holding("entrants tournament_tallies placings", _ENTERED, bar_entrants),
-        Holding("invitations", _INVITED, forget_invitations),
+        Holding("invitations members", _INVITED, forget_members),
     ]
     return documents, director

@@ -28,6 +28,7 @@ from impatience_engine import Game, IllegalMove, UnreadableMove
 from impatience_engine.errors import BadSeed
 from impatience_engine.moves import parse_move
 from impatience_engine.seeds import clean_seed
+from impatience_protocol.clubs import PastedRoster
 from impatience_server.base.errors import Refusal
 from impatience_server.base.ids import read_id
 from impatience_server.base.limits import MAX_HEADER_BYTES, MAX_NAME_LENGTH
@@ -94,7 +95,7 @@ def test_the_longest_name_and_seed_may_be_typed_in_four_times_as_many_characters
 @given(texts(3900) | texts(64_000) | texts(30), st.integers(1, 3))
 async def test_any_roster_is_read_or_refused_in_one_pass(line, count):
     with not_running_away(), suppress(Refusal):
-        pasted = await read_names("\n".join([line] * count))
+        pasted = await read_names(PastedRoster("\n".join([line] * count)))
         assert all(0 < len(name) <= MAX_NAME_LENGTH for name in pasted.names)
 
 

@@ -205,6 +205,7 @@ def tour_tournaments(call, organiser, guest):
         call(name, organiser, tournament=copy["id"], player=guest["id"])
     call("previewRoster", organiser, {"text": "Anna"}, tournament=copy["id"])
     [invitation] = call("extendRoster", organiser, {"text": "Anna"}, tournament=copy["id"])["invitations"]
+    call("closeRoster", organiser, {"is_closed": True}, tournament=copy["id"])
     call("checkCode", guest, {"code": invitation["code"]}, tournament=copy["id"])
     for name in ("showRoster", "exportRoster"):
         assert call(name, organiser, tournament=copy["id"])

@@ -2,11 +2,16 @@
 
 import pytest
 
+from impatience_protocol.clubs import PastedRoster
 from impatience_server.base.errors import Refusal
 from impatience_server.tournaments.documents.exports import is_read_as_text
 from impatience_server.tournaments.entering.pasted_names import read_names
 
 NAMES = ["Anna Ivanova", "Борис Ёлкин", "May O'Neil"]
+
+
+def read(text, **how):
+    return read_names(PastedRoster(text, **how))
 
 
 @pytest.mark.parametrize(
@@ -16,7 +21,10 @@ NAMES = ["Anna Ivanova", "Борис Ёлкин", "May O'Neil"]
         "\ufeffAnna Ivanova\r\n\r\nБорис Ёлкин\r\nMay O'Neil\r\n\r\n",
         "Anna Ivanova\rБорис Ёлкин\rMay O'Neil",
         "\t Anna  Ivanova\t\t\n \t \nБорис\xa0Е\u0308лкин \n\tMay O'Neil",
-        "Anna\tIvanova\nБорис\tЁлкин\n\tMay\t\tO'Neil\t",
+        'Anna Ivanova <anna@example.org>\n"Борис Ёлкин" <b@example.org>,\nMay O\'Neil (may@example.org)',
+        "Anna Ivanova - anna@example.org\nБорис Ёлкин +7 900 000-00-00\nMay O'Neil",
+        "Nombre y apellidos\nAnna Ivanova\nБорис Ёлкин\nMay O'Neil",
+        "Aikaleima,Kuka olet?\n2.1.2027 9:15:02,Anna Ivanova\n2027/01/02 3:15:22 PM GMT+3,Борис Ёлкин\n,May O'Neil",
         "1\tAnna Ivanova\tanna@example.org\t1500\n2\tБорис Ёлкин\t\t+7 900 000-00-00\n3\tMay O'Neil",
         "Anna Ivanova;\nБорис Ёлкин;\n;;\nMay O'Neil;",
         "Anna Ivanova,anna@example.org\nБорис Ёлкин,\nMay O'Neil,3",
@@ -32,24 +40,51 @@ NAMES = ["Anna Ivanova", "Борис Ёлкин", "May O'Neil"]
     ],
 )
 async def test_every_way_of_pasting_gives_the_same_names(text):
-    assert (await read_names(text)).names == NAMES
+    assert (await read(text)).names == NAMES
+
+
+@pytest.mark.parametrize("names", [['"Ace" Smith', '"Bo'], ["Nick", "007", "Player"], ["=1+1", "<b>"]])
+async def test_odd_names_are_kept_as_they_are(names):
+    assert (await read("\n".join(names)))[:2] == (names, [])
 
 
 @pytest.mark.parametrize(
-    "names", [["Ivanova, Anna", "Smith, Bo"], ['"Ace" Smith', '"Bo'], ["Nick", "007", "Player"], ["=1+1", "<b>"]]
+    ("text", "cause", "how"),
+    [
+        ("Anna Ivanova,Борис Ёлкин,May O'Neil", "one person or 3", {"across": True}),
+        ("Anna Ivanova <a@example.org>; Борис Ёлкин <b@example.org>; May O'Neil", "or 3", {"across": True}),
+        ("Ivanova, Anna\nЁлкин, Борис\nO'Neil, May", "columns 0, 1", {"columns": [1, 0]}),
+        ("Anna Ivanova\tOslo\nБорис Ёлкин\tТверь\nMay O'Neil", "columns 0, 1", {"columns": [0]}),
+        ("Vorname;Name\nAnna;Ivanova\nБорис;Ёлкин\nMay;O'Neil", "columns 0, 1", {"columns": [0, 1]}),
+        ("Name,Team name\nAnna Ivanova,Aces\nБорис Ёлкин,\nMay O'Neil,", "columns 0, 1", {"columns": [0]}),
+        ("ชื่อ,อีเมล\nAnna Ivanova,a@example.org\nБорис Ёлкин,\nMay O'Neil,", "line 1 may be", {"columns": [0]}),
+        (
+            "Anna Ivanova,none\nБорис Ёлкин,b@example.org\nMay O'Neil,",
+            "line 1 may be",
+            {"columns": [0], "has_headings": False},
+        ),
+    ],
 )
-async def test_odd_names_are_kept_as_they_are(names):
-    assert await read_names("\n".join(names)) == (names, [])
+async def test_a_text_that_can_be_read_in_two_ways_is_refused_until_the_organiser_says_which(text, cause, how):
+    with pytest.raises(Refusal, match=cause):
+        await read(text)
+    assert (await read(text, **how)).names == NAMES
+
+
+async def test_quotes_keep_a_comma_in_a_name_and_a_missing_column_is_named():
+    assert (await read('"Ivanova, Anna"\n"Smith, Bo" <bo@example.org>')).names == ["Ivanova, Anna", "Smith, Bo"]
+    with pytest.raises(Refusal, match="0 to 1, and not 2"):
+        await read("Anna,Oslo", columns=[2])
 
 
 async def test_what_is_skipped_is_said():
-    assert (await read_names("Our club\n\n#\tName\n1\tAnna")).skipped == ["Our club", "# Name"]
+    assert (await read("Our club\n\n#\tName\n1\tAnna")).skipped == ["Our club", "# Name"]
 
 
 @pytest.mark.parametrize("bad", ["x" * 41, "Bo\x00b", "Bo\u202eb"])
 async def test_a_bad_name_is_refused_with_its_line(bad):
     with pytest.raises(Refusal, match="line 3") as refused:
-        await read_names(f"Anna\n\n{bad}\nClara")
+        await read(f"Anna\n\n{bad}\nClara")
     assert refused.value.line == 3
 
 

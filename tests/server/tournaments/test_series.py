@@ -8,7 +8,6 @@ import pytest
 from impatience_protocol.tournaments import Terms
 from impatience_server.tournaments.series.recurrence import next_start
 from tests.rig.events import attending, organise, reaches
-from tests.rig.wire import assert_refused
 
 
 @pytest.mark.parametrize(
@@ -26,7 +25,7 @@ def test_a_repeat_keeps_its_local_hour_and_its_day(repeat, starts):
     assert [next_start(times[0], repeat, "Europe/Berlin", after) for after in times[:-1]] == times[1:]
 
 
-async def test_a_copy_has_the_same_terms_and_new_codes(wire, node, other_node):
+async def test_a_copy_has_the_same_terms_and_codes(wire, node, other_node):
     soon = (datetime.now(UTC) + timedelta(days=1)).isoformat()
     terms = {"description": "Tea", "then": {"format": "double", "top": 4}, "break_s": 60, "entry_code": "spades"}
     path, organiser, _ = await organise(wire, node, 0, starts_at=soon, repeat="weekly", **terms)
@@ -41,7 +40,7 @@ async def test_a_copy_has_the_same_terms_and_new_codes(wire, node, other_node):
     entry = await wire.request(
         node, "POST", f"/api/tournaments/{copy['id']}/entrants", await wire.guest(node), json={"code": old["code"]}
     )
-    assert_refused(entry, 403, "wrong_code")
+    assert entry.json()["entrant_count"] == 1
 
 
 async def test_a_season_adds_up_its_events_and_keeps_a_private_one_to_its_own(wire, node, other_node):

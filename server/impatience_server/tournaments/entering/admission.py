@@ -1,60 +1,84 @@
 """Who may enter: the entry code, personal codes, and the closed field of a cut. No message repeats a code."""
 
 import secrets
-import unicodedata
+from typing import Final, NamedTuple
 
-from impatience_protocol.clubs import Invitee
+from impatience_protocol.clubs import Entry, Invitee
+from impatience_protocol.tournaments import TournamentStatus
 
 from ...base.database import Connection, Pool
 from ...base.errors import Code, Refusal
 from ...base.ids import no_such
 from ..change import TournamentChange
+from ..terms import code_key
+from . import entries
+from .members import Member, find_member, note_member
+
+_DOOR: Final = """
+SELECT entry_code, has_roster, status, coalesce($2 = ANY(organisers), false),
+       EXISTS (SELECT FROM entrants e WHERE e.tournament_id = $1 AND e.player_id = $2)
+FROM tournaments JOIN stages USING (id) WHERE id = $1
+"""
+_NEXT_EVENT: Final = """
+SELECT next.id FROM stages JOIN tournaments next ON coalesce(next.founding_id, next.id) = stages.founding_id
+WHERE stages.id = $1 AND status = 'open' AND previous_id IS NULL
+ORDER BY (terms->>'starts_at')::timestamptz, created_at DESC LIMIT 1
+"""
 
 
-def code_key(typed: str | None) -> str:
-    """Forgive letter case, and spaces, whether they can be seen or not."""
-    folded = unicodedata.normalize("NFKC", typed or "").casefold()
-    return "".join(letter for letter in folded if letter.isprintable() and not letter.isspace())
+class _Verdict(NamedTuple):
+    member: Member | None
+    is_open: bool
+    binds: bool
+    """Whether entering makes the player that member in this event."""
 
 
-async def check_code(database: Pool | Connection, tournament_id: str, player_id: str, typed: str | None) -> Invitee:
-    """Refuse a code that wouldn't admit this player. Organisers can read the codes, so they need none."""
-    key = code_key(typed)
-    row = await database.fetchrow(
-        """SELECT entry_code, invitations.name, invitations.player_id,
-                  NOT has_roster AND entry_code IS NULL OR (SELECT $2 = ANY(organisers) FROM stages WHERE id = $1)
-                  OR EXISTS (SELECT FROM entrants e WHERE e.tournament_id = $1 AND e.player_id = $2)
-           FROM tournaments LEFT JOIN invitations ON tournament_id = $1 AND code = $3 WHERE tournaments.id = $1""",
-        tournament_id,
-        player_id,
-        key,
-    )
-    if row is None:
-        raise no_such("tournament", tournament_id)
-    entry_code, name, used_by, needs_none = row
-    if name and used_by in (None, player_id):
-        return Invitee(name)
-    if needs_none or (entry_code and secrets.compare_digest(code_key(entry_code).encode(), key.encode())):
+async def check_code(database: Pool | Connection, tournament_id: str, player_id: str | None, entry: Entry) -> Invitee:
+    """Refuse a code that wouldn't admit this player, and say whose it is."""
+    member, is_open, _ = await _judge(database, tournament_id, player_id, entry)
+    if member is None:
         return Invitee(None)
+    next_id = None if is_open else await database.fetchval(_NEXT_EVENT, tournament_id)
+    return Invitee(member.name, is_entered_elsewhere=member.entered_as not in (None, player_id), next=next_id)
+
+
+async def admit(change: TournamentChange, player_id: str, entry: Entry) -> None:
+    """Enter the player, as the member whom their code or their earlier entries make them."""
+    tournament, connection = change.tournament, change.connection
+    if tournament.previous_id:
+        qualified = "SELECT $2 = ANY(qualifiers) FROM tournaments WHERE id = $1"
+        if not await connection.fetchval(qualified, tournament.previous_id, player_id):
+            raise Refusal(Code.ENTRIES_CLOSED, "the bracket of a cut takes only those who qualified")
+        await entries.enter(change, player_id)
+        return
+    member, is_open, binds = await _judge(connection, tournament.id, player_id, entry)
+    if member and binds:
+        if member.entered_as not in (None, player_id):
+            if not is_open:
+                raise Refusal(Code.CODE_USED, "that member began this tournament as another player, and must go on so")
+            assert member.entered_as
+            await entries.hand_over(change, member.entered_as, player_id)
+        await note_member(connection, tournament.id, player_id, member)
+    await entries.enter(change, player_id)
+
+
+async def _judge(database: Pool | Connection, tournament_id: str, player_id: str | None, entry: Entry) -> _Verdict:
+    if (row := await database.fetchrow(_DOOR, tournament_id, player_id)) is None:
+        raise no_such("tournament", tournament_id)
+    entry_code, has_roster, status, is_organiser, is_entered = row
+    key, is_open = code_key(entry.code), status == TournamentStatus.OPEN
+    has_entry_code = bool(entry_code) and secrets.compare_digest(code_key(entry_code).encode(), key.encode())
+    needs_no_other = is_organiser or is_entered or has_entry_code or not (has_roster or entry_code)
+    member = await find_member(database, tournament_id, player_id, key)
+    if member and not member.is_banned and (entry.claim or member.entered_as in (None, player_id)):
+        # Organisers can read every code, so holding one says nothing of who they are.
+        is_theirs = entry.claim or not (is_organiser and member.is_by_code)
+        return _Verdict(member, is_open, binds=is_theirs and not member.is_second_name)
+    if needs_no_other:
+        return _Verdict(None, is_open, binds=False)
+    if member:
+        message = "another player has entered by that personal code: send claim to take their place before the start"
+        raise Refusal(Code.CODE_USED, "ask the organiser for a new personal code" if member.is_banned else message)
     if not key:
         raise Refusal(Code.NEEDS_CODE, "entering this tournament takes a code: ask its organiser")
-    if name:
-        raise Refusal(Code.CODE_USED, "another player has used that personal code: ask the organiser for a new one")
     raise Refusal(Code.WRONG_CODE, "that is neither the entry code nor a personal one")
-
-
-async def admit(change: TournamentChange, player_id: str, typed: str | None) -> None:
-    """Use up a personal code, unless the player has used one already. A refusal later in the change gives it back."""
-    tournament, connection = change.tournament, change.connection
-    if tournament.previous_id and not await connection.fetchval(
-        "SELECT $2 = ANY(qualifiers) FROM tournaments WHERE id = $1", tournament.previous_id, player_id
-    ):
-        raise Refusal(Code.ENTRIES_CLOSED, "the bracket of a cut takes only those who qualified")
-    if tournament.needs_code and (await check_code(connection, tournament.id, player_id, typed)).name:
-        await connection.execute(
-            """UPDATE invitations SET player_id = $2 WHERE tournament_id = $1 AND code = $3
-               AND NOT EXISTS (SELECT FROM invitations WHERE tournament_id = $1 AND player_id = $2)""",
-            tournament.id,
-            player_id,
-            code_key(typed),
-        )

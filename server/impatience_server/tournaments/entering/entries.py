@@ -5,9 +5,11 @@ from impatience_engine import tournaments as engine
 
 from ...base.chores import Chore, wake_workers
 from ...base.errors import Code, Refusal
+from ...messaging.inbox import mark_subject_read
 from ...races.rows import read_race
 from ...spectating.keys import refuse_entry_to_key_maker
 from ..change import TournamentChange
+from .check_in import CHECK_IN
 
 _THE_ENTRANT = "tournament_id = $1 AND player_id = $2"
 
@@ -49,6 +51,20 @@ async def enter(change: TournamentChange, player_id: str) -> None:
         engine.join(change.event, player_id)
 
 
+async def hand_over(change: TournamentChange, player_id: str, heir_id: str) -> None:
+    """Before the start, give an entry to the same person on another device, with its seed, check-in or removal."""
+    values = change.tournament.id, player_id
+    await change.connection.execute(
+        f"""INSERT INTO entrants (tournament_id, player_id, position, checked_in, removed)
+            SELECT $1, $3, position, checked_in, removed FROM entrants WHERE {_THE_ENTRANT}
+            ON CONFLICT (tournament_id, player_id) DO UPDATE SET removed = entrants.removed OR excluded.removed""",
+        *values,
+        heir_id,
+    )
+    await change.connection.execute(f"DELETE FROM entrants WHERE {_THE_ENTRANT}", *values)
+    change.reasons[player_id] = ("moved", None)
+
+
 async def withdraw(change: TournamentChange, player_id: str) -> None:
     change.require_unfinished()
     await require_entrant(change, player_id)
@@ -70,6 +86,7 @@ async def check_in(change: TournamentChange, player_id: str) -> None:
     await change.connection.execute(
         f"UPDATE entrants SET checked_in = true WHERE {_THE_ENTRANT}", change.tournament.id, player_id
     )
+    await mark_subject_read(change.connection, player_id, CHECK_IN, change.tournament.id)
 
 
 async def sit_out(change: TournamentChange, player_id: str, is_paused: bool) -> None:

@@ -1,68 +1,86 @@
-"""Reading people's names from text that was typed, or pasted from a spreadsheet."""
+"""Finding people's names in a pasted table. Where it could be read in two ways, the organiser has to say which."""
 
-import csv
-import io
 import re
 import unicodedata
-from itertools import islice
 from typing import Final, NamedTuple
 
 from impatience_engine.errors import quoted
+from impatience_protocol.clubs import PastedRoster, PastedTable
 
 from ...base.errors import Code, Refusal
-from ...base.limits import MAX_NAME_LENGTH, MAX_ROSTER_LINES, MAX_ROSTER_ROW_LENGTH
 from ...base.slices import paced
 from ...players.names import clean_name
 from ..documents.exports import is_read_as_text
+from .pasted_table import Row, read_rows
 
-_NAME_PARTS: Final = re.compile(
-    r"((first|last|given|family|full|player'?s?|member'?s?) ?)?names?|surname|forename|имя|имена|фамилия|отчество"
-    r"|ф\.? ?и\.? ?о\.?|имя и фамилия|фамилия,? (и )?имя|имя (игрока|участника)"
+_WHOLE_NAME: Final = re.compile(
+    r"((your|full|player'?s?|member'?s?) ?){0,2}names?|имена|ф\.? ?и\.? ?о\.?|имя и фамилия|фамилия,? (и )?имя"
+    r"|имя (игрока|участника)|ваше имя"
 )
-_NAME_HEADINGS: Final = re.compile(
-    r"(player|participant|entrant|member|nick|nickname|username)s?|(игрок|участник)и?|ник|никнейм"
+_PART_OF_A_NAME: Final = re.compile(r"(first|last|given|middle|family) ?name|surname|forename|имя|фамилия|отчество")
+_PLAYER: Final = re.compile(r"(player|participant|entrant|member|nickname|username)s?|(игрок|участник)и?|никнейм")
+_NAME_WORD: Final = re.compile(
+    r"\b((sur|fore|nick|user|first|last|vor|nach|familien)?name[ns]?|(pré)?noms?|nombres?|apellidos?|(cog|sobre)?nome"
+    r"|(voor|achter)?naam|(för|efter)?namn|(for|etter|efter)?navn|(etu|suku)?nimi|imię|nazwisko|jméno|příjmení|nume"
+    r"|prenume|\w*név|adı|soyadı|isim|nama|имя|фамилия|отчество|фио|ім['’ʼ]я|прізвище|піб|име|όνομα|επώνυμο|שם|الاسم"
+    r"|नाम|이름|성명)\b|名前|氏名|姓名|名字"
 )
+"""These only mark a row as headings. They don't choose its columns."""
 _CONTACT: Final = re.compile(r"\S[^\s@]*@\S[^\s.]*\.\S+|https?://\S+")
-_NO_NAME: Final = re.compile(r"[-–—=_*.]*|```\w*|(total|итого|всего)\b[:\d ]*", re.IGNORECASE)
+_TELEPHONE: Final = re.compile(r" \(?\+\d[\d ()-]{7,20}$")
+_TIME: Final = re.compile(r"\d:\d\d")
+_NO_NAME: Final = re.compile(r"[-–—=_*.]*|```\w*")
+_TOTAL: Final = re.compile(r"(total|итого|всего)\b[:\d ]*", re.IGNORECASE)
 _NUMBERING: Final = re.compile(r"^(\d{1,4}[.)]|[-•*]) +(?=\S)")
-_INVISIBLE: Final = "\ufeff\u200b\u200e\u200f\u2060\x1a"
 _MOST_ROWS_ABOVE_HEADINGS: Final = 5
-_MOST_PARTS: Final = 3
+_ROWS_SHOWN: Final = 6
+_LONGEST_SHOWN: Final = 100
 
 
 class PastedNames(NamedTuple):
     names: list[str]
     """In the text's order, with any doubles."""
     skipped: list[str]
+    table: PastedTable
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
+class _Top(NamedTuple):
+    """Where the table begins, below any title."""
+
+    row: int
+    has_headings: bool
+    is_sure: bool = True
 
 
-async def read_names(text: str) -> PastedNames:
-    """A row gives one name. Under headings, it is in the columns that they call a name; otherwise, in its words."""
-    async for invisible in paced(_INVISIBLE):
-        text = text.replace(invisible, "")
-    lines = text.rstrip().splitlines()
-    if len(lines) > MAX_ROSTER_LINES:
-        raise Refusal(Code.TOO_BIG, f"a roster's text has at most {MAX_ROSTER_LINES} lines", limit=MAX_ROSTER_LINES)
-    for number, line in enumerate(lines, start=1):
-        if len(line) > MAX_ROSTER_ROW_LENGTH:
-            raise _too_long(number)
-    # Excel reads this first line as naming the separator.
-    if lines and re.fullmatch(r"sep=.", lines[0]):
-        lines[0] = ""
-    rows = [row for row in await _rows(lines) if any(row.cells)]
-    start, columns = _find_headings(rows)
+async def read_names(pasted: PastedRoster) -> PastedNames:
+    rows = await read_rows(pasted.text)
+    top = _Top(0, False) if pasted.across else await _find_top(rows)
+    if pasted.has_headings is not None:
+        top = _Top(top.row, pasted.has_headings)
+    start = top.row + top.has_headings
+    body, width = rows[start:], max((len(row.cells) for row in rows), default=0)
+    if pasted.across:
+        body, columns = [Row(row.line, [cell]) async for row in paced(body) for cell in row.filled], [0]
+    elif pasted.columns is None:
+        columns = await _only_columns(rows[top.row] if top.has_headings else None, body) if width > 1 else [0]
+        if not top.is_sure:
+            raise _unclear(f"line {rows[top.row].line} may be a person or the headings")
+    else:
+        columns = list(dict.fromkeys(pasted.columns))
+        if rows and max(columns, default=0) >= width:
+            raise Refusal(Code.MALFORMED, f"the text's columns are 0 to {width - 1}, and not {max(columns)}")
     names, skipped = [], rows[:start]
-    async for row in paced(rows[start:]):
+    async for row in paced(body if columns else []):
         if name := _name_in(row, columns):
             names.append(name)
         else:
             skipped.append(row)
-    return PastedNames(names, [" ".join(filter(None, row.cells))[:100] async for row in paced(skipped)])
+    shown = [[cell[:_LONGEST_SHOWN] for cell in row.cells] for row in rows[top.row :][:_ROWS_SHOWN]]
+    return PastedNames(
+        names,
+        [" ".join(row.filled)[:_LONGEST_SHOWN] async for row in paced(skipped)],
+        PastedTable(shown, columns, top.has_headings),
+    )
 
 
 def name_key(name: str) -> str:
@@ -70,73 +88,81 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().replace("ё", "е")
 
 
-async def _rows(lines: list[str]) -> list[_Row]:
-    async def split(separator: str, has_quoting: bool) -> list[_Row]:
-        quote, rows = '"' if has_quoting else None, []
-        text = io.StringIO("\n".join(line.strip(" ") for line in lines))
-        reader = csv.reader(text, delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True)
-        async for cells in paced(reader):
-            # Quotes can carry a row over many lines.
-            if len(cells) > MAX_ROSTER_ROW_LENGTH or sum(map(len, cells)) > MAX_ROSTER_ROW_LENGTH:
-                raise _too_long(reader.line_num)
-            rows.append(_Row(reader.line_num, [" ".join(cell.split()) for cell in cells]))
-        return rows
-
-    separator = await _separator(lines)
-    try:
-        return await split(separator, has_quoting=True)
-    except csv.Error:
-        # Its quotes are part of a name, as in `"Ace" Smith`.
-        return await split(separator, has_quoting=False)
-
-
-def _too_long(line: int) -> Refusal:
-    message = f"line {line} is far too long: expected one name on each line"
-    return Refusal(Code.BAD_NAME, message, limit=MAX_ROSTER_ROW_LENGTH, line=line)
-
-
-async def _separator(lines: list[str]) -> str:
-    """The one that most lines have. A comma may also be part of a name, as in `Smith, Anna`."""
-    separators = "\t;"
-    async for line in paced(line for line in lines if "," in line):
-        if re.search(r",(\S|$)", line) or not all(map(_is_words, line.split(","))):
-            separators += ","
-            break
-    return max(separators, key=lambda each: sum(each in line.strip() for line in lines))
+async def _find_top(rows: list[Row]) -> _Top:
+    first = rows[: _MOST_ROWS_ABOVE_HEADINGS + 1]
+    widths = [len(row.filled) for row in first]
+    wide = next((index for index, width in enumerate(widths) if width > 1), None)
+    if wide is None:
+        for index, row in enumerate(first):
+            # In the midst of a plain list, "Player" is somebody's name.
+            stands_out = index == 0 or row.line > rows[index - 1].line + 1
+            if stands_out and _is_heading(row.filled[0], alone=True):
+                return _Top(index, True)
+        return _Top(0, False)
+    for index, row in enumerate(first):
+        if widths[index] > 1 and any(_is_heading(cell, alone=False) for cell in row.filled):
+            return _Top(index, True)
+    # In any language, headings have words above a column of addresses or of times.
+    below = rows[wide + 1 : wide + 1 + _ROWS_SHOWN]
+    if all(map(_is_words, rows[wide].filled)):
+        async for column, heading in paced(enumerate(rows[wide].cells)):
+            if heading and (cells := [row.cells[column] for row in below if any(row.cells[column : column + 1])]):
+                if all(map(_TIME.search, cells)):
+                    return _Top(wide, True)
+                if all(map(_CONTACT.fullmatch, cells)):
+                    return _Top(wide, True, is_sure=False)
+    is_under_a_title = wide > 0 and rows[wide].line > rows[wide - 1].line + 1 and min(widths[wide:]) > 1
+    return _Top(wide if is_under_a_title else 0, False)
 
 
-def _find_headings(rows: list[_Row]) -> tuple[int, list[int]]:
-    """The first row below the headings, and the columns of names. Without headings, no column is singled out."""
-    for index, row in enumerate(rows[: _MOST_ROWS_ABOVE_HEADINGS + 1]):
-        headings = [cell.casefold().replace("_", " ").strip(":*# ") for cell in row.cells]
-        parts = [column for column, heading in enumerate(headings) if _NAME_PARTS.fullmatch(heading)]
-        others = [column for column, heading in enumerate(headings) if _NAME_HEADINGS.fullmatch(heading)]
-        # In the midst of a plain list, "Player" is somebody's name. A lone "Nick" always is.
-        stands_out = index == 0 or sum(map(bool, headings)) > 1 or row.line > rows[index - 1].line + 1
-        is_nick = not parts and all(headings[column] in ("nick", "ник") for column in others)
-        if (parts or others) and stands_out and not is_nick:
-            return index + 1, parts or others[:1]
-    return _count_title_rows(rows), []
+def _heading(cell: str) -> str:
+    return cell[:_LONGEST_SHOWN].casefold().replace("_", " ").strip(":*#? ")
 
 
-def _count_title_rows(rows: list[_Row]) -> int:
-    """A title is a few rows of one cell, with a blank line between it and a table of several columns."""
-    widths = [len(row.cells) - row.cells.count("") for row in rows]
-    count = next((index for index, width in enumerate(widths) if width > 1), 0)
-    is_set_apart = 0 < count <= _MOST_ROWS_ABOVE_HEADINGS and rows[count].line > rows[count - 1].line + 1
-    return count if is_set_apart and min(widths[count:]) > 1 else 0
+def _is_heading(cell: str, alone: bool) -> bool:
+    heading = _heading(cell)
+    if any(each.fullmatch(heading) for each in (_WHOLE_NAME, _PLAYER, _NAME_WORD, _PART_OF_A_NAME)):
+        return True
+    if alone:
+        count = len(_NAME_WORD.findall(heading))
+        return count > 1 or cell.endswith(":") or (count > 0 and cell.endswith("?"))
+    return bool(_NAME_WORD.search(heading)) and not _CONTACT.fullmatch(cell)
 
 
-def _name_in(row: _Row, columns: list[int]) -> str | None:
-    name = " ".join(row.cells[column] for column in columns if column < len(row.cells)).strip()
-    if not name:
-        filled = [_NUMBERING.sub("", cell) for cell in row.cells if cell]
-        name, *more = list(islice(filter(_is_words, filled), _MOST_PARTS)) or ["" if columns else filled[-1]]
-        for part in more:
-            if len(name) + 1 + len(part) > MAX_NAME_LENGTH:
-                break
-            name = f"{name} {part}"
-    if _NO_NAME.fullmatch(name):
+async def _only_columns(headings: Row | None, body: list[Row]) -> list[int]:
+    """The one column that has words, or else those whose headings leave no doubt."""
+    worded: set[int] = set()
+    async for row in paced(body):
+        if not _TOTAL.fullmatch(row.filled[0]):
+            worded.update([at for at, cell in enumerate(row.cells) if cell and at not in worded and _is_words(cell)])
+    if len(worded) == 1:
+        return list(worded)
+    if not worded:
+        raise _unclear("no column has names")
+    named = {at: _heading(cell) for at, cell in enumerate(headings.cells if headings else []) if at in worded}
+
+    def under(pattern: re.Pattern[str]) -> list[int]:
+        return [at for at, heading in named.items() if pattern.fullmatch(heading)]
+
+    parts, whole = under(_PART_OF_A_NAME), under(_WHOLE_NAME)
+    chosen = sorted(parts + whole) or under(_PLAYER)
+    has_rival = any(_NAME_WORD.search(heading) for at, heading in named.items() if at not in chosen)
+    is_one_name = len(chosen) == 1 or (chosen == parts and len({named[at] for at in parts}) == len(parts) > 0)
+    if is_one_name and not has_rival:
+        return chosen
+    if len(body) == 1 and not headings:
+        raise _unclear(f"line {body[0].line} may be one person or {len(worded)}", ", or across for a person in each")
+    listed = ", ".join(map(str, sorted(worded)[:10]))
+    raise _unclear(f"any of the columns {listed} may be part of a name")
+
+
+def _unclear(cause: str, other_way: str = "") -> Refusal:
+    return Refusal(Code.MALFORMED, f"{cause}: send columns, the indexes of those that make a name{other_way}")
+
+
+def _name_in(row: Row, columns: list[int]) -> str | None:
+    name = " ".join(filter(None, (_without_contacts(row.cells[at]) for at in columns if at < len(row.cells))))
+    if _NO_NAME.fullmatch(name.replace(" ", "")) or _TOTAL.fullmatch(row.filled[0]):
         return None
     try:
         return clean_name(name)
@@ -145,10 +171,14 @@ def _name_in(row: _Row, columns: list[int]) -> str | None:
         raise Refusal(refusal.code, message, limit=refusal.limit, line=row.line) from None
 
 
+def _without_contacts(cell: str) -> str:
+    """An address or a telephone number must never become part of a public name."""
+    cell = _NUMBERING.sub("", cell)
+    rest = _TELEPHONE.sub("", " ".join(word for word in cell.split(" ") if not _CONTACT.fullmatch(word)))
+    return cell if rest == cell else rest.strip(" ,;:|-–—")
+
+
 def _is_words(cell: str) -> bool:
     """A row's number, a rating, a date, a telephone or an address is no part of a name."""
-    return (
-        any(map(str.isalpha, cell))
-        and (is_read_as_text(cell) or cell[0] == "@")
-        and not _CONTACT.fullmatch(cell.strip())
-    )
+    cell = _without_contacts(cell)
+    return any(map(str.isalpha, cell)) and (is_read_as_text(cell) or cell[0] == "@") and not _TIME.search(cell)

@@ -6,9 +6,11 @@ import msgspec
 from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
+from impatience_engine.tournaments import FORMATS
 from impatience_protocol.clubs import Amendment
 from impatience_protocol.tournaments import Terms
 
+from ...base.choices import read_choice
 from ...base.chores import Chore, wake_workers
 from ...base.errors import Code, Refusal
 from ...base.limits import MAX_TITLE_LENGTH, TOURNAMENT_LIFE
@@ -16,6 +18,7 @@ from ...players.names import clean_name
 from ..briefings import tell_of_new_terms
 from ..change import TournamentChange
 from ..creation import require_nodes_for
+from ..entering.check_in import tell_if_check_in_is_open
 from ..terms import clean_entry_code, clean_text, settle_terms
 from .acts import log_act
 
@@ -93,9 +96,12 @@ async def _change_rules(change: TournamentChange, asked: dict[str, Any]) -> None
         entry_code = clean_entry_code(asked.pop("entry_code"))
         await connection.execute("UPDATE tournaments SET entry_code = $2 WHERE id = $1", tournament.id, entry_code)
     old = tournament.terms
-    # What merely has its format's or its variant's default follows a change of either.
-    unset = {name: None for name, usual in tournament.usual_terms.items() if getattr(old, name) == usual}
-    terms = settle_terms(replace(old, **unset | asked), change.now, kept_start=old.starts_at)
+    terms = replace(old, **asked)
+    # A limit that was only the old format's own gives way to a lower one.
+    if "max_entrants" not in asked and old.max_entrants == tournament.format.traits.max_entrants:
+        most = FORMATS[read_choice("format", terms.format, FORMATS)].traits.max_entrants
+        terms = replace(terms, max_entrants=min(most, old.max_entrants or most))
+    terms = settle_terms(terms, change.now, kept_start=old.starts_at)
     if (terms.starts_at or tournament.created_at) + TOURNAMENT_LIFE <= change.now:
         raise Refusal(Code.BAD_START, f"a tournament made over {TOURNAMENT_LIFE.days} days ago needs a start time")
     await _refuse_if_entrants_dont_fit(change, terms)
@@ -115,6 +121,7 @@ async def _change_rules(change: TournamentChange, asked: dict[str, Any]) -> None
     await wake_workers(connection, Chore.DEALS)
     if (opens := tournament.check_in_from) and opens > change.now:
         await connection.execute("UPDATE entrants SET checked_in = false WHERE tournament_id = $1", tournament.id)
+    await tell_if_check_in_is_open(change)
     if changed := {name for name, value in asdict(terms).items() if value != getattr(old, name)} - _UNANNOUNCED:
         await tell_of_new_terms(change, "rescheduled" if changed == {"starts_at"} else "edited")
 

@@ -13,7 +13,6 @@ from ...base.limits import FURTHEST_START, MAX_EVENTS_A_SERIES
 from ...players.reach import CAN_COME_BACK
 from ..change import TournamentChange
 from ..creation import check_open_tournament_limit, insert_tournament
-from ..entering.invitations import invite
 from .recurrence import next_start
 
 _MOST_MISSED: Final = 3
@@ -106,9 +105,5 @@ async def _add_to_series(
         founding_id=tournament.founding_id,
         repeats_from=repeats_from,
     )
-    if has_roster:
-        rows = await connection.fetch(
-            "SELECT name FROM invitations WHERE tournament_id = $1 ORDER BY id", tournament.id
-        )
-        await invite(connection, made, [name for (name,) in rows])
+    await connection.execute("UPDATE tournaments SET has_roster = $2 WHERE id = $1", made, has_roster)
     return made

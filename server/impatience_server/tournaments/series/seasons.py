@@ -16,6 +16,7 @@ from ...base.ids import no_such
 from ...players.store import read_players
 from ...races.secrecy import is_event_held_from
 from ..documents.public import Documents
+from .people import by_member
 from .placings import MAY_READ, refresh_placings
 
 # Whoever has the link of a wholly private series may see it all, as with a private tournament.
@@ -44,6 +45,7 @@ async def read_series(
     season = season or seasons[0]
     shown = [row for row in rows if years.get(row["id"], season) == season]
     results = await _results(pool, documents, [row for row in shown if row["id"] in years])
+    results = await by_member(pool, results, [row["id"] for row in rows])
     table = season_table(list(results.values()))
 
     def edition(row: asyncpg.Record) -> Edition:

@@ -36,7 +36,6 @@ async def edit_page(request: Request) -> Response:
         "formats": _TRAITS,
         "tournament": asdict(tournament.terms) | {"id": tournament.id},
         "entry_code": (await read_roster(node.pool, tournament.first_stage_id)).entry_code if is_organiser else None,
-        "usual": tournament.usual_terms,
     }
     only_wording = not (is_organiser and tournament.may_change_rules)
     return page(request, "organise", me, boot, repeats=REPEATS, only_wording=only_wording)

@@ -14,6 +14,7 @@ from impatience_protocol.clubs import (
     NewAnnouncement,
     PastedRoster,
     Podiums,
+    RosterGate,
     RosterPreview,
     Series,
 )
@@ -114,7 +115,7 @@ async def extend_roster(node: Node, caller: Player, body: PastedRoster, tourname
     """Organiser: add names to the roster, and give each a personal code."""
     await event_run_by(node.pool, tournament_id, caller.id)
     node.throttle.admit_act(caller.id)
-    pasted = await read_names(body.text)
+    pasted = await read_names(body)
     async with node.director.changing(tournament_id) as change:
         require_organiser(change.tournament, caller.id)
         added = await invitations.extend(change, pasted)
@@ -128,7 +129,7 @@ async def preview_roster(node: Node, caller: Player, body: PastedRoster, tournam
     """Organiser: see which names a text would add to the roster."""
     event_id = await event_run_by(node.pool, tournament_id, caller.id)
     node.throttle.admit_act(caller.id)
-    return await invitations.preview(node.pool, event_id, await read_names(body.text))
+    return await invitations.preview(node.pool, event_id, await read_names(body))
 
 
 @routes.delete(
@@ -143,11 +144,21 @@ async def remove_invitation(node: Node, caller: Player, tournament_id: str, invi
     return await invitations.read_roster(node.pool, change.tournament.first_stage_id)
 
 
-@routes.post("/api/tournaments/{tournament}/code")
-async def check_code(node: Node, request: Request, caller: Player, body: Entry, tournament_id: str) -> Invitee:
+@routes.patch("/api/tournaments/{tournament}/roster")
+async def close_roster(node: Node, caller: Player, body: RosterGate, tournament_id: str) -> InvitationList:
+    """Organiser: let in people who aren't on the roster, or keep them out again. Its links work either way."""
+    async with _changing(node, caller, tournament_id) as change:
+        require_organiser(change.tournament, caller.id)
+        await invitations.set_closed(change, body.is_closed)
+    return await invitations.read_roster(node.pool, change.tournament.first_stage_id)
+
+
+@routes.post("/api/tournaments/{tournament}/code", refusals=(403,))
+async def check_code(node: Node, request: Request, reader: Player | None, body: Entry, tournament_id: str) -> Invitee:
     """Check a code without using it, and learn whose it is."""
-    async with node.throttle.attempting_code(caller.id, client_address(request)):
-        return await admission.check_code(node.pool, tournament_id, caller.id, body.code)
+    reader_id, address = reader.id if reader else None, client_address(request)
+    async with node.throttle.attempting_code(reader_id or address, address):
+        return await admission.check_code(node.pool, tournament_id, reader_id, body)
 
 
 @routes.post("/api/tournaments/{tournament}/copy", statuses=(201,))

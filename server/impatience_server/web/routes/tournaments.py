@@ -84,13 +84,9 @@ async def enter(node: Node, request: Request, caller: Player, body: Entry, tourn
     if body.code:
         # A guess is judged before the lock is taken, so that a hall full of entrants isn't counted as guessing.
         async with node.throttle.attempting_code(caller.id, client_address(request)):
-            await admission.check_code(node.pool, tournament_id, caller.id, body.code)
+            await admission.check_code(node.pool, tournament_id, caller.id, body)
 
-    async def admit(change: TournamentChange, player_id: str) -> None:
-        await admission.admit(change, player_id, body.code)
-        await entries.enter(change, player_id)
-
-    return await _as_player(node, caller, tournament_id, admit)
+    return await _as_player(node, caller, tournament_id, lambda change, who: admission.admit(change, who, body))
 
 
 @routes.post("/api/tournaments/{tournament}/withdraw", refusals=(409,))

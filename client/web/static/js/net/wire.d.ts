@@ -359,6 +359,7 @@ export interface Entrant {
 
 export interface Entry {
   code?: string | null;
+  claim?: boolean;
 }
 
 export interface Error {
@@ -489,12 +490,15 @@ export interface InvitationList {
   invitations: Invitation[];
   doubled: string[];
   skipped: string[];
+  is_closed: boolean;
 }
 
 export type InvitationStatus = "asked" | "away" | "declined";
 
 export interface Invitee {
   name: string | null;
+  is_entered_elsewhere?: boolean;
+  next?: string;
 }
 
 export interface KeyMakers {
@@ -780,6 +784,15 @@ export interface OwnPassword {
 
 export interface PastedRoster {
   text: string;
+  columns?: number[] | null;
+  has_headings?: boolean | null;
+  across?: boolean;
+}
+
+export interface PastedTable {
+  rows: string[][];
+  columns: number[];
+  has_headings: boolean;
 }
 
 export interface Pause {
@@ -1032,10 +1045,15 @@ export interface Room {
   clock_ms: number;
 }
 
+export interface RosterGate {
+  is_closed: boolean;
+}
+
 export interface RosterPreview {
   names: string[];
   doubled: string[];
   skipped: string[];
+  table: PastedTable;
 }
 
 export interface Ruling {

@@ -10,9 +10,12 @@ import { byId, fill } from "../site/ui/dom.js";
 import { sendShowingFault } from "../site/ui/forms.js";
 import { showTerms, termsIn } from "../tournament/form.js";
 
+/** @import { Cut } from "../net/wire.d.ts" */
+
 const form = /** @type {HTMLFormElement} */ (byId("terms"));
 /** The tournament that is being edited, if any. */
 const edited = boot.tournament;
+let isLimitTyped = false;
 
 /** @param {Element} part @param {boolean} isOffered */
 function offer(part, isOffered) {
@@ -38,7 +41,11 @@ function showFieldsThatApply() {
   }
   explainSpectating(form);
   const most = String(traits.max_entrants);
-  Object.assign(form.elements.namedItem("max_entrants") ?? {}, { max: most, placeholder: most });
+  const limit = /** @type {HTMLInputElement} */ (form.elements.namedItem("max_entrants"));
+  Object.assign(limit, { max: most, placeholder: most });
+  // A limit that was only the old format's own gives way to a lower one.
+  const isFormats = edited && edited.max_entrants === boot.formats[edited.format].max_entrants;
+  if (isFormats && !isLimitTyped) limit.value = String(Math.min(Number(edited.max_entrants), traits.max_entrants));
   const rounds = { max: String(traits.max_rounds), placeholder: t(traits.has_heats ? "home.usual" : "event.enough") };
   Object.assign(form.elements.namedItem("rounds") ?? {}, rounds);
 }
@@ -49,17 +56,24 @@ async function save() {
   const asked = Object.fromEntries(
     edited ? terms.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(atFirst[name])) : terms,
   );
-  if (termsIn(form).repeat && (asked.repeat || asked.starts_at))
+  const [cut, firstCut] = /** @type {(Cut | null)[]} */ ([asked.then, atFirst.then]);
+  // The form shows a number for a play-off whose matches are simply as long as the others.
+  if (cut && edited?.then && cut.best_of === firstCut?.best_of) Object.assign(cut, { best_of: edited.then.best_of });
+  // An event keeps its clock, wherever its editor is.
+  if (asked.repeat && !edited?.repeat && (edited?.time_zone ?? "UTC") === "UTC")
     asked.time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   await ensurePlayer();
   const { id } = await request(edited ? "PATCH" : "POST", `/api/tournaments${edited ? `/${edited.id}` : ""}`, asked);
   await leaveFor(`/tournament/${id}`);
 }
 
-if (edited) showTerms(form, { ...edited, entry_code: boot.entry_code }, boot.usual);
+if (edited) showTerms(form, { ...edited, entry_code: boot.entry_code });
 showFieldsThatApply();
 const atFirst = termsIn(form);
 
+form.addEventListener("input", ({ target }) => {
+  isLimitTyped ||= target === form.elements.namedItem("max_entrants");
+});
 form.onchange = showFieldsThatApply;
 form.onsubmit = attempt(() => sendShowingFault(byId("fault"), save));
 form.addEventListener(

@@ -8,14 +8,17 @@ import { attempt, confirmed, toast } from "../site/ui/dialogs.js";
 import { byId, fill, h, icon } from "../site/ui/dom.js";
 import { copyBox, copyText } from "../site/ui/sharing.js";
 
-/** @import { Invitation, InvitationList, RosterPreview } from "../net/wire.d.ts" */
+/** @import { Invitation, InvitationList, PastedTable, RosterPreview } from "../net/wire.d.ts" */
 
 const ADDRESS = `/api/tournaments/${boot.id}`;
 const TYPING_PAUSE_MS = 400;
 const REFRESH_PAUSE_MS = 1000;
 const LONGEST_LIST = 10;
+const MOST_PARTS = 10;
 
 const names = /** @type {HTMLTextAreaElement} */ (byId("names"));
+/** How the organiser has said that the text is to be read. @type {{ columns?: number[], has_headings?: boolean, across?: boolean }} */
+let reading = {};
 let typingTimer = 0;
 let refreshTimer = 0;
 
@@ -23,7 +26,7 @@ let refreshTimer = 0;
 const linkWith = (code) => `${location.origin}/tournament/${boot.id}#code=${encodeURIComponent(code)}`;
 
 /** @param {InvitationList} roster */
-function show({ entry_code, invitations }) {
+function show({ entry_code, invitations, is_closed }) {
   const missing = invitations.filter((each) => !each.has_entered).map(({ name }) => name);
   const come = invitations.length - missing.length;
   const all = () => copyText(invitations.map(({ name, code }) => `${name}: ${linkWith(code)}`).join("\n"));
@@ -45,6 +48,13 @@ function show({ entry_code, invitations }) {
         ),
         h("ul", { class: "people" }, invitations.map(invitationView)),
       ),
+  );
+  const toggle = attempt(async () => show(await request("PATCH", `${ADDRESS}/roster`, { is_closed: !is_closed })));
+  byId("gate").hidden = byId("paste").hidden || !(is_closed || invitations.length);
+  fill(
+    byId("gate"),
+    h("p", {}, t(is_closed ? (invitations.length ? "club.closed" : "club.closed_and_empty") : "club.not_closed")),
+    h("div", { class: "row" }, h("button", { onclick: toggle }, t(is_closed ? "club.open_up" : "club.close_up"))),
   );
   byId("invitations").hidden = !invitations.length;
   fill(
@@ -91,7 +101,7 @@ function warning(key, items) {
 }
 
 /** @param {RosterPreview} preview */
-const previewView = (preview) => [
+const namesView = (preview) => [
   warning("club.doubled", preview.doubled),
   warning("club.skipped", preview.skipped),
   preview.names.length > 0 &&
@@ -108,23 +118,81 @@ const previewView = (preview) => [
 function faultView(error) {
   if (!(error instanceof Refused)) throw error;
   const { line, limit = 0 } = error.details;
+  if (error.code === "malformed") return h("p", { class: "notice" }, t("club.pick_columns"));
   const cause = error.code === "too_many" ? t("club.roster_full", { limit }) : explain(error.code);
   return h("p", { class: "bad" }, line ? t("club.bad_line", { line }) : cause);
 }
 
+/** The first rows, with a tick above each column. A name's parts come in the order in which they are ticked. @param {PastedTable} table */
+function tableView({ rows, columns, has_headings }) {
+  const width = Math.max(0, ...rows.map((cells) => cells.length));
+  const indexes = Array.from({ length: width }, (_, index) => index);
+  const picked = reading.across ? indexes : columns;
+  /** @param {string} label @param {boolean} checked @param {typeof reading} change */
+  function tick(label, checked, change) {
+    const onchange = () => {
+      reading = { columns: reading.across ? [] : columns, has_headings, across: reading.across, ...change };
+      showPreview();
+    };
+    return h("label", { class: "tick" }, h("input", { type: "checkbox", checked, onchange }), label);
+  }
+  const head = indexes.map((index) => {
+    const others = reading.across ? [] : columns.filter((each) => each !== index);
+    const change = {
+      columns: picked.includes(index) ? others : [...others, index].slice(0, MOST_PARTS),
+      across: false,
+    };
+    return h("th", {}, tick(t("club.column", { n: index + 1 }), picked.includes(index), change));
+  });
+  const body = rows.map((cells, number) =>
+    h(
+      "tr",
+      { class: has_headings && number === 0 && "headings" },
+      indexes.map((index) => h("td", { class: picked.includes(index) && "picked" }, h("bdi", {}, cells[index]))),
+    ),
+  );
+  return [
+    width > 1 &&
+      h(
+        "div",
+        { class: "scroller", tabindex: 0, role: "group", "aria-label": t("club.pasted_table") },
+        h("table", { class: "pasted" }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)),
+      ),
+    rows.length > 1 && tick(t("club.has_headings"), has_headings, { has_headings: !has_headings }),
+    width > 1 && tick(t("club.across"), Boolean(reading.across), { across: !reading.across, has_headings: false }),
+  ];
+}
+
 async function showPreview() {
-  const text = names.value;
-  const view =
-    text.trim() && (await request("POST", `${ADDRESS}/roster/preview`, { text }).then(previewView, faultView));
-  if (text === names.value) fill(byId("preview"), view);
+  const [text, asked] = [names.value, reading];
+  /** @returns {Promise<RosterPreview>} */
+  const read = (more = {}) => request("POST", `${ADDRESS}/roster/preview`, { text, ...asked, ...more });
+  if (!text.trim()) return fill(byId("preview"));
+  let table, view;
+  try {
+    const preview = await read();
+    table = preview.table;
+    view = table.columns.length ? namesView(preview) : h("p", { class: "notice" }, t("club.pick_columns"));
+  } catch (error) {
+    view = faultView(error);
+    const bare = await read({ columns: [], across: false }).catch(() => null);
+    table = bare && { ...bare.table, columns: asked.columns ?? [] };
+  }
+  if (text !== names.value || asked !== reading) return;
+  fill(byId("preview"), h("div", { class: "stack", hidden: !table }, table && tableView(table)), view);
+  // The attribute doesn't move a tick that has been pressed.
+  for (const box of byId("preview").querySelectorAll("input")) box.checked = box.hasAttribute("checked");
 }
 
 names.oninput = () => {
+  reading = {};
+  // Its button would add names that nobody has looked at.
+  byId("preview").querySelector(".primary")?.remove();
   clearTimeout(typingTimer);
   typingTimer = setTimeout(showPreview, TYPING_PAUSE_MS);
 };
 byId("paste").onsubmit = attempt(async () => {
-  show(await request("POST", `${ADDRESS}/roster`, { text: names.value }));
+  show(await request("POST", `${ADDRESS}/roster`, { text: names.value, ...reading }));
   names.value = "";
   fill(byId("preview"));
   toast(t("club.added"));

@@ -17,7 +17,7 @@ import {
 } from "../tournament/about.js";
 import { nextForMe, organiserControls, runningClock } from "../tournament/acts.js";
 import { matchesView, reveal } from "../tournament/bracket.js";
-import { keptCode } from "../tournament/entering.js";
+import { readInvitation } from "../tournament/entering.js";
 import { followEvent } from "../tournament/feed.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
 import { liveBoardView } from "../tournament/heats.js";
@@ -59,7 +59,7 @@ function redraw() {
   keepKeyFor([event.id, event.previous, event.next]);
   const isFreshCopy = event.series && event.status === "open" && !event.starts_at && !event.entrant_count;
   const notices = [
-    isFreshCopy && scene.isOrganiser && `${t("club.fresh_copy")} ${event.needs_code ? t("club.fresh_links") : ""}`,
+    isFreshCopy && scene.isOrganiser && `${t("club.fresh_copy")} ${event.needs_code ? t("club.same_links") : ""}`,
     event.spectate === "open" && event.status !== "over" && peekingWarning(event.delay_s),
     event.spectate === "commentated" &&
       event.status !== "over" &&
@@ -139,7 +139,8 @@ function redraw() {
           "ul",
           { class: "log" },
           event.log
-            .toReversed()
+            .slice()
+            .reverse()
             .map((entry) =>
               h("li", {}, logText(event, entry), " ", h("small", { class: "muted" }, dateText(entry.at))),
             ),
@@ -160,5 +161,6 @@ const exportLinks = () =>
     ),
   );
 
-keptCode(boot.tournament.id);
+readInvitation(scene);
+addEventListener("hashchange", () => readInvitation(scene));
 redraw();

@@ -4,14 +4,17 @@ import { keepAwake } from "../site/device/awake.js";
 import { notificationOffer } from "../site/device/notifications.js";
 import { goToRace } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
-import { dateText, t } from "../site/text.js";
+import { dateText, explain, t } from "../site/text.js";
 import { msUntil, serverNow, timeLeft } from "../site/time.js";
 import { attempt, confirmed } from "../site/ui/dialogs.js";
 import { h } from "../site/ui/dom.js";
-import { enterEvent, keptCode } from "./entering.js";
+import { enterEvent, invitation } from "./entering.js";
 
 /** @import { Entrant } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
+
+const HOUR_MS = 3_600_000;
+let checkInTimer = 0;
 
 /** @param {string} key @param {() => Promise<unknown>} act */
 const button = (key, act, kind = "") => h("button", { class: kind, "data-key": key, onclick: attempt(act) }, t(key));
@@ -47,16 +50,18 @@ export function nextForMe(scene) {
   if (me && event.removed.includes(me.id)) return h("p", { class: "notice" }, t("error.removed_from_event"));
   const takesEntries =
     (event.status === "open" && !event.previous) || (event.traits.allows_late_entry && hasTimeLeft(event));
-  if (event.status === "over" || !(isIn || takesEntries)) return null;
-  const enter = async () => {
+  if (event.status === "over" || !(isIn || takesEntries)) return nextEventView();
+  const enter = async (asMember = !scene.isOrganiser) => {
     const isNewcomer = !me;
     await ensurePlayer();
-    await enterEvent(scene, isNewcomer);
+    await enterEvent(scene, isNewcomer, asMember);
   };
   const isFull = !entrant && event.entrant_count >= (event.max_entrants ?? Infinity);
   const [text, ...controls] = isIn
     ? (event.status === "open" ? beforeTheStart : whileRunning)(scene, entrant)
-    : [t(isFull ? "error.full" : invitationKey(scene)), !isFull && button("event.enter", enter, "gold large")];
+    : isFull && !invitation.invitee?.is_entered_elsewhere
+      ? [t("error.full")]
+      : invitationView(scene, enter);
   return h(
     "section",
     { class: "next felt" },
@@ -64,22 +69,45 @@ export function nextForMe(scene) {
   );
 }
 
-/** @param {Scene} scene */
-function invitationKey({ event, isOrganiser }) {
-  if (isOrganiser) return "event.invitation_to_organiser";
-  if (!event.needs_code) return "event.invitation";
-  return keptCode(event.id) ? "club.invited" : "club.terms_code";
+/** @param {Scene} scene @param {(asMember?: boolean) => Promise<void>} enter */
+function invitationView({ event, isOrganiser }, enter) {
+  const { code, invitee, fault } = invitation;
+  const name = invitee?.name;
+  const offer = (key = "event.enter") => button(key, () => enter(), "gold large");
+  if (isOrganiser && !name) return [t("event.invitation_to_organiser"), offer()];
+  if (name && isOrganiser && code)
+    return [t("club.link_of", { name }), offer(), button("club.link_is_mine", () => enter(true))];
+  if (name && invitee.is_entered_elsewhere)
+    return event.status === "open"
+      ? [t("club.entered_elsewhere", { name }), button("club.play_here", () => enter(true), "gold large")]
+      : [t("club.playing_elsewhere", { name })];
+  if (name) return [t("club.invited_as", { name }), offer()];
+  if (!event.needs_code) return [t("event.invitation"), offer()];
+  return [fault ? explain(fault) : t(invitee ? "club.invited" : "club.terms_code"), offer()];
+}
+
+/** A personal link to an event that has begun leads on to the series' next one. */
+function nextEventView() {
+  const { code, invitee } = invitation;
+  if (!invitee?.name || !invitee.next) return null;
+  const href = `/tournament/${invitee.next}${code ? `#code=${encodeURIComponent(code)}` : ""}`;
+  const text = h("p", { role: "status" }, t("club.next_is_open", { name: invitee.name }));
+  const link = h("a", { class: "button gold large", href }, t("club.to_next"));
+  return h("section", { class: "next felt" }, h("div", { class: "row" }, text, link));
 }
 
 /** @param {Scene} scene @param {Entrant} entrant */
-function beforeTheStart({ event, send }, entrant) {
+function beforeTheStart({ event, send, redraw }, entrant) {
   // Nobody can enter a play-off again.
   const withdraw = (event.previous ? confirmingButton : button)("event.withdraw", () => send("withdraw"));
   if (!event.check_in_from || entrant.checked_in) return [t("event.entered"), withdraw];
-  const text = event.starts_at
-    ? t("event.check_in_from", { when: dateText(event.check_in_from) })
-    : t("event.check_in_now");
-  return [text, button("event.check_in", () => send("check-in"), "gold large"), withdraw];
+  const wait = event.starts_at ? msUntil(event.check_in_from) : 0;
+  clearTimeout(checkInTimer);
+  if (wait > 0) {
+    checkInTimer = setTimeout(redraw, Math.min(wait, HOUR_MS));
+    return [t("club.check_in_later", { when: dateText(event.check_in_from) }), withdraw];
+  }
+  return [t("event.check_in_now"), button("event.check_in", () => send("check-in"), "gold large"), withdraw];
 }
 
 /** Whether the player's latest round gave them its point with no match. @param {Scene["event"]} event @param {string} player */

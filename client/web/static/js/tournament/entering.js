@@ -4,25 +4,74 @@ import { Refused, request } from "../net/api.js";
 import { thisBrowser } from "../site/device/storage.js";
 import { me, rename } from "../site/player.js";
 import { explain, t } from "../site/text.js";
+import { confirmed } from "../site/ui/dialogs.js";
 import { askFor } from "../site/ui/forms.js";
 
+/** @import { Invitee } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
 
-/** The link's code is kept, for a visitor who signs up first or comes back by another way. @param {string} eventId */
-export function keptCode(eventId) {
-  const inLink = new URLSearchParams(location.hash.slice(1)).get("code");
-  if (inLink) thisBrowser.set(`code:${eventId}`, inLink);
-  return inLink ?? thisBrowser.get(`code:${eventId}`);
+const BAD_CODES = ["wrong_code", "code_used"];
+
+/** What the server has said of the reader's code, or of who they were in the series' earlier events. */
+export const invitation = {
+  /** @type {string | null} */ code: null,
+  /** @type {Invitee | null} */ invitee: null,
+  /** The code of the refusal. @type {string | null} */ fault: null,
+};
+
+/** A series' codes are kept together, since a personal one is good for all of its events. @param {Scene["event"]} event */
+const shelves = ({ id, series }) => [id, series].flatMap((each) => (each ? `code:${each}` : []));
+
+/** @param {Scene["event"]} event @param {string | null} code */
+function keep(event, code) {
+  for (const shelf of shelves(event)) thisBrowser.set(shelf, code);
 }
 
-/** @param {Scene} scene @param {boolean} isNewcomer Whether this press made the player, who so has a made-up name. */
-export async function enterEvent({ event, isOrganiser, send }, isNewcomer) {
-  /** @param {string} code */
+/** @param {Scene["event"]} event @param {string | null} code @returns {Promise<Invitee>} */
+const check = (event, code) => request("POST", `/api/tournaments/${event.id}/code`, { code, claim: true });
+
+let reading = Promise.resolve();
+
+/** Finds out whom the link invites. Its code is kept, for a visitor who signs up first or comes back by another way. @param {Scene} scene */
+export function readInvitation({ event, isOrganiser, redraw }) {
+  const inLink = new URLSearchParams(location.hash.slice(1)).get("code");
+  const kept = shelves(event).map((shelf) => thisBrowser.get(shelf));
+  // An organiser opens other people's links too.
+  const code = inLink ?? (isOrganiser ? null : (kept.find(Boolean) ?? null));
+  const isIn = event.entrants.some(({ player }) => player === me?.id);
+  const mayBeKnown = me && event.series && event.needs_code && event.status !== "over";
+  Object.assign(invitation, { code, invitee: null, fault: null });
+  if (event.previous || !(inLink || (!isIn && (code || mayBeKnown)))) return;
+  reading = check(event, code)
+    .then(
+      (invitee) => {
+        invitation.invitee = invitee;
+        if (code && !isOrganiser) keep(event, code);
+      },
+      (error) => {
+        if (!(error instanceof Refused && BAD_CODES.includes(error.code))) return;
+        Object.assign(invitation, { code: null, fault: error.code });
+        if (kept.includes(code)) keep(event, null);
+      },
+    )
+    .then(redraw);
+}
+
+/**
+ * @param {Scene} scene @param {boolean} isNewcomer Whether this press made the player, who so has a made-up name.
+ * @param {boolean} asMember Whether to use the invitation.
+ */
+export async function enterEvent({ event, isOrganiser, send }, isNewcomer, asMember) {
+  /** @param {string | null} code */
   async function enterWith(code) {
-    const { name } = await request("POST", `/api/tournaments/${event.id}/code`, { code });
+    const { name, is_entered_elsewhere } = await check(event, code);
+    const moves = name && is_entered_elsewhere && event.status === "open";
+    if (moves && !(await confirmed(t("club.play_here"), t("club.play_here_means", { name }), t("club.play_here"))))
+      return;
     // An account may have the name already. The player then keeps theirs, and the roster shows who they are.
     if (name && isNewcomer) await rename(name).catch(() => {});
-    await send("entrants", { code });
+    await send("entrants", { code, claim: Boolean(moves) || isOrganiser });
+    if (code && !isOrganiser) keep(event, code);
     // The address may be shared from now on.
     history.replaceState(null, "", location.pathname);
     if (name && me && !me.account && me.name !== name)
@@ -35,17 +84,17 @@ export async function enterEvent({ event, isOrganiser, send }, isNewcomer) {
         t("club.your_name_means", { name: me.name }),
       );
   }
-  const code = event.needs_code && keptCode(event.id);
+  await reading;
+  const { code, invitee, fault } = invitation;
   const needsNone = !event.needs_code || isOrganiser || event.entrants.some(({ player }) => player === me?.id);
   try {
-    if (code) return await enterWith(code);
+    if (asMember && (code || invitee?.name)) return await enterWith(code);
     if (needsNone) return await send("entrants");
   } catch (error) {
-    if (!(error instanceof Refused && ["wrong_code", "code_used"].includes(error.code))) throw error;
-    thisBrowser.set(`code:${event.id}`, null);
+    if (!(error instanceof Refused && [...BAD_CODES, "needs_code"].includes(error.code))) throw error;
     return askForCode(enterWith, explain(error.code));
   }
-  askForCode(enterWith, t("error.needs_code"));
+  askForCode(enterWith, explain(fault ?? "needs_code"));
 }
 
 /** @param {(code: string) => Promise<void>} enterWith @param {string} why */

@@ -30,18 +30,13 @@ export function termsIn(form) {
   };
 }
 
-/**
- * Leaves blank what merely has its format's or its game's default, so that it follows a change of either.
- * @param {HTMLFormElement} form @param {Terms & { entry_code: string | null }} terms
- * @param {{ max_entrants: number, time_limit_s: number }} usual
- */
-export function showTerms(form, terms, usual) {
+/** @param {HTMLFormElement} form @param {Terms & { entry_code: string | null }} terms */
+export function showTerms(form, terms) {
   const minutes = (/** @type {number | null | undefined} */ seconds) => (seconds ? +(seconds / 60).toFixed(3) : "");
   /** @type {Record<string, unknown>} */
   const values = {
     ...terms,
-    max_entrants: terms.max_entrants === usual.max_entrants ? "" : terms.max_entrants,
-    time_limit: terms.time_limit_s === usual.time_limit_s ? "" : minutes(terms.time_limit_s),
+    time_limit: minutes(terms.time_limit_s),
     duration: minutes(terms.duration_s) || undefined,
     break: minutes(terms.break_s),
     starts_at: terms.starts_at && localTime(new Date(terms.starts_at)),

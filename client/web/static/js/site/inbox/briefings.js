@@ -34,7 +34,8 @@ export function takeBriefing(briefing) {
 
 /** @param {Briefing} briefing */
 function explanation(briefing) {
-  const { tournament, name, reason, next, rival } = briefing;
+  const { tournament, name, reason, next, rival, starts_at } = briefing;
+  const start = reason === "check_in" && starts_at ? t("event.then_start_at", { when: dateText(starts_at) }) : "";
   const hasConsequence =
     ["reseeded", "place_changed", "rescheduled", "edited"].includes(reason ?? "") ||
     (["out", "sitting_out", "losers_bracket"].includes(next) && rival);
@@ -42,7 +43,7 @@ function explanation(briefing) {
     "p",
     {},
     h("a", { href: `/tournament/${tournament}` }, name),
-    `: ${reasonText(briefing)} ${hasConsequence ? nextText(briefing) : ""}`,
+    `: ${reasonText(briefing)} ${hasConsequence ? nextText(briefing) : start}`,
   );
 }
 
