@@ -81,7 +81,8 @@ fill(
   ),
 );
 if (unsentResults().length) load(import.meta.resolve("../solo/results.js")).then(({ sendResults }) => sendResults());
-ensurePlayer().catch(showRefusal);
+// A ban has its banner.
+ensurePlayer().catch((error) => error.code === "banned" || showRefusal(error));
 keepWaitingList();
 load(import.meta.resolve("../lobby/welcome.js")).then(({ keepWelcome }) => variants.isConnected && keepWelcome());
 whenReplaced(keepShowcase(byId("showcase")));

@@ -30,7 +30,10 @@ export async function ensurePlayer() {
 }
 
 export function showBan() {
-  pin("ban", h("p", {}, t("memo.banned"), " ", h("a", { href: "/about" }, t("about.title"))));
+  // The account's page says this itself.
+  if (boot.banned) return;
+  const links = [h("a", { href: "/about" }, t("about.title")), " · ", h("a", { href: "/account" }, t("account.data"))];
+  pin("ban", h("p", {}, t("memo.banned"), " ", links));
   glanceIfAtTable(t("memo.banned"));
 }
 
