@@ -55,6 +55,23 @@ async def test_a_stuck_player_is_told_stops_races_again_and_gets_the_result(chro
     await eventually(lambda: has_read(node, race_id))
 
 
+async def test_the_next_race_after_one_with_a_bot_is_with_that_bot(chromium, wire, own_node):
+    node = own_node().start()
+    # No worker plays the bot, so its race goes on.
+    await node.sql("UPDATE nodes SET has_worker = true")
+    person, who = await chromium.person(node, PHONE), await wire.guest(node)
+    race_id = await wire.room(node, who, deal="any", bots=["hard"])
+    racer = await wire.seat(node, race_id, who)
+    await racer.send("ready")
+    await racer.until("start")
+    await person.become(who)
+    await person.visit(f"/race/{race_id}")
+    await person.confirm("I'm stuck")
+    await person.press("Next race")
+    race = await wire.get(node, f"/api/races/{await person.race_id(other_than=race_id)}")
+    assert race["seats"][0]["player"]["level"] == "hard"
+
+
 async def has_read(node, race_id):
     return not await node.sql("SELECT FROM inbox WHERE kind = 'race_ended' AND subject = $1", race_id)
 

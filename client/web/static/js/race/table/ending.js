@@ -3,6 +3,7 @@
 import { canGoBack } from "../../engine/game.js";
 import { isStuck } from "../../engine/stuck.js";
 import { backToEvent } from "../../site/inbox/calls.js";
+import { raceABot } from "../../site/navigation/to_race.js";
 import { t } from "../../site/text.js";
 import { attempt } from "../../site/ui/dialogs.js";
 import { byId, fill, h } from "../../site/ui/dom.js";
@@ -70,9 +71,11 @@ export class Ending {
   }
 }
 
-/** @param {OwnSeat} own */
-function doneView({ race }) {
-  const seek = attempt(() => seekRival(race.variant));
+/** Someone who chose to race a bot isn't sent to the queue. @param {OwnSeat} own */
+function doneView({ race, seat }) {
+  const rivals = race.seats.filter((each) => each !== seat);
+  const level = rivals.every(({ player }) => player.level) && rivals[0]?.player.level;
+  const seek = attempt(() => (level ? raceABot(race.variant, level) : seekRival(race.variant)));
   const next =
     backToEvent(race) || h("button", { class: "gold", ...NEXT, onclick: seek }, t("table.next_race"), nextKey());
   return offer("done", t("table.done"), [next]);
