@@ -127,6 +127,8 @@ class LatestTimes(Struct, frozen=True):
     """None for one that counts as the slowest."""
     races: list[str]
     average_ms: int | None
+    held_ms: dict[str, int] = {}
+    """By race, the times that will count once a moderator has approved them."""
 
 
 class Statistics(Struct, frozen=True):

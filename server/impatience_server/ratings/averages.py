@@ -19,11 +19,12 @@ from .holds import IS_HELD
 
 _RACES: Final = 5
 
+_IS_CLEAR: Final = "races.status = 'over' AND seats.status = 'cleared' AND hints = 0"
 # The time is null if the race counts as the slowest. An abort that is nobody's fault is ours.
 _ROW: Final = f"""
 SELECT races.id, player_id, started_at, ended_at IS NOT NULL AS has_ended,
-       CASE WHEN races.status = 'over' AND seats.status = 'cleared' AND hints = 0 AND NOT {IS_HELD} THEN time_ms END
-       AS time_ms
+       CASE WHEN {_IS_CLEAR} AND NOT {IS_HELD} THEN time_ms END AS time_ms,
+       CASE WHEN {_IS_CLEAR} AND {IS_HELD} THEN time_ms END AS held_ms
 FROM races JOIN seats ON race_id = races.id
 WHERE host_id = $1 AND deal = '{DEFAULT_DEAL}' AND capacity = 1 AND started_at IS NOT NULL AND {IS_ROOM}
   AND spectate = 'sealed' AND NOT custom_seed AND NOT (races.status = 'aborted' AND absent = '{{}}')
@@ -91,5 +92,6 @@ async def latest_times_of(pool: Pool, player_id: str) -> dict[str, LatestTimes]:
             row.pop()
         if five := row[-_RACES:]:
             times_ms = [each["time_ms"] for each in five]
-            latest[variant] = LatestTimes(times_ms, [each["id"] for each in five], average_of(times_ms))
+            held_ms = {each["id"]: each["held_ms"] for each in five if each["held_ms"] is not None}
+            latest[variant] = LatestTimes(times_ms, [each["id"] for each in five], average_of(times_ms), held_ms)
     return latest

@@ -16,25 +16,33 @@ function clearsNeeded(times) {
 }
 
 /** @param {LatestTimes} latest @param {number | undefined} bestMs */
-export function averageProgress({ times_ms: times, average_ms: averageMs }, bestMs) {
+export function averageProgress({ times_ms: times, races, average_ms: averageMs, held_ms: heldMs = {} }, bestMs) {
+  const onceApproved = times.map((ms, index) => ms ?? heldMs[races[index]] ?? null);
   const sortable = times.map((ms) => ms ?? Infinity);
   const dropped =
     averageMs === null ? [] : [sortable.indexOf(Math.min(...sortable)), sortable.lastIndexOf(Math.max(...sortable))];
   const slot = (/** @type {number} */ index) => {
-    const ms = times[index];
+    const ms = onceApproved[index];
     if (ms === undefined) return h("li", { class: "to-come", "aria-label": t("average.to_come") });
     if (ms === null) return h("li", {}, h("span", { role: "img", "aria-label": t("average.no_time") }, "✕"));
     const text = exactTimeText(ms);
+    if (times[index] === null) return h("li", { class: "muted" }, `${text}?`);
     return h("li", {}, dropped.includes(index) ? h("s", { title: t("average.dropped") }, text) : text);
   };
   const best =
     bestMs && (bestMs === averageMs ? t("average.is_best") : t("average.best", { time: exactTimeText(bestMs) }));
+  const needed = clearsNeeded(onceApproved);
+  const isHeld = Object.keys(heldMs).length > 0;
   return h(
     "section",
     { class: "tile stack average" },
     h("h2", {}, t("average.yours")),
     averageMs !== null && h("strong", {}, exactTimeText(averageMs)),
     h("ol", {}, [...Array(RACES).keys()].map(slot)),
-    h("p", {}, [averageMs === null && t("average.more", { n: clearsNeeded(times) }), best].filter(Boolean).join(" ")),
+    h(
+      "p",
+      {},
+      [needed > 0 && t("average.more", { n: needed }), isHeld && t("average.held"), best].filter(Boolean).join(" "),
+    ),
   );
 }

@@ -519,6 +519,7 @@ export interface LatestTimes {
   times_ms: (number | null)[];
   races: string[];
   average_ms: number | null;
+  held_ms: { [key: string]: number };
 }
 
 export interface Leaderboard {

@@ -2,6 +2,7 @@ import { commitmentOf } from "../../engine/deal.js";
 import { Recording } from "../../engine/recording.js";
 import { request } from "../../net/api.js";
 import { doneAt, isSeatOf } from "../../net/protocol.js";
+import { follow } from "../../site/connection.js";
 import { thisTab } from "../../site/device/storage.js";
 import { backToEvent } from "../../site/inbox/calls.js";
 import { load } from "../../site/loading.js";
@@ -58,7 +59,16 @@ export class Result {
     this.#useSeed();
     this.#askIfTimeIsHeld();
     if (race.origin === "duel" && race.seed === null) followRun(race, (opened) => this.update(opened));
+    if (this.#number >= 0 && isRatingHeld(race)) this.#awaitRatings();
     this.#loadAfterwards();
+  }
+
+  #awaitRatings() {
+    const stop = follow(`race:${this.#race.id}`, (/** @type {Race} */ now) => {
+      if (now.seats[0].rating === null) return;
+      stop();
+      this.update({ ...this.#race, seats: now.seats });
+    });
   }
 
   async #loadAfterwards() {
