@@ -38,6 +38,7 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
       REDIS_URL: redis://valkey:6379
       IMPATIENCE_CONTACT: ${IMPATIENCE_CONTACT:-}
+      IMPATIENCE_OUTBOUND_HOSTS: ${IMPATIENCE_OUTBOUND_HOSTS:-}
       # Wherever Docker puts the proxy. No node has a published port, so a visitor can't go round it.
       IMPATIENCE_TRUSTED_PROXIES: 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16
     volumes:

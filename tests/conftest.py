@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("tests.rig")
 
 from .rig.browser import launched_browser, visiting  # noqa: E402
 from .rig.clocks import postgres_with_a_clock  # noqa: E402, F401
+from .rig.listeners import chat, push  # noqa: E402, F401
 from .rig.postgres import running_postgres  # noqa: E402
 from .rig.processes import Node, Valkey, create_database  # noqa: E402
 from .rig.programs import needed  # noqa: E402

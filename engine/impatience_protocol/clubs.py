@@ -7,13 +7,15 @@ from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
 from msgspec.structs import fields
 
 from .documents import Player
+from .outlets import Address
 from .tournaments import Terms, TournamentStatus
 
 
 class Proposal(Terms, frozen=True, kw_only=True):
-    """The terms, with the one that only organisers may read."""
+    """The terms, with those that only organisers may read."""
 
     entry_code: Annotated[str, Meta(max_length=64)] | None = None
+    webhook_url: Address | None = None
 
 
 _ANY_OF_THE_TERMS = defstruct(

@@ -203,6 +203,12 @@ class Dismiss(Message, frozen=True):
     ids: list[str]
 
 
+class Visibility(Message, frozen=True):
+    """Says whether the page is out of sight. Until it does, what comes on this socket isn't also pushed."""
+
+    hidden: bool
+
+
 class Follow(Message, frozen=True):
     """Asks for a topic's document and its changes, as updates. Asking again starts anew."""
 
@@ -215,7 +221,7 @@ class Unfollow(Message, frozen=True):
 
 FromFollower: TypeAlias = Follow | Unfollow | Ping
 """What anyone sends on `/ws/topics`."""
-FromSeeker: TypeAlias = Seek | Cancel | Dismiss | Follow | Unfollow | Ping
+FromSeeker: TypeAlias = Seek | Cancel | Dismiss | Visibility | Follow | Unfollow | Ping
 """What a player sends on `/ws/lobby`."""
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Final, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from impatience_engine.race import MAX_TIME_LIMIT_S, SeatStatus
 from impatience_engine.tournaments import Standing, Traits
@@ -212,6 +212,8 @@ class Tournament(Summary, frozen=True, kw_only=True):
     breaks: list[Break]
     booked: list[str] = []
     """The players of the matches that are due, and wait because one of them is in another race."""
+    webhook_url: str | UnsetType = UNSET
+    """Only if there is one, and an organiser is getting, making or editing the tournament."""
 
 
 class Tournaments(Struct, frozen=True):

@@ -34,7 +34,7 @@ class Node(Core):
         self.passwords = Passwords()
         self.throttle, self.load = net.wire(self)
         self.answers = repeats.wire(self)
-        self.delivery, self.topics = messaging.wire(self, self.throttle)
+        self.delivery, self.topics, outbox, self.pushes = messaging.wire(self, self.throttle)
         self.players, self.identity, self.notice = players.wire(self)
         deals.wire(self)
         self.races, self.feeds, self.journal, self.bulk_replays = races.wire(self, self.load)
@@ -45,7 +45,7 @@ class Node(Core):
         duels.wire(self, self.races)
         self.queue, self.presence, self.overview, self.challenger = lobby.wire(self, self.delivery, waiting_counts)
         self.broadcasts, self.key_holders = spectating.wire(self, self.feeds, self.throttle)
-        self.tournaments, self.director = tournaments.wire(self, self.races, self.delivery, self.topics)
+        self.tournaments, self.director = tournaments.wire(self, self.races, self.delivery, self.topics, outbox)
 
 
 @asynccontextmanager

@@ -7,6 +7,7 @@ import argon2
 import asyncpg
 import h11
 import httpx
+import icalendar
 import jinja2
 import msgspec
 import openskill.models
@@ -19,6 +20,7 @@ import structlog
 import typer
 import uvicorn
 import uvloop
+import webpush
 import websockets.asyncio.client
 import websockets.server
 

@@ -31,6 +31,8 @@ class Code(Enum):
     """`starts_at` is past, too far ahead, or missing from a tournament that repeats."""
     BAD_DUE_TIME = "bad_due_time", 400
     """`due_at` is no later than the match's own, or is too far ahead."""
+    BAD_ADDRESS = "bad_address", 400
+    """The server doesn't post to that address."""
     BAD_PASSWORD = "bad_password", 400
     """The new password is too short or too long."""
     WRONG_PASSWORD = "wrong_password", 401

@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .addresses import Network
 from .errors import CannotStart
+from .outbound_hosts import Host, read_host
 
 
 class Settings(BaseSettings):
@@ -19,6 +20,7 @@ class Settings(BaseSettings):
     contact: str = Field(default="", max_length=200)
     origins: str = ""
     trusted_proxies: str = ""
+    outbound_hosts: str = ""
     shed_load: bool | None = None
     metrics_host: str = "127.0.0.1"
     metrics_port: int = Field(default=0, ge=0, le=65_000)
@@ -51,6 +53,16 @@ class Settings(BaseSettings):
     def proxies(self) -> list[Network]:
         return _networks(self.trusted_proxies)
 
+    @field_validator("outbound_hosts")
+    @classmethod
+    def _are_hosts(cls, value: str) -> str:
+        _hosts(value)
+        return value
+
+    @property
+    def extra_hosts(self) -> list[Host]:
+        return _hosts(self.outbound_hosts)
+
 
 def _words(text: str) -> list[str]:
     return text.lower().replace(",", " ").replace(";", " ").split()
@@ -58,6 +70,10 @@ def _words(text: str) -> list[str]:
 
 def _networks(text: str) -> list[Network]:
     return [ip_network(word, strict=False) for word in _words(text)]
+
+
+def _hosts(text: str) -> list[Host]:
+    return [read_host(word) for word in _words(text)]
 
 
 def read_settings() -> Settings:

@@ -7,8 +7,9 @@ from impatience_protocol.messages import DuelsEnded
 
 from ..base.database import Pool
 from ..base.ids import no_such
+from ..base.languages import Language
 from ..base.limits import MAX_DUELS_LISTED
-from ..messaging.inbox import Entry, Kind, mark_subject_read
+from ..messaging.inbox import Alert, Entry, Kind, mark_subject_read
 from .listings import duels_of
 
 
@@ -24,7 +25,14 @@ async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int
     }
 
 
-DUEL_ENDED: Final = Kind("duel_ended", _describe, most=MAX_DUELS_LISTED)
+async def _alert(pool: Pool, entry: Entry, news: DuelsEnded, language: Language) -> Alert | None:
+    if (duel := news.duel).rival is None:
+        return None
+    title = language.translate(f"duel.you_{duel.outcome}", name=duel.rival.name)
+    return Alert(title, language.translate(f"variant.{duel.variant}"), f"/race/{duel.result}")
+
+
+DUEL_ENDED: Final = Kind("duel_ended", _describe, most=MAX_DUELS_LISTED, alert=_alert)
 
 
 async def mark_seen(pool: Pool, player_id: str, run_id: str) -> None:

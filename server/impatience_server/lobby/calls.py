@@ -8,7 +8,8 @@ from impatience_protocol.documents import RaceStatus
 from impatience_protocol.messages import Matched
 
 from ..base.database import Connection, Pool
-from ..messaging.inbox import Entry, Kind, Letter, send_each
+from ..base.languages import Language
+from ..messaging.inbox import Alert, Entry, Kind, Letter, send_each
 from ..races.kinds import IS_MATCH
 from ..races.race import RaceRecord
 from ..races.rows import read_race, read_races
@@ -35,8 +36,16 @@ async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int
     return {number: calls[race_id] for number, race_id in race_ids.items() if race_id in calls}
 
 
+async def _alert(pool: Pool, entry: Entry, call: Matched, language: Language) -> Alert | None:
+    if call.ready_within_ms is None and not call.tournament:
+        return None
+    name = await pool.fetchval("SELECT name FROM stages WHERE id = $1", call.tournament)
+    title = language.translate("event.called" if call.tournament else "site.rival_found")
+    return Alert(title, name or "", f"/race/{call.race}", timedelta(milliseconds=call.ready_within_ms or 60_000))
+
+
 # Nobody is called to a race while they are in another, so only their latest call can matter.
-CALL: Final = Kind("call", _describe, kept_for=timedelta(days=1), most=1, can_be_read=False)
+CALL: Final = Kind("call", _describe, kept_for=timedelta(days=1), most=1, can_be_read=False, alert=_alert)
 
 
 async def call_players(connection: Connection, races: Sequence[RaceRecord]) -> list[str]:

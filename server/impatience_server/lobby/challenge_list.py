@@ -10,8 +10,9 @@ from impatience_protocol.messages import ChallengeNews, Message
 from impatience_protocol.people import Challenge, ChallengeStatus
 
 from ..base.database import Connection, Pool
+from ..base.languages import Language
 from ..base.limits import CHALLENGE_LIFE, MAX_CHALLENGES_IN_AN_INBOX
-from ..messaging.inbox import Entry, Kind
+from ..messaging.inbox import Alert, Entry, Kind
 from ..players.store import PLAYER
 from .presence import ONLINE
 
@@ -57,6 +58,14 @@ def _as_withdrawn(last: Message) -> ChallengeNews | None:
     return None
 
 
+async def _alert(pool: Pool, entry: Entry, news: ChallengeNews, language: Language) -> Alert | None:
+    challenge, sender = news.challenge, news.challenge.sender
+    if challenge.status is not ChallengeStatus.OPEN or sender.id == entry.player_id:
+        return None
+    title = language.translate("challenge.from_rematch" if challenge.rematch_of else "challenge.from", name=sender.name)
+    return Alert(title, language.translate(f"variant.{challenge.variant}"), f"/player/{sender.id}", CHALLENGE_LIFE)
+
+
 CHALLENGE: Final = Kind(
     "challenge",
     _describe,
@@ -65,4 +74,5 @@ CHALLENGE: Final = Kind(
     can_be_read=False,
     is_live=True,
     when_gone=_as_withdrawn,
+    alert=_alert,
 )

@@ -16,7 +16,7 @@ from ..base.database import OUTAGE, Pool
 from ..base.logs import log
 from ..cluster.bus import Bus
 from ..cluster.clock import Clock
-from .inbox import KINDS, Entry, Kind, read_entries, read_stamps, stamp_of
+from .inbox import KINDS, Entry, Kind, call_off_pushes, read_entries, read_stamps, stamp_of
 
 Send: TypeAlias = Callable[[Message], None]
 
@@ -25,17 +25,21 @@ _READ_AT_ONCE: Final = 64
 _POLLED_AT_ONCE: Final = 1000
 
 
-class _Outlet:
+class _Socket:
     """One socket, and what it has heard."""
 
     def __init__(self, send: Send) -> None:
         self._send = send
+        self.is_in_view = True
         self._is_new = True
         self._heard: dict[int, tuple[Kind, Message | None]] = {}
         self._read: set[int] = set()
 
     def wants(self, entry: Entry) -> bool:
         return entry.id not in self._heard or KINDS[entry.kind].is_live
+
+    def newly_shows(self, entry: Entry) -> bool:
+        return self.is_in_view and entry.id not in self._heard
 
     def catch_up(self, entries: list[Entry], messages: Mapping[int, Message]) -> None:
         latest = {(entry.kind, entry.subject): entry.id for entry in entries}
@@ -64,7 +68,7 @@ class Delivery:
         self._bus = bus
         self._clock = clock
         self._background = background
-        self._outlets: dict[str, dict[Send, _Outlet]] = {}
+        self._sockets: dict[str, dict[Send, _Socket]] = {}
         self._stamps: dict[str, list[int]] = {}
         """Of each inbox as it was last sent."""
         self._stale: set[str] = set()
@@ -73,15 +77,18 @@ class Delivery:
 
     async def open(self, player_id: str, send: Send) -> None:
         """Sends what is in the player's inbox, and until `close`, whatever comes."""
-        self._outlets.setdefault(player_id, {})[send] = _Outlet(send)
+        self._sockets.setdefault(player_id, {})[send] = _Socket(send)
         self._stale.add(player_id)
         await self._deliver_stale()
 
     def close(self, player_id: str, send: Send) -> None:
-        self._outlets.get(player_id, {}).pop(send, None)
-        if not self._outlets.get(player_id):
-            self._outlets.pop(player_id, None)
+        self._sockets.get(player_id, {}).pop(send, None)
+        if not self._sockets.get(player_id):
+            self._sockets.pop(player_id, None)
             self._stamps.pop(player_id, None)
+
+    def note_view(self, player_id: str, send: Send, is_in_view: bool) -> None:
+        self._sockets[player_id][send].is_in_view = is_in_view
 
     def hurry(self, player_ids: list[str]) -> None:
         """Has every node look at these inboxes now, and not at its next poll. Call it after the commit."""
@@ -90,7 +97,7 @@ class Delivery:
             self._deliver_soon(player_ids)
 
     async def poll(self) -> None:
-        async for some in in_turns(list(self._outlets), _POLLED_AT_ONCE):
+        async for some in in_turns(list(self._sockets), _POLLED_AT_ONCE):
             stamps = await read_stamps(self._pool, list(some), self._clock.now())
             self._stale.update(each for each in some if stamps.get(each, []) != self._stamps.get(each))
         await self._deliver_stale()
@@ -100,7 +107,7 @@ class Delivery:
             with logging_failure("inbox"):
                 await self._deliver_stale()
 
-        if here := {player_id for player_id in player_ids if player_id in self._outlets}:
+        if here := {player_id for player_id in player_ids if player_id in self._sockets}:
             self._stale |= here
             self._background.start(deliver())
 
@@ -116,13 +123,13 @@ class Delivery:
                 raise
 
     async def _deliver(self, player_ids: list[str]) -> None:
-        outlets = {each: list(self._outlets[each].values()) for each in player_ids if each in self._outlets}
+        sockets = {each: list(self._sockets[each].values()) for each in player_ids if each in self._sockets}
         now = self._clock.now()
         by_player: defaultdict[str, list[Entry]] = defaultdict(list)
         wanted: defaultdict[str, list[Entry]] = defaultdict(list)
-        for entry in await read_entries(self._pool, list(outlets), now):
+        for entry in await read_entries(self._pool, list(sockets), now):
             by_player[entry.player_id].append(entry)
-            if any(outlet.wants(entry) for outlet in outlets[entry.player_id]):
+            if any(socket.wants(entry) for socket in sockets[entry.player_id]):
                 wanted[entry.kind].append(entry)
         messages: dict[int, Message] = {}
         for name, entries in wanted.items():
@@ -133,8 +140,16 @@ class Delivery:
             except Exception:
                 # Trying again would fail again, and keep every other message waiting.
                 log.exception("messages were left out", kind=name)
-        for player_id, own in outlets.items():
-            if player_id in self._outlets:
+        seen = [
+            entry.id
+            for name, entries in wanted.items()
+            for entry in entries
+            if KINDS[name].alert and any(socket.newly_shows(entry) for socket in sockets[entry.player_id])
+        ]
+        for player_id, own in sockets.items():
+            if player_id in self._sockets:
                 self._stamps[player_id] = stamp_of(by_player[player_id])
-            for outlet in own:
-                outlet.catch_up(by_player[player_id], messages)
+            for socket in own:
+                socket.catch_up(by_player[player_id], messages)
+        if seen:
+            await call_off_pushes(self._pool, seen)

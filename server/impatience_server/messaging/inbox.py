@@ -6,14 +6,16 @@ An entry holds ids and figures. Its kind turns it into a message when it is read
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import msgspec
 
 from impatience_protocol.messages import Message
 
 from ..base.database import Connection, Pool
+from ..base.languages import Language
 from ..base.limits import MAX_INBOX_ENTRIES_A_KIND
+from .outbox import announce_queued
 
 
 class Entry(NamedTuple):
@@ -24,6 +26,17 @@ class Entry(NamedTuple):
     body: str
     """JSON."""
     is_read: bool
+
+
+class Alert(NamedTuple):
+    """What a push shows."""
+
+    title: str
+    body: str
+    path: str
+    """The page that it opens. A browser shows only the latest for each."""
+    life: timedelta = timedelta(days=1)
+    """How long a push service should keep it for a device that is off."""
 
 
 KINDS: Final[dict[str, "Kind"]] = {}
@@ -46,6 +59,8 @@ class Kind:
     """If so, the message can change with no new entry, and is sent again each time that it does."""
     when_gone: Callable[[Message], Message | None] = lambda _: None
     """Given the last message, returns what to send when there is no longer one."""
+    alert: Callable[[Pool, Entry, Any, Language], Awaitable[Alert | None]] | None = None
+    """With this, an entry that no page in view is sent is pushed. Given its message, it returns what to show."""
 
     def __post_init__(self) -> None:
         assert KINDS.setdefault(self.name, self) is self, f"two kinds are named {self.name}"
@@ -58,7 +73,8 @@ class Letter(NamedTuple):
     body: object = None
 
 
-# Sending waits for no lock, so that it can come anywhere in a transaction.
+# Sending waits for no lock, so that it can come anywhere in a transaction. A push waits for 2 s, in which a page
+# that is in view gets the entry and calls the push off.
 _SEND: Final = """
 WITH crowded_out AS (
     DELETE FROM inbox WHERE id IN (
@@ -66,12 +82,18 @@ WITH crowded_out AS (
             SELECT id FROM unnest($2::text[]) addressee, LATERAL (
                 SELECT id FROM inbox WHERE player_id = addressee AND kind = $1 ORDER BY id DESC OFFSET $6) older
         ) FOR UPDATE SKIP LOCKED)
+), sent AS (
+    INSERT INTO inbox (kind, player_id, subject, body, expires_at)
+    SELECT $1, *, (SELECT service_now()) + $5::interval FROM unnest($2::text[], $3::text[], $4::jsonb[])
+    RETURNING id, player_id, at
 )
-INSERT INTO inbox (kind, player_id, subject, body, expires_at)
-SELECT $1, *, (SELECT service_now()) + $5::interval FROM unnest($2::text[], $3::text[], $4::jsonb[])
+INSERT INTO outbox (outlet_id, entry_id, due_at, expires_at)
+SELECT outlets.id, sent.id, at + interval '2 s', at + interval '1 day'
+FROM sent JOIN outlets USING (player_id) JOIN tokens ON hash = token_hash WHERE $7 AND NOT is_set_aside
 """
 _OF_PLAYERS: Final = "inbox WHERE player_id = ANY($1) AND coalesce(expires_at > $2, true)"
-_READ: Final = f"SELECT id, player_id, kind, subject, body, is_read FROM {_OF_PLAYERS} AND kind = ANY($3) ORDER BY id"
+_COLUMNS: Final = "id, player_id, kind, subject, body, is_read"
+_READ: Final = f"SELECT {_COLUMNS} FROM {_OF_PLAYERS} AND kind = ANY($3) ORDER BY id"
 _STAMPS: Final = f"""
 SELECT player_id, array_agg(CASE WHEN is_read THEN -id ELSE id END ORDER BY id), bool_or(kind = ANY($4))
 FROM {_OF_PLAYERS} AND kind = ANY($3) GROUP BY player_id
@@ -96,7 +118,19 @@ async def send_each(database: Pool | Connection, kind: Kind, letters: Sequence[L
     if letters:
         player_ids, subjects, bodies = zip(*letters, strict=True)
         encoded = [msgspec.json.encode(body).decode() for body in bodies]
-        await database.execute(_SEND, kind.name, player_ids, subjects, encoded, kind.kept_for, kind.most - 1)
+        terms = kind.kept_for, kind.most - 1, kind.alert is not None
+        if await database.execute(_SEND, kind.name, player_ids, subjects, encoded, *terms) != "INSERT 0 0":
+            announce_queued()
+
+
+async def call_off_pushes(pool: Pool, entry_ids: list[int]) -> None:
+    await pool.execute("DELETE FROM outbox WHERE entry_id = ANY($1)", entry_ids)
+
+
+async def read_entry(pool: Pool, entry_id: int | None, now: datetime) -> Entry | None:
+    statement = f"SELECT {_COLUMNS} FROM inbox WHERE id = $1 AND coalesce(expires_at > $2, true) AND kind = ANY($3)"
+    row = await pool.fetchrow(statement, entry_id, now, list(KINDS))
+    return Entry(*row) if row else None
 
 
 async def read_entries(

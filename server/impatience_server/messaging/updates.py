@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Final
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import asdict, replace
 
 from impatience_protocol.messages import Update
@@ -18,7 +18,7 @@ _ROWS_COMPARED_AT_ONCE: Final = 256
 
 def pieces_of(document: Struct) -> Iterator[Update]:
     """The updates that build the document from nothing. Each is small enough for a slow connection."""
-    fields = asdict(document)
+    fields = {name: value for name, value in asdict(document).items() if value is not UNSET}
     long = {
         name: value for name, value in fields.items() if isinstance(value, list | dict) and len(value) > _ROWS_A_PIECE
     }

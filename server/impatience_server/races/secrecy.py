@@ -32,11 +32,12 @@ HIDES_FIGURES: Final = f"(seal IN ({_HIDING_FIGURES}) AND coalesce(sealed_until 
 """SQL for `RaceRecord.hides_figures`."""
 
 # The verdict can come a little after the last move. A house bot's last move can come long after the verdict.
-IS_END_UNSEEN: Final = """(
+END_SEEN_AT: Final = """(race.delay_s * interval '1 s' + least(race.ended_at, race.started_at + interval '1 ms' * (
+    SELECT max(done_ms + credit_ms) FROM seats WHERE race_id = race.id AND race.status = 'over')))"""
+"""SQL for when those who see the cards of `race`, which has ended, get to its end."""
+IS_END_UNSEEN: Final = f"""(
     race.delay_s > 0 AND race.spectate <> 'sealed' AND race.ended_at IS NOT NULL AND race.started_at IS NOT NULL
-    AND race.delay_s * interval '1 s' + least(race.ended_at, race.started_at + interval '1 ms' * (
-        SELECT max(done_ms + credit_ms) FROM seats WHERE race_id = race.id AND race.status = 'over'
-    )) > service_now())"""
+    AND {END_SEEN_AT} > service_now())"""
 """SQL for whether `race` has ended, and those who see its cards have yet to see that."""
 
 

@@ -22,6 +22,7 @@ from ..lobby.calls import call_players
 from ..lobby.queue import drop_seeks
 from ..messaging.delivery import Delivery
 from ..messaging.topics import Topics
+from ..messaging.webhooks import Chat, set_webhook
 from ..players.store import read_players
 from ..races.creation import new_tournament_race
 from ..races.race import RaceRecord
@@ -30,6 +31,7 @@ from ..races.store import Races
 from .accounts import release_if_abandoned, withdraw_the_barred
 from .briefings import write_briefings
 from .change import TournamentChange
+from .chat.reports import Before, report_change
 from .creation import check_open_tournament_limit, insert_tournament
 from .documents.screens import store_snapshot
 from .entering.check_in import tell_if_check_in_is_open
@@ -83,11 +85,14 @@ class Director:
         self._being_paired: set[str] = set()
         self._copies = Shelf(EventCopy, size=_COPIES_KEPT)
 
-    async def create(self, organiser: Player, terms: Terms, entry_code: str | None) -> str:
+    async def create(self, organiser: Player, terms: Terms, entry_code: str | None, chat: Chat | None) -> str:
         async with self._pool.acquire() as connection, connection.transaction():
             if self._is_capped:
                 await check_open_tournament_limit(connection, organiser.id)
-            return await insert_tournament(connection, organiser.id, terms, entry_code=entry_code)
+            made = await insert_tournament(connection, organiser.id, terms, entry_code=entry_code)
+            if chat:
+                await set_webhook(connection, made, chat)
+            return made
 
     @asynccontextmanager
     async def changing(self, tournament_id: str) -> AsyncIterator[TournamentChange]:
@@ -98,6 +103,7 @@ class Director:
                 raise no_such("tournament", tournament_id)
             tournament = await read_tournament(connection, tournament_id, copy)
             change = TournamentChange(connection, tournament, self._clock.now())
+            before = Before.of(tournament)
             await _catch_up(change)
             yield change
             await repeat_if_due(change, self._is_capped)
@@ -114,6 +120,7 @@ class Director:
             called = await call_players(connection, await _create_due_races(change))
             await make_cut(change)
             await write_briefings(change)
+            await report_change(change, before)
             await store_snapshot(change)
             await save_tournament(connection, tournament, copy)
             due_at = await _set_deadline(change, is_pairing=field is not None)

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Final
 
 from ..base.database import Connection
@@ -6,11 +7,13 @@ from ..cluster.deadlines import Deadlines
 from ..cluster.lineage import SETBACK
 from ..cluster.wiring import Core
 from ..messaging.delivery import Delivery
+from ..messaging.outbox import Outbox
 from ..messaging.topics import Topics
 from ..players.steps import BAN, JOINING, UNBAN
 from ..races.ending import ENDING
 from ..races.store import Races
 from .accounts import bar_entrants, leave_organised_events, readmit_entrants
+from .chat.wording import compose
 from .director import Director
 from .documents.public import Documents
 from .documents.screens import forget_shown_snapshots
@@ -41,12 +44,13 @@ async def _stop_organising(connection: Connection, player_ids: list[str]) -> Non
     await stop_co_organising(connection, player_ids)
 
 
-def wire(core: Core, races: Races, delivery: Delivery, topics: Topics) -> tuple[Documents, Director]:
+def wire(core: Core, races: Races, delivery: Delivery, topics: Topics, outbox: Outbox) -> tuple[Documents, Director]:
     documents = Documents(core.pool)
     deadlines = Deadlines(core.pool, core.clock, "tournament_deadlines", "tournament_id")
     is_capped = core.settings.rate_limits
     director = Director(core.pool, core.clock, races, delivery, topics, deadlines, core.background, is_capped)
     races.on_ended = lambda race: deadlines.expect() if race.tournament_id else None
+    outbox.compose_chat = partial(compose, core.pool)
     core.watch(deadlines, director.advance)
     core.tidy(director.delete_unplayed, lambda: forget_shown_snapshots(core.pool, core.clock.now()))
     core.heartbeat.on_fault.append(documents.forget)

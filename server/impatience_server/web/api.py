@@ -1,6 +1,7 @@
 """Reading an HTTP request, and building its reply."""
 
 import asyncio
+import re
 from typing import Any, Generic, Self, TypeVar, cast
 
 import msgspec
@@ -19,6 +20,7 @@ from .preferences import load_account_preferences
 T = TypeVar("T")
 
 _BODY_WITHIN_S = 20
+_HOST = re.compile(r"[a-z0-9._:\[\]-]{1,260}")
 
 
 class Reply(Response, Generic[T]):
@@ -49,6 +51,15 @@ def node_of(request: Request) -> Node:
 def client_address(request: Request) -> str:
     peer = request.client.host if request.client else ""
     return node_of(request).throttle.address(peer, request.headers.getlist("x-forwarded-for"))
+
+
+def origin_of(request: Request) -> str:
+    """Returns the site's address as the sender reached it. It goes only into links that the sender asked for."""
+    host = request.headers.get("host", "").lower()
+    is_secure = (
+        request.headers.get("origin", "") == f"https://{host}" or request.headers.get("x-forwarded-proto") == "https"
+    )
+    return f"{'https' if is_secure else 'http'}://{host if _HOST.fullmatch(host) else 'localhost'}"
 
 
 def path_id(request: Request, kind: str) -> str:

@@ -4,8 +4,18 @@ from contextlib import suppress
 
 from starlette.requests import Request
 
+from impatience_protocol.documents import Player
+
+from ..base.database import Pool
 from ..base.languages import DEFAULT_LANGUAGE, Language, languages
-from .preferences import preferences_of
+from .preferences import load_account_preferences, preferences_of
+
+
+async def language_of_caller(request: Request, pool: Pool, caller: Player) -> Language:
+    """Returns the language of the caller's pages, which an account may have chosen on another device."""
+    if caller.account:
+        await load_account_preferences(request, pool, caller.id)
+    return language_of(request)
 
 
 def language_of(request: Request) -> Language:

@@ -1,5 +1,6 @@
 """The description names every route, and a real node keeps to it."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
 
 import hypothesis
@@ -239,6 +240,19 @@ def tour_leagues(call, organiser, guest):
     assert call("listOwnMatches", guest)["matches"]
 
 
+def tour_outlets(call, organiser, listener):
+    call("showPushKey")
+    call("turnPushOn", organiser, listener.subscription())
+    call("turnPushOff", organiser)
+    terms = {"name": "Cup", "format": "single", "variant": "vegas", "webhook_url": listener.url}
+    tournament = call("organise", organiser, terms)["id"]
+    for name in ("sendTrialLine", "showWebhook"):
+        assert call(name, organiser, tournament=tournament)["tried_at"]
+    call("editTournament", organiser, {"webhook_url": None}, tournament=tournament)
+    call("showEventCalendar", tournament=tournament)
+    call("showSeriesCalendar", series=call("copyTournament", organiser, tournament=tournament)["series"])
+
+
 def tour_keys(call, maker):
     terms = {"variant": "vegas", "spectate": "commentated"}
     race = call("openRoom", maker, terms)["id"]
@@ -251,9 +265,9 @@ def tour_keys(call, maker):
 
 
 @pytest.mark.long
-async def test_a_node_keeps_to_its_description(own_node, wire, not_near_midnight, monkeypatch):
+async def test_a_node_keeps_to_its_description(push, own_node, wire, not_near_midnight, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
-    node = own_node().start()
+    node = own_node(IMPATIENCE_OUTBOUND_HOSTS=push.host).start()
     call = Tour(node, await wire.get(node, "/api/openapi.json"))
     call("checkHealth")
     call("describeApi")
@@ -261,6 +275,7 @@ async def test_a_node_keeps_to_its_description(own_node, wire, not_near_midnight
     owner, guest = await tour_accounts(call, node)
     await tour_races(call, wire, node, owner, guest)
     await tour_rivals(call, wire, node)
+    await asyncio.to_thread(tour_outlets, call, owner, push)
     tour_tournaments(call, owner, guest)
     tour_leagues(call, owner, guest)
     tour_keys(call, owner)

@@ -35,6 +35,8 @@ RULES = {
     "POST /api/me/bots/{player}/tokens": (OWNER, "bot", {}),
     "DELETE /api/me/bots/{player}/tokens/{token}": (OWNER, "bot", {}),
     "PATCH /api/me/preferences": (ACCOUNTS, None, {"chosen": {"theme": "dark"}}),
+    "PUT /api/me/push": (PLAYERS, None, "subscription"),
+    "DELETE /api/me/push": (PLAYERS, None, {}),
     "PUT /api/me/blocks/{player}": (PLAYERS, None, {}),
     "DELETE /api/me/blocks/{player}": (PLAYERS, None, {}),
     "PUT /api/me/follows/{player}": (PLAYERS, None, {}),
@@ -78,6 +80,7 @@ RULES = {
     f"PATCH {EVENT}/roster": (OWNER, "open event", {"is_closed": True}),
     f"POST {EVENT}/roster/preview": (OWNER, "open event", {"text": "Anna"}),
     f"DELETE {EVENT}/invitations/{{invitation}}": (OWNER, "roster", {}),
+    f"POST {EVENT}/webhook/trial": (OWNER, "chat", {}),
     f"POST {EVENT}/copy": (OWNER, "open event", {}),
     f"POST {EVENT}/withdraw": (OWNER, "open event", {}),
     f"POST {EVENT}/check-in": (OWNER, "open event", {}),
@@ -113,7 +116,7 @@ READERS = {
     (OWNER, "case"): [f"/api/moderation{part}" for part in ("", "/log", "/bans", "/activity", "/players/{player}")],
     (OWNER, "keys of races"): [f"{RACE}/keys"],
     (OWNER, "keys of tournaments"): [f"{EVENT}/keys"],
-    (OWNER, "roster"): [f"{EVENT}/roster", f"{EVENT}/roster/links.csv"],
+    (OWNER, "roster"): [f"{EVENT}/roster", f"{EVENT}/roster/links.csv", f"{EVENT}/webhook"],
 }
 
 
@@ -126,7 +129,7 @@ def test_every_route_that_reads_for_a_caller_has_a_rule():
     assert private == {path for (allowed, _), paths in READERS.items() if allowed is not ANYONE for path in paths}
 
 
-async def set_scene(wire, node, scene, owner, bystander):
+async def set_scene(wire, node, scene, owner, bystander, listener=None):
     if scene == "bot":
         await wire.post(node, "/api/me/bots", owner, name=uuid.uuid4().hex)
         [bot] = (await wire.get(node, "/api/me", owner))["bots"]
@@ -171,6 +174,10 @@ async def set_scene(wire, node, scene, owner, bystander):
             *[(owner, "start")] * (scene in ("running event", "league")),
         ]:
             await wire.post(node, f"/api/tournaments/{event['id']}/{act}", who)
+        if scene == "chat":
+            await wire.request(
+                node, "PATCH", f"/api/tournaments/{event['id']}", owner, json={"webhook_url": listener.url}
+            )
         if scene == "roster":
             roster = await wire.post(node, f"/api/tournaments/{event['id']}/roster", owner, text="Anna")
             return {"tournament": event["id"], "invitation": roster["invitations"][0]["id"]}
@@ -178,8 +185,8 @@ async def set_scene(wire, node, scene, owner, bystander):
     return {}
 
 
-async def test_each_is_open_to_exactly_those_who_may(wire, own_node, not_near_midnight):
-    node = own_node().start()
+async def test_each_is_open_to_exactly_those_who_may(wire, push, own_node, not_near_midnight):
+    node = own_node(IMPATIENCE_OUTBOUND_HOSTS=push.host).start()
     await node.sql("UPDATE nodes SET has_worker = true")
     await node.sql("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'fair', 'daily')")
     for route, (allowed, scene, body) in sorted(RULES.items(), key=lambda rule: "daily" not in rule[0]):
@@ -191,7 +198,7 @@ async def test_each_is_open_to_exactly_those_who_may(wire, own_node, not_near_mi
         }
         bystander = await wire.guest(node)
         ids = {"player": bystander["id"], "match": 0, "memo": 1, "variant": "vegas"} | await set_scene(
-            wire, node, scene, callers["owner"], bystander
+            wire, node, scene, callers["owner"], bystander, push
         )
         for role, who in callers.items():
             if scene == "seek" and role in ACCOUNTS:
@@ -201,6 +208,7 @@ async def test_each_is_open_to_exactly_those_who_may(wire, own_node, not_near_mi
             bodies = {
                 "login": {"name": callers["owner"]["name"], "password": PASSWORD},
                 "new name": {"name": uuid.uuid4().hex, "password": PASSWORD},
+                "subscription": push.subscription(),
                 "challenge": {"player": bystander["id"], "variant": "vegas"},
                 "later": {"due_at": (datetime.now(UTC) + timedelta(days=1)).isoformat()},
                 "about": {"player": bystander["id"], "winner": bystander["id"]},

@@ -8,8 +8,9 @@ from impatience_protocol.messages import Briefing
 from impatience_protocol.tournaments import TournamentStatus
 
 from ...base.database import Pool
+from ...base.languages import Language
 from ...base.limits import CHECK_IN_WINDOW
-from ...messaging.inbox import Entry, Kind, Letter, send_each
+from ...messaging.inbox import Alert, Entry, Kind, Letter, send_each
 from ..briefings import NEW_TERMS
 from ..change import TournamentChange
 
@@ -32,7 +33,12 @@ async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int
     }
 
 
-CHECK_IN: Final = Kind("check_in", _describe, kept_for=2 * CHECK_IN_WINDOW)
+async def _alert(pool: Pool, entry: Entry, briefing: Briefing, language: Language) -> Alert:
+    path = f"/tournament/{briefing.tournament}"
+    return Alert(briefing.name, language.translate("event.why_check_in"), path, CHECK_IN_WINDOW)
+
+
+CHECK_IN: Final = Kind("check_in", _describe, kept_for=2 * CHECK_IN_WINDOW, alert=_alert)
 
 
 async def tell_if_check_in_is_open(change: TournamentChange) -> None:

@@ -42,7 +42,8 @@ RETURNING id
 async def changed_terms(change: TournamentChange, amendment: Amendment) -> dict[str, Any]:
     """The terms that it gives a new value. A form sends the others too."""
     present = asdict(change.tournament.terms) | {"entry_code": await _entry_code(change)}
-    return {name: value for name, value in asdict(amendment).items() if value is not UNSET and value != present[name]}
+    asked = {name: value for name, value in asdict(amendment).items() if value is not UNSET and name in present}
+    return {name: value for name, value in asked.items() if value != present[name]}
 
 
 async def edit(change: TournamentChange, amendment: Amendment) -> None:

@@ -26,8 +26,8 @@ from .variants import describe_variant
 _TYPES: Final = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _LIGHT_PAGES: Final = ("home", "race")
 """These load only the phrases that their scripts can ask for. The solo game adds its own, and others the rest."""
-_LATER_PHRASES: Final = ("review.",)
-"""The script that needs these fetches the rest for itself."""
+_LATER_PHRASES: Final = ("review.", "push.")
+"""The scripts that need these fetch the rest for themselves."""
 _LOADER: Final = "js/site/loading.js"
 _ASKED_FOR_BY_0_1_0: Final = frozenset(
     f"js/{name}.js"

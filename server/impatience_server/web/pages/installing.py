@@ -73,7 +73,7 @@ def _worker(language: str) -> str:
     values = {"t": languages()[language].translate, "language": language, "variants": VARIANTS}
     page = templates().get_template("unreachable.html").render(values)
     files = {"/unreachable.html": page} | {f"/{name}": read(name) for name in ("unreachable.css", "unreachable.js")}
-    return f"const FILES = {json.dumps(files, ensure_ascii=False)};{read('worker.js')}"
+    return f"const FILES = {json.dumps(files, ensure_ascii=False)};{read('worker.js')}{read('push.js')}"
 
 
 ROUTES = [

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from msgspec import UNSET
 from msgspec.structs import replace
 from starlette.requests import Request
 
@@ -23,6 +24,7 @@ from impatience_protocol.tournaments import Tournament
 
 from ...base.choices import read_choice
 from ...base.limits import MAX_ROSTER_BODY_BYTES, MAX_TERMS_BODY_BYTES
+from ...messaging.webhooks import set_webhook
 from ...node import Node
 from ...players.standing import is_moderator
 from ...tournaments import announcements
@@ -38,21 +40,31 @@ from ...tournaments.series.seasons import read_series
 from ..api import Reply, client_address, query_number
 from ..language import language_of
 from ..routing import Parameter, Routes
+from ..webhooks import chat_at, tournament_for
 
 routes = Routes("tournaments")
 
 
 @routes.patch("/api/tournaments/{tournament}", refusals=(409,), max_body_bytes=MAX_TERMS_BODY_BYTES)
-async def edit_tournament(node: Node, caller: Player, body: Amendment, tournament_id: str) -> Tournament:
-    """Organiser: change the terms. After the start, or for a moderator, only the name and the description."""
+async def edit_tournament(
+    node: Node, request: Request, caller: Player, body: Amendment, tournament_id: str
+) -> Tournament:
+    """Organiser: change the terms. After the start, only the name, the description and `webhook_url`.
+
+    A moderator can change only the name and the description.
+    """
     moderates = await is_moderator(node.pool, caller.id)
+    chat = None if body.webhook_url is UNSET else await chat_at(node, request, caller, body.webhook_url)
     async with _changing(node, caller, tournament_id) as change:
         if moderates and caller.id not in change.tournament.organisers:
             await moderation.rename(change, caller.id, body)
         else:
             require_organiser(change.tournament, caller.id)
             await editing.edit(change, body)
-    return await node.tournaments.read(tournament_id)
+        if body.webhook_url is not UNSET:
+            require_organiser(change.tournament, caller.id)
+            await set_webhook(change.connection, change.tournament.founding_id, chat)
+    return await tournament_for(node, caller, tournament_id)
 
 
 @routes.put("/api/tournaments/{tournament}/organisers/{player}")

@@ -24,6 +24,7 @@ from ...tournaments.terms import clean_entry_code, settle_terms
 from ..api import Reply, client_address
 from ..language import language_of
 from ..routing import Parameter, Routes
+from ..webhooks import chat_at, tournament_for
 
 routes = Routes("tournaments")
 
@@ -38,17 +39,18 @@ async def list_tournaments(node: Node, reader: Player | None) -> Tournaments:
 
 
 @routes.post("/api/tournaments", statuses=(201,), max_body_bytes=MAX_TERMS_BODY_BYTES)
-async def organise(node: Node, caller: Player, body: Proposal) -> Tournament:
+async def organise(node: Node, request: Request, caller: Player, body: Proposal) -> Tournament:
     """Organise a tournament."""
     terms = settle_terms(body, node.clock.now())
-    tournament_id = await node.director.create(caller, terms, clean_entry_code(body.entry_code))
-    return await node.tournaments.read(tournament_id)
+    chat = await chat_at(node, request, caller, body.webhook_url)
+    tournament_id = await node.director.create(caller, terms, clean_entry_code(body.entry_code), chat)
+    return await tournament_for(node, caller, tournament_id)
 
 
 @routes.get("/api/tournaments/{tournament}")
-async def show_tournament(node: Node, tournament_id: str) -> Tournament:
+async def show_tournament(node: Node, reader: Player | None, tournament_id: str) -> Tournament:
     """Get a tournament."""
-    return await node.tournaments.read(tournament_id)
+    return await tournament_for(node, reader, tournament_id)
 
 
 @routes.get(

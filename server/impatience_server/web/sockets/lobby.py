@@ -4,7 +4,18 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Final
 
 from impatience_protocol.codec import Reader
-from impatience_protocol.messages import Cancel, Dismiss, Error, FromSeeker, Matched, Message, Notice, Seek, Seeking
+from impatience_protocol.messages import (
+    Cancel,
+    Dismiss,
+    Error,
+    FromSeeker,
+    Matched,
+    Message,
+    Notice,
+    Seek,
+    Seeking,
+    Visibility,
+)
 
 from ...base.background import logging_failure
 from ...base.errors import Code, Refusal
@@ -45,6 +56,9 @@ class Lobby(Subscriber):
                 return self._cancel()
             case Dismiss():
                 return self._dismiss([read_number(each, "message") for each in request.ids])
+            case Visibility():
+                self._node.delivery.note_view(self._player.id, self._deliver, not request.hidden)
+                return None
         self._answer(request)
         return None
 

@@ -32,6 +32,7 @@ export interface Amendment {
   time_zone?: string;
   window_s?: number | null;
   entry_code?: string | null;
+  webhook_url?: string | null;
 }
 
 export interface Analysis {
@@ -82,6 +83,7 @@ export interface AnyOfTheTerms {
   time_zone: string;
   window_s: number | null;
   entry_code: string | null;
+  webhook_url: string | null;
 }
 
 export interface AskHint {
@@ -421,6 +423,7 @@ export type FromSeeker =
   | Seek
   | Cancel
   | Dismiss
+  | Visibility
   | Follow
   | Unfollow
   | Ping;
@@ -845,6 +848,13 @@ export interface Pong {
   t: "pong";
 }
 
+export interface PostFailure {
+  at: string;
+  cause: string;
+  status: number | null;
+  answer: string;
+}
+
 export interface Preferences {
   chosen: { [key: string]: string };
 }
@@ -912,6 +922,11 @@ export interface Proposal {
   time_zone?: string;
   window_s?: number | null;
   entry_code?: string | null;
+  webhook_url?: string | null;
+}
+
+export interface PushKey {
+  key: string;
 }
 
 export interface Race {
@@ -1297,6 +1312,16 @@ export interface Stop {
   t: "stop";
 }
 
+export interface Subscription {
+  endpoint: string;
+  keys: SubscriptionKeys;
+}
+
+export interface SubscriptionKeys {
+  p256dh: string;
+  auth: string;
+}
+
 export interface Summary {
   name: string;
   format: string;
@@ -1485,6 +1510,7 @@ export interface Tournament {
   announcements: Announcement[];
   breaks: Break[];
   booked: string[];
+  webhook_url: string;
 }
 
 export type TournamentStatus = "open" | "running" | "over";
@@ -1539,6 +1565,11 @@ export interface View {
   recycles: number;
 }
 
+export interface Visibility {
+  t: "visibility";
+  hidden: boolean;
+}
+
 export interface WatchStart {
   t: "start";
   race: Race;
@@ -1557,4 +1588,10 @@ export interface WatchState {
 export interface Watching {
   t: "watching";
   count: number;
+}
+
+export interface Webhook {
+  webhook_url: string | null;
+  tried_at: string | null;
+  failure: PostFailure | null;
 }

@@ -8,6 +8,7 @@ import { dateText, t } from "../site/text.js";
 import { byId, fill, h, icon } from "../site/ui/dom.js";
 import { copyText } from "../site/ui/sharing.js";
 import { sheet } from "../site/ui/sheet.js";
+import { calendarButton } from "../tournament/calendar.js";
 import { resultsText } from "../tournament/chat.js";
 
 /** @import { Edition, Series } from "../net/wire.d.ts" */
@@ -22,7 +23,7 @@ function editionView({ id, name, status, at, winners }, players) {
 }
 
 /** @param {Series} series */
-function show({ name, season, events, table, players }) {
+function show({ id, name, season, events, table, players }) {
   const title = t("club.season", { year: season });
   const rows = table.map(({ player, place, points, played, wins }) => ({
     key: player,
@@ -43,7 +44,7 @@ function show({ name, season, events, table, players }) {
       rows.length > 0 &&
         h("div", { class: "row" }, h("button", { onclick: copy }, icon("copy"), t("club.copy_results"))),
     ),
-    h("h2", {}, t("event.all")),
+    h("div", { class: "row apart" }, h("h2", {}, t("event.all")), calendarButton(`/api/series/${id}`)),
     h(
       "ul",
       { class: "races" },

@@ -4,6 +4,7 @@ import "./ui/taps.js";
 import { request } from "../net/api.js";
 import { boot } from "./boot.js";
 import { isOfflineCopy, startWorker } from "./device/offline.js";
+import { thisBrowser } from "./device/storage.js";
 import { openInbox } from "./inbox/inbox.js";
 import { load } from "./loading.js";
 import { followLogin } from "./login.js";
@@ -81,6 +82,8 @@ function onPress(selector, act) {
 }
 
 onPress("[data-opens]", (_, button) => /** @type {HTMLDialogElement} */ (byId(button.dataset.opens ?? "")).showModal());
+const loadPush = () => load(import.meta.resolve("./device/push.js"));
+onPress("[data-opens=settings]", async () => (await loadPush()).showPushSwitch(byId("push")));
 onPress("[data-closes]", (_, button) => button.closest("dialog")?.close());
 onPress("button[data-language]", (_, button) => choose("language", button.dataset.language ?? ""));
 for (const button of document.querySelectorAll("[data-renames]")) button.addEventListener("click", attempt(askForName));
@@ -88,6 +91,7 @@ for (const button of document.querySelectorAll("[data-renames]")) button.addEven
 if (!boot.overlay) {
   followLogin();
   openInbox();
+  if (thisBrowser.get("push")) loadPush().then(({ keepPushTrue }) => keepPushTrue().catch(() => {}));
 }
 // The home page lists every game itself.
 if (me && !boot.race && !boot.overlay && !("under_way" in boot)) {

@@ -9,8 +9,10 @@ import { attempt, closeButton, confirmed, showDialog } from "../site/ui/dialogs.
 import { h, icon } from "../site/ui/dom.js";
 import { faultLine, sendShowingFault } from "../site/ui/forms.js";
 import { copyText, shareBox } from "../site/ui/sharing.js";
+import { calendarButton } from "./calendar.js";
 import { resultsText } from "./chat.js";
 import { showTeam } from "./team.js";
+import { showWebhook } from "./webhook.js";
 import { kindText } from "./wording.js";
 
 /** @import { Scene } from "./scene.js" */
@@ -37,11 +39,13 @@ export function clubTools(scene) {
       !event.cancelled &&
       placed.length > 0 &&
       button("club.copy_results", () => copyText(results()), "copy"),
+    event.status === "open" && event.starts_at && !event.previous && calendarButton(`/api/tournaments/${event.id}`),
     ...(isOrganiser
       ? [
           link("club.edit", "edit", "pencil"),
           !event.previous && (event.status !== "over" || event.needs_code) && link("club.roster", "roster", "list"),
           button("club.announce", () => askForAnnouncement(scene), "loud"),
+          button("webhook.title", () => showWebhook(event.id), "bolt"),
           button("club.organisers", () => showTeam(scene), "friend"),
           event.spectate === "commentated" &&
             keysButton(`/api/tournaments/${event.id}`, [

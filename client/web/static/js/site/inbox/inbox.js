@@ -1,7 +1,7 @@
 /** What each kind of message in the player's inbox does, on whatever page they have open. */
 
 import { boot } from "../boot.js";
-import { follow, listen } from "../connection.js";
+import { connectedAs, follow, listen, send } from "../connection.js";
 import { thisTab } from "../device/storage.js";
 import { load } from "../loading.js";
 import { t } from "../text.js";
@@ -30,7 +30,13 @@ const KINDS = {
 };
 
 export function openInbox() {
-  listen({ heard: (message) => KINDS[message.t]?.(/** @type {never} */ (message)) });
+  // What a hidden page is sent is also pushed.
+  const sayVisibility = () => connectedAs && send({ t: "visibility", hidden: document.hidden });
+  document.addEventListener("visibilitychange", sayVisibility);
+  listen({
+    opened: () => document.hidden && sayVisibility(),
+    heard: (message) => KINDS[message.t]?.(/** @type {never} */ (message)),
+  });
   forgetWhatHasGone();
   if (!boot.is_copy) showNotice(boot.notice);
   follow("notice", showNotice);

@@ -1,0 +1,1 @@
+"""What an event says in a chat, through its webhook."""
