@@ -359,28 +359,45 @@ async def test_a_run_expires_unrated_after_a_week_unless_it_is_being_answered(wi
     assert not (await wire.get(node, "/api/duels", ann))["duels"][0]["unseen"]
 
 
-@pytest.mark.parametrize("is_answer", [False, True])
-async def test_a_fault_that_leaves_a_doubt_voids_the_run(wire, own_node, is_answer):
-    site = own_node().start()
-    ann, ben = await wire.account(site), await wire.account(site)
-    if is_answer:
-        await play(wire, site, ann, WIN[:-1], rated=True)
-    racer = await start(wire, site, ben if is_answer else ann, rated=True)
+async def cut_off_at_the_time_limit(wire, site, who):
+    """Makes one move, and comes back once the time limit has passed while the only node was down."""
+    racer = await start(wire, site, who, rated=True)
     await racer.send("move", n=1, m="draw")
     await racer.until("ok")
     site.kill()
-    # The time limit passes while the only node is down.
     await site.sql(
         "UPDATE races SET time_limit_s = ceil(extract(epoch FROM now() - started_at)) WHERE id = $1", racer.race_id
     )
     await site.sql("UPDATE deadlines SET due_at = now()")
     await asyncio.sleep(1.5)
     await wire.seat(site.start(), racer.race_id, racer.who)
+
+
+@pytest.mark.parametrize("is_answer", [False, True])
+async def test_a_fault_that_leaves_a_doubt_voids_the_run(wire, own_node, is_answer):
+    site = own_node().start()
+    ann, ben = await wire.account(site), await wire.account(site)
+    if is_answer:
+        # A lead of one card is one that the lost time could have made up.
+        first_card_home = next(n for n, move in enumerate(WIN, 1) if move.endswith(">f"))
+        await play(wire, site, ann, WIN[:first_card_home], rated=True)
+    await cut_off_at_the_time_limit(wire, site, ben if is_answer else ann)
     await becomes(wire, site, ann, "expired")
     [duel] = (await wire.get(site, "/api/duels", ann))["duels"]
     assert (duel["void"], duel["unseen"], duel["result"], await site.sql("TABLE ratings")) == (True, True, None, [])
     assert not duel["withdrawn"]
     assert not has_ghost(await ask(wire, site, await wire.account(site), rated=True))
+
+
+async def test_a_fault_too_short_to_have_mattered_leaves_the_run_its_win(wire, own_node):
+    site = own_node().start()
+    ann, ben = await wire.account(site), await wire.account(site)
+    await play(wire, site, ann, WIN[:-1], rated=True)
+    await cut_off_at_the_time_limit(wire, site, ben)
+    ended = "SELECT id FROM races WHERE capacity = 2 AND ended_at IS NOT NULL"
+    [(answer_id,)] = await eventually(lambda: site.sql(ended))
+    answer = await wire.get(site, f"/api/races/{answer_id}", ben)
+    assert (answer["status"], [seat["place"] for seat in answer["seats"]]) == ("over", [2, 1])
 
 
 @pytest.mark.parametrize(("after_s", "status"), [(0, "over"), (60, "aborted")])
