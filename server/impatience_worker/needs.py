@@ -8,7 +8,7 @@ from typing import Final, TypeAlias
 from impatience_engine.variants import VARIANTS
 from impatience_server.base.database import Connection
 from impatience_server.deals.pool import FAIR, GRADES, WINNABLE, kinds_of
-from impatience_server.races.dealing import IS_GATHERED
+from impatience_server.races.dealing import DEALS_AWAITED, IS_GATHERED
 from impatience_server.tournaments.running.demand import deals_wanted
 
 Shelf: TypeAlias = tuple[str, str]
@@ -19,9 +19,8 @@ _MOST_EXTRA: Final = 2000
 _DEMAND_COUNTS_FOR_S: Final = 24 * 3600
 _MISS_COUNTS_FOR_S: Final = 2
 
-# The races of a heat share one deal.
 _WAITING: Final = f"""
-SELECT variant, deal, count(DISTINCT CASE WHEN heat IS NULL THEN id ELSE tournament_id END)
+SELECT variant, deal, {DEALS_AWAITED}
 FROM (SELECT *, {IS_GATHERED} AS is_gathered FROM races WHERE wants_deal) waiting
 GROUP BY 1, 2 ORDER BY min(created_at) FILTER (WHERE is_gathered), min(created_at)
 """

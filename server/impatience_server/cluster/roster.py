@@ -19,6 +19,13 @@ _CHECK_IN_EVERY: Final = timedelta(seconds=2)
 LIVE_NODES: Final = "(SELECT id FROM nodes WHERE seen_at + rests_for > (SELECT service_now()) - interval '3 s')"
 """SQL for the nodes that still beat. A killed one leaves this list well before it is buried."""
 
+EXPECTED_WORKERS: Final = """(
+    SELECT schema FROM nodes WHERE has_worker
+    UNION ALL SELECT worker_schema FROM node_faults
+    WHERE worker_schema IS NOT NULL AND ended > (SELECT service_now()) - interval '5 min'
+)"""
+"""SQL for the `schema` of each worker that is there, or whose node went so lately that it may only be restarting."""
+
 SERVICE_RECORD: Final = """jsonb_build_object(
     'alive_at', (SELECT alive_at FROM service),
     'outages', array(SELECT ARRAY[began, ended] FROM outages WHERE ended > {since}),
@@ -45,10 +52,10 @@ _CHECK_IN: Final = f"WITH {_CHECK_IN_STEPS.format(lock='FOR UPDATE')} SELECT"
 _ENROL: Final = "INSERT INTO nodes (id, seen_at, has_worker, schema) VALUES ($1, $2, $3, $4)"
 # A node's seeks and audiences go with it, by cascade. One that fell silent may not have closed its sockets.
 _BURY: Final = f"""
-WITH dead AS (DELETE FROM nodes WHERE id = ANY($1) OR seen_at < $2 RETURNING id, seen_at)
-INSERT INTO node_faults SELECT id, seen_at, greatest(
+WITH dead AS (DELETE FROM nodes WHERE id = ANY($1) OR seen_at < $2 RETURNING id, seen_at, has_worker, schema)
+INSERT INTO node_faults (node_id, began, ended, is_lossy, worker_schema) SELECT id, seen_at, greatest(
     $3::timestamptz, CASE WHEN id <> ALL($1) THEN seen_at + interval '{TIME_TO_GO_ELSEWHERE.total_seconds()} s' END
-), true FROM dead RETURNING node_id
+), true, CASE WHEN has_worker THEN schema END FROM dead RETURNING node_id
 """
 _END_LAST_FAULT_AT: Final = """
 UPDATE node_faults SET ended = $2

@@ -9,6 +9,7 @@ from ..base import metrics
 from ..base.chores import Chore, wake_workers
 from ..base.database import Connection, Pool
 from ..cluster.lineage import Setback
+from ..cluster.roster import EXPECTED_WORKERS
 
 FAIR: Final = "fair"
 """A kind of deal, and also what is stored as such a deal's grade."""
@@ -23,11 +24,11 @@ _LAST_SCHEMA_WITHOUT_FAIR: Final = 23
 _TAKE: Final = f"""
 WITH taken AS (
     DELETE FROM deals WHERE id = (
-        SELECT id FROM deals WHERE variant = $1 AND grade = ANY($3) ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED
+        SELECT id FROM deals WHERE $4 AND variant = $1 AND grade = ANY($3) ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED
     ) RETURNING seed, grade
 )
 SELECT (SELECT seed FROM taken), (SELECT grade FROM taken),
-       EXISTS (SELECT FROM nodes WHERE has_worker AND ($2 <> '{FAIR}' OR schema > {_LAST_SCHEMA_WITHOUT_FAIR})),
+       EXISTS (SELECT FROM {EXPECTED_WORKERS} workers WHERE $2 <> '{FAIR}' OR schema > {_LAST_SCHEMA_WITHOUT_FAIR}),
        pg_notify('{Chore.DEALS}', concat_ws(' ', $1, $2, (SELECT count(*) FROM taken)))
 """
 
@@ -36,14 +37,14 @@ class Taken(NamedTuple):
     seed: str | None
     grade: str | None
     is_worth_waiting: bool
-    """Whether any worker is there that can prove one."""
+    """Whether any worker is there, or is expected back, that can prove one."""
 
 
 def secret_seed() -> str:
     return secrets.token_hex(16)
 
 
-def _grades_of(kind: str) -> tuple[str, ...]:
+def grades_of(kind: str) -> tuple[str, ...]:
     return {WINNABLE: GRADES, "any": (FAIR, *GRADES)}.get(kind, (kind,))
 
 
@@ -51,26 +52,28 @@ def kinds_of(grade: str) -> tuple[str, ...]:
     return (grade, WINNABLE) if grade in GRADES else (grade,)
 
 
-async def take_deal(connection: Connection, variant: str, kind: str) -> Taken:
+async def take_deal(connection: Connection, variant: str, kind: str, is_in_turn: bool = True) -> Taken:
+    """Out of turn it takes nothing, and only tells the workers."""
     if VARIANTS[variant].why_unsolvable:
         return Taken(seed=None, grade=None, is_worth_waiting=False)
-    [row] = await connection.fetch(_TAKE, variant, kind, _grades_of(kind))
+    [row] = await connection.fetch(_TAKE, variant, kind, grades_of(kind), is_in_turn)
     return Taken(*row[:3])
 
 
-async def take_or_make_do(connection: Connection, variant: str, kind: str) -> tuple[str, str | None] | None:
+async def take_or_make_do(
+    connection: Connection, variant: str, kind: str, is_in_turn: bool = True
+) -> tuple[str, str | None] | None:
     """A seed and its grade, or None while a deal of this kind is worth waiting for.
 
-    With no worker to choose one, it gives any deal of the pool's, or else a plain shuffle, which has no grade.
+    With no worker to choose that kind, it gives any deal of the pool's. Only with no worker at all does it give a plain
+    shuffle, which has no grade.
     """
     if kind == "any":
         return secret_seed(), None
-    seed, grade, is_worth_waiting = await take_deal(connection, variant, kind)
-    if not seed and is_worth_waiting:
-        return None
-    if not seed:
-        seed, grade, _ = await take_deal(connection, variant, "any")
-    return seed or secret_seed(), grade
+    seed, grade, is_worth_waiting = await take_deal(connection, variant, kind, is_in_turn)
+    if not (seed or is_worth_waiting):
+        seed, grade, is_worth_waiting = await take_deal(connection, variant, "any")
+    return None if is_worth_waiting and not seed else (seed or secret_seed(), grade)
 
 
 async def add_deal(connection: Connection, variant: str, grade: str, seed: str) -> None:

@@ -4,12 +4,22 @@ from typing import Final
 
 from ..base.database import Connection
 from ..cluster.deadlines import AT_ONCE
-from ..deals.pool import add_deal, kinds_of, secret_seed, take_or_make_do
+from ..deals.pool import add_deal, grades_of, kinds_of, secret_seed, take_or_make_do
 from .race import RaceRecord
 
 IS_GATHERED: Final = "capacity = (SELECT count(*) FROM seats WHERE race_id = races.id AND seats.status = 'ready')"
 """SQL for whether everyone in a row of `races` is there and ready."""
 
+DEALS_AWAITED: Final = "count(DISTINCT CASE WHEN heat IS NULL THEN id ELSE tournament_id END)"
+"""SQL for how many deals some rows of `races` need. The races of a heat share one."""
+
+_IS_IN_TURN: Final = f"""
+WITH gathered AS (SELECT * FROM races WHERE wants_deal AND variant = $1 AND deal = $2 AND {IS_GATHERED})
+SELECT ahead = 0 OR EXISTS (SELECT FROM deals WHERE variant = $1 AND grade = ANY($3) OFFSET ahead) FROM (
+    SELECT {DEALS_AWAITED} AS ahead FROM gathered
+    WHERE created_at < coalesce((SELECT created_at FROM gathered WHERE id = $4), 'infinity')
+) queue
+"""
 _WAKE: Final = f"""
 INSERT INTO deadlines SELECT id, {AT_ONCE} FROM races
 WHERE wants_deal AND heat IS NULL AND variant = $1 AND deal = ANY($3) ORDER BY {IS_GATHERED} DESC, created_at
@@ -18,8 +28,14 @@ LIMIT (SELECT count(*) FROM deals WHERE variant = $1 AND grade = $2)
 
 
 async def supply_deal(connection: Connection, race: RaceRecord) -> None:
-    """Takes a deal for a race that wants one, if there is one. A heat's tournament takes one for all its races."""
-    if race.wants_deal and not race.heat and (deal := await take_or_make_do(connection, race.variant, race.deal)):
+    """Takes a deal for a race that wants one, if one is left over from the gathered races that have waited longer.
+
+    A heat's tournament takes one for all its races.
+    """
+    if not race.wants_deal or race.heat:
+        return
+    is_in_turn = await connection.fetchval(_IS_IN_TURN, race.variant, race.deal, grades_of(race.deal), race.id)
+    if deal := await take_or_make_do(connection, race.variant, race.deal, is_in_turn):
         (race.seed, race.grade), race.wants_deal = deal, False
 
 

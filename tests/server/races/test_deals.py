@@ -106,6 +106,40 @@ async def test_a_race_waits_for_the_kind_of_deal_that_it_asked_for_and_says_so(w
     await node.sql("UPDATE nodes SET schema = 23")
     race = await wire.post(node, "/api/races", fair.who, variant="vegas")
     assert (race["fair"], race["grade"], race["awaits_deal"]) == (False, "easy", False)
+    # It can prove one, though.
+    assert (await wire.post(node, "/api/races", fair.who, variant="vegas"))["awaits_deal"]
+
+
+async def test_a_newcomer_takes_only_a_deal_that_no_gathered_race_is_waiting_for(wire, own_node):
+    node = await node_with_an_idle_worker(own_node)
+    (first_id, [first, _]), (second_id, [second, _]) = await gathered(wire, node), await gathered(wire, node)
+
+    async def is_a_new_room_served():
+        return (await wire.post(node, "/api/races", await wire.guest(node), variant="vegas"))["fair"]
+
+    await stock(node, "fair")
+    assert not await is_a_new_room_served()
+    for race_id in (second_id, first_id):
+        await node.pass_time(race_id, 5)
+    await first.until("start")
+    assert (await wire.get(node, f"/api/races/{second_id}"))["awaits_deal"]
+    await stock(node, "fair", "fair")
+    assert await is_a_new_room_served()
+    await node.pass_time(second_id, 5)
+    assert (await second.until("start"))["race"]["fair"]
+
+
+async def test_races_and_the_day_wait_for_a_worker_whose_node_may_only_be_restarting(wire, own_node, not_near_midnight):
+    restarting = await node_with_an_idle_worker(own_node)
+    node = own_node().start()
+    await asyncio.to_thread(restarting.stop)
+    assert not await node.sql("SELECT FROM nodes WHERE has_worker")
+    race_id, [racer, _] = await gathered(wire, node)
+    assert_refused(await wire.request(node, "POST", "/api/daily/vegas", racer.who), 409, "no_deal_yet")
+    assert (await wire.get(node, f"/api/races/{race_id}"))["awaits_deal"]
+    await node.sql("UPDATE node_faults SET began = began - interval '6 min', ended = ended - interval '6 min'")
+    await node.pass_time(race_id, 5)
+    assert (await racer.until("start"))["race"]["winnable"] is None
 
 
 async def test_the_day_is_not_given_another_deal_while_a_fair_one_may_come(wire, own_node, not_near_midnight):
