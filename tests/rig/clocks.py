@@ -11,7 +11,7 @@ from impatience_server.run.embedded import postgres
 from impatience_server.run.embedded.programs import as_user
 
 from .postgres import running_postgres
-from .processes import create_database
+from .processes import create_database, impatience, query
 
 
 @pytest.fixture
@@ -32,7 +32,13 @@ def postgres_with_a_clock(tmp_path, faketime, monkeypatch):
             options["env"] |= {"FAKETIME_NO_CACHE": "1", "DONT_FAKE_MONOTONIC": "1"}
             return options
 
+        # A timeout's signal handler reads the clock, which libfaketime can't do safely, and migrations set many.
+        with running_postgres(tmp_path / "postgres") as url:
+            database_url = asyncio.run(create_database(url))
+            assert impatience("migrate", DATABASE_URL=database_url).returncode == 0
         library = shutil.copy(faketime, readable)
         monkeypatch.setattr(postgres, "as_user", with_the_clock)
-        with running_postgres(tmp_path / "postgres") as url:
-            yield asyncio.run(create_database(url)), set_clock
+        with postgres.private_postgres(tmp_path / "postgres") as url:
+            database_url = f"{database_url.partition('?')[0]}?{url.partition('?')[2]}"
+            asyncio.run(query(database_url, "UPDATE service SET alive_at = now()"))
+            yield database_url, set_clock
