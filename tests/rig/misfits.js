@@ -3,7 +3,8 @@
 function misfits() {
   const SHORTEST_NAME_EM = 3.5;
   const LEAST_GAP_PX = 3;
-  const NARROWEST_CARD_PX = 12;
+  const NARROWEST_CARD_PX = document.querySelector("#theatre") ? 24 : 12;
+  const SHORT_WORDS = /(?<![\p{L}\d])\p{L}{2,9}(?![\p{L}\d])/gu;
   const root = document.querySelector("dialog[open]") ?? document.body;
   const found = [];
 
@@ -27,8 +28,18 @@ function misfits() {
     const around = ancestry(parentElement).map((element) => ({ element, style: getComputedStyle(element) }));
     if (around.some(({ style }) => style.clipPath !== "none")) continue;
     const boxes = around.filter(({ style }) => !["inline", "contents"].includes(style.display));
-    const layer = around.find(({ style }) => ["fixed", "sticky"].includes(style.position))?.element;
+    const layer = around.find(
+      ({ style }) => ["fixed", "sticky"].includes(style.position) || style.overflowY === "auto",
+    )?.element;
     const range = new Range();
+    // Large text may break a long word anywhere, which must not hide a column that has been squeezed.
+    for (const word of page.hasAttribute("data-cramped") && !parentElement.closest("code, bdi")
+      ? data.matchAll(SHORT_WORDS)
+      : []) {
+      range.setStart(walker.currentNode, word.index);
+      range.setEnd(walker.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) found.push(`"${word[0]}" is broken`);
+    }
     range.setStart(walker.currentNode, data.indexOf(text));
     range.setEnd(walker.currentNode, data.indexOf(text) + text.length);
     for (let { left, right, top, bottom, height } of range.getClientRects()) {

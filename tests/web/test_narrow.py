@@ -1,4 +1,4 @@
-"""The narrowest phone, in the language with the longest words, with the longest names."""
+"""The narrowest phone, and text at 200% on an ordinary one, with the longest names."""
 
 import os
 import uuid
@@ -13,7 +13,14 @@ from tests.rig.browser import SMALL_PHONE
 from tests.rig.events import organise
 from tests.rig.wire import PASSWORD
 
-t = languages()["ru"].translate
+ORDINARY_PHONE = {"width": 390, "height": 844}
+# A browser's setting moves the media queries too, and a style sheet doesn't. Each language tries one way.
+LARGE_TEXT = {"ru": {"setting_px": 32}, "en": {"style": "200%"}}
+_RESTYLE = """async (size) => {
+    document.documentElement.style.fontSize = size;
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+    return getComputedStyle(document.documentElement).fontSize;
+}"""
 
 
 def long_name():
@@ -23,16 +30,36 @@ def long_name():
 class Tour:
     """Gathers every misfit, so that one run tells of them all."""
 
-    def __init__(self, person):
+    def __init__(self, person, large_text):
         self.person, self.page = person, person.page
         self.misfits = {}
+        self._devtools = None
+        self._large_text = large_text
 
     async def look(self, name, at="main"):
         await expect(self.page.locator(at).filter(visible=True).first).to_be_visible()
+        await self._note(name, at)
+        usual = self.page.viewport_size
+        is_upright = usual["width"] < usual["height"]
+        await self.page.set_viewport_size(ORDINARY_PHONE if is_upright else {"width": 844, "height": 390})
+        await self._set_text(**self._large_text)
+        await self._note(f"{name}-large-text", at)
+        await self.page.set_viewport_size(usual)
+        await self._set_text()
+
+    async def _set_text(self, setting_px=16, style=""):
+        self._devtools = self._devtools or await self.page.context.new_cdp_session(self.page)
+        await self._devtools.send("Page.setFontSizes", {"fontSizes": {"standard": setting_px}})
+        assert await self.page.evaluate(_RESTYLE, style) == ("32px" if style else f"{setting_px}px")
+
+    async def _note(self, name, at):
         if found := await self.person.misfits():
             self.misfits[name] = found
         if folder := os.environ.get("SCREENSHOTS"):
-            await self.page.screenshot(path=f"{folder}/narrow-{name}.png", full_page="dialog" not in at)
+            # A picture of the whole page would reset the browser's size of text.
+            is_whole = "dialog" not in at and not name.endswith("large-text")
+            language = await self.page.locator("html").get_attribute("lang")
+            await self.page.screenshot(path=f"{folder}/narrow-{language}-{name}.png", full_page=is_whole)
 
     async def visit(self, name, path, at="main"):
         await self.person.visit(path)
@@ -43,10 +70,6 @@ class Tour:
         await self.page.locator(opener).filter(visible=True).first.click()
         await self.look(name, "dialog[open]")
         await self.page.keyboard.press("Escape")
-
-
-def button(phrase, **values):
-    return f'button:has-text("{t(phrase, **values)}")'
 
 
 async def test_the_header_is_one_row_at_any_width(chromium, wire, node):
@@ -62,11 +85,17 @@ async def test_the_header_is_one_row_at_any_width(chromium, wire, node):
 
 
 @pytest.mark.long
-async def test_every_page_and_dialog_fits(chromium, wire, own_node):
+@pytest.mark.parametrize("language", LARGE_TEXT)
+async def test_every_page_and_dialog_fits(chromium, wire, own_node, language):
+    t = languages()[language].translate
+
+    def button(phrase, **values):
+        return f'button:has-text("{t(phrase, **values)}")'
+
     # On a shared node, the lists would hold whatever other tests had left.
     node = own_node().start()
     chromium.excuse("status of 404")
-    tour = Tour(await chromium.person(node, SMALL_PHONE, locale="ru-RU"))
+    tour = Tour(await chromium.person(node, SMALL_PHONE, locale=language), LARGE_TEXT[language])
     await tour.visit("sign-up", "/account")
     who = await wire.post(node, "/api/accounts", name=long_name(), password=PASSWORD)
     await tour.person.become(who)
@@ -74,6 +103,12 @@ async def test_every_page_and_dialog_fits(chromium, wire, own_node):
     await expect(tour.page.locator("#play-alone")).to_be_in_viewport(ratio=1)
     for name in ("invite", "settings", "menu"):
         await tour.dialog(name, f"[data-opens={name}]")
+
+    await tour.visit("solo", "/play/backbone", "#board [data-face]")
+    for name in ("new-deal", "statistics"):
+        await tour.dialog(name, f"#{name}")
+    await tour.person.press(t("lesson.start"))
+    await tour.look("lesson", "#lesson")
 
     seed, moves = winning_game("klondike-3")
     race_id = await wire.room(node, who, variant="klondike-3", seed=seed, seats=8, spectate="open")
@@ -152,4 +187,4 @@ async def test_every_page_and_dialog_fits(chromium, wire, own_node):
     await wire.post(node, f"{event}/start", organiser)
     await tour.look("bracket", ".match")
     await tour.dialog("match", ".match button")
-    assert tour.misfits == {}
+    assert not tour.misfits, "\n".join(f"{name}: {found}" for name, found in tour.misfits.items())

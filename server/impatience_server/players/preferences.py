@@ -16,6 +16,7 @@ from ..base.languages import languages
 CHOICES: Final = {
     "theme": ("auto", "light", "dark"),
     "deck": ("two", "four"),
+    "print": ("usual", "large"),
     "sound": ("on", "off"),
     "safe": ("off", "on"),
     "finish": ("off", "on"),

@@ -70,6 +70,7 @@ def page(
             modules=_modules(name),
             phrases=assets().phrases(name, language.code),
             me=me,
+            in_place="in_place" in request.query_params,
             preview=preview,
             boot=msgspec.to_builtins(
                 {"me": me, "now_ms": node.clock.now_ms(), "notice": node.notice.latest} | (boot or {}) | kept

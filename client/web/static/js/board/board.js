@@ -3,7 +3,7 @@ import { canDraw, hiddenIn, isBlocked } from "../engine/table.js";
 import { pilesOf } from "../engine/variants.js";
 import { h, icon } from "../site/ui/dom.js";
 import { cardName, faceArt } from "./card.js";
-import { layOut, spread } from "./layout.js";
+import { LARGE_PRINT_STEP, layOut, spread } from "./layout.js";
 import { describePile } from "./piles.js";
 
 /** @import { Card, Table } from "../engine/table.js" */
@@ -181,11 +181,15 @@ export class Board {
     // The steps between cards are rounded to pixels, so their mean is used to give a column's indices one size.
     const first = isBack || pile === "w" ? index : this.showsHidden ? 0 : hiddenIn(table, pile);
     const last = isBack ? index + 1 : places.length - 1;
-    const { cardWidth } = this.layout;
+    const { cardWidth, isLargePrint } = this.layout;
     const strip = next?.y > place.y ? (places[last].y - places[first].y) / (last - first) / cardWidth : 1;
-    const isTight = strip < (isBack ? THIN_BACK : cardWidth < SMALL_CARD_PX ? LARGE_INDEX : FULL_INDEX);
+    const full = isLargePrint ? LARGE_PRINT_STEP - 0.03 : FULL_INDEX;
+    const isTight = strip < (isBack ? THIN_BACK : cardWidth < SMALL_CARD_PX ? Math.max(LARGE_INDEX, full) : full);
     element.classList.toggle("tight", isTight);
-    element.style.setProperty("--index", isTight ? Math.min(Math.max(strip / FULL_INDEX, 0.5), 1).toFixed(2) : null);
+    element.style.setProperty(
+      "--index",
+      isTight ? Math.min(Math.max(strip, FULL_INDEX / 2) / full, 1).toFixed(2) : null,
+    );
     element.classList.toggle("buried", isAt(later));
     element.style.transform = translation(place);
     // A card that stays must still cover one that has come under it, as at a new deal.
@@ -199,6 +203,7 @@ export class Board {
   #resize() {
     const { element } = this;
     this.layout = layOut(this.variant, element.clientWidth, element.clientHeight, this.#seating);
+    this.layout.isLargePrint = document.documentElement.dataset.print === "large";
     element.style.setProperty("--card-width", `${this.layout.cardWidth}px`);
     element.style.setProperty("--card-height", `${this.layout.cardHeight}px`);
     element.classList.toggle("small-cards", this.layout.cardWidth < SMALL_CARD_PX);

@@ -40,7 +40,13 @@ function pips(face) {
 /** The rank and the suit share the top edge, which is all that shows of a covered card. @param {string} face */
 function index([rank, suit]) {
   const isTen = rank === "T";
-  const place = { x: isTen ? 3 : 7, y: 35, textLength: isTen && 44, lengthAdjust: "spacingAndGlyphs" };
+  const place = {
+    class: isTen && "ten",
+    x: isTen ? 3 : 7,
+    y: 35,
+    textLength: isTen && 44,
+    lengthAdjust: "spacingAndGlyphs",
+  };
   return [svg("text", place, isTen ? "10" : rank), pip(suit, 77, 21, 31, "corner")];
 }
 
@@ -64,7 +70,7 @@ function court(face) {
 /** @param {string} face */
 function body(face) {
   const [rank, suit] = face;
-  if (isCourt(face)) return court(face);
+  if (isCourt(face)) return [...court(face), pip(suit, 50, 90, 62, "plain")];
   return rank === "A" ? [pip(suit, 50, 88, 66)] : [pip(suit, 50, 90, 62, "lone"), ...pips(face)];
 }
 

@@ -7,23 +7,28 @@ import { hiddenIn, isBlocked } from "../engine/table.js";
 /** @import { Table } from "../engine/table.js" */
 /** @import { Variant } from "../engine/variants.js" */
 
-/** @typedef {{ cardWidth: number, cardHeight: number, slots: Record<string, Slot> }} Layout */
+/** @typedef {{ cardWidth: number, cardHeight: number, slots: Record<string, Slot>, isLargePrint?: boolean }} Layout */
 /** How the player holds the table. @typedef {{ stock?: string, reach?: string }} Seating */
 
-const WIDEST_PX = 132;
+const WIDEST_PX = 220;
 const ROOMY_PX = 64;
+/** Once cards are roomy, the usual plan is left only for cards so many times as wide. */
+const WORTH_A_CHANGE = 1.15;
 /** In card widths: from one card of a fan to the next, and between the lowest piles and the buttons below them. */
 const FAN_STEP = 0.48;
 const CLEARANCE = 0.25;
+/** In card widths: how much of a covered card must show for its index in large print. */
+export const LARGE_PRINT_STEP = 0.56;
 
 /**
- * The usual plan, unless its cards would be small and the other's are larger.
+ * The usual plan, unless another's cards are larger by enough to matter.
  * @param {Variant} variant @param {number} width @param {number} height @param {Seating} seating @returns {Layout}
  */
 export function layOut(variant, width, height, { stock, reach } = {}) {
   const fit = (/** @type {Plan} */ plan) => Math.min(width / plan.width, height / plan.minHeight, WIDEST_PX);
-  const [usual, other] = variant.family.plans;
-  const plan = fit(usual) >= Math.min(fit(other), ROOMY_PX) ? usual : other;
+  const [usual] = variant.family.plans;
+  const [best] = [...variant.family.plans].sort((one, other) => fit(other) - fit(one));
+  const plan = fit(usual) >= ROOMY_PX && fit(best) < fit(usual) * WORTH_A_CHANGE ? usual : best;
   const unit = Math.max(Math.floor(fit(plan)), 1);
   const left = (width - plan.width * unit) / 2;
   const planned = reach === "low" && height > width ? lowered(plan, height / unit) : plan.slots(height / unit);
@@ -75,7 +80,7 @@ function mirror(slots, width, { cardsADraw }) {
  * The top left corner of each card in a pile. A long pile closes up to stay above its floor.
  * @param {Layout} layout @param {Table} table @param {string} pile @param {boolean} showsHidden @returns {Point[]}
  */
-export function spread({ slots, cardWidth, cardHeight }, table, pile, showsHidden) {
+export function spread({ slots, cardWidth, cardHeight, isLargePrint }, table, pile, showsHidden) {
   const { x, y, floor, fan, fixed, touchStep = 0.52 } = slots[pile];
   const cards = table.piles[pile];
   if (fan && table.variant.cardsADraw > 1) {
@@ -89,7 +94,8 @@ export function spread({ slots, cardWidth, cardHeight }, table, pile, showsHidde
   const hidden = showsHidden ? 0 : hiddenIn(table, pile);
   const steps = fixed?.steps ?? Math.max(cards.length - hidden - 1, 0);
   // Small cards mean a touch screen, where more of each card must show for a finger to hit it.
-  const widest = cardWidth * (fixed?.step ?? (cardWidth < 70 ? touchStep : 0.38));
+  const usual = fixed?.step ?? (cardWidth < 70 ? touchStep : 0.38);
+  const widest = cardWidth * (isLargePrint && !fixed ? Math.max(usual, LARGE_PRINT_STEP) : usual);
   const backStep = Math.max(cardWidth * 0.05, Math.min(cardWidth * 0.16, (room - steps * widest) / (hidden || 1)));
   const faceStep = Math.min(widest, (room - hidden * backStep) / (steps || 1));
   return cards.map((_, index) => ({

@@ -1,6 +1,7 @@
 /** The names and descriptions of piles, in the player's language. */
 
-import { canDraw, hiddenIn, isBlocked } from "../engine/table.js";
+import { canDraw, cardsThatFit, faceAt, hiddenIn, isBlocked, readPlay } from "../engine/table.js";
+import { pilesOf } from "../engine/variants.js";
 import { t } from "../site/text.js";
 import { cardName } from "./card.js";
 
@@ -23,4 +24,20 @@ export function describePile(table, pile) {
     cards.length === 0 && t(pile === "s" && canDraw(table) ? "pile.recycle" : "pile.empty"),
   ];
   return `${pileName(pile)}: ${parts.filter(Boolean).join(", ")}`;
+}
+
+/** The columns come first, since play starts there. Empty foundations are left out. @param {Table} table */
+export function describeTable(table) {
+  const { columns, foundations } = table.variant;
+  const others = pilesOf(table.variant).filter((pile) => !columns.includes(pile) && !foundations.includes(pile));
+  const begun = foundations.filter((pile) => table.piles[pile].length);
+  return [...columns, ...others, ...begun].map((pile) => `${describePile(table, pile)}.`).join(" ");
+}
+
+/** @param {Table} table The one that it is made on. @param {string} move */
+export function describeMove(table, move) {
+  const [source, target, count] = readPlay(move);
+  if (!target) return t(move === "draw" && table.piles.s.length === 0 ? "table.recycle" : `table.${move}`);
+  const face = faceAt(table, source, cardsThatFit(table, source, target, count));
+  return t("table.card_to", { card: face ? cardName(face) : pileName(source), pile: pileName(target) });
 }

@@ -14,7 +14,7 @@ import { klondike } from "./games/klondike.js";
  * @property {(table: Table, pile: string) => boolean} isSafe Whether the pile's top card, which a foundation takes,
  *   can go there with no loss to any way of winning.
  * @property {(table: Table) => number} progress From 0 to 99, while the win is not yet certain.
- * @property {[usual: Plan, other: Plan]} plans
+ * @property {[usual: Plan, ...others: Plan[]]} plans
  * @property {(table: Table, target: string) => number} [mostThatMove] The longest run that may go to a column.
  * @property {(table: Table) => boolean} [isWinCertain] In place of the rule that goes by `emptyBeforeAuto`.
  * @property {(number: number) => string[]} [numberedOrder] The faces of a numbered deal, as they are dealt.

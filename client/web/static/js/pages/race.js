@@ -5,6 +5,7 @@ import { isBeforeStart, isFinal } from "../net/protocol.js";
 import { duelTerms, isHiddenRun } from "../race/kinds/duel.js";
 import { EventBar } from "../race/kinds/event.js";
 import { boardOf, followHeat, isHeatOutdated } from "../race/kinds/heat.js";
+import { narrate } from "../race/narration.js";
 import { NEXT, nextKey } from "../race/next_race.js";
 import { celebrate } from "../race/result/celebration.js";
 import { Result } from "../race/result/result.js";
@@ -61,13 +62,13 @@ function show(name) {
   if (document.body.dataset.view === name) return;
   document.body.dataset.view = name;
   for (const view of ["room", "table", "result", "message"]) byId(view).hidden = view !== name;
-  if (name === "result") byId(name).querySelector("h1")?.focus();
+  if (name === "result" || name === "message") byId(name).querySelector("h1")?.focus();
 }
 
 /** @param {string} text @param {Child[]} actions */
 function showMessage(text, ...actions) {
   const home = h("a", { class: "button large", href: "/" }, t("site.home"));
-  fill(byId("message"), h("h1", { role: "alert" }, text), h("div", { class: "row" }, ...actions, home));
+  fill(byId("message"), h("h1", { role: "alert", tabindex: -1 }, text), h("div", { class: "row" }, ...actions, home));
   show("message");
 }
 
@@ -79,6 +80,7 @@ function render() {
   promised ??= race.commitment;
   followIfNeeded();
   eventBar?.show(race);
+  narrate(race, me?.id);
   own?.noteDoneElsewhere(boardOf(race)?.first_done_ms ?? null);
   const isClosed = own?.link === "closed" && !isFinal(race);
   byId("reconnecting").hidden = own?.link !== "reconnecting" || isFinal(race);

@@ -1,19 +1,13 @@
 import { cardName } from "../board/card.js";
-import { pileName } from "../board/piles.js";
-import {
-  cardsThatFit,
-  faceAt,
-  foundationFor,
-  mostThatMove,
-  movableIn,
-  onFoundations,
-  readPlay,
-} from "../engine/table.js";
+import { describeMove } from "../board/piles.js";
+import { cardsThatFit, faceAt, foundationFor, movableIn, onFoundations, play, readPlay } from "../engine/table.js";
 import { sourcesOf } from "../engine/variants.js";
 import { sound } from "../site/device/sound.js";
 import { t } from "../site/text.js";
 import { announce, toast } from "../site/ui/dialogs.js";
-import { bestTarget, cardsSent, moveFor, outOfReach } from "./choices.js";
+import { byId } from "../site/ui/dom.js";
+import { bestTarget, cardsSent, moveFor } from "./choices.js";
+import { whyNotNow, whyNotPlayed } from "./refusals.js";
 
 /** @import { Board } from "../board/board.js" */
 /** @import { Position } from "../engine/game.js" */
@@ -40,6 +34,8 @@ export class Hand {
   /** Each returns false while it has to wait. @type {((table: Table) => boolean)[]} */
   #wishes = [];
   #isWorking = false;
+  /** For the last refusal. The next move takes it off the screen. @type {string | null} */
+  #reason = null;
   /** @type {Card[]} */
   #unannounced = [];
   /** When a card last left each pile by itself. @type {Record<string, number>} */
@@ -85,7 +81,7 @@ export class Hand {
   say(move) {
     this.#wish((table) => {
       if (move === "draw" && !table.variant.allowsUndo && isFaceless(table, "w")) this.#refuseUnseen(table, "w");
-      else this.#make(table, move, []);
+      else if (!this.#make(table, move)) this.refuse(play(table, move) ? null : whyNotNow(table, move));
       return true;
     });
   }
@@ -111,9 +107,10 @@ export class Hand {
       const moved = target
         ? cardsSent(table, source, target, count)
         : Math.max(1, Math.min(count, movableIn(table, source)));
-      const column = !target && outOfReach(table, source, count, targets ?? table.variant.columns);
-      if (column) toast(t("table.run_too_long", { n: mostThatMove(table, column) }));
-      this.#make(table, target && moveFor(table, source, target, count), table.piles[source].slice(-moved));
+      const cards = table.piles[source].slice(-moved);
+      if (!target) this.refuse(whyNotPlayed(table, source, count, targets), cards);
+      // The rules allow it, so the game has a reason of its own, and gives it.
+      else if (!this.#make(table, moveFor(table, source, target, count))) this.refuse(null, cards);
       return true;
     });
     if (!this.isWaiting) return;
@@ -121,6 +118,15 @@ export class Hand {
       isPatient = false;
       this.catchUp();
     }, PATIENCE_MS);
+  }
+
+  /** @param {string | null} reason @param {Card[]} cards */
+  refuse(reason, cards = []) {
+    this.board.shake(cards);
+    sound("refused");
+    if (!reason || !this.game.isPlaying) return announce(t("table.cannot_move"));
+    this.#reason = reason;
+    toast(reason);
   }
 
   /** Call after any change to the game. */
@@ -164,33 +170,20 @@ export class Hand {
 
   /** @param {Table} table @param {string} pile */
   #refuseUnseen(table, pile) {
-    this.board.shake(table.piles[pile].slice(-1));
-    sound("refused");
-    toast(t("table.wait_for_card"));
+    this.refuse(t("table.wait_for_card"), table.piles[pile].slice(-1));
   }
 
-  /** @param {Table} table @param {string | undefined} move @param {Card[]} cards */
-  #make(table, move, cards) {
-    if (!move || !this.game.move(move) || !this.game.position) {
-      this.board.shake(cards);
-      sound("refused");
-      announce(t("table.cannot_move"));
-      return;
-    }
+  /** Returns whether the game took it. @param {Table} table @param {string} move */
+  #make(table, move) {
+    if (!this.game.move(move) || !this.game.position) return false;
+    if (byId("toast").textContent === this.#reason) toast("");
     const after = this.game.position;
     sound(move === "draw" ? "draw" : onFoundations(after.table) > onFoundations(table) ? "foundation" : "move");
     if (move !== "draw" || after.turned.length === 0) announce(describeMove(table, move));
     if (after.turned.length) this.#unannounced = after.turned;
+    return true;
   }
 }
 
 /** @param {Table} table @param {string} pile */
 const isFaceless = (table, pile) => table.piles[pile]?.length > 0 && !faceAt(table, pile);
-
-/** @param {Table} table @param {string} move */
-function describeMove(table, move) {
-  const [source, target, count] = readPlay(move);
-  if (!target) return t(move === "draw" && table.piles.s.length === 0 ? "table.recycle" : `table.${move}`);
-  const face = faceAt(table, source, cardsThatFit(table, source, target, count));
-  return t("table.card_to", { card: face ? cardName(face) : pileName(source), pile: pileName(target) });
-}

@@ -1,23 +1,28 @@
 /** Playing by keyboard, or through a screen reader: choose a pile, then where its cards go. */
 
-import { pileName } from "../board/piles.js";
+import { describePile, pileName } from "../board/piles.js";
 import { movableIn } from "../engine/table.js";
 import { t } from "../site/text.js";
 import { announce } from "../site/ui/dialogs.js";
+import { keyOf } from "../site/ui/keys.js";
+import { whyNotLifted } from "./refusals.js";
 
 /** @import { Board } from "../board/board.js" */
 /** @import { Hand } from "./hand.js" */
 
-/** Keys go by their place, so they are the same in a Russian layout. @type {Record<string, string>} */
+/** @type {Record<string, string>} */
 const SHARED_KEYS = { KeyD: "s", KeyW: "w" };
 /** @type {Record<string, [x: number, y: number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** These change how many of a run's cards are chosen. @type {Record<string, number>} */
 const RECOUNTS = { Minus: -1, NumpadSubtract: -1, Equal: 1, NumpadAdd: 1 };
-const REPEATING = ["KeyU", "KeyZ"];
+const UNDOING = ["KeyU", "KeyZ"];
 
-/** @param {Hand} hand @param {Record<string, () => void>} shortcuts By the key's code. */
-export function playByKeyboard(hand, shortcuts) {
+/**
+ * @param {Hand} hand @param {Record<string, () => unknown>} shortcuts By the key's code.
+ * @param {Record<string, () => unknown>} readings Likewise, but these leave the chosen cards in hand.
+ */
+export function playByKeyboard(hand, shortcuts, readings) {
   const { board } = hand;
   const { cells, family, keys } = board.variant;
   const pileKeys = { ...SHARED_KEYS, ...keys };
@@ -26,6 +31,8 @@ export function playByKeyboard(hand, shortcuts) {
   let chosen = null;
   /** How many of its cards, once the player has said. */
   let count = 0;
+  /** Whether the next pile's key only reads it. */
+  let isAsking = false;
 
   /** @param {string | null} pile */
   function pickUp(pile) {
@@ -64,7 +71,16 @@ export function playByKeyboard(hand, shortcuts) {
     else if (source && pile[0] === "t") hand.play(source, cards, [pile]);
     else if (source && pile[0] === "f") hand.play(source, 1, ["f"]);
     else if (source && cells.includes(pile) && !board.table.piles[pile].length) hand.play(source, 1, [pile]);
-    else if (movableIn(board.table, pile) && !hand.hasMissed(pile)) pickUp(pile);
+    else if (hand.hasMissed(pile)) return;
+    else if (movableIn(board.table, pile)) pickUp(pile);
+    else if (source) hand.play(source, cards, [pile]);
+    else hand.refuse(whyNotLifted(board.table, pile));
+  }
+
+  /** @param {string[]} piles */
+  function read(piles) {
+    const { table } = board;
+    if (table) announce(piles.map((pile) => describePile(table, pile)).join(". "));
   }
 
   board.element.addEventListener("pointerdown", () => {
@@ -84,13 +100,26 @@ export function playByKeyboard(hand, shortcuts) {
 
   addEventListener("keydown", (event) => {
     if (document.querySelector("dialog[open]") || !board.element.offsetParent || event.altKey) return;
-    const { code } = event;
-    if ((event.ctrlKey || event.metaKey) && code !== "KeyZ") return;
+    const isCommand = event.ctrlKey || event.metaKey;
+    const typed = keyOf(event);
+    if (isCommand && typed !== "KeyZ" && !(event.ctrlKey && typed === "KeyY")) return;
+    const code = isCommand && event.shiftKey ? "KeyY" : typed;
     const pile = pileKeys[code] ?? `t${/^(?:Digit|Numpad)(\d)$/.exec(code)?.[1]}`;
     const targets = code === "KeyF" ? ["f"] : code === "KeyE" ? cells : [];
-    const isPress = pile in board.slots || targets.length > 0 || code in shortcuts || code === "Enter";
-    if (event.repeat && isPress && !REPEATING.includes(code)) {
+    const isPress =
+      pile in board.slots || targets.length > 0 || code in shortcuts || code in readings || code === "Enter";
+    const wasAsking = isAsking;
+    // Shift may be on its way to a digit, and Ctrl hushes a screen reader.
+    if (!["Shift", "Control"].includes(event.key)) isAsking = code === "KeyQ";
+    const mayRepeat = code === "KeyY" || (UNDOING.includes(code) && hand.game.position?.previous);
+    if (event.repeat && isPress && !mayRepeat) {
       // A key held a moment too long would run through the stock, or play the pile that it chose.
+    } else if (code === "KeyQ") {
+      announce(t("spoken.which_pile"));
+    } else if (wasAsking && (pile in board.slots || targets.length > 0)) {
+      read(pile in board.slots ? [pile] : code === "KeyF" ? board.variant.foundations : cells);
+    } else if (code in readings) {
+      readings[code]();
     } else if (pile in board.slots) {
       focus(pile);
       choose(pile);

@@ -1,9 +1,8 @@
 /** Playing by mouse, finger or pen. */
 
-import { faceAt, foundationFor, hiddenIn, isBlocked, movableIn } from "../engine/table.js";
-import { t } from "../site/text.js";
-import { toast } from "../site/ui/dialogs.js";
+import { faceAt, foundationFor, hiddenIn, movableIn } from "../engine/table.js";
 import { cardsSent } from "./choices.js";
+import { whyNotLifted, whyNotPlayed } from "./refusals.js";
 
 /** @import { Board, Box } from "../board/board.js" */
 /** @import { Point } from "../engine/plans.js" */
@@ -47,14 +46,18 @@ export function playByPointer(hand) {
     const count = Math.min(table.piles[pile].length - index, movableIn(table, pile));
     if (pile !== lastTap?.pile) lastTap = null;
     if (pile === "s") return event.button === 0 && hand.say("draw");
-    if (isBlocked(table, pile)) return toast(t("table.spines_blocked"));
-    if (count === 0 || hand.hasMissed(pile)) return;
-    if (index < hiddenIn(table, pile)) return board.shake([table.piles[pile][index]]);
+    const pressed = table.piles[pile].slice(index);
+    // A double tap's second half may land where its card lay.
+    if (pressed.length === 0 || hand.hasMissed(pile)) return;
+    const refuse = () => hand.refuse(whyNotLifted(table, pile, pressed.length), pressed.slice(0, 1));
+    if (count === 0 || index < hiddenIn(table, pile)) return refuse();
     const cards = table.piles[pile].slice(-count);
     // A press may miss by one card. A press further up is on one that can't move.
-    if (pile !== "w" && index < table.piles[pile].length - count - 1) return board.shake(cards);
+    if (pile !== "w" && index < table.piles[pile].length - count - 1) return refuse();
     if (event.button === 2)
-      return count > 1 && !table.variant.allowsUndo ? board.shake(cards) : hand.play(pile, 1, ["f"]);
+      return count > 1 && !table.variant.allowsUndo
+        ? hand.refuse(whyNotPlayed(table, pile, count, ["f"]), cards)
+        : hand.play(pile, 1, ["f"]);
     hand.hold(event.pointerId, pile);
     grips.set(event.pointerId, { pile, cards, from, at: event.timeStamp, farthest: 0, isDragged: false });
     element.setPointerCapture(event.pointerId);
@@ -88,10 +91,23 @@ export function playByPointer(hand) {
     if (board.table?.piles[pile].at(-cards.length) === cards[0]) {
       const targets = !isTap ? targetsNear(board, grip, offset) : isSecondTap ? ["f"] : undefined;
       if (targets?.length !== 0) hand.play(pile, isTap && isSecondTap ? 1 : cards.length, targets);
+      else refuseDrop(grip, pointOf(event));
     }
     lastTap = isTap && hand.game.moves > movesBefore ? { pile, at: event.timeStamp, by: event.pointerType } : null;
     letGo(event);
   };
+
+  /** Cards that are let go over the bare felt, or over their own pile, were only put back. @param {Grip} grip @param {Point} point */
+  function refuseDrop({ pile, cards }, point) {
+    const onto = board.find(point)?.pile;
+    if (
+      board.table &&
+      onto &&
+      onto !== pile &&
+      !cardsSent(board.table, pile, onto[0] === "f" ? "f" : onto, cards.length)
+    )
+      hand.refuse(whyNotPlayed(board.table, pile, cards.length, [onto]), cards);
+  }
 
   /** @param {PointerEvent} event */
   function letGo(event) {

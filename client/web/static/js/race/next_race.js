@@ -1,6 +1,7 @@
 /** The key that starts the next race, once one's play is over. */
 
 import { h } from "../site/ui/dom.js";
+import { keyOf } from "../site/ui/keys.js";
 
 /** In Backbone the same key chooses a pile, and the race may end as it is pressed. */
 const AFTER_PLAY_MS = 1000;
@@ -18,7 +19,7 @@ function pressNext(event) {
   if (document.querySelector("dialog[open]")) return;
   if (!next) playedAt = event.timeStamp;
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
-  if (!next || event.code !== "KeyN" || !isPlain || event.timeStamp - playedAt < AFTER_PLAY_MS) return;
+  if (!next || keyOf(event) !== "KeyN" || !isPlain || event.timeStamp - playedAt < AFTER_PLAY_MS) return;
   event.stopImmediatePropagation();
   next.click();
 }

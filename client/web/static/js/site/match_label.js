@@ -5,9 +5,21 @@ import { h } from "./ui/dom.js";
 
 /** @import { Race } from "../net/wire.d.ts" */
 
+/** Each key is written out, or the home page would load every phrase about tournaments. @type {Record<string, string>} */
+const STAGES = {
+  round: "event.round",
+  winners: "event.winners_round",
+  losers: "event.losers_round",
+  quarter_finals: "event.quarter_finals",
+  semi_finals: "event.semi_finals",
+  third_place: "event.third_place",
+  final: "event.final",
+  grand_final: "event.grand_final",
+  second_final: "event.second_final",
+};
+
 /** @param {{ stage?: string | null, round?: number | null }} where */
-export const stageText = ({ stage, round }) =>
-  stage && t(stage === "winners" || stage === "losers" ? `event.${stage}_round` : `event.${stage}`, { n: round ?? 0 });
+export const stageText = ({ stage, round }) => stage && t(STAGES[stage], { n: round ?? 0 });
 
 /** Such as "Grand final, 0–1" and "against Ann". The reader's wins come first. @param {Race} race @param {string | undefined} reader */
 export function billingView({ billing, seats }, reader) {

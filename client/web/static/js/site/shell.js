@@ -5,12 +5,14 @@ import { request } from "../net/api.js";
 import { boot } from "./boot.js";
 import { isOfflineCopy, startWorker } from "./device/offline.js";
 import { thisBrowser } from "./device/storage.js";
+import { followTextSize } from "./device/text_size.js";
 import { openInbox } from "./inbox/inbox.js";
 import { load } from "./loading.js";
 import { followLogin } from "./login.js";
 import { askForName, me } from "./player.js";
 import { attempt } from "./ui/dialogs.js";
 import { byId } from "./ui/dom.js";
+import { speakWhatAppears } from "./ui/speech.js";
 
 const ONE_YEAR_S = 365 * 24 * 3600;
 const LONGEST_RENAMING_MS = 3000;
@@ -89,6 +91,8 @@ onPress("button[data-language]", (_, button) => choose("language", button.datase
 for (const button of document.querySelectorAll("[data-renames]")) button.addEventListener("click", attempt(askForName));
 
 if (!boot.overlay) {
+  followTextSize();
+  speakWhatAppears();
   followLogin();
   openInbox();
   if (thisBrowser.get("push")) loadPush().then(({ keepPushTrue }) => keepPushTrue().catch(() => {}));

@@ -14,12 +14,15 @@ import { scoreText, t } from "../site/text.js";
 import { closeButton, showDialog, toast } from "../site/ui/dialogs.js";
 import { byId, fill, h } from "../site/ui/dom.js";
 import { gainOf } from "./gains.js";
+import { Reader } from "./reading.js";
 
 /** @import { Table } from "../engine/table.js" */
 /** @import { Playable } from "../play/hand.js" */
 
 /** What a race's table and the solo game's share: the cards, the ways to play them, the figures and the controls. */
 export class TableView {
+  #reader;
+
   /** @param {string} variant @param {Playable} game */
   constructor(variant, game) {
     this.hand = new Hand(new Board(byId("board"), VARIANTS[variant], true), game);
@@ -28,19 +31,24 @@ export class TableView {
     byId("board").addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     const press = (/** @type {string} */ id) => () => byId(id).offsetParent && byId(id).click();
     const keys = {
-      KeyU: "undo",
-      KeyZ: "undo",
       KeyY: "redo",
       KeyR: "restart-game",
       KeyH: "hint",
       KeyS: "stop",
-      KeyA: "auto",
       KeyV: "waste",
       KeyM: "mute",
-      Slash: "keys",
     };
-    playByKeyboard(this.hand, Object.fromEntries(Object.entries(keys).map(([code, id]) => [code, press(id)])));
     const { hand } = this;
+    this.#reader = new Reader(hand);
+    const shortcuts = {
+      ...Object.fromEntries(Object.entries(keys).map(([code, id]) => [code, press(id)])),
+      // These answer even while their buttons are hidden.
+      KeyU: () => hand.say("undo"),
+      KeyZ: () => hand.say("undo"),
+      KeyA: () => hand.say("auto"),
+      Slash: () => byId("keys").click(),
+    };
+    playByKeyboard(hand, shortcuts, this.#reader.keys);
     this.wire({
       undo: () => hand.say("undo"),
       auto: () => hand.say("auto"),
@@ -77,6 +85,7 @@ export class TableView {
     this.control("restart-game", variant.allowsUndo, canUndo);
     this.control("waste", variant.cardsADraw > 0, table.piles.w?.length > 0);
     this.control("auto", game.isPlaying && canAuto(table), true);
+    this.#reader.follow(table);
     if (game.moves > 0) keepOfflineCopy();
   }
 

@@ -10,10 +10,14 @@ import { roundName } from "./wording.js";
 /** @import { Match } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
 
+/** These are pixels at the usual size of text, and grow with it. */
 const BOX = { width: 216, height: 58 };
 const STEP = { x: 240, y: 66 };
 const HEADING_PX = 26;
 const LATEST_MATCHES_SHOWN = 60;
+
+/** @param {number} px */
+const rem = (px) => `${px / 16}rem`;
 
 /** @param {Scene} scene */
 export function matchesView(scene) {
@@ -138,17 +142,17 @@ function bracket(scene, all) {
       ? `M${x(match.round) + BOX.width} ${y(match) + BOX.height / 2}H${bend}V${y(next) + BOX.height / 2}H${x(next.round)}`
       : "";
   });
-  const size = `width: ${(rounds.length - 1) * STEP.x + BOX.width + 2}px; height: ${Math.max(...matches.map(y)) + STEP.y}px`;
+  const size = `width: ${rem((rounds.length - 1) * STEP.x + BOX.width + 2)}; height: ${rem(Math.max(...matches.map(y)) + STEP.y)}`;
   const drawing = h(
     "div",
     { class: "bracket", style: size },
-    svg("svg", { width: 1, height: 1, "aria-hidden": "true" }, svg("path", { d: lines.join("") })),
+    svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: lines.join("") })),
     h(
       "header",
       {},
-      rounds.map((round) => h("h4", { style: `left: ${x(round)}px` }, roundName(scene.event, { section, round }))),
+      rounds.map((round) => h("h4", { style: `left: ${rem(x(round))}` }, roundName(scene.event, { section, round }))),
     ),
-    matches.map((match) => matchBox(scene, match, `left: ${x(match.round) + 1}px; top: ${y(match)}px`)),
+    matches.map((match) => matchBox(scene, match, `left: ${rem(x(match.round) + 1)}; top: ${rem(y(match))}`)),
   );
   const scroller = h(
     "div",

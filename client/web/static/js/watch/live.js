@@ -3,9 +3,13 @@ import { roomKeysButton } from "../commentary/keys.js";
 import { me } from "../site/player.js";
 import { durationText, explain, t } from "../site/text.js";
 import { byId, fill, h, icon } from "../site/ui/dom.js";
+import { announce } from "../site/ui/speech.js";
 import { delayMsOf, Showing, showsCards } from "./showing.js";
 
 /** @import { Race } from "../net/wire.d.ts" */
+
+/** @param {string} text */
+const wordsOf = (text) => text.split(/\d/)[0];
 
 /** Follow a race on the watch page or its overlay, to its end. @param {Race} race @param {(race: Race, chosen: number) => void} ended */
 export function watchLive(race, ended) {
@@ -17,6 +21,8 @@ export function watchLive(race, ended) {
   const showing = new Showing(race, byId("stage"), {
     shown({ clock, news, hasStarted }) {
       fill(byId("watch-clock"), clock);
+      // Seconds that count down are no news.
+      if (wordsOf(news) !== wordsOf(byId("news").textContent ?? "")) announce(news);
       fill(byId("news"), news || null);
       const overlay = h("a", { href }, t("watch.overlay"));
       fill(

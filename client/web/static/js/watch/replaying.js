@@ -1,3 +1,5 @@
+import { cardName } from "../board/card.js";
+import { describeMove, describeTable } from "../board/piles.js";
 import { Recording } from "../engine/recording.js";
 import { VARIANTS } from "../engine/variants.js";
 import { byPlace, isSeatOf } from "../net/protocol.js";
@@ -10,7 +12,9 @@ import { me } from "../site/player.js";
 import { clockText, language, t } from "../site/text.js";
 import { attempt, closeButton, showDialog } from "../site/ui/dialogs.js";
 import { byId, fill, h, icon } from "../site/ui/dom.js";
+import { keyOf } from "../site/ui/keys.js";
 import { shareBox } from "../site/ui/sharing.js";
+import { announce } from "../site/ui/speech.js";
 import { Playback } from "./playback.js";
 import { Reviewing } from "./reviewing.js";
 import { recordedRunner, Stage } from "./stage.js";
@@ -39,6 +43,8 @@ export class ReplayView {
   /** @type {Coach | null} */
   #coach = null;
   #coached = -1;
+  /** The seat and the count of its moves that were last spoken of. */
+  #spoken = { seat: -1, count: 0 };
   /** @type {Reviewing | null} */
   #reviewing = null;
   #slider;
@@ -135,6 +141,7 @@ export class ReplayView {
       ArrowDown: () => changeSpeed(-1),
       Home: () => playback.seek(0),
       End: () => playback.seek(Infinity),
+      KeyT: () => announce(describeTable(this.recordings[stage.chosen].positions[playback.counts[stage.chosen]].table)),
       KeyX: () => this.#toggleHidden(),
       ...Object.fromEntries(this.recordings.map((_, number) => [`Digit${number + 1}`, () => stage.choose(number)])),
     };
@@ -150,11 +157,12 @@ export class ReplayView {
     speed.onchange = () => changeSpeed(0);
     byId("more").onclick = () => this.#showMore();
     addEventListener("keydown", (event) => {
-      const isForAButton = event.code === "Space" && document.activeElement?.matches("button:focus-visible, select");
+      const code = keyOf(event);
+      const isForAButton = code === "Space" && document.activeElement?.matches("button:focus-visible, select");
       const isForTheBrowser = event.ctrlKey || event.metaKey || event.altKey;
-      if (!(event.code in keys) || isForAButton || isForTheBrowser || document.querySelector("dialog[open]")) return;
+      if (!(code in keys) || isForAButton || isForTheBrowser || document.querySelector("dialog[open]")) return;
       event.preventDefault();
-      keys[event.code](event);
+      keys[code](event);
       this.#showChosen();
     });
   }
@@ -191,9 +199,32 @@ export class ReplayView {
     const { chosen } = this.stage;
     const all = this.recordings[chosen].seat.moves.length;
     fill(byId("move-count"), t("watch.move_count", { n: this.playback.counts[chosen], all }));
+    this.#speak(chosen, this.playback.counts[chosen]);
     if (this.#coached !== chosen) this.#coach?.changed();
     this.#coached = chosen;
     this.#reviewing?.refresh();
+  }
+
+  /** A move is spoken if it was stepped to, or played at no more than its own speed. @param {number} seat @param {number} count */
+  #speak(seat, count) {
+    const { isPlaying, speed } = this.playback;
+    const before = this.#spoken;
+    if ((seat === before.seat && count === before.count) || (isPlaying && speed > 1)) return;
+    this.#spoken = { seat, count };
+    if (before.seat < 0) return;
+    const { positions, seat: recorded } = this.recordings[seat];
+    const { table, turned } = positions[count];
+    const cards = turned
+      .flatMap((card) => table.faces[card] ?? [])
+      .map(cardName)
+      .join(", ");
+    const parts = [
+      seat !== before.seat && (this.#race?.seats[seat].player.name ?? recorded.name),
+      !isPlaying && byId("move-count").textContent,
+      count > 0 && describeMove(positions[count - 1].table, recorded.moves[count - 1][1]),
+      cards && t("table.turned_up", { cards }),
+    ];
+    announce(parts.filter(Boolean).join(". "));
   }
 
   #showMore() {
@@ -228,7 +259,13 @@ export class ReplayView {
           t("watch.moment_link"),
         ),
       ],
-      h("p", { class: "muted" }, t("watch.keys"), !byId("x-ray").hidden && ` ${t("watch.x_ray_key")}`),
+      h(
+        "p",
+        { class: "muted" },
+        t("watch.keys"),
+        ` ${t("watch.read_key")}`,
+        !byId("x-ray").hidden && ` ${t("watch.x_ray_key")}`,
+      ),
       closeButton(),
     );
   }

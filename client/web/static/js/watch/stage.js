@@ -27,16 +27,19 @@ export class Stage {
   chosen = 0;
   #variant;
   #runners;
+  #element;
 
   /** @param {HTMLElement} element @param {string} variant @param {number} seats @param {boolean} hasCards */
   constructor(element, variant, seats, hasCards) {
     this.#variant = variant;
+    this.#element = element;
     this.#runners = Array.from({ length: seats }, (_, number) =>
       hasCards ? h("button", { class: "runner", onclick: () => this.choose(number) }) : h("div"),
     );
     const sections = this.#runners.map((runner) => h("section", {}, runner));
     element.classList.toggle("sealed", !hasCards);
-    element.style.cssText = `--across: ${seats < 4 ? seats : Math.ceil(seats / 2)}; --rows-of-runners: ${Math.ceil(seats / 2)}`;
+    element.classList.toggle("crowded", seats > 2);
+    element.style.cssText = `--seats: ${seats}; --across: ${seats < 4 ? seats : Math.ceil(seats / 2)}; --rows-of-runners: ${Math.ceil(seats / 2)}`;
     element.replaceChildren(...sections);
     this.boards = hasCards
       ? sections.map((section) => new Board(section.appendChild(h("div")), VARIANTS[variant]))
@@ -50,6 +53,10 @@ export class Stage {
     this.#runners.forEach((runner, each) => {
       runner.setAttribute("aria-pressed", String(each === number));
     });
+    const [stage, runner] = [this.#element, this.#runners[number]];
+    if (!runner || stage.scrollWidth <= stage.clientWidth) return;
+    const middleOf = (/** @type {Element} */ each) => each.getBoundingClientRect().left + each.clientWidth / 2;
+    stage.scrollLeft += middleOf(runner) - middleOf(stage);
   }
 
   /** @param {number} number @param {Runner} runner @param {Table} [table] */

@@ -10,6 +10,7 @@ import { byId, fill, h } from "../../site/ui/dom.js";
 import { TableView } from "../../table/table_view.js";
 import { duelTerms } from "../kinds/duel.js";
 import { heatBars } from "../kinds/heat.js";
+import { warnOfTime } from "../narration.js";
 import { roundTripText, showCredit } from "../result/credit.js";
 import { statusText } from "../result/standings.js";
 import { doCardsMatter, LAST_MINUTE_MS, progressBar } from "./progress.js";
@@ -178,6 +179,7 @@ export class PlayingView extends TableView {
     const { seats, time_limit_s } = own.race;
     const leftMs = Math.max(time_limit_s * 1000 - own.clock.ms, 0);
     const hasCleared = own.seat.status === "cleared";
+    if (own.isPlaying) warnOfTime(leftMs);
     const isLate = leftMs < LAST_MINUTE_MS && !hasCleared;
     setText("clock", hasCleared ? exactTimeText(own.seatMs) : clockText(isLate ? leftMs + 999 : own.seatMs));
     setText(

@@ -35,7 +35,9 @@ const entryOf = (page) => new URL(page.getElementById("entry")?.getAttribute("sr
 
 /** Rejects, having changed nothing, unless the page is of this release and for this reader. @param {string} path */
 async function fetchPage(path) {
-  const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const address = new URL(path, location.href);
+  address.searchParams.set("in_place", "");
+  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const isSameRelease = entryOf(page).href === new URL("race.js", entryOf(document)).href;
   if (!response.ok || !isSameRelease || page.documentElement.lang !== document.documentElement.lang) {

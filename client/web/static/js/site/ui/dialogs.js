@@ -6,6 +6,8 @@ import { explain, t } from "../text.js";
 import { byId, h } from "./dom.js";
 import { DOUBLE_TAP_MS } from "./taps.js";
 
+export { announce } from "./speech.js";
+
 /** @import { Child } from "./dom.js" */
 
 let toastTimer = 0;
@@ -18,13 +20,6 @@ export function toast(text) {
   element.textContent = text;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => element.replaceChildren(), 2000 + 40 * text.length);
-}
-
-/** For screen readers. @param {string} text */
-export function announce(text) {
-  const log = byId("announcer");
-  log.append(h("p", {}, text));
-  if (log.children.length > 5) log.firstChild?.remove();
 }
 
 /**
