@@ -98,7 +98,13 @@ async def test_a_race_from_the_queue_is_heard_and_outlasts_an_outage(wire, own_n
         await asyncio.to_thread(node.start)
         await visitor.sees("More")
         await visitor.keep_picture("replay")
-        assert await visitor.run("return caches.keys()") == []
+        await visitor.visit(node, "/play/backbone")
+        await visitor.until("document.querySelector('#board [data-face]') !== null")
+        await visitor.run("document.querySelector('[data-slot=s]').click()")
+        await eventually(lambda: visitor.run("return caches.match('/offline.json').then(Boolean)"))
+        node.kill()
+        await visitor.visit(node, "/play/freecell")
+        await visitor.sees("FreeCell · fair deal")
 
 
 @pytest.mark.long

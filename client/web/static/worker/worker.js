@@ -33,6 +33,14 @@ async function fromCopy(path) {
   return cacheName && caches.match(path, { cacheName, ignoreVary: true });
 }
 
+/** The files of the copy, once they are known. The browser fetches any other by itself, through its own cache. */
+let keptFiles = null;
+
+async function noteKeptFiles() {
+  const list = await fromCopy(LIST);
+  keptFiles = new Set(list ? (await list.json()).files : []);
+}
+
 /** Rejects, and leaves the old copy in use, if anything fails or comes from another release. */
 async function makeCopy(name) {
   if ((await wholeCopy()) === name) return;
@@ -51,6 +59,7 @@ async function makeCopy(name) {
   // One at a time, so that they never crowd out a racer's moves.
   for (const path of [...files, ...pages]) await keep(path);
   await copy.put(LIST, list);
+  await noteKeptFiles();
   for (const other of await caches.keys()) if (other !== name) await caches.delete(other);
 }
 
@@ -79,6 +88,7 @@ async function bringToFront({ path, from }) {
   await (tab ? tab.focus() : clients.openWindow(path));
 }
 
+noteKeptFiles();
 addEventListener("install", () => skipWaiting());
 addEventListener("activate", (event) => event.waitUntil(clients.claim()));
 
@@ -88,7 +98,7 @@ addEventListener("fetch", (event) => {
   if (mode !== "navigate") {
     if (pathname in FILES) event.respondWith(ownFile(pathname));
     // A file's path names its release, so what is kept under it is never out of date.
-    else if (pathname.startsWith("/static/") && !search)
+    else if (!search && (keptFiles?.has(pathname) ?? pathname.startsWith("/static/")))
       event.respondWith(fromCopy(pathname).then((kept) => kept || fetch(event.request)));
   } else if (method === "GET" && !pathname.startsWith("/api/")) {
     event.respondWith(pageOrExcuse(event.request, pathname));
