@@ -101,7 +101,7 @@ async def test_a_race_from_the_queue_is_heard_and_outlasts_an_outage(wire, own_n
         await visitor.visit(node, "/play/backbone")
         await visitor.until("document.querySelector('#board [data-face]') !== null")
         await visitor.run("document.querySelector('[data-slot=s]').click()")
-        await eventually(lambda: visitor.run("return caches.match('/offline.json').then(Boolean)"))
+        await eventually(lambda: visitor.run("return caches.match('/offline.json').then(Boolean, () => false)"))
         node.kill()
         await visitor.visit(node, "/play/freecell")
         await visitor.sees("FreeCell · fair deal")

@@ -22,16 +22,17 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The newest copy that is whole. Its list is stored last. */
 async function wholeCopy() {
-  for (const name of (await caches.keys().catch(() => [])).reverse()) {
+  for (const name of (await caches.keys()).reverse()) {
     if (await caches.match(LIST, { cacheName: name })) return name;
   }
   return null;
 }
 
-async function fromCopy(path) {
-  const cacheName = await wholeCopy();
-  return cacheName && caches.match(path, { cacheName, ignoreVary: true });
-}
+/** Storage that fails must not keep a page from loading. */
+const fromCopy = (path) =>
+  wholeCopy()
+    .then((cacheName) => cacheName && caches.match(path, { cacheName, ignoreVary: true }))
+    .catch(() => null);
 
 /** The files of the copy, once they are known. The browser fetches any other by itself, through its own cache. */
 let keptFiles = null;
@@ -74,7 +75,7 @@ async function pageOrExcuse(request, path) {
   const asked = fetch(request).catch(() => null);
   const copy = await fromCopy(path);
   // On a train, a request more often hangs than fails.
-  const hasWayOut = copy || (path === "/" && (await wholeCopy()));
+  const hasWayOut = copy || (path === "/" && (await fromCopy(LIST)));
   const response = await (hasWayOut ? Promise.race([asked, pause(copy ? PATIENCE_MS : 2 * PATIENCE_MS)]) : asked);
   if (response?.status < 500) return response;
   // A node's own page for an outage reloads itself. A proxy's doesn't.
