@@ -15,9 +15,10 @@ from impatience_protocol.messages import Briefing
 from impatience_protocol.tournaments import TournamentStatus
 
 from ..base.database import Pool
+from ..base.languages import Language
 from ..base.limits import LEAGUE_NEWS_LIFE
 from ..base.slices import paced
-from ..messaging.inbox import Entry, Kind, Letter, read_entries, send_each
+from ..messaging.inbox import Alert, Entry, Kind, Letter, read_entries, send_each
 from .change import TournamentChange
 from .documents.public import placed
 
@@ -39,7 +40,16 @@ async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int
 
 
 BRIEFING: Final = Kind("briefing", _describe, kept_for=timedelta(days=1), most=10)
-LEAGUE_BRIEFING: Final = Kind("league_briefing", _describe, kept_for=LEAGUE_NEWS_LIFE)
+
+
+async def _alert_of_result(pool: Pool, entry: Entry, briefing: Briefing, language: Language) -> Alert | None:
+    if briefing.reason not in ("won", "lost", "tied"):
+        return None
+    title = language.translate(f"event.why_{briefing.reason}", name=briefing.rival or "")
+    return Alert(title, briefing.name, f"/race/{briefing.race}")
+
+
+LEAGUE_BRIEFING: Final = Kind("league_briefing", _describe, kept_for=LEAGUE_NEWS_LIFE, alert=_alert_of_result)
 """A league's players may come only once in a window."""
 
 _STILL_OPEN: Final = """

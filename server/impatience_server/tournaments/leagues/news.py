@@ -1,6 +1,6 @@
 """Telling players that they have a match to play, and by when."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Final
 
 import msgspec
@@ -10,9 +10,13 @@ from impatience_engine.tournaments import Match
 from impatience_protocol.messages import MatchNews
 
 from ...base.database import Pool
-from ...messaging.inbox import Entry, Kind, Letter, send_each
+from ...base.languages import Language
+from ...messaging.inbox import Alert, Entry, Kind, Letter, send_each
 from ..change import TournamentChange
 from .listings import open_matches_of
+
+_LONGEST_ALERT: Final = timedelta(days=28)
+"""No push service keeps one for longer."""
 
 
 async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int, MatchNews]:
@@ -25,7 +29,15 @@ async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int
     }
 
 
-MATCH_NEWS: Final = Kind("match_news", _describe)
+async def _alert(pool: Pool, entry: Entry, news: MatchNews, language: Language) -> Alert | None:
+    if news.reason == "extended":
+        return None
+    title = language.translate(f"push.match_{news.reason}", name=news.match.rival.name)
+    life = max(news.match.due_at - datetime.now(UTC), timedelta(minutes=1))
+    return Alert(title, news.match.name, f"/tournament/{news.match.tournament}", min(life, _LONGEST_ALERT))
+
+
+MATCH_NEWS: Final = Kind("match_news", _describe, alert=_alert)
 
 
 async def tell_of_matches(change: TournamentChange, reason: str, matches: list[Match]) -> None:

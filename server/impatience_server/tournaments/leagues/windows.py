@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import groupby
 from typing import Final
 
 from impatience_engine import tournaments as engine
@@ -10,6 +11,7 @@ from impatience_protocol.tournaments import MAX_WINDOW_S, TournamentStatus
 
 from ...base.errors import Code, Refusal
 from ..change import TournamentChange
+from ..chat.reports import report_unplayed
 from .news import tell_of_matches
 from .runs import race_finished_runs, require_open_match
 
@@ -45,6 +47,9 @@ async def advance_windows(change: TournamentChange) -> None:
             nearly_due.append(match)
     await tell_of_matches(change, "new_deal", renewed)
     await tell_of_matches(change, "nearly_due", nearly_due)
+    for due_at, matches in groupby(sorted(nearly_due, key=change.tournament.due_at), change.tournament.due_at):
+        late = [each for match in matches for each in match.players if each and engine.next_leg(match, each)]
+        await report_unplayed(change, due_at, late)
 
 
 async def extend(change: TournamentChange, match: Match, due_at: datetime) -> bool:

@@ -26,7 +26,7 @@ from .variants import describe_variant
 _TYPES: Final = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _LIGHT_PAGES: Final = ("home", "race")
 """These load only the phrases that their scripts can ask for. The solo game adds its own, and others the rest."""
-_LATER_PHRASES: Final = ("review.", "push.")
+_LATER_PHRASES: Final = ("review.", "push.", "league.")
 """The scripts that need these fetch the rest for themselves."""
 _LOADER: Final = "js/site/loading.js"
 _ASKED_FOR_BY_0_1_0: Final = frozenset(

@@ -1,6 +1,7 @@
 /** What the server found in a seat's play, in words for a moderator. */
 
 import { VARIANTS } from "../engine/variants.js";
+import { kindOf } from "../net/kinds.js";
 import { exactTimeText, language, t } from "../site/text.js";
 import { h } from "../site/ui/dom.js";
 
@@ -38,7 +39,7 @@ export function findingsView(findings) {
 export const resultText = ({ variant, origin, peak, time_ms }) =>
   [
     t(`variant.${variant}`),
-    ...(origin === "daily" ? [t("deal.daily")] : []),
+    ...(kindOf({ origin }).isDaily ? [t("deal.daily")] : []),
     `${peak}/${VARIANTS[variant].cards}`,
     exactTimeText(time_ms),
   ].join(" · ");

@@ -1,5 +1,7 @@
 /** Questions about a race's document. The documents' types are in wire.d.ts. */
 
+import { kindOf } from "./kinds.js";
+
 /** @import { Progress, Race, Seat } from "./wire.d.ts" */
 
 /** @typedef {Seat & Record<"place" | "time_ms" | "moves" | "score" | "hints" | "undos", number>} PlacedSeat */
@@ -8,9 +10,9 @@
 export const byPlace = (race) =>
   /** @type {PlacedSeat[]} */ ([...race.seats]).sort((one, other) => one.place - other.place);
 
-/** Whether the seat is this player's. Their ghost is only in a duel. @param {Race} race @param {Seat} seat @param {string} [playerId] */
-export const isSeatOf = ({ origin }, { player, ghost }, playerId) =>
-  player.id === playerId && (!ghost || origin === "duel");
+/** Whether the seat is this player's. Their ghost is, where players race apart. @param {Race} race @param {Seat} seat @param {string} [playerId] */
+export const isSeatOf = (race, { player, ghost }, playerId) =>
+  player.id === playerId && (!ghost || Boolean(kindOf(race).apart));
 
 /** When a seat's play ended, on the race's clock. @param {Seat} seat */
 export const doneAt = (seat) => (seat.done_ms ?? Infinity) + seat.credit_ms;

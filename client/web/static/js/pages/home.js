@@ -3,6 +3,7 @@ import { VARIANTS } from "../engine/variants.js";
 import { keepWaitingList } from "../lobby/waiting.js";
 import { seekRival } from "../race/room/queue.js";
 import { seedIn } from "../race/room/seed_field.js";
+import { follow } from "../site/connection.js";
 import { load } from "../site/loading.js";
 import { giveWayToRaces, whenReplaced } from "../site/navigation/in_place.js";
 import { leaveFor } from "../site/navigation/leaving.js";
@@ -20,6 +21,7 @@ import { Tv } from "../watch/tv.js";
 const variants = /** @type {HTMLFormElement} */ (byId("variants"));
 const invitation = /** @type {HTMLFormElement} */ (byId("invitation"));
 const seedField = /** @type {HTMLInputElement} */ (byId("seed"));
+const openMatches = byId("open-matches");
 const variant = () => String(new FormData(variants).get("variant"));
 const seedTyped = () => seedIn(seedField, VARIANTS[variant()]);
 
@@ -81,6 +83,12 @@ fill(
   ),
 );
 if (unsentResults().length) load(import.meta.resolve("../solo/results.js")).then(({ sendResults }) => sendResults());
+whenReplaced(
+  follow("my_matches", async ({ matches }) => {
+    if (matches.length === 0 && openMatches.hidden) return;
+    (await load(import.meta.resolve("../site/open_matches.js"))).showOpenMatches(openMatches, matches);
+  }),
+);
 // A ban has its banner.
 ensurePlayer().catch((error) => error.code === "banned" || showRefusal(error));
 keepWaitingList();

@@ -34,10 +34,13 @@ function showFieldsThatApply() {
   for (const part of form.querySelectorAll("[data-trait]")) offer(part, has(part.getAttribute("data-trait")));
   for (const part of form.querySelectorAll("[data-unless]")) offer(part, !has(part.getAttribute("data-unless")));
   for (const part of form.querySelectorAll("[data-needs]")) offer(part, chosen(part.getAttribute("data-needs")) !== "");
-  const isRated = new FormData(form).has("rated");
+  const isLeague = has("takes_window") && chosen("window") !== "";
+  for (const part of form.querySelectorAll("[data-league]"))
+    offer(part, part.getAttribute("data-league") === String(isLeague));
+  const isSealed = isLeague || new FormData(form).has("rated");
   for (const input of form.querySelectorAll("input")) {
-    if (input.name === "watched" && isRated) input.checked = input.value === "sealed";
-    if (input.name === "watched") input.disabled = isRated && !input.checked;
+    if (input.name === "watched" && isSealed) input.checked = input.value === "sealed";
+    if (input.name === "watched") input.disabled = isSealed && !input.checked;
   }
   explainSpectating(form);
   const most = String(traits.max_entrants);

@@ -1,6 +1,7 @@
 /** A race's page: the room, then the table, then the result. */
 
 import "../site/shell.js";
+import { kindOf } from "../net/kinds.js";
 import { isBeforeStart, isFinal } from "../net/protocol.js";
 import { duelTerms, isHiddenRun } from "../race/kinds/duel.js";
 import { EventBar } from "../race/kinds/event.js";
@@ -22,7 +23,7 @@ import { sound } from "../site/device/sound.js";
 import { backToEvent } from "../site/inbox/calls.js";
 import { goToRace, takeArrival } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
-import { explain, t } from "../site/text.js";
+import { explain, loadLaterPhrases, t } from "../site/text.js";
 import { attempt, toast } from "../site/ui/dialogs.js";
 import { byId, fill, h } from "../site/ui/dom.js";
 
@@ -94,15 +95,15 @@ function render() {
     // Leaving a match calls it off.
     goHome();
   } else if (race.status === "aborted") {
-    const isMatch = ["queue", "challenge", "duel"].includes(race.origin);
     const seek = attempt(() => seekRival(race.variant));
     showMessage(
       whyAborted(race),
       backToEvent(race),
-      isMatch && h("button", { class: "primary large", ...NEXT, onclick: seek }, t("result.new_rival"), nextKey()),
+      kindOf(race).offersRival &&
+        h("button", { class: "primary large", ...NEXT, onclick: seek }, t("result.new_rival"), nextKey()),
     );
   } else if (isHiddenRun(race)) {
-    showMessage(t("duel.sealed"));
+    showMessage(t(kindOf(race).sealed ?? ""), backToEvent(race));
   } else if (race.status === "over") {
     showResult();
   } else if (own?.position) {
@@ -112,7 +113,7 @@ function render() {
     fill(byId("room"), roomView(race, own, join));
     // A race against the clock goes straight to its table.
     const isAlone = race.capacity === 1 && race.countdown_s === 0 && !race.heat && !race.awaits_deal;
-    if (!own || !isAlone || own.link === "reconnecting" || !arrival) show("room");
+    if (!own || !isAlone || own.link === "reconnecting" || arrival !== "ready") show("room");
   } else if (!own) {
     location.replace(`/watch/${race.id}`);
   } else if (own.link === "reconnecting") {
@@ -186,12 +187,17 @@ function leaveTable() {
 // What is said of a rematch's invitations goes by how long they have been unanswered.
 if (boot.invited) setInterval(() => race.status === "waiting" && render(), 1000);
 if (race.heat && (race.heat.is_sealed || !isFinal(race))) followHeat(race, render);
-byId("countdown").append(h("p", { class: "terms" }, duelTerms(race)));
 const arrival = takeArrival(race.id);
 // Where somebody else decides who sees the cards, the room's warning comes first.
 const mustBeWarned = race.spectate === "commentated" || (race.tournament && race.spectate === "open");
-const isReadyOnArrival = race.origin === "queue" || (arrival === "ready" && !mustBeWarned);
+const isReadyOnArrival = kindOf(race).isQueued || (arrival === "ready" && !mustBeWarned);
 const isJoining =
   race.seats.some((seat) => seat.player.id === me?.id && !seat.ghost) || Boolean(arrival && isBeforeStart(race));
-if (isJoining) join().then(() => isReadyOnArrival && own?.say("ready"));
-queueMicrotask(render);
+if (race.billing?.deal) loadLaterPhrases().then(start);
+else start();
+
+function start() {
+  byId("countdown").append(h("p", { class: "terms" }, duelTerms(race)));
+  if (isJoining) join().then(() => isReadyOnArrival && own?.say("ready"));
+  queueMicrotask(render);
+}

@@ -21,6 +21,7 @@ import { readInvitation } from "../tournament/entering.js";
 import { followEvent } from "../tournament/feed.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
 import { liveBoardView } from "../tournament/heats.js";
+import { unplayedView } from "../tournament/league.js";
 import { clubTools } from "../tournament/tools.js";
 import { kindText, logText, statusText, termsOf } from "../tournament/wording.js";
 
@@ -84,6 +85,7 @@ function redraw() {
   const isBeforePlay = !event.started_at && !event.previous;
   // The bare link lets nobody into an event that takes a code.
   const isLinkOfUse = event.status === "open" && !event.previous && (scene.isOrganiser || !event.needs_code);
+  const unplayed = unplayedView(event);
   const play = [
     event.board && panel("heat.board", liveBoardView(event)),
     panel("event.standings", standingsView(scene)),
@@ -114,6 +116,7 @@ function redraw() {
     h(
       "div",
       { class: "stack" },
+      unplayed && panel("league.unplayed", unplayed),
       event.started_at
         ? event.traits.is_bracket
           ? play.reverse()

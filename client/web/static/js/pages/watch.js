@@ -3,6 +3,7 @@
 import "../site/shell.js";
 import { keyTo } from "../commentary/holding.js";
 import { Refused, request } from "../net/api.js";
+import { kindOf } from "../net/kinds.js";
 import { isSeatOf } from "../net/protocol.js";
 import { isHiddenRun } from "../race/kinds/duel.js";
 import { standings } from "../race/result/standings.js";
@@ -63,12 +64,8 @@ async function showReplay(race, watchedSeat) {
 
 /** @param {Race} race */
 function showNoReplay(race) {
-  const isDaily = race.origin === "daily";
-  const sealedBy = isDaily
-    ? "deal.sealed"
-    : race.origin === "duel"
-      ? "duel.sealed"
-      : race.heat?.is_sealed && "heat.sealed";
+  const { isDaily, sealed } = kindOf(race);
+  const sealedBy = sealed ?? (race.heat?.is_sealed && "heat.sealed");
   const board = `/daily/${race.variant}?day=${race.started_at?.slice(0, 10)}`;
   byId("theatre").hidden = true;
   byId("theatre").before(

@@ -1,5 +1,6 @@
 import { dealNumber } from "../engine/deal.js";
 import { VARIANTS } from "../engine/variants.js";
+import { kindOf } from "../net/kinds.js";
 import { seedAskedFor } from "../site/navigation/to_race.js";
 import { me } from "../site/player.js";
 import { lettersOf, t } from "../site/text.js";
@@ -49,10 +50,10 @@ export const seatColour = (number) => `--seat: var(--seat-${number})`;
 /** What is known of a deal. @param {import("../net/wire.d.ts").Race} race */
 export const dealText = (race) =>
   [
-    race.origin === "duel" && t("duel.title"),
+    kindOf(race).apart && t(kindOf(race).title ?? ""),
     race.rated && t("account.rated"),
-    // A duel's deal isn't described in advance.
-    (race.origin !== "duel" || race.started_at) &&
+    // Whoever races apart is told nothing of the deal in advance.
+    (!kindOf(race).apart || race.started_at) &&
       (numberedDealText(race.variant, race.seed ?? seedAskedFor(race.id)) ?? proofText(race)),
   ]
     .filter(Boolean)

@@ -28,7 +28,10 @@ export function billingView({ billing, seats }, reader) {
   const isDecided = seats.filter(({ place }) => place === 1).length === 1;
   const wins = seats.map(({ place }, number) => (billing?.wins[number] ?? 0) + Number(isDecided && place === 1));
   const score = isDuel && billing && billing.best_of > 1 && (own === 1 ? wins.reverse() : wins).join("–");
-  const stage = [billing && (stageText(billing) ?? t("event.without_rounds")), score].filter(Boolean).join(", ");
+  const deal = !isDuel && billing?.deal && billing.best_of > 1 && t("league.deal_n", { n: billing.deal });
+  const stage = [billing && (stageText(billing) ?? t("event.without_rounds")), score || deal]
+    .filter(Boolean)
+    .join(", ");
   const rival = isDuel && own >= 0 && t("event.against", { name: seats[1 - own].player.name });
   return [h("span", { class: "stage" }, stage), " ", rival && h("span", { class: "rival" }, rival)];
 }

@@ -1,6 +1,7 @@
 /** The page's language. */
 
 import { boot } from "./boot.js";
+import { load } from "./loading.js";
 
 export const language = document.documentElement.lang;
 
@@ -71,3 +72,6 @@ const DATES = new Intl.DateTimeFormat(language, {
 
 /** In the reader's time zone, which it names. @param {string | number} moment */
 export const dateText = (moment) => DATES.format(new Date(moment));
+
+/** The lightest pages come without the phrases that few of their visitors need. */
+export const loadLaterPhrases = () => load(import.meta.resolve(`../../phrases/${language}-rest.js`));

@@ -9,6 +9,7 @@ import { msUntil, serverNow, timeLeft } from "../site/time.js";
 import { attempt, confirmed } from "../site/ui/dialogs.js";
 import { h } from "../site/ui/dom.js";
 import { enterEvent, invitation } from "./entering.js";
+import { ownOpenMatch } from "./league.js";
 
 /** @import { Entrant } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
@@ -46,7 +47,7 @@ export function nextForMe(scene) {
   const isIn = entrant && !entrant.withdrawn;
   const isOut = event.standings.some(({ player, is_out }) => player === me?.id && is_out);
   const awaitsACall = Boolean(isIn) && !isOut && event.status !== "over";
-  keepAwake("event", awaitsACall);
+  keepAwake("event", awaitsACall && !event.window_s);
   if (me && event.removed.includes(me.id)) return h("p", { class: "notice" }, t("error.removed_from_event"));
   const takesEntries =
     (event.status === "open" && !event.previous) || (event.traits.allows_late_entry && hasTimeLeft(event));
@@ -123,6 +124,9 @@ function whileRunning({ event, send }, entrant) {
     return [t(standing.place === 1 ? "event.then_champion" : "event.then_place", { n: standing.place })];
   }
   if (standing?.is_out) return [t("event.out")];
+  const withdraw = confirmingButton("event.withdraw", () => send("withdraw"));
+  const open = ownOpenMatch(event, entrant.player);
+  if (open) return [...open, withdraw];
   const mine = event.matches.filter((match) => match.status !== "over" && match.players.includes(entrant.player));
   const match = mine.find((each) => each.live_race) ?? mine[0];
   const rival = event.players[match?.players.find((player) => player !== entrant.player) ?? ""];
@@ -136,7 +140,14 @@ function whileRunning({ event, send }, entrant) {
         : "event.awaiting_rival";
   const restsUntil = !entrant.paused && entrant.rests_until && msUntil(entrant.rests_until) > 0 && entrant.rests_until;
   const next = rival
-    ? t(event.booked.includes(entrant.player) ? "event.next_when_free" : "event.next_match", { name: rival.name })
+    ? t(
+        event.window_s
+          ? "league.next_match"
+          : event.booked.includes(entrant.player)
+            ? "event.next_when_free"
+            : "event.next_match",
+        { name: rival.name },
+      )
     : restsUntil
       ? [t("event.back_in"), " ", timeLeft(restsUntil)]
       : t(event.traits.has_heats ? (race ? "heat.called" : "heat.awaiting_round") : waiting);
@@ -146,7 +157,7 @@ function whileRunning({ event, send }, entrant) {
     event.traits.allows_sitting_out &&
       hasTimeLeft(event) &&
       button(entrant.paused ? "event.come_back" : "event.rest", () => send("sit-out", { paused: !entrant.paused })),
-    confirmingButton("event.withdraw", () => send("withdraw")),
+    withdraw,
   ];
 }
 

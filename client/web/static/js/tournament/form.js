@@ -4,6 +4,7 @@ import { spectatingChosen } from "../site/navigation/to_race.js";
 
 /** @import { Terms } from "../net/wire.d.ts" */
 
+const DAY_S = 24 * 3600;
 const WORDS = ["name", "description", "variant", "format", "seeding", "deal", "entry_code"];
 const NUMBERS = ["best_of", "rounds", "no_show_s", "max_entrants"];
 const TICKS = ["third_place", "check_in", "private", "rated"];
@@ -22,6 +23,7 @@ export function termsIn(form) {
     no_show_s: number("no_show_s") ?? undefined,
     duration_s: number("duration", 60),
     time_limit_s: number("time_limit", 60),
+    window_s: number("window", DAY_S),
     break_s: number("break", 60) ?? 0,
     starts_at: start ? new Date(String(start)).toISOString() : null,
     repeat: fields.get("repeat") || null,
@@ -38,6 +40,7 @@ export function showTerms(form, terms) {
     ...terms,
     time_limit: minutes(terms.time_limit_s),
     duration: minutes(terms.duration_s) || undefined,
+    window: terms.window_s ? +(terms.window_s / DAY_S).toPrecision(6) : "",
     break: minutes(terms.break_s),
     starts_at: terms.starts_at && localTime(new Date(terms.starts_at)),
     watched: terms.spectate,
@@ -57,5 +60,5 @@ export function showTerms(form, terms) {
 }
 
 /** As a `datetime-local` field holds it. @param {Date} moment */
-const localTime = (moment) =>
+export const localTime = (moment) =>
   new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);

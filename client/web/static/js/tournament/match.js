@@ -6,6 +6,7 @@ import { timeLeft } from "../site/time.js";
 import { attempt, closeButton, confirmed, showDialog, toast } from "../site/ui/dialogs.js";
 import { fill, h, icon } from "../site/ui/dom.js";
 import { scoreMark } from "./layout.js";
+import { dueText, extension, isOpen } from "./league.js";
 import { matchName, roundName } from "./wording.js";
 
 /** @import { Match, Race } from "../net/wire.d.ts" */
@@ -21,6 +22,7 @@ export function matchBox(scene, match, style) {
       "div",
       { class: `side ${result} ${player === me?.id ? "mine" : ""}` },
       nameOf(event.players[player]),
+      isOpen(match) && match.played.includes(player) && h("small", { class: "muted" }, t("league.has_played")),
       h("span", {}, scoreMark(match, index)),
     );
   };
@@ -36,7 +38,12 @@ export function matchBox(scene, match, style) {
 function detailsControl(scene, match) {
   const name = matchName(scene.event, match);
   if (match.outcome === "bye" || match.players.includes(null)) return null;
-  if (scene.isOrganiser || match.races.length > 1 || (match.outcome && !["played", "tie"].includes(match.outcome))) {
+  if (
+    scene.isOrganiser ||
+    isOpen(match) ||
+    match.races.length > 1 ||
+    (match.outcome && !["played", "tie"].includes(match.outcome))
+  ) {
     return h(
       "button",
       { class: "plain", "aria-label": name, title: t("watch.more"), onclick: () => showMatch(scene, match) },
@@ -114,6 +121,7 @@ function showMatch({ event, isOrganiser, send }, match) {
       [
         bracketName,
         event.traits.has_rounds && roundName(event, match),
+        isOpen(match) && dueText(event, match),
         match.outcome && t(`event.outcome_${match.outcome}`),
       ]
         .filter(Boolean)
@@ -121,7 +129,9 @@ function showMatch({ event, isOrganiser, send }, match) {
     ),
     match.live_race && latecomers(match.live_race),
     h("div", { class: "row" }, match.races.map(raceLink)),
+    isOrganiser && isOpen(match) && extension(send, match),
     isOrganiser &&
+      !event.window_s &&
       match.status !== "over" &&
       h("button", { type: "button", onclick: feature }, t(isFeatured ? "screen.unfeature" : "screen.feature")),
     isOrganiser &&

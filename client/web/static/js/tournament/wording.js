@@ -6,7 +6,7 @@ import { dateText, durationText, t } from "../site/text.js";
 
 /** @param {Summary} event */
 export const kindText = (event) =>
-  `${event.previous ? `${t("club.play_off")} · ` : ""}${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}${event.rated ? ` · ${t("account.rated")}` : ""}`;
+  `${event.window_s ? `${t("league.title")} · ` : ""}${event.previous ? `${t("club.play_off")} · ` : ""}${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}${event.rated ? ` · ${t("account.rated")}` : ""}`;
 
 /** @param {Summary} event */
 export function statusText({ status, cancelled, paused, starts_at, started_at, duration_s }) {
@@ -18,6 +18,15 @@ export function statusText({ status, cancelled, paused, starts_at, started_at, d
   return t("event.runs_until", { when: dateText(Date.parse(started_at) + duration_s * 1000) });
 }
 
+/** @param {number} seconds */
+function windowText(seconds) {
+  const [unit, length] = seconds >= 86400 ? ["day", 86400] : ["hour", 3600];
+  const style = /** @type {const} */ ({ style: "unit", unit, unitDisplay: "long", maximumFractionDigits: 2 });
+  return seconds < length
+    ? durationText(seconds)
+    : (seconds / length).toLocaleString(document.documentElement.lang, style);
+}
+
 /** How it is played and decided. @param {Tournament} event */
 export const termsOf = (event) => [
   t(`event.terms_${event.format}`),
@@ -25,7 +34,9 @@ export const termsOf = (event) => [
     n: event.best_of,
     time: durationText(/** @type {number} */ (event.time_limit_s)),
   }),
-  t(event.traits.has_heats ? "heat.terms_no_show" : "event.terms_no_show", { time: durationText(event.no_show_s) }),
+  event.window_s
+    ? t("league.terms", { time: windowText(event.window_s) })
+    : t(event.traits.has_heats ? "heat.terms_no_show" : "event.terms_no_show", { time: durationText(event.no_show_s) }),
   ...(event.traits.uses_seeding ? [t(`event.terms_seeding_${event.seeding}`)] : []),
 ];
 

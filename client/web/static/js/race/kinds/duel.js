@@ -1,5 +1,6 @@
-/** What a race's page says of a duel. */
+/** What a race's page says of a duel, or of any race whose players race at different times. */
 
+import { kindOf } from "../../net/kinds.js";
 import { follow } from "../../site/connection.js";
 import { t } from "../../site/text.js";
 import { h } from "../../site/ui/dom.js";
@@ -7,15 +8,16 @@ import { shortened } from "../names.js";
 
 /** @import { Race } from "../../net/wire.d.ts" */
 
-/** Whom the racer is up against; null unless it is a duel. @param {Race} race */
-export function duelTerms({ origin, seats, started_at }) {
-  if (origin !== "duel") return null;
-  if (seats.length === 1) return t("duel.alone");
+/** Whom the racer is up against; null unless they race apart. @param {Race} race */
+export function duelTerms(race) {
+  const [{ seats, started_at }, { apart }] = [race, kindOf(race)];
+  if (!apart) return null;
+  if (seats.length === 1) return t(apart.alone);
   return started_at ? t("duel.against", { name: shortened(seats[1].player.name) }) : t("duel.against_someone");
 }
 
 /** Whether it is a waiting run whose figures are kept from this reader. @param {Race} race */
-export const isHiddenRun = ({ origin, status, seats }) => origin === "duel" && status === "over" && !seats[0].place;
+export const isHiddenRun = (race) => kindOf(race).apart && race.status === "over" && !race.seats[0].place;
 
 /** For the result of one's own run. @param {Race} race */
 export const runNotice = ({ seed }) =>

@@ -1,6 +1,7 @@
 /** What a tournament's race shows above its room, table and result: where it stands, its deadline, and what follows. */
 
 import { request } from "../../net/api.js";
+import { kindOf } from "../../net/kinds.js";
 import { isFinal } from "../../net/protocol.js";
 import { follow } from "../../site/connection.js";
 import { briefingsAfter, nextText, reasonText, whenBriefed } from "../../site/inbox/briefings.js";
@@ -48,7 +49,7 @@ export class EventBar {
   /** @param {Race} race */
   constructor(race) {
     this.#race = race;
-    whenBriefed(() => this.show(this.#race));
+    whenBriefed(() => byId("billing").hidden || this.show(this.#race));
   }
 
   /** @param {Race} race */
@@ -81,7 +82,15 @@ export class EventBar {
       h(
         "p",
         {},
-        t(isReady ? "event.rival_has" : this.#race.heat ? "heat.you_have" : "event.you_have"),
+        t(
+          kindOf(this.#race).apart
+            ? "league.you_have"
+            : isReady
+              ? "event.rival_has"
+              : this.#race.heat
+                ? "heat.you_have"
+                : "event.you_have",
+        ),
         " ",
         timeLeft(this.#readyBy),
       ),
@@ -93,6 +102,10 @@ export class EventBar {
     const briefings = briefingsAfter(this.#race.id);
     if (!briefings) return null;
     const { own, latest } = briefings;
+    if (kindOf(this.#race).apart) {
+      // Nobody is called in a league, and the page itself says who won.
+      return h("p", {}, h("strong", {}, latest.next === "round" ? t("league.then_round") : nextText(latest)));
+    }
     const isInPool = ["pairing", "sitting_out"].includes(latest.next) || (latest.next === "match" && !latest.stage);
     const sitsOut = isInPool && (this.#sitsOut ?? latest.next === "sitting_out");
     const next =

@@ -2,12 +2,14 @@
 
 import { averageProgress } from "../../ladder/average.js";
 import { request } from "../../net/api.js";
+import { kindOf } from "../../net/kinds.js";
 import { isSeatOf } from "../../net/protocol.js";
 import { askToChallenge, mayRaceRated, sendChallenge } from "../../site/people/challenge_form.js";
 import { me } from "../../site/player.js";
 import { exactTimeText, t } from "../../site/text.js";
 import { attempt } from "../../site/ui/dialogs.js";
 import { h } from "../../site/ui/dom.js";
+import { LeagueRace } from "../kinds/league.js";
 import { shortened } from "../names.js";
 import { dailyResult } from "./daily_result.js";
 
@@ -31,7 +33,8 @@ export class Afterwards {
     this.#race = race;
     this.#own = race.seats.find((seat) => isSeatOf(race, seat, me?.id));
     this.#changed = changed;
-    if (this.#own && race.origin === "daily") this.#readDaily();
+    this.league = this.#own && race.billing?.deal ? new LeagueRace(race, changed) : null;
+    if (this.#own && kindOf(race).isDaily) this.#readDaily();
     else if (this.#own && race.capacity === 1 && !race.tournament) this.#readStatistics(this.#own);
   }
 
@@ -46,14 +49,14 @@ export class Afterwards {
   async #readStatistics(own) {
     /** @type {Statistics | null} */
     const statistics = await request("GET", `/api/players/${own.player.id}/statistics`).catch(() => null);
-    const { variant, origin, seed } = this.#race;
+    const { variant, seed } = this.#race;
     const bestMs = statistics?.best_times[variant]?.time_ms ?? Infinity;
     const counts = own.status === "cleared" && !own.hints;
     this.#statistics = statistics;
     this.#isBest = counts && bestMs === own.time_ms;
     // A waiting run's time is secret, and so not yet among the best times.
     const isWaiting =
-      origin === "duel" && seed === null && statistics && statistics.held_times[variant] !== own.time_ms;
+      kindOf(this.#race).apart && seed === null && statistics && statistics.held_times[variant] !== own.time_ms;
     this.#willBeBest = counts && Boolean(isWaiting) && (own.time_ms ?? 0) < bestMs;
     this.#changed();
   }

@@ -1,6 +1,7 @@
 import { commitmentOf } from "../../engine/deal.js";
 import { Recording } from "../../engine/recording.js";
 import { request } from "../../net/api.js";
+import { kindOf } from "../../net/kinds.js";
 import { doneAt, isSeatOf } from "../../net/protocol.js";
 import { follow } from "../../site/connection.js";
 import { thisTab } from "../../site/device/storage.js";
@@ -58,7 +59,7 @@ export class Result {
     this.#render();
     this.#useSeed();
     this.#askIfTimeIsHeld();
-    if (race.origin === "duel" && race.seed === null) followRun(race, (opened) => this.update(opened));
+    if (kindOf(race).apart && race.seed === null) followRun(race, (opened) => this.update(opened));
     if (this.#number >= 0 && isRatingHeld(race)) this.#awaitRatings();
     this.#loadAfterwards();
   }
@@ -88,9 +89,9 @@ export class Result {
 
   /** The daily deal's board, which its result leads to, tells of a held result itself. */
   async #askIfTimeIsHeld() {
-    const { seats, variant, origin, tournament } = this.#race;
+    const { seats, variant, tournament } = this.#race;
     const own = seats[this.#number];
-    if (own?.status !== "cleared" || origin === "daily" || tournament) return;
+    if (own?.status !== "cleared" || kindOf(this.#race).isDaily || tournament) return;
     const statistics = await request("GET", `/api/players/${own.player.id}/statistics`).catch(() => null);
     this.#isTimeHeld = statistics?.held_times[variant] === own.time_ms;
     this.#render();
@@ -128,7 +129,7 @@ export class Result {
     const race = this.#race;
     const number = this.#number;
     const byCredit = howCreditDecided(race);
-    const isDuel = race.origin === "duel";
+    const { apart, next } = kindOf(race);
     const hasWon = isWin(race, race.seats[number]);
     const change = number >= 0 && ratingChange(race.seats[number]);
     fill(
@@ -144,7 +145,8 @@ export class Result {
       ),
       heatOutcome(race),
       number >= 0 && isRatingHeld(race) && h("p", { class: "notice" }, t("ladder.rating_held")),
-      isDuel && number >= 0 && race.seats.length === 1 && runNotice(race),
+      next === "duel" && number >= 0 && race.seats.length === 1 && runNotice(race),
+      h("div", { role: "status" }, this.#afterwards?.league?.notice(race)),
       h("div", { role: "status" }, this.#isTimeHeld && heldNotice(race.seats[number])),
       h("div", { role: "status" }, this.#rematch.view()),
       h("div", { class: "row next" }, this.#nextRace(number), this.#afterwards?.ratedRematches()),
@@ -152,18 +154,14 @@ export class Result {
       // It comes late, and above the buttons it would move them from under a finger.
       reviewOnceLoaded(this.#recordings, number, this.#coach),
       byCredit && h("p", { class: "muted" }, byCredit),
-      race.rated &&
-        !race.tournament &&
-        !isDuel &&
-        number >= 0 &&
-        h("p", { class: "muted" }, t("ladder.rematch_unrated")),
+      race.rated && next === "rematch" && number >= 0 && h("p", { class: "muted" }, t("ladder.rematch_unrated")),
       h("div", { class: "stack" }, this.#afterwards?.news()),
       standings(race),
       h("div", { class: "row" }, this.#afterwards?.challenges()),
       hasCredit(race) && creditExplained(),
       didBotsPlayAhead(race) && h("p", { class: "muted" }, t("bot.played_ahead")),
       race.seed === null
-        ? !isDuel && h("p", { class: "notice" }, t(race.heat ? "heat.sealed" : "deal.sealed"))
+        ? !apart && h("p", { class: "notice" }, t(race.heat ? "heat.sealed" : "deal.sealed"))
         : this.#whatTheSeedOpens(number),
     );
   }
@@ -188,31 +186,23 @@ export class Result {
 
   /** @param {number} number */
   #nextRace(number) {
-    const { id, variant, origin, seats } = this.#race;
+    const race = this.#race;
+    const { id, variant } = race;
+    const { next, isQueued } = kindOf(race);
     /** @param {string} text @param {() => Promise<unknown>} act */
     const button = (text, act, kind = "primary", hasKey = kind === "primary") =>
       h("button", { class: `large ${kind}`, ...(hasKey && NEXT), onclick: attempt(act) }, text, hasKey && nextKey());
-    if (this.#race.tournament) return backToEvent(this.#race);
+    const newRival = (kind = "primary") => button(t("result.new_rival"), () => seekRival(variant), kind, true);
+    if (next === "event") return this.#afterwards?.league?.buttons(race) ?? backToEvent(race);
     if (number < 0) return null;
-    if (origin === "daily") {
-      return h(
-        "a",
-        { class: "button primary large", href: `/daily/${variant}?day=${this.#race.started_at?.slice(0, 10)}` },
-        t("deal.board"),
-      );
+    if (next === "board") {
+      const href = `/daily/${variant}?day=${race.started_at?.slice(0, 10)}`;
+      return h("a", { class: "button primary large", href }, t("deal.board"));
     }
-    if (origin === "duel") {
-      return [
-        button(t("result.new_rival"), () => seekRival(variant)),
-        button(t("duel.another"), () => askForDuel(variant, this.#race.rated), ""),
-      ];
-    }
-    if (origin === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
-    if (seats.length === 1) return button(t("result.new_deal"), () => raceTheClock(variant));
-    return [
-      button(t("result.rematch"), () => goToRematch(id), "primary", origin !== "queue"),
-      origin === "queue" && button(t("result.new_rival"), () => seekRival(variant), "", true),
-    ];
+    if (next === "duel") return [newRival(), button(t("duel.another"), () => askForDuel(variant, race.rated), "")];
+    if (next === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
+    if (race.seats.length === 1) return button(t("result.new_deal"), () => raceTheClock(variant));
+    return [button(t("result.rematch"), () => goToRematch(id), "primary", !isQueued), isQueued && newRival("")];
   }
 
   /** @param {number} number */

@@ -2,6 +2,7 @@
 
 import { VARIANTS } from "../../engine/variants.js";
 import { reportButton } from "../../ladder/reporting.js";
+import { kindOf } from "../../net/kinds.js";
 import { byPlace, doneAt, isSeatOf } from "../../net/protocol.js";
 import { me } from "../../site/player.js";
 import { exactTimeText, scoreText, spanText, t } from "../../site/text.js";
@@ -107,13 +108,14 @@ function digitsFor(race) {
 const digitsToShow = (gapMs) => (gapMs < 10 ? 3 : gapMs < 1000 ? 2 : 1);
 
 /** @param {Race} race */
-export function whyAborted({ origin, absent, started_at, tournament, heat, seats }) {
+export function whyAborted(race) {
+  const [{ absent, started_at, tournament, heat, seats }, { apart, isRoom }] = [race, kindOf(race)];
+  if (apart) return t(started_at ? apart.void : apart.undealt);
   if (heat && absent.length) return t("heat.missed");
   if (tournament && absent.length && !started_at && me && seats.some(({ player }) => player.id === me?.id)) {
     return t(absent.includes(me.id) ? "event.lost_by_forfeit" : "event.won_by_forfeit");
   }
-  if (origin === "duel") return t(started_at ? "duel.void" : "duel.undealt");
-  if (origin !== "room" && absent.length) {
+  if (!isRoom && absent.length) {
     const key = started_at ? "account.no_first_move" : "room.no_show";
     if (me && absent.includes(me.id)) return t(`${key}_own`);
     const missing = absent.length === 1 && seats.find(({ player }) => player.id === absent[0]);
@@ -128,8 +130,8 @@ export function whyAborted({ origin, absent, started_at, tournament, heat, seats
 const creditDigits = (race) => Math.max(digitsFor(race), 2);
 
 /** Credit that would read as zero is left out. @param {Race} race @param {Seat} seat */
-const showsCredit = (race, { credit_ms, player, ghost }) =>
-  !player.level && !ghost && credit_ms / 1000 >= 0.5 / 10 ** creditDigits(race);
+const showsCredit = (race, { credit_ms, player }) =>
+  !player.level && credit_ms / 1000 >= 0.5 / 10 ** creditDigits(race);
 
 /** @param {Race} race */
 export const hasCredit = (race) => race.seats.some((seat) => showsCredit(race, seat));

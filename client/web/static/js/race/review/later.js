@@ -1,7 +1,7 @@
 /** The table's page stays light by fetching the review, with its phrases and its styles, only for a result. */
 
 import { load, loadStyles } from "../../site/loading.js";
-import { language } from "../../site/text.js";
+import { loadLaterPhrases } from "../../site/text.js";
 
 /** @import { Recording } from "../../engine/recording.js" */
 /** @import { Coach } from "../result/coach.js" */
@@ -24,7 +24,7 @@ async function loadReview(recordings, coach) {
   /** @type {[typeof import("./review.js"), unknown, unknown]} */
   const [{ Review }] = await Promise.all([
     load(import.meta.resolve("./review.js")),
-    load(import.meta.resolve(`../../../phrases/${language}-rest.js`)),
+    loadLaterPhrases(),
     loadStyles(import.meta.resolve("../../../css/later/review.css")),
   ]);
   review = new Review(recordings, coach, coach.changed);

@@ -2,6 +2,7 @@
 
 import { roomKeysButton } from "../../commentary/keys.js";
 import { request } from "../../net/api.js";
+import { kindOf } from "../../net/kinds.js";
 import { boot } from "../../site/boot.js";
 import { offerToMakeSpace } from "../../site/navigation/to_race.js";
 import { askForName, me } from "../../site/player.js";
@@ -20,7 +21,7 @@ import { awaitedNotices, invitedRows, lacksOnlyItsDeal } from "./missing_players
 
 /** @param {Race} race @param {OwnSeat | null} own @param {() => Promise<void>} join */
 export function roomView(race, own, join) {
-  const isHost = race.origin === "room" && (race.host === me?.id || race.stand_in === me?.id);
+  const isHost = Boolean(kindOf(race).isRoom) && (race.host === me?.id || race.stand_in === me?.id);
   const free = race.capacity - race.seats.length;
   const board = boardOf(race);
   const invited = invitedRows(race).slice(0, free);
@@ -42,7 +43,7 @@ export function roomView(race, own, join) {
       { class: "stack" },
       warningsFor(race).map((text) => h("p", { class: "notice" }, text)),
     ),
-    race.origin === "duel" && h("p", { class: "notice" }, duelTerms(race)),
+    kindOf(race).apart && h("p", { class: "notice" }, duelTerms(race)),
     race.heat && h("p", {}, t("heat.one_deal"), " ", h("strong", {}, board && !board.is_dealt && boardText(board))),
     h("div", { class: "stack", role: "status" }, awaitedNotices(race, own)),
     h(
@@ -60,7 +61,7 @@ export function roomView(race, own, join) {
       { class: "stack" },
       race.host && free > 0 && [h("h2", {}, t("room.invite")), shareBox(`/race/${race.id}`, t("room.link"))],
     ),
-    h("p", {}, h("a", { href: `/watch/${race.id}`, target: own && "_blank" }, t("watch.link"))),
+    !kindOf(race).apart && h("p", {}, h("a", { href: `/watch/${race.id}`, target: own && "_blank" }, t("watch.link"))),
     isHost && hostControls(race, free),
   ];
 }
@@ -76,7 +77,7 @@ export const keysWarning = (makers, delayS) =>
 /** What a racer should know before getting ready. @param {Race} race */
 function warningsFor({ custom_seed, origin, spectate, delay_s }) {
   return [
-    ...(custom_seed && origin === "room" ? [t("room.custom_seed")] : []),
+    ...(custom_seed && kindOf({ origin }).isRoom ? [t("room.custom_seed")] : []),
     ...(spectate === "open" ? [peekingWarning(delay_s)] : []),
     ...(spectate === "commentated" ? [keysWarning(boot.key_makers, delay_s)] : []),
   ];
@@ -95,7 +96,7 @@ function seatRow(race, { player, ghost, status, away }, number, isHost) {
     "li",
     { style: seatColour(number), "data-key": `${player.id} ${ghost}` },
     nameOf(player, ghost),
-    race.origin === "room" && player.id === (race.stand_in ?? race.host) && tag(t("room.host")),
+    kindOf(race).isRoom && player.id === (race.stand_in ?? race.host) && tag(t("room.host")),
     player.id === me?.id && !ghost && !player.account && small(t("site.change_name"), "pencil", attempt(askForName)),
     // The house's bots are always ready, and their label needs the room.
     h(
@@ -127,7 +128,8 @@ const joinButton = (free, join) =>
 function ownControls(own) {
   const leave = async () => {
     const key = own.race.heat ? "heat.miss" : "event.forfeit";
-    const isSure = !own.race.tournament || (await confirmed(t(key), t(`${key}_means`), t("room.leave")));
+    const isFree = !own.race.tournament || kindOf(own.race).apart;
+    const isSure = isFree || (await confirmed(t(key), t(`${key}_means`), t("room.leave")));
     if (isSure) own.say("leave");
   };
   const isReady = own.seat.status === "ready";

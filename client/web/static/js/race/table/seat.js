@@ -1,6 +1,7 @@
 import { advance, learn, resume } from "../../engine/game.js";
 import { isCleared, onFoundations } from "../../engine/table.js";
 import { RaceClock } from "../../net/clock.js";
+import { kindOf } from "../../net/kinds.js";
 import { doneAt, isBeforeStart, isFinal, takeProgress } from "../../net/protocol.js";
 import { Socket } from "../../net/socket.js";
 import { thisBrowser } from "../../site/device/storage.js";
@@ -305,8 +306,8 @@ export class OwnSeat {
     // Nobody is told in between, or a gesture that is waiting would act on a table half way there.
     unsent.every(({ move }) => this.#make(move));
     // The host must leave this page to send its link.
-    const { host, status, origin, capacity } = this.race;
-    if (host === me?.id && status === "waiting" && origin === "room" && capacity > 1) this.#send({ t: "hold" });
+    const { host, status, capacity } = this.race;
+    if (host === me?.id && status === "waiting" && kindOf(this.race).isRoom && capacity > 1) this.#send({ t: "hold" });
     const isForRoom = wish === "ready" || wish === "leave";
     if (this.#hasSteppedOut && wish !== "leave" && this.race.status === "waiting") {
       this.#wish = wish;

@@ -1,5 +1,6 @@
 import { onFoundations, percentOf } from "../../engine/table.js";
 import { request } from "../../net/api.js";
+import { isAgainstTheClock, kindOf } from "../../net/kinds.js";
 import { sound } from "../../site/device/sound.js";
 import { thisTab } from "../../site/device/storage.js";
 import { load } from "../../site/loading.js";
@@ -29,7 +30,7 @@ const fieldOf = (race) => race.heat?.field ?? race.seats.length;
 
 /** The phrase that says what a hint would cost, if the result could go on a board. @param {Race} race */
 function costOfAHint({ origin, capacity, custom_seed, spectate, counts_for_average }) {
-  if (capacity > 1 || custom_seed || spectate !== "sealed" || origin === "tournament") return null;
+  if (capacity > 1 || custom_seed || spectate !== "sealed" || !kindOf({ origin }).hasBoard) return null;
   return counts_for_average ? "table.hint_means_solo" : "table.hint_means";
 }
 
@@ -74,7 +75,7 @@ export class PlayingView extends TableView {
     this.control("hint", !own.race.rated, own.isPlaying);
     this.control("stop", true, own.isPlaying);
     this.control("resign", fieldOf(own.race) > 1, own.isPlaying);
-    this.control("new-deal", own.race.origin === "room" && own.race.capacity === 1, true);
+    this.control("new-deal", isAgainstTheClock(own.race), true);
     this.#renderProgress(own, own.position.table);
     byId("rivals").dataset.seats = String(byId("rivals").childElementCount);
     this.#tick();

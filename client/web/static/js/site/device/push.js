@@ -4,9 +4,8 @@
  */
 
 import { Refused, request } from "../../net/api.js";
-import { load } from "../loading.js";
 import { me } from "../player.js";
-import { explain, language, t } from "../text.js";
+import { explain, language, loadLaterPhrases, t } from "../text.js";
 import { h } from "../ui/dom.js";
 import { thisBrowser, thisTab } from "./storage.js";
 
@@ -59,7 +58,7 @@ const whyNot = (error) =>
 
 /** @param {HTMLElement} place */
 export async function showPushSwitch(place) {
-  await load(import.meta.resolve(`../../../phrases/${language}-rest.js`));
+  await loadLaterPhrases();
   const box = h("input", { type: "checkbox", disabled: !isPossible() });
   const note = h("small", { class: "muted", role: "status" }, t(isPossible() ? "push.means" : "push.unavailable"));
   const isOn = () => thisBrowser.get(PUSH) === whom();

@@ -39,11 +39,13 @@ function explanation(briefing) {
   const hasConsequence =
     ["reseeded", "place_changed", "rescheduled", "edited"].includes(reason ?? "") ||
     (["out", "sitting_out", "losers_bracket"].includes(next) && rival);
+  const isResult = ["won", "lost", "tied"].includes(reason ?? "");
   return h(
     "p",
     {},
     h("a", { href: `/tournament/${tournament}` }, name),
     `: ${reasonText(briefing)} ${hasConsequence ? nextText(briefing) : start}`,
+    isResult && h("a", { href: `/race/${briefing.race}` }, t("table.to_result")),
   );
 }
 

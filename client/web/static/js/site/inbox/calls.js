@@ -3,6 +3,7 @@
  * Optional: Navigator.userActivation, UserActivation, Navigator.vibrate.
  */
 
+import { kindOf } from "../../net/kinds.js";
 import { isFinal } from "../../net/protocol.js";
 import { boot } from "../boot.js";
 import { connectedAs, follow } from "../connection.js";
@@ -63,7 +64,7 @@ export function endCall(raceId) {
 }
 
 /** @param {Race | null} race */
-const calledText = (race) => t(race?.origin === "challenge" ? "challenge.called" : "event.called");
+const calledText = (race) => t((race && kindOf(race).called) || "event.called");
 
 function draw() {
   const rows = [...calls].map(([raceId, { race }]) =>

@@ -1,6 +1,7 @@
 /** The challenges from and to the player, at the foot of whatever page they are on. */
 
 import { Refused, request } from "../../net/api.js";
+import { isAgainstTheClock } from "../../net/kinds.js";
 import { boot } from "../boot.js";
 import { keepAwake } from "../device/awake.js";
 import { notify } from "../device/notifications.js";
@@ -27,7 +28,7 @@ const ended = new Set();
 let player = "";
 
 // A race with something at stake isn't interrupted: the bar waits for its result.
-const isAlone = () => boot.is_solo || (boot.race?.origin === "room" && boot.race.capacity === 1);
+const isAlone = () => boot.is_solo || (boot.race && isAgainstTheClock(boot.race));
 const bar = h("div", { id: "challenges", role: "status" });
 document.body.append(bar);
 

@@ -24,6 +24,7 @@ const KINDS = {
   },
   challenge_news: ({ challenge }) => showChallenge(challenge),
   duels_ended: async (news) => (await load(import.meta.resolve("./duels.js"))).showDuelNews(news),
+  match_news: async (news) => (await load(import.meta.resolve("../open_matches.js"))).showMatchNews(news),
   matched: ({ race, tournament }) => tournament && race !== boot.race?.id && call(race),
   memo: ({ memo }) => showMemo(memo),
   race_ended: async (news) => (await load(import.meta.resolve("./results.js"))).showRaceEnded(news),

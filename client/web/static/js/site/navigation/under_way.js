@@ -1,6 +1,7 @@
 /** The player's rooms and unfinished games: a banner for the most pressing, and a list in which to end any of them. */
 
 import { request } from "../../net/api.js";
+import { isAgainstTheClock, kindOf } from "../../net/kinds.js";
 import { isBeforeStart } from "../../net/protocol.js";
 import { boot } from "../boot.js";
 import { follow } from "../connection.js";
@@ -21,7 +22,7 @@ let drawBanner = () => {};
 let drawList = () => {};
 
 /** @param {Race} race */
-const isWaitingRoom = (race) => race.origin === "room" && isBeforeStart(race);
+const isWaitingRoom = (race) => kindOf(race).isRoom && isBeforeStart(race);
 
 /** @param {Race} race */
 const otherPeople = ({ seats }) => seats.filter(({ player, ghost }) => player.id !== me?.id && !player.level && !ghost);
@@ -37,7 +38,7 @@ const waitingIn = (race) =>
 
 /** Nobody else is in it, and nothing is at stake. @param {Race} race */
 const isCasual = (race) =>
-  (race.origin === "ghost" || (race.origin === "room" && race.started_at !== null)) && otherPeople(race).length === 0;
+  (kindOf(race).isCasual || (kindOf(race).isRoom && race.started_at !== null)) && otherPeople(race).length === 0;
 
 /** Returns a room in which someone has begun to wait for the player, if there is one. @param {UnderWay} latest */
 function take({ races }) {
@@ -136,15 +137,14 @@ async function end(races) {
 export function companyText(race) {
   const rivals = race.seats.filter(({ player, ghost }) => player.id !== me?.id || ghost);
   if (race.tournament_name) return race.tournament_name;
-  if (race.origin === "daily") return t("deal.daily");
   if (rivals.length) return t("games.against", { names: namesOf(rivals) });
-  return t(race.origin === "duel" ? "duel.title" : race.capacity === 1 ? "home.race_clock" : "games.empty_room");
+  return t(kindOf(race).title ?? (isAgainstTheClock(race) ? "home.race_clock" : "games.empty_room"));
 }
 
 /** @param {Race} race */
 function consequence(race) {
   if (race.started_at) return t(race.capacity === 1 ? "table.stop_means_solo" : "games.resign_means");
-  const isClosed = race.origin !== "room" || (race.host === me?.id && otherPeople(race).length === 0);
+  const isClosed = !kindOf(race).isRoom || (race.host === me?.id && otherPeople(race).length === 0);
   return t(isClosed ? "room.close_means" : "games.leave_means");
 }
 

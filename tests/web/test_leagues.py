@@ -1,0 +1,99 @@
+"""A league, as its players follow it on their phones."""
+
+import asyncio
+import re
+
+import pytest
+
+from impatience_server.races.kinds import Origin
+from tests.rig.browser import PHONE
+from tests.rig.events import reaches
+from tests.rig.leagues import DAY_S, League
+from tests.rig.node_tools import ROOT
+
+
+def test_pages_know_every_kind_of_race_and_ask_none_for_its_name():
+    scripts = ROOT / "client/web/static/js"
+    assert set(re.findall(r"(?m)^  (\w+): \{", (scripts / "net/kinds.js").read_text("utf-8"))) == set(Origin)
+    named = re.compile(rf'origin [=!]== "({"|".join(Origin)})"')
+    assert [path.name for path in scripts.rglob("*.js") if named.search(path.read_text("utf-8"))] == []
+
+
+async def race_alone(person):
+    """From the home page to the end of a run."""
+    await person.visit("/")
+    await person.sees("Your league matches")
+    await person.press("Play now")
+    await person.sees("You race this deal alone, and only once.")
+    await person.press("I'm ready")
+    await person.is_at_table()
+    await person.confirm("I'm stuck")
+
+
+@pytest.mark.long
+async def test_a_league_of_four_who_are_never_online_together(chromium, wire, own_node, valkey, chat, push):
+    settings = {"REDIS_URL": valkey.url, "IMPATIENCE_OUTBOUND_HOSTS": f"{chat.host},{push.host}"}
+    nodes = [each.wait_until_up() for each in [own_node(**settings).launch() for _ in range(2)]]
+    terms = {"format": "single", "third_place": True, "name": "Winter league", "webhook_url": chat.url}
+    league = await League.start(wire, nodes[0], 4, **terms)
+    ann, bob, cat, dan = league.entrants
+    for who in (ann, cat):
+        await push.subscribe(wire, nodes[1], who)
+
+    async def comes(who):
+        person = await chromium.person(nodes[league.entrants.index(who) % 2], PHONE)
+        await person.become(who)
+        return person
+
+    async def plays(who, outcome):
+        person = await comes(who)
+        await race_alone(person)
+        await person.sees(outcome)
+        await person.page.close()
+
+    await plays(ann, "Your run stays secret until your rival has raced this deal.")
+    await plays(bob, "Your run stays secret until your rival has raced this deal.")
+    await asyncio.gather(*(asyncio.to_thread(node.stop) for node in nodes))
+    for node in [node.launch() for node in nodes]:
+        node.wait_until_up()
+
+    person = await comes(dan)
+    await person.visit(f"/tournament/{league.id}")
+    await person.sees("Yet to play")
+    await person.sees(f"Your match against \u2068{ann['name']}\u2069 is open until")
+    await person.assert_accessible()
+    await person.page.close()
+    await league.play(dan, (), "resign", seed=None, node=nodes[1])
+    await push.until(title=f"You won your race against {dan['name']}.")
+
+    person = await comes(ann)
+    await person.visit("/")
+    await person.sees(f"You won your race against {dan['name']}.")
+    await person.page.get_by_role("link", name="Result", exact=True).click()
+    await person.sees(f"{dan['name']} resigned.")
+    await person.page.get_by_role("link", name="Watch the replay").click()
+    await person.page.wait_for_url(re.compile("/replay/"))
+    await person.page.close()
+
+    await league.pass_time(6.5 * DAY_S)
+    await push.until(title=f"Your match against {bob['name']} is nearly due", path=f"/tournament/{league.id}")
+    assert cat["name"] in (await chat.until(kind="unplayed"))["text"]
+    await league.pass_time(DAY_S)
+    await league.match(lambda match: match["outcome"] == "forfeit", 1)
+    event = await wire.get(nodes[0], league.path)
+    final, third = (
+        next(int(m["id"]) for m in event["matches"] if who["id"] in m["players"] and m["status"] == "running")
+        for who in (ann, cat)
+    )
+    await league.play(bob, (), "resign", seed=None, match=final)
+    await plays(ann, "You won!")
+    await league.play(dan, (), "resign", seed=None, match=third)
+    person = await comes(cat)
+    await person.visit("/")
+    await person.sees(f"You didn't play in time, so you forfeited the match against {bob['name']}.")
+    await race_alone(person)
+    await person.sees("You won!")
+    event = await reaches(wire, nodes[1], league.path)
+    assert [row["player"] for row in event["standings"]] == [who["id"] for who in (ann, bob, cat, dan)]
+    await chat.until(kind="podium")
+    assert [each["outcome"] for each in chat.items("results")] == ["played", "forfeit", "played", "played"]
