@@ -61,8 +61,11 @@ def take_back_calls(event: Event, match_ids: list[int]) -> None:
     event.heat = event.heat and Heat(event.heat.first_match)
     for match_id in match_ids:
         match = event.matches[match_id]
+        # Nobody is called in a league, where a match's live race places two finished runs.
+        if match.window:
+            continue
         match.live_race = None
-        if not (match.has_begun or match.window):
+        if not match.has_begun:
             match.status = MatchStatus.PENDING
 
 
