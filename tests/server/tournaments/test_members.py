@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from tests.rig.events import attending, organise, reaches
-from tests.rig.wire import assert_refused
+from tests.rig.wire import PASSWORD, assert_refused
 
 
 async def club(wire, node, text, **terms):
@@ -62,6 +62,22 @@ async def test_an_entry_moves_to_another_device_only_when_claimed_and_before_the
     await wire.post(node, f"{path}/start", organiser)
     assert_refused(await enter(wire, node, path, phone, code=annas, claim=True), 403, "code_used")
     await wire.post(node, f"{path}/cancel", organiser)
+
+
+async def test_a_login_passes_a_guests_name_only_to_an_account_with_no_other(wire, node):
+    path, organiser, codes = await club(wire, node, "Anna\nBoris\nClara")
+    annas_browser, claras_browser = await wire.guest(node), await wire.guest(node)
+    boris, clara = await wire.account(node), await wire.account(node)
+    for who, code in zip((annas_browser, boris, claras_browser), codes, strict=True):
+        await wire.post(node, f"{path}/entrants", who, code=code)
+    following = f"/api/tournaments/{(await wire.post(node, f'{path}/copy', organiser))['id']}"
+    for guest, account in ((annas_browser, boris), (claras_browser, clara)):
+        await wire.post(node, "/api/login", guest, name=account["name"], password=PASSWORD)
+        await wire.post(node, f"{following}/entrants", account)
+    roster = (await wire.get(node, f"{following}/roster", organiser))["invitations"]
+    assert [each["player"] and each["player"]["id"] for each in roster] == [None, boris["id"], clara["id"]]
+    # Deleting an account ends the links that it holds.
+    assert await node.sql("SELECT FROM invitations WHERE player_id = $1", annas_browser["id"])
 
 
 async def test_an_organiser_uses_no_members_link_and_an_emptied_roster_stays_closed(wire, node):

@@ -19,7 +19,14 @@ SELECT i.id, i.name, $3 = ANY(code || former_codes) AS is_by_code,
 FROM {ROSTER}
 WHERE $3 = ANY(code || former_codes) OR i.player_id = $2
    OR i.id = ANY(array(SELECT invitation_id FROM members WHERE player_id = $2))
-ORDER BY is_by_code DESC, (SELECT max(at) FROM members WHERE invitation_id = i.id AND player_id = $2) DESC LIMIT 1
+ORDER BY is_by_code DESC, (SELECT max(at) FROM members WHERE invitation_id = i.id AND player_id = $2) DESC NULLS LAST
+LIMIT 1
+"""
+# An account that has another name on that roster has only borrowed the guest's browser.
+_PASS: Final = """
+UPDATE invitations i SET player_id = $2 WHERE player_id = $1 AND NOT EXISTS (
+    SELECT FROM invitations own WHERE own.tournament_id = i.tournament_id AND own.id <> i.id
+    AND (own.player_id = $2 OR own.id = ANY(array(SELECT invitation_id FROM members WHERE player_id = $2))))
 """
 
 
@@ -52,9 +59,7 @@ async def note_member(connection: Connection, event_id: str, player_id: str, mem
 
 async def pass_to_account(connection: Connection, joining: Joining) -> None:
     """The account then needs no link. An event that the guest has entered goes on knowing them as that guest."""
-    await connection.execute(
-        "UPDATE invitations SET player_id = $2 WHERE player_id = $1", joining.guest_id, joining.account_id
-    )
+    await connection.execute(_PASS, joining.guest_id, joining.account_id)
 
 
 async def forget_members(connection: Connection, player_ids: list[str]) -> None:
