@@ -22,12 +22,17 @@ CREATE INDEX ON daily_addresses (day, variant, address) WHERE is_unknown;
 CREATE INDEX ON daily_addresses (day);
 
 -- was_seen: an unknown player at the same address was dealt this deal first.
--- peak, time_ms and ranked are copies from daily_results, so that a board is read from one index.
+-- The others are copies from daily_results, so that a board is read from one index. With the same names as there, they
+-- would make older nodes' joins ambiguous.
 ALTER TABLE daily_attempts
-    ADD was_seen boolean NOT NULL DEFAULT false,
-    ADD peak     integer,
-    ADD time_ms  integer,
-    ADD ranked   boolean;
+    ADD was_seen    boolean NOT NULL DEFAULT false,
+    ADD result_peak integer,
+    ADD result_ms   integer,
+    ADD is_ranked   boolean;
+
+CREATE VIEW daily_entries AS
+SELECT day, variant, player_id, race_id, was_seen, result_peak AS peak, result_ms AS time_ms, is_ranked AS ranked
+FROM daily_attempts;
 
 -- An attempt has figures here if it is on its board, or would be if its player were ranked.
 CREATE VIEW daily_results AS
@@ -39,6 +44,6 @@ LEFT JOIN LATERAL (
       AND hints = 0 AND NOT was_seen AND NOT EXISTS (SELECT FROM cases WHERE race_id = attempt.race_id AND holds_result)
 ) seat ON true;
 
-CREATE INDEX daily_attempts_to_copy ON daily_attempts (day) WHERE ranked IS NULL;
-CREATE INDEX daily_board ON daily_attempts (day, variant, peak DESC, time_ms) WHERE ranked;
+CREATE INDEX daily_attempts_to_copy ON daily_attempts (day) WHERE is_ranked IS NULL;
+CREATE INDEX daily_board ON daily_attempts (day, variant, result_peak DESC, result_ms) WHERE is_ranked;
 CREATE INDEX races_alone ON races (host_id, variant, deal, started_at) WHERE capacity = 1 AND started_at IS NOT NULL;

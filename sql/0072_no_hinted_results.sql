@@ -1,10 +1,10 @@
 -- when older nodes have stopped; repeat
 -- Older nodes copied none of the daily results that they ended or changed.
-UPDATE daily_attempts attempt SET (peak, time_ms, ranked) = (
+UPDATE daily_attempts attempt SET (result_peak, result_ms, is_ranked) = (
     SELECT peak, time_ms, ranked FROM daily_results
     WHERE (day, variant, player_id) = (attempt.day, attempt.variant, attempt.player_id))
 WHERE (day, variant, player_id) IN (
-    SELECT day, variant, player_id FROM daily_attempts copied JOIN daily_results result USING (day, variant, player_id)
+    SELECT day, variant, player_id FROM daily_entries copied JOIN daily_results result USING (day, variant, player_id)
     WHERE (copied.peak, copied.time_ms, copied.ranked) IS DISTINCT FROM (result.peak, result.time_ms, result.ranked)
     LIMIT 2000 FOR NO KEY UPDATE OF copied);
 DROP INDEX daily_attempts_to_copy;

@@ -63,7 +63,7 @@ async def fill_boards(node, count):
            rated AS (INSERT INTO ratings SELECT id, 'vegas', 2400 - i, 100, 30, false, true FROM made),
            timed AS (INSERT INTO best_times SELECT id, 'vegas', 30000 + 100 * i, race_id, true FROM made, race),
            means AS (INSERT INTO best_averages SELECT id, 'vegas', 40000 + 100 * i, '{}', true FROM made)
-           INSERT INTO daily_attempts (day, variant, player_id, race_id, peak, time_ms, ranked)
+           INSERT INTO daily_entries (day, variant, player_id, race_id, peak, time_ms, ranked)
            SELECT day, 'vegas', id, race_id, 52 - i * 40 / $1::int, 60000 + 100 * i, true FROM made, race""",
         count,
     )

@@ -20,7 +20,7 @@ from .places import BOARD, share_beaten, streak_on
 _OWN: Final = f"""
 SELECT race_id, was_seen, attempt.peak IS NOT NULL AS has_result, ranked, started_at, hints > 0 AS is_hinted,
        coalesce({IS_HELD}, false) AS is_held
-FROM daily_attempts attempt JOIN races ON races.id = race_id LEFT JOIN seats USING (race_id, player_id)
+FROM daily_entries attempt JOIN races ON races.id = race_id LEFT JOIN seats USING (race_id, player_id)
 WHERE day = $1 AND attempt.variant = $2 AND player_id = $3 AND races.status <> 'aborted'
 """
 

@@ -6,14 +6,14 @@ from typing import Final, NamedTuple
 from ..base.database import Pool
 from ..ratings.ranking import Ranking
 
-BOARD: Final = Ranking("daily_attempts", ["day", "variant"], ["peak DESC", "time_ms"], "race_id, peak, time_ms")
+BOARD: Final = Ranking("daily_entries", ["day", "variant"], ["peak DESC", "time_ms"], "race_id, peak, time_ms")
 
-_RESULTS: Final = "SELECT variant, ranked FROM daily_attempts WHERE player_id = $1 AND day = $2 AND peak IS NOT NULL"
-_OTHERS: Final = "SELECT count(*) FROM daily_attempts WHERE day = $1 AND variant = $2 AND ranked"
+_RESULTS: Final = "SELECT variant, ranked FROM daily_entries WHERE player_id = $1 AND day = $2 AND peak IS NOT NULL"
+_OTHERS: Final = "SELECT count(*) FROM daily_entries WHERE day = $1 AND variant = $2 AND ranked"
 _BEATEN: Final = f"""
 SELECT 100 * (({_OTHERS} AND peak < own.peak) + ({_OTHERS} AND peak = own.peak AND time_ms > own.time_ms))
        / nullif(({_OTHERS}) - own.ranked::int, 0)
-FROM daily_attempts own WHERE day = $1 AND variant = $2 AND player_id = $3
+FROM daily_entries own WHERE day = $1 AND variant = $2 AND player_id = $3
 """
 _PLAYED: Final = """
 FROM daily_attempts attempt JOIN races ON races.id = race_id WHERE player_id = $1 AND status = 'over'

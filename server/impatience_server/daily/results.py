@@ -9,7 +9,7 @@ from ..races.race import RaceRecord
 from .addresses import judge_attempt
 
 _COPY: Final = """
-UPDATE daily_attempts attempt SET (peak, time_ms, ranked) = (
+UPDATE daily_attempts attempt SET (result_peak, result_ms, is_ranked) = (
     SELECT peak, time_ms, ranked FROM daily_results
     WHERE (day, variant, player_id) = (attempt.day, attempt.variant, attempt.player_id))
 """

@@ -132,7 +132,7 @@ async def test_the_daily_place_the_streak_and_the_news_of_a_return(wire, own_nod
     assert 'id="welcome"' not in (await wire.request(node, "GET", "/", guest)).text
     await age_accounts(node)
     race_id = await play_alone(wire, node, ann)
-    for table in ("seats", "daily_attempts"):
+    for table in ("seats", "daily_entries"):
         await node.sql(f"UPDATE {table} SET peak = 9 WHERE race_id = $1", race_id)
     await play_alone(wire, node, guest)
     await play_alone(wire, node, quitter, "resign")

@@ -111,7 +111,7 @@ async def test_every_board_gives_the_readers_place_and_can_be_narrowed(wire, sit
         """WITH rated AS (INSERT INTO ratings VALUES ($1, 'vegas', 9000, 300, 1, true, true)),
                 timed AS (INSERT INTO best_times VALUES ($1, 'vegas', 45000, $2, true)),
                 means AS (INSERT INTO best_averages VALUES ($1, 'vegas', 40250, '{}', true))
-           UPDATE daily_attempts SET peak = 22, time_ms = 75250 WHERE player_id = $1""",
+           UPDATE daily_entries SET peak = 22, time_ms = 75250 WHERE player_id = $1""",
         ann["id"],
         race_id,
     )
