@@ -16,7 +16,7 @@ let playedAt = -Infinity;
 function pressNext(event) {
   const controls = document.querySelectorAll("[aria-keyshortcuts=N]");
   const next = /** @type {HTMLElement[]} */ ([...controls]).find((control) => control.offsetParent);
-  if (document.querySelector("dialog[open]")) return;
+  if (document.querySelector("dialog[open], :is(input, select, textarea):focus")) return;
   if (!next) playedAt = event.timeStamp;
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
   if (!next || keyOf(event) !== "KeyN" || !isPlain || event.timeStamp - playedAt < AFTER_PLAY_MS) return;
