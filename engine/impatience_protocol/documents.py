@@ -43,6 +43,7 @@ class Player(Struct, frozen=True, omit_defaults=True):
     """Set for the house's bots, whose names are always in English."""
     account: bool = False
     """Tells an account from a guest of the same name."""
+    is_deleted: bool = False
 
 
 class Credentials(Struct, frozen=True):

@@ -68,7 +68,7 @@ class OwnMemo(Struct, frozen=True, omit_defaults=True):
 
     id: str
     kind: str
-    """`renamed` (by a moderator, to `name`), `refunded` (`points` lost to a cheat), `no_recovery_code`,
+    """`renamed` (by a moderator, to `name`), `unbanned`, `refunded` (`points` lost to a cheat), `no_recovery_code`,
     `password_reset` (by the operator), or why the cookie's login ended: `password_changed` or `too_many_logins`.
     """
     name: str | None = None
@@ -212,6 +212,8 @@ class Case(Struct, frozen=True):
 class Ruling(Struct, frozen=True):
     act: str
     name: str | None = None
+    reason: Annotated[str, Meta(max_length=500)] = ""
+    """For a ban. Only moderators read it."""
 
 
 class ModerationEntry(Struct, frozen=True):
@@ -243,6 +245,7 @@ class Ban(Struct, frozen=True):
     player: Player
     at: datetime
     moderator: Player | None
+    reason: str = ""
 
 
 class Bans(Struct, frozen=True):
@@ -263,6 +266,8 @@ class Dossier(Struct, frozen=True):
     cases: list[Case]
     log: list[ModerationEntry]
     next: str | None
+    ban_case: Case | None = None
+    """The case that led to a ban which is in force."""
 
 
 class DayOfActivity(Struct, frozen=True):

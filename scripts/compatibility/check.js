@@ -26,7 +26,7 @@ for (const { path, line, name, feature, prefix } of [
   ...usedByStyles(ending(".css")),
   ...usedByScripts(ending(".js")),
 ]) {
-  const browsers = lacking(feature, prefix);
+  const browsers = lacking(feature, prefix, path);
   if (browsers.length === 0 || HARMLESS.test(name) || isOptional(name, path)) continue;
   console.error(`${relative(".", path)}:${line}: ${name} is missing from ${browsers.join(" and ")}`);
   process.exitCode = 1;

@@ -202,3 +202,39 @@ async def test_the_form_drops_what_a_time_trial_does_not_take(chromium, wire, no
     await organiser.sees("The organiser edited")
     event = await wire.get(node, path)
     assert [event[term] for term in ("best_of", "rated", "time_limit_s", "no_show_s")] == [1, False, 100, 5]
+
+
+async def test_an_unclear_paste_is_shown_as_a_table_and_a_member_moves_to_another_device(chromium, wire, node):
+    chromium.excuse("status of 400")
+    path, who, _ = await organise(wire, node, 0, private=True)
+    organiser, phone, desktop = [await chromium.person(node, *device) for device in ([PHONE], [PHONE], [])]
+    await organiser.become(who)
+    await organiser.visit(f"{page_of(path)}/roster")
+    page = organiser.page
+    await page.get_by_label("Names, one on each line").fill("Ines,Theo,Maya")
+    await organiser.sees("Tick the columns")
+    await page.get_by_label("Every cell is a different person").click()
+    await organiser.sees("Add 3 names")
+    await page.get_by_label("Names, one on each line").fill("Nachname;Vorname;Ort\nSmith;Anna;Bonn\nLi;Bo;Köln")
+    await organiser.sees("Tick the columns")
+    await page.get_by_label("Column 2").click()
+    await expect(page.locator(".previewed li")).to_have_text(["Anna", "Bo"])
+    await page.get_by_label("Column 1").click()
+    await expect(page.locator(".previewed li")).to_have_text(["Anna Smith", "Bo Li"])
+    await organiser.assert_accessible()
+    await organiser.press("Add 2 names")
+    link = (await copied_by(organiser, "Copy the link for Anna Smith")).removeprefix(organiser.url)
+    await organiser.visit(link)
+    await organiser.sees("This is the personal link for Anna Smith")
+    await page.get_by_role("button", name="Enter", exact=True).click()
+    await organiser.sees("Withdraw")
+    await phone.visit(link)
+    await phone.sees("You are invited as Anna Smith")
+    await phone.press("Enter")
+    await phone.sees("Withdraw")
+    await desktop.visit(link)
+    await desktop.press("Play here instead")
+    await desktop.page.get_by_role("dialog").get_by_role("button", name="Play here instead").click()
+    await desktop.sees("Withdraw")
+    await phone.sees("Your entry has moved")
+    assert (await wire.get(node, path))["entrant_count"] == 2

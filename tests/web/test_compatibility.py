@@ -26,6 +26,7 @@ TOO_NEW = {
         "@starting-style { a { opacity: 0; } }": "@starting-style",
     },
     "js": {
+        "[].toSorted();": "Array.toSorted",
         "new Intl.Segmenter();": "Intl.Segmenter",
         "Object.groupBy([], String);": "Object.groupBy",
         "Promise.withResolvers();": "Promise.withResolvers",
@@ -51,7 +52,7 @@ def test_the_check_names_what_is_too_new_and_nothing_else(tmp_path):
             wanted.add((f"{number}.{kind}", name))
     command = [install_node_tools() / "node", ROOT / "scripts/compatibility/check.js", "."]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    found = set(re.findall(r"(\S+):1: (.+) is missing from (?:Safari on iOS 16.4|Firefox 115)", done.stderr))
+    found = set(re.findall(r"(\S+):1: (.+) is missing from (?:Safari on iOS 16.4|Firefox 115|Chrome 103)", done.stderr))
     assert done.returncode == 1
     assert wanted - found == set()
     assert "fine." not in done.stderr

@@ -44,6 +44,7 @@ async def test_a_rooms_maker_gives_a_commentator_the_cards_and_takes_them_back(w
     await host.press("Revoke")
     await commentator.sees("This key is wrong, or has been revoked")
     await expect(commentator.page.locator("#stage [data-face]")).to_have_count(0)
+    await commentator.sees("The cards are sealed")
 
 
 async def test_a_racer_is_told_who_makes_keys_and_an_events_link_opens_its_races(wire, node, other_node, chromium):

@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.engine.tables import winning_game
@@ -47,3 +48,27 @@ async def test_a_round_from_the_call_to_its_place_on_a_phone_and_on_the_events_p
     rounds = visitor.page.get_by_role("group", name="Rounds")
     await expect(rounds.locator("tbody td:nth-child(4)")).to_have_text(["5", "4", "0", "0", "0"])
     await visitor.assert_accessible()
+
+
+@pytest.mark.parametrize("delay_s", [0, 1])
+async def test_the_overlay_lists_the_leaders_and_follows_the_runner_who_is_picked(chromium, wire, own_node, delay_s):
+    node = own_node().start()
+    await stock_the_known_deal(node)
+    terms = {"format": "time_trial", "variant": "klondike-1", "spectate": "open", "delay_s": delay_s}
+    path, who, entrants = await organise(wire, node, 3, **terms)
+    page = path.replace("api/tournaments", "tournament")
+    organiser = await chromium.person(node)
+    stream = await chromium.person(node, {"viewport": {"width": 1920, "height": 1080}})
+    await organiser.become(who)
+    await organiser.visit(page)
+    await stream.visit(f"{page}/overlay")
+    await wire.post(node, f"{path}/start", who)
+    _, second, leader = runners = [await answer_call(wire, node, each) for each in entrants]
+    for runner in runners:
+        await runner.send("ready")
+    for runner in runners:
+        await runner.until("start")
+    await leader.send_moves(WIN[:-1])
+    await expect(stream.page.locator("#runners li").first).to_contain_text(leader.who["name"])
+    await organiser.page.get_by_label("Runner on the stream").select_option(label=second.who["name"])
+    await expect(stream.page.locator("#plates")).to_contain_text(second.who["name"])

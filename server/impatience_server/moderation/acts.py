@@ -11,6 +11,7 @@ from ..base.steps import Steps
 from ..players import standing
 from ..players.accounts import release_names
 from ..players.lookalikes import clean_account_name
+from ..players.memos import leave_memo
 from ..races.rows import lock_race, note_change, read_races
 from ..ratings.holds import RELEASE
 from ..ratings.refunds import refund_victims
@@ -40,7 +41,7 @@ async def rule_on_case(connection: Connection, moderator_id: str, case_id: int, 
         if not held_race_id:
             await close_case(connection, case_id)
     else:
-        await _ban(connection, moderator_id, player_id, steps, case_id)
+        await _ban(connection, moderator_id, player_id, ruling.reason, steps, case_id)
     return player_id
 
 
@@ -52,7 +53,7 @@ async def act_on_player(
     if act == "rename":
         await _rename(connection, moderator_id, player_id, ruling.name)
     elif act == "ban":
-        await _ban(connection, moderator_id, player_id, steps)
+        await _ban(connection, moderator_id, player_id, ruling.reason, steps)
     elif act == "unban":
         await lift_ban(connection, moderator_id, player_id, steps)
     else:
@@ -61,10 +62,12 @@ async def act_on_player(
 
 async def lift_ban(connection: Connection, moderator_id: str, player_id: str, steps: Steps) -> None:
     """Does nothing to a player who isn't banned."""
-    if (await standing.lock_standing(connection, player_id)).is_banned:
+    if (status := await standing.lock_standing(connection, player_id)).is_banned:
         await standing.set_banned(connection, player_id, False, steps)
         await release_names(connection, [player_id])
         await log_act(connection, moderator_id, "unban", player_id)
+        if not status.is_erased:
+            await leave_memo(connection, player_id, "unbanned")
 
 
 async def _rename(
@@ -78,11 +81,14 @@ async def _rename(
 
 
 async def _ban(
-    connection: Connection, moderator_id: str, player_id: str, steps: Steps, case_id: int | None = None
+    connection: Connection, moderator_id: str, player_id: str, reason: str, steps: Steps, case_id: int | None = None
 ) -> None:
     if not (await standing.lock_standing(connection, player_id)).is_banned:
         await standing.set_banned(connection, player_id, True, steps)
-        await log_act(connection, moderator_id, "ban", player_id, case_id)
+        latest = "SELECT max(id) FROM cases WHERE player_id = $1 AND is_open"
+        case_id = case_id or await connection.fetchval(latest, player_id)
+        reason = "".join(filter(str.isprintable, " ".join(reason.split())))
+        await log_act(connection, moderator_id, "ban", player_id, case_id, detail=reason)
     await close_cases_about(connection, player_id)
 
 

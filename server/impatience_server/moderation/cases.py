@@ -33,9 +33,10 @@ WHERE player_id = $1 AND is_open AND kind = 'trading' AND evidence->>'with' = $3
   AND opened_at > now() - interval '1 day' RETURNING true
 """
 # A flag on a duel's run has its figures, and so isn't shown while those are secret.
-_IS_SHOWN: Final = f"""
-is_open AND NOT (evidence <> '{{}}' AND EXISTS (SELECT FROM races WHERE id = race_id AND {HIDES_FIGURES}))
+_KEEPS_NO_SECRET: Final = f"""
+NOT (evidence <> '{{}}' AND EXISTS (SELECT FROM races WHERE id = race_id AND {HIDES_FIGURES}))
 """
+_IS_SHOWN: Final = f"is_open AND {_KEEPS_NO_SECRET}"
 # Anyone can make guests, and their results are on no board yet, so flags on them come last. One reporter's many
 # reports of one player wait behind everything else, so that they can't crowd the list.
 _DOCKET: Final = f"""
@@ -49,6 +50,10 @@ LIMIT {_CASES_SHOWN}
 _ABOUT: Final = f"""
 SELECT cases.*, erased FROM cases JOIN players ON players.id = player_id WHERE {_IS_SHOWN} AND player_id = $1
 ORDER BY cases.id LIMIT {_CASES_SHOWN}
+"""
+_BEHIND_BAN: Final = f"""
+SELECT cases.*, erased FROM cases JOIN players ON players.id = player_id WHERE banned AND {_KEEPS_NO_SECRET}
+AND cases.id = (SELECT case_id FROM moderation_log WHERE player_id = $1 AND act = 'ban' ORDER BY id DESC LIMIT 1)
 """
 
 
@@ -145,6 +150,10 @@ async def count_waiting_cases(pool: Pool, moderator_id: str) -> int:
 
 async def cases_about(pool: Pool, player_id: str) -> list[Case]:
     return await _read_cases(pool, _ABOUT, player_id)
+
+
+async def case_behind_ban(pool: Pool, player_id: str) -> Case | None:
+    return next(iter(await _read_cases(pool, _BEHIND_BAN, player_id)), None)
 
 
 async def _read_cases(pool: Pool, statement: str, player_id: str) -> list[Case]:

@@ -6,7 +6,7 @@ from impatience_protocol.ladder import Docket, Dossier
 from ..base.database import Pool
 from ..players.standing import read_standing
 from ..ratings.refunds import unrefunded_losses
-from .cases import cases_about, waiting_cases
+from .cases import case_behind_ban, cases_about, waiting_cases
 from .log import read_log
 
 
@@ -30,4 +30,5 @@ async def read_dossier(pool: Pool, moderator_id: str, player: Player) -> Dossier
         cases=[] if player.id == moderator_id else await cases_about(pool, player.id),
         log=page.log,
         next=page.next,
+        ban_case=await case_behind_ban(pool, player.id),
     )

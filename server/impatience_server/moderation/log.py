@@ -76,7 +76,10 @@ async def read_bans(pool: Pool, before: int) -> Bans:
     """Returns a page of the bans in force, newest first. A bot that was banned with its owner isn't listed."""
     rows = await pool.fetch(_BANS, before)
     players = await read_players(pool, [row[column] for row in rows for column in ("player_id", "moderator_id")])
-    bans = [Ban(players[row["player_id"]], row["at"], players.get(row["moderator_id"])) for row in rows[:_ROWS_A_PAGE]]
+    bans = [
+        Ban(players[row["player_id"]], row["at"], players.get(row["moderator_id"]), row["detail"])
+        for row in rows[:_ROWS_A_PAGE]
+    ]
     return Bans(bans, _next([row["id"] for row in rows]))
 
 

@@ -12,7 +12,7 @@ from .names import name_imposed
 from .revocations import Reason
 from .tokens import hashed, new_token
 
-PLAYER: Final = "players.id, name, bot, level, account"
+PLAYER: Final = "players.id, name, bot, level, account, erased AS is_deleted"
 """The columns of a `Player`."""
 PLAYER_STAMPS: Final = "SELECT id, name || account FROM players WHERE id = ANY($1)"
 _MAY_BE_RENAMED: Final = "NOT (account OR is_name_imposed OR erased)"

@@ -80,11 +80,15 @@ def live_and_finished(races: list[RaceRecord]) -> tuple[list[RaceRecord], list[R
 
 
 async def history(pool: Pool, player_id: str, before: int, limit: int, with_unlisted: bool) -> History:
-    """Returns a page of a player's finished races, newest first. `before` is the id of one of their seats."""
+    """Returns a page of a player's finished races, newest first. `before` is the id of one of their seats.
+
+    A duel that has been decided is listed once, as the race that answered its run.
+    """
     visible = "true" if with_unlisted else "listed"
     rows = await pool.fetch(
         f"""SELECT id, race_id FROM seats
             WHERE player_id = $1 AND id < $2 AND place IS NOT NULL AND {IS_OWN_SEAT} AND {visible}
+              AND NOT EXISTS (SELECT FROM duels WHERE run_id = race_id AND duels.status = 'over')
             ORDER BY id DESC LIMIT $3""",
         player_id,
         before,

@@ -183,3 +183,11 @@ async def test_wrong_passwords_are_limited_by_name_and_by_a_trusted_address_acro
     for hops in ("192.0.2.7", "192.0.2.99, 192.0.2.7, 10.1.1.1"):
         forwarded = {"x-forwarded-for": hops}
         assert [(await log_in(wire, at, "other", headers=forwarded)).status_code for at in nodes] == [401, 429]
+
+
+async def test_a_name_is_found_with_or_without_the_dots_of_its_letters_and_says_when_it_is_deleted(wire, node):
+    who = await wire.post(node, "/api/accounts", None, name="Алёна Берёзкина-Селезнёва", password=PASSWORD)
+    for typed, count in (("Алена", 1), ("алёна березкина-сёлезнева", 1), ("Алена Березкина-Селезнях", 0)):
+        assert len((await wire.get(node, f"/api/players?name={typed}"))["players"]) == count
+    await wire.post(node, "/api/me/delete", who, password=PASSWORD)
+    assert (await wire.get(node, f"/api/players/{who['id']}"))["is_deleted"]

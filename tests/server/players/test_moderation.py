@@ -241,3 +241,14 @@ async def test_a_held_time_stays_held_when_it_joins_an_account(wire, own_node):
     await dismiss(guest)
     await join(second)
     assert set(await board()) == {first["id"], second["id"]}
+
+
+async def test_a_ban_keeps_its_reason_and_its_case_and_its_lifting_is_told(wire, node):
+    moderator, cheat, reporter = await wire.account(node), await wire.guest(node), await wire.guest(node)
+    await node.sql("UPDATE players SET moderator = true WHERE id = $1", moderator["id"])
+    await wire.request(node, "POST", "/api/reports", reporter, json={"player": cheat["id"], "note": "rude"})
+    path = f"/api/moderation/players/{cheat['id']}"
+    dossier = await wire.post(node, path, moderator, act="ban", reason=" A slur\nin the name\x00")
+    assert (dossier["ban_case"]["note"], dossier["log"][0]["detail"]) == ("rude", "A slur in the name")
+    assert (await wire.post(node, path, moderator, act="unban"))["ban_case"] is None
+    assert [memo["kind"] for memo in (await wire.get(node, "/api/me", cheat))["memos"]] == ["unbanned"]

@@ -56,6 +56,7 @@ def page(
     language, node = language_of(request), node_of(request)
     # The service worker keeps such a page for when there is no network.
     kept = {"is_copy": True} if "offline-copy" in request.headers else {}
+    scheme = "https" if request.headers.get("x-forwarded-proto") == "https" else request.url.scheme
     html = (
         templates()
         .get_template(f"{name}.html")
@@ -72,6 +73,7 @@ def page(
             me=me,
             in_place="in_place" in request.query_params,
             preview=preview,
+            origin=f"{scheme}://{request.url.netloc}",
             boot=msgspec.to_builtins(
                 {"me": me, "now_ms": node.clock.now_ms(), "notice": node.notice.latest} | (boot or {}) | kept
             ),

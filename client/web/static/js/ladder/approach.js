@@ -28,7 +28,7 @@ export function showApproach(player, isBlocked) {
   if (player.id === me?.id) return fill(element, h("a", { class: "button", href: "/players" }, t("people.title")));
   element.hidden = isBlocked || Boolean(player.level);
   if (element.hidden) return;
-  if (boot.is_gone) return fill(element, h("p", { class: "muted" }, t("error.unapproachable")));
+  if (boot.is_gone || player.is_deleted) return fill(element, h("p", { class: "muted" }, t("error.unapproachable")));
   if (me && !list) return;
   const followed = list?.follows.find((each) => each.player.id === player.id);
   const toggle = attempt(async () => {

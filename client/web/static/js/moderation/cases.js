@@ -3,18 +3,20 @@
 import { request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
 import { dateText, t } from "../site/text.js";
-import { attempt, confirmed } from "../site/ui/dialogs.js";
+import { attempt } from "../site/ui/dialogs.js";
 import { h } from "../site/ui/dom.js";
 import { askFor } from "../site/ui/forms.js";
 import { findingsView, resultText } from "./findings.js";
 
 /** @import { Case, Player } from "../net/wire.d.ts" */
-/** @typedef {(act: string, name?: string) => Promise<unknown>} Act */
+/** @typedef {(act: string, name?: string, reason?: string) => Promise<unknown>} Act */
 
 /** @param {Player} player @param {Act} act */
 export function banButton(player, act) {
   const [title, yes] = [`${t("moderation.ban")}: ${player.name}`, t("moderation.ban")];
-  const onclick = attempt(async () => (await confirmed(title, t("moderation.ban_means"), yes)) && act("ban"));
+  const ban = (/** @type {string} */ reason) => act("ban", undefined, reason);
+  const onclick = () =>
+    askFor(title, t("moderation.ban_reason"), { maxlength: 500 }, yes, ban, t("moderation.ban_means"), "danger");
   return h("button", { class: "danger", "data-key": "ban", onclick }, yes);
 }
 
@@ -28,17 +30,18 @@ export function renameButton(player, act) {
 }
 
 /** @param {Case} each @param {() => Promise<unknown>} reload Also called if another moderator has ruled first. */
-export function caseView(each, reload) {
+export function caseView(each, reload, isClosed = false) {
   const { id, kind, player, race, reporter, note, evidence, times, opened_at, holds_result } = each;
   /** @type {Act} */
-  const rule = (act, name) => request("POST", `/api/moderation/cases/${id}`, { act, name }).finally(reload);
+  const rule = (act, name, reason) =>
+    request("POST", `/api/moderation/cases/${id}`, { act, name, reason }).finally(reload);
   const figures = /** @type {Record<string, any>} */ (evidence);
   /** @type {string[]} */
   const races = figures.races ?? (race ? [race] : []);
   return h(
     "article",
     { class: "panel stack case", "data-key": id },
-    h("h2", {}, linkedName(player)),
+    h("h2", {}, isClosed ? t("moderation.banned_over") : linkedName(player)),
     each.name && h("p", {}, t("moderation.was_named", { name: each.name })),
     each.is_deleted && h("p", { class: "muted" }, t("moderation.is_deleted")),
     figures.result && h("p", {}, h("strong", {}, resultText(figures.result))),
@@ -59,12 +62,13 @@ export function caseView(each, reload) {
         ),
       ),
     ),
-    h(
-      "div",
-      { class: "row" },
-      h("button", { onclick: attempt(() => rule("dismiss")) }, t("moderation.dismiss")),
-      !each.is_deleted && renameButton(player, rule),
-      banButton(player, rule),
-    ),
+    !isClosed &&
+      h(
+        "div",
+        { class: "row" },
+        h("button", { onclick: attempt(() => rule("dismiss")) }, t("moderation.dismiss")),
+        !each.is_deleted && renameButton(player, rule),
+        banButton(player, rule),
+      ),
   );
 }

@@ -16,7 +16,7 @@ export function addDossier(playerId) {
   const [acts, log] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
   const reload = () => request("GET", path).then(show);
   /** @type {import("./cases.js").Act} */
-  const act = (act, name) => request("POST", path, { act, name }).then(show);
+  const act = (act, name, reason) => request("POST", path, { act, name, reason }).then(show);
 
   /** @param {Dossier} dossier */
   function show(dossier) {
@@ -37,6 +37,7 @@ export function addDossier(playerId) {
           : !dossier.is_moderator && banButton(player, act),
         is_banned && races > 0 && h("button", { class: "primary", onclick: attempt(refund) }, giveBack),
       ),
+      dossier.ban_case && caseView(dossier.ban_case, reload, true),
       dossier.cases.map((each) => caseView(each, reload)),
     );
     showLog(log, dossier, playerId);

@@ -29,6 +29,7 @@ function entryView({ at, moderator, act, player, detail, tournament }) {
     {},
     player ? h("a", { class: "quiet", href: `/player/${player.id}` }, text) : text,
     " ",
+    act === "ban" && detail && [h("q", {}, detail), " "],
     tournament && [h("a", { href: `/tournament/${tournament}` }, t("event.back")), " "],
     h("small", { class: "muted" }, dateText(at)),
   );

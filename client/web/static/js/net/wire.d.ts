@@ -102,6 +102,7 @@ export interface Ban {
   player: Player;
   at: string;
   moderator: Player | null;
+  reason: string;
 }
 
 export interface Bans {
@@ -298,6 +299,7 @@ export interface Dossier {
   cases: Case[];
   log: ModerationEntry[];
   next: string | null;
+  ban_case: Case | null;
 }
 
 export interface Duel {
@@ -831,6 +833,7 @@ export interface Player {
   bot: boolean;
   level?: string;
   account?: boolean;
+  is_deleted?: boolean;
 }
 
 export interface Podium {
@@ -876,6 +879,7 @@ export interface Profile {
   bot: boolean;
   level?: string;
   account?: boolean;
+  is_deleted?: boolean;
   ratings: { [key: string]: Rating };
 }
 
@@ -1075,6 +1079,7 @@ export interface RosterPreview {
 export interface Ruling {
   act: string;
   name?: string | null;
+  reason?: string;
 }
 
 export interface Run {

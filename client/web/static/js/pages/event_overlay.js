@@ -3,6 +3,7 @@
 import { nameOf, seatColour } from "../race/names.js";
 import { followScreen, readRace } from "../screen/feed.js";
 import { pictureView, stateText, strapView } from "../screen/picture.js";
+import { leadersOf, leadersView } from "../screen/runners.js";
 import { stageText } from "../site/match_label.js";
 import { explain, t } from "../site/text.js";
 import { byId, fill, h } from "../site/ui/dom.js";
@@ -12,19 +13,29 @@ import { Showing } from "../watch/showing.js";
 
 /** How long the winner stays named. */
 const RESULT_MS = 5000;
+/** A runner stays on at least this long before a new leader takes their place. */
+const RUNNER_MS = 15_000;
 
 /** @type {{ match: ShownMatch, showing: Showing, endedAt: number | null } | null} */
 let onAir = null;
 /** The screen may go on listing a race for a moment after its end has been shown. @type {string | null} */
 let lastEnded = null;
 let fault = "";
+let onAirSince = 0;
 
-/** A race is left before its end only for the organiser's pick, or for the final after the match for third place. @param {Screen} screen */
-function wantedMatch({ live, racing, featured }) {
-  const best = live.find(({ live_race }) => live_race !== lastEnded && racing.includes(live_race ?? ""));
+/**
+ * A race is left before its end only for the organiser's pick, for the final after the match for third place, or for a
+ * round's new leader.
+ * @param {Screen} screen @param {string[]} leaders
+ */
+function wantedMatch({ live, racing, featured }, leaders) {
+  const on = live.filter(({ live_race }) => live_race !== lastEnded && racing.includes(live_race ?? ""));
+  const [leading] = leaders.flatMap((leader) => on.filter(({ players }) => players[0] === leader));
+  const best = on.find(({ id }) => id === featured) ?? leading ?? on[0];
   if (!onAir) return best;
   if (onAir.endedAt !== null) return performance.now() - onAir.endedAt < RESULT_MS ? onAir.match : best;
-  const isBetter = best?.id === featured || onAir.match.section === "third";
+  const isBetter =
+    best?.id === featured || onAir.match.section === "third" || (leading && performance.now() - onAirSince > RUNNER_MS);
   return best && isBetter && best.id !== onAir.match.id ? best : onAir.match;
 }
 
@@ -66,6 +77,7 @@ function putOnAir(screen, match, race) {
   });
   fill(byId("plates"), platesView(screen, race, false));
   onAir = { match, showing, endedAt: null };
+  onAirSince = performance.now();
 }
 
 function takeOffAir() {
@@ -81,8 +93,14 @@ function showRace(isShown) {
 }
 
 followScreen(async (screen) => {
+  const leaders = fault ? [] : await leadersOf(screen);
   // A key that is wrong for one race stays so, and asking again for each would only flicker.
-  const match = fault ? undefined : wantedMatch(screen);
+  const match = fault
+    ? undefined
+    : wantedMatch(
+        screen,
+        leaders.map(({ player }) => player),
+      );
   fill(
     byId("overview"),
     pictureView(screen, () => undefined),
@@ -92,5 +110,7 @@ followScreen(async (screen) => {
     takeOffAir();
     if (match && race) putOnAir(screen, match, race);
   }
+  byId("featured").classList.toggle("heat", screen.traits.has_heats);
+  fill(byId("runners"), screen.traits.has_heats && leadersView(leaders, screen, onAir?.match.players[0]));
   if (byId("featured").hidden) fill(byId("strap"), strapView(screen, stateText(screen), fault));
 });

@@ -38,7 +38,7 @@ function showBans({ bans, next }) {
 }
 
 /** @param {Ban} ban */
-function banView({ player, at, moderator }) {
+function banView({ player, at, moderator, reason }) {
   const lift = attempt(() => request("DELETE", `/api/moderation/bans/${player.id}`).then(reload));
   return h(
     "div",
@@ -48,6 +48,7 @@ function banView({ player, at, moderator }) {
       { class: "banned" },
       linkedName(player),
       h("small", { class: "muted" }, moderator?.name, " · ", dateText(at)),
+      reason && h("q", {}, reason),
     ),
     h("button", { onclick: lift }, t("moderation.unban")),
   );

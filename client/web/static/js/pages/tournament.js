@@ -87,7 +87,7 @@ function redraw() {
   const isLinkOfUse = event.status === "open" && !event.previous && (scene.isOrganiser || !event.needs_code);
   const unplayed = unplayedView(event);
   const play = [
-    event.board && panel("heat.board", liveBoardView(event)),
+    event.board && panel("heat.board", liveBoardView(scene)),
     panel("event.standings", standingsView(scene)),
     matches && panel(event.traits.has_heats ? "heat.rounds" : "event.matches", matches),
   ];

@@ -80,7 +80,7 @@ function matchView({ players, best_of }, match, seatsOf, style) {
       nameOf(players[player]),
       h("small", {}, seat && `${seat.percent}%`),
       h("b", {}, (best_of > 1 || match.status === "over") && scoreMark(match, index)),
-      seat && h("span", { ...bar, "aria-valuenow": seat.percent, style: `scale: ${seat.percent / 100} 1` }),
+      seat && h("span", { ...bar, "aria-valuenow": seat.percent, style: `transform: scaleX(${seat.percent / 100})` }),
     );
   };
   // A match in a heat has one player.
@@ -99,7 +99,7 @@ function arrange(matches) {
   let top = 0;
   const bands = [among("main", "final"), among("losers")].filter((band) => band.length > 0);
   const places = bands.flatMap((band) => {
-    const ordered = band.toSorted(
+    const ordered = [...band].sort(
       (a, b) => Number(a.section === "final") - Number(b.section === "final") || a.round - b.round,
     );
     const columns = [...new Set(ordered.map(({ section, round }) => `${section} ${round}`))];

@@ -30,7 +30,7 @@ export function announcementsView({ announcements }) {
   /** @param {Announcement} announcement */
   const view = ({ at, text }) =>
     h("div", { class: "notice" }, h("p", { class: "typed" }, text), h("small", { class: "muted" }, dateText(at)));
-  const [latest, ...earlier] = announcements.toReversed();
+  const [latest, ...earlier] = [...announcements].reverse();
   return [
     latest && view(latest),
     earlier.length > 0 &&

@@ -5,7 +5,7 @@ import { h, svg } from "../site/ui/dom.js";
 import { roundResults, scoredRuns } from "./heats.js";
 import { placeInRows } from "./layout.js";
 import { matchBox } from "./match.js";
-import { roundName } from "./wording.js";
+import { roundName, searchKey } from "./wording.js";
 
 /** @import { Match } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
@@ -64,10 +64,8 @@ export function matchesView(scene) {
 /** A page of the latest matches. Any other can be reached by a player's name, or by paging back. @param {Scene} scene */
 function latestMatches(scene) {
   const { event, finding, redraw } = scene;
-  const sought = finding.name.trim().toLocaleLowerCase();
-  const named = new Set(
-    Object.keys(event.players).filter((id) => event.players[id].name.toLocaleLowerCase().includes(sought)),
-  );
+  const sought = searchKey(finding.name);
+  const named = new Set(Object.keys(event.players).filter((id) => searchKey(event.players[id].name).includes(sought)));
   const found = sought
     ? event.matches.filter(({ players }) => players.some((id) => named.has(id ?? "")))
     : event.matches;

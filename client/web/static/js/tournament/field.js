@@ -35,7 +35,9 @@ export function entrantsView(scene) {
       // Restore the old number now, because a redraw leaves the input alone if the seed doesn't change.
       input.value = input.defaultValue;
       if (Number.isNaN(seed)) return;
-      await send("seeds", { players: order.toSpliced(index, 1).toSpliced(seed - 1, 0, player) }, "PUT");
+      const players = order.filter((each) => each !== player);
+      players.splice(seed - 1, 0, player);
+      await send("seeds", { players }, "PUT");
     });
     const label = t("event.seed_of", { name: event.players[player].name });
     return h("input", {

@@ -4,15 +4,32 @@ import { boardView, watchLink } from "../race/kinds/heat_board.js";
 import { linkedName } from "../race/names.js";
 import { me } from "../site/player.js";
 import { exactTimeText, t } from "../site/text.js";
+import { attempt } from "../site/ui/dialogs.js";
 import { h } from "../site/ui/dom.js";
 import { sheet } from "../site/ui/sheet.js";
 
 /** @import { Match, Tournament } from "../net/wire.d.ts" */
+/** @import { Scene } from "./scene.js" */
 
-/** @param {Tournament} event */
-export function liveBoardView({ board, matches }) {
+/** @param {Scene} scene */
+export function liveBoardView(scene) {
+  const { board, matches } = scene.event;
   const races = new Map(matches.map(({ players, live_race }) => [players[0], live_race]));
-  return board && boardView(board, (player) => races.get(player));
+  return board && [...boardView(board, (player) => races.get(player)), scene.isOrganiser && runnerPicker(scene)];
+}
+
+/** Chooses whom the overlay follows in this round. @param {Scene} scene */
+function runnerPicker({ event: { matches, players, featured }, send }) {
+  const onchange = attempt(({ target }) =>
+    send("featured", { match: /** @type {HTMLSelectElement} */ (target).value || null }, "PUT"),
+  );
+  const options = matches
+    .filter(({ live_race }) => live_race)
+    .map(({ id, players: [runner] }) =>
+      h("option", { value: id, selected: id === featured, "data-key": id }, players[runner ?? ""].name),
+    );
+  const leader = h("option", { value: "" }, t("heat.the_leader"));
+  return h("label", {}, t("heat.on_stream"), h("select", { onchange }, leader, options));
 }
 
 /** The matches of the rounds that have been scored. @param {Tournament} event */
@@ -48,6 +65,6 @@ export function roundResults({ players }, matches) {
   return sheet(
     t("heat.rounds"),
     ["#", t("event.player"), t("heat.result"), t("event.points"), ""],
-    matches.toSorted((one, other) => placeOf(one) - placeOf(other)).map(row),
+    [...matches].sort((one, other) => placeOf(one) - placeOf(other)).map(row),
   );
 }

@@ -6,6 +6,7 @@ import { me } from "../site/player.js";
 import { t } from "../site/text.js";
 import { attempt, closeButton, showDialog } from "../site/ui/dialogs.js";
 import { fill, h } from "../site/ui/dom.js";
+import { searchKey } from "./wording.js";
 
 /** @import { Player } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
@@ -38,10 +39,8 @@ export function showTeam(scene) {
 
   function redraw() {
     const { head_organiser, organisers, entrants, players } = scene.event;
-    const typed = field.value.trim().toLowerCase();
-    const entered = entrants
-      .map(({ player }) => players[player])
-      .filter(({ name }) => name.toLowerCase().includes(typed));
+    const typed = searchKey(field.value);
+    const entered = entrants.map(({ player }) => players[player]).filter(({ name }) => searchKey(name).includes(typed));
     const offered = [...new Map([...entered, ...found].map((player) => [player.id, player])).values()].filter(
       ({ id }) => !organisers.includes(id),
     );

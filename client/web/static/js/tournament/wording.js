@@ -69,3 +69,6 @@ export function logText(event, { act, player, match, players, count = 0 }) {
   };
   return t(`event.log_${act}`, values);
 }
+
+/** A name as it is searched for. Russians type е for ё. @param {string} name */
+export const searchKey = (name) => name.trim().normalize().toLowerCase().replaceAll("ё", "е");

@@ -26,15 +26,21 @@ export const raceList = (races, held, subject) =>
 function raceEntry(race, isHeld, subject) {
   const { id, status, started_at, seats, rated } = race;
   const isOwn = seats.some(({ player, ghost }) => player.id === me?.id && !ghost);
+  const isDuel = race.origin === "duel";
   const isOver = status === "over" && (isOwn || !isHeld);
   const isBehind = !isOver && delayMsOf(race) > 0;
   const line = (/** @type {PlacedSeat} */ seat) => {
     const outcome =
       seat.status === "cleared" && isOver ? exactTimeText(seat.time_ms) : t("history.cards", { n: seat.peak });
     const place = isOver && seats.length > 1 && ` · ${t("history.place", { n: seat.place })}`;
-    return h("span", { class: "line" }, nameOf(seat.player, seat.ghost), h("span", {}, !isBehind && outcome, place));
+    return h(
+      "span",
+      { class: "line" },
+      nameOf(seat.player, seat.ghost && !isDuel),
+      h("span", {}, !isBehind && outcome, place),
+    );
   };
-  const game = gameText(race) + (rated ? ` · ${t("account.rated")}` : "");
+  const game = [isDuel && t("duel.title"), gameText(race), rated && t("account.rated")].filter(Boolean).join(" · ");
   const about = [game, dateText(started_at ?? 0)].map((text) => h("span", {}, text));
   const ranked = isOver ? byPlace(race) : /** @type {PlacedSeat[]} */ (seats);
   const href = isOver ? `/replay/${id}${subject && !isOwn ? `?player=${subject}` : ""}` : `/watch/${id}`;

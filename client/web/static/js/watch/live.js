@@ -1,5 +1,6 @@
-import { keyTo } from "../commentary/holding.js";
+import { forgetKey, keyTo } from "../commentary/holding.js";
 import { roomKeysButton } from "../commentary/keys.js";
+import { boot } from "../site/boot.js";
 import { me } from "../site/player.js";
 import { durationText, explain, t } from "../site/text.js";
 import { byId, fill, h, icon } from "../site/ui/dom.js";
@@ -12,7 +13,7 @@ import { delayMsOf, Showing, showsCards } from "./showing.js";
 const wordsOf = (text) => text.split(/\d/)[0];
 
 /** Follow a race on the watch page or its overlay, to its end. @param {Race} race @param {(race: Race, chosen: number) => void} ended */
-export function watchLive(race, ended) {
+export function watchLive(race, ended, warning = "") {
   const delayed = delayMsOf(race) ? t("watch.is_delayed", { delay: durationText(race.delay_s) }) : "";
   const terms = showsCards(race) ? delayed : t("watch.is_sealed");
   const key = keyTo(race);
@@ -27,7 +28,7 @@ export function watchLive(race, ended) {
       const overlay = h("a", { href }, t("watch.overlay"));
       fill(
         byId("caption"),
-        hasStarted ? terms : t("watch.not_started"),
+        `${warning} ${hasStarted ? terms : t("watch.not_started")}`.trim(),
         overlay,
         managesKeys && roomKeysButton(race.id),
       );
@@ -43,6 +44,10 @@ export function watchLive(race, ended) {
       showing.close();
       for (const id of ["stage", "watch-clock", "audience", "news"]) fill(byId(id));
       fill(byId("caption"), explain(code ?? "offline"));
+      // An overlay doesn't go on as the public, since it would jump ahead of its stream's delay.
+      if (code !== "wrong_key" || key === null || boot.overlay) return;
+      forgetKey(race.tournament);
+      watchLive(race, ended, explain(code));
     },
   });
 }

@@ -202,6 +202,7 @@ export class Result {
     if (next === "duel") return [newRival(), button(t("duel.another"), () => askForDuel(variant, race.rated), "")];
     if (next === "ghost") return button(t("watch.ghost_again"), () => raceGhost(id, 1));
     if (race.seats.length === 1) return button(t("result.new_deal"), () => raceTheClock(variant));
+    if (race.seats.every(({ player }, seat) => seat === number || player.is_deleted)) return newRival();
     return [button(t("result.rematch"), () => goToRematch(id), "primary", !isQueued), isQueued && newRival("")];
   }
 

@@ -47,7 +47,7 @@ export function progressBar(variant, { player, ghost, status, foundation, peak, 
         "aria-valuenow": percent,
         "aria-valuetext": inWords,
       },
-      h("span", { style: `scale: ${percent / 100} 1` }),
+      h("span", { style: `transform: scaleX(${percent / 100})` }),
     ),
   );
 }
