@@ -177,6 +177,47 @@ async def test_undo_redo_restart_a_second_tab_and_a_result_whose_answer_is_lost(
     assert (result["won"], result["moves"], result["hints"], result["undos"]) == (False, 11, 1, 2)
 
 
+@pytest.mark.parametrize("is_deleted", [False, True])
+async def test_the_next_person_at_a_device_inherits_no_login_and_no_loss(chromium, wire, node, is_deleted):
+    who, person = await (wire.guest if is_deleted else wire.account)(node), await chromium.person(node)
+    person.url = f"http://localhost:{node.port}"
+    await person.become(who)
+    await person.visit(f"/play/klondike-1#seed={SEED}")
+    await person.is_at_table()
+    await person.play(Game("klondike-1", SEED), WIN[:1], "keyboard")
+    await eventually(lambda: saved(person, "statistics"))
+    await person.visit("/account")
+    await person.page.evaluate("caches.open('theirs').then(() => {})")
+    await person.page.locator("#erase" if is_deleted else "#log-out").click()
+    if is_deleted:
+        await person.page.locator("dialog[open] button:is(.danger, .primary)").click()
+    await person.page.wait_for_url(f"{person.url}/")
+    assert not await person.page.evaluate("caches.has('theirs')")
+    assert await saved(person, "statistics") is None
+    assert (await saved(person) is None) == is_deleted
+
+    await person.visit("/play/klondike-1")
+    await person.is_at_table()
+    await deal(person, "easy")
+    await person.press("Statistics")
+    await expect(person.page.locator("dialog[open] h3")).to_be_visible()
+    assert await figures(person) == {}
+
+
+async def test_a_late_hint_does_not_bring_back_a_game_that_was_left(chromium, node):
+    person, held = await chromium.person(node), asyncio.Queue()
+    await person.visit(f"/play/klondike-1#seed={SEED}")
+    await person.is_at_table()
+    await person.page.route("**/api/solo/hint", lambda route: held.put_nowait(route))
+    await person.press("Hint")
+    route = await held.get()
+    await deal(person, "seed", seed="another")
+    async with person.page.expect_request_finished(lambda request: request.url.endswith("/hint")):
+        await route.fulfill(json={"move": "draw"})
+    await person.shows(Game("klondike-1", "another"))
+    assert (await saved(person))["seed"] == "another"
+
+
 async def test_the_clock_runs_only_while_the_player_looks_and_a_bot_is_offered_once(chromium, node):
     # A socket that is still opening gives up when the clock jumps.
     chromium.excuse("WebSocket is closed before")

@@ -10,6 +10,7 @@ import { attempt, closeButton, confirmed, showDialog, showRefusal, toast } from 
 import { byId, fill, h } from "../site/ui/dom.js";
 import { askFor, faultLine, sendShowingFault } from "../site/ui/forms.js";
 import { secretBox } from "../site/ui/sharing.js";
+import { forgetLogin, forgetPlayer } from "../solo/forgetting.js";
 
 /** @import { Me, OwnBot, Player } from "../net/wire.d.ts" */
 
@@ -150,7 +151,7 @@ function show(own) {
 
 async function askToErase() {
   const [title, means] = [t("account.delete"), t("account.delete_means")];
-  const erase = (password = "") => request("POST", "/api/me/delete", { password }).then(goHome);
+  const erase = (password = "") => request("POST", "/api/me/delete", { password }).then(forgetPlayer).then(goHome);
   const field = { type: "password", required: true, autocomplete: "current-password" };
   if ((me ?? boot.banned)?.account) askFor(title, t("account.password"), field, title, erase, means, "danger");
   else if (await confirmed(title, means, title)) await erase();
@@ -174,5 +175,6 @@ if (!me?.account) {
 if (boot.own || boot.banned) byId("erase").onclick = attempt(askToErase);
 if (boot.own) {
   show(boot.own);
-  if (me?.account) byId("log-out").onclick = attempt(() => request("POST", "/api/logout").then(goHome));
+  if (me?.account)
+    byId("log-out").onclick = attempt(() => request("POST", "/api/logout").then(forgetLogin).then(goHome));
 }

@@ -1,5 +1,6 @@
 import { advance, canGoBack, newGame } from "../engine/game.js";
 import { isCleared } from "../engine/table.js";
+import { me } from "../site/player.js";
 import { record } from "./results.js";
 import { keep, recall } from "./saved.js";
 
@@ -66,9 +67,10 @@ export class SoloGame {
     return this.isPlaying && this.saved.undone.length > 0;
   }
 
-  /** Whether its end goes into the statistics. */
+  /** Whether its end goes into the statistics. Nobody loses by leaving another's game. */
   get counts() {
-    return this.moves > 0 && this.saved.kind !== "position";
+    const { kind, account } = this.saved;
+    return this.moves > 0 && kind !== "position" && (!account || account === me?.id);
   }
 
   /** @param {string} move Or `redo`. */
@@ -121,6 +123,7 @@ export class SoloGame {
   #reach(position) {
     this.position = position;
     this.saved.moves++;
+    this.saved.account = me?.account ? me.id : null;
     if (this.isPlaying) this.save();
     else this.end();
     this.onChange();

@@ -28,12 +28,15 @@ export function whyNoHelp(error) {
   return error.code === "offline" ? t("solo.help_offline") : explain(error.code);
 }
 
-/** Null if no move helps, and undefined if the player has moved on meanwhile. @param {SoloGame} game */
-export async function hintFor(game) {
+/**
+ * Null if no move helps, and undefined if the player has moved on meanwhile.
+ * @param {SoloGame} game @param {() => boolean} isCurrent
+ */
+export async function hintFor(game, isCurrent) {
   const { position } = game;
   /** @type {{ move: string | null }} */
   const { move } = await ask("hint", game);
-  if (game.position !== position) return undefined;
+  if (!isCurrent() || game.position !== position) return undefined;
   if (move) game.countHint();
   return move;
 }

@@ -7,6 +7,7 @@ import { allUnsent, keep, recall, unsentResults } from "./saved.js";
 /** @import { SoloResult, SoloTally } from "../net/wire.d.ts" */
 
 const SENT_AT_ONCE = 50;
+const MOST_UNSENT = 5000;
 
 let sending = Promise.resolve(false);
 
@@ -14,7 +15,7 @@ let sending = Promise.resolve(false);
 export function record(result) {
   const unsent = allUnsent();
   if (unsent.some((each) => each.result.id === result.id)) return;
-  keep("unsent", [...unsent, { account: me?.account ? me.id : null, result }]);
+  keep("unsent", [...unsent, { account: me?.account ? me.id : null, result }].slice(-MOST_UNSENT));
   sendResults();
 }
 

@@ -18,6 +18,7 @@ import { me } from "../site/player.js";
  * @property {number} ms
  * @property {number} hints
  * @property {number} undos
+ * @property {string | null} [account] Whose the last move was.
  */
 
 /** @typedef {{ account: string | null, result: SoloResult }} Unsent A guest's goes to whoever plays here next. */

@@ -139,8 +139,8 @@ export class SoloView extends TableView {
   async #hint() {
     const { game } = this;
     try {
-      const move = await hintFor(game);
-      if (this.hand.game !== game || move === undefined) return;
+      const move = await hintFor(game, () => this.hand.game === game);
+      if (move === undefined) return;
       if (move) this.showHint(move);
       else toast(t("solo.no_hint"));
     } catch (error) {
