@@ -17,7 +17,8 @@ from impatience_engine.fair_play import Judgement, judge
 from impatience_engine.fair_play.arrivals import LONGEST_UNSEEN_STALL_MS
 from impatience_engine.fair_play.knowledge import cards_needed, sends_a_safe_card
 from impatience_engine.game import table_of
-from impatience_engine.moves import WASTE, parse_move
+from impatience_engine.games.notation import WASTE
+from impatience_engine.moves import parse_move
 from impatience_engine.variants import VARIANTS
 from impatience_server.base.limits import MAX_MOVES_A_SEAT
 

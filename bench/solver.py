@@ -13,9 +13,9 @@ from impatience_engine import Game
 from impatience_engine.bots import Bot, Level
 from impatience_engine.bots.chance import seeded_chance
 from impatience_engine.bots.games import turns
+from impatience_engine.games.variant import Variant
 from impatience_engine.solver import Solution, Verdict, analyse, solve
 from impatience_engine.table import Table
-from impatience_engine.variants import Variant
 
 _Z_95 = 1.96
 

@@ -12,8 +12,9 @@ from impatience_engine import EngineError, Game, View
 from impatience_engine.bots import Level, play_out
 from impatience_engine.bots.chance import seeded_chance
 from impatience_engine.game import table_of
+from impatience_engine.games.notation import AUTO, RESTART, UNDO
 from impatience_engine.hints import hint
-from impatience_engine.moves import AUTO, RESTART, UNDO, parse_move
+from impatience_engine.moves import parse_move
 from impatience_engine.table import Table
 from impatience_engine.variants import find_variant
 from impatience_engine.view import follow, table_from_view, view_of

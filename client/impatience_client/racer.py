@@ -1,8 +1,8 @@
 from collections.abc import AsyncIterator, Awaitable
 
 from impatience_engine import View
+from impatience_engine.games.notation import AUTO, DRAW
 from impatience_engine.hints import hint
-from impatience_engine.moves import AUTO, DRAW
 from impatience_engine.table import Table
 from impatience_engine.view import view_of
 from impatience_protocol.documents import Race

@@ -6,8 +6,9 @@ from typing import Any, Final, Self, cast
 
 from .cards import names
 from .errors import IllegalMove
+from .games.notation import AUTO, DRAW, RESTART, STOCK, UNDO, Move
 from .hints import hint
-from .moves import AUTO, DRAW, MOVES, PILE_NAMES, RESTART, STOCK, UNDO, Move, parse_move
+from .moves import MOVES, PILE_NAMES, parse_move
 from .seeds import clean_seed
 from .table import Table
 from .variants import find_variant

@@ -7,7 +7,7 @@ reserve. A hint is a gain, or the first step of a shortest way to one. So follow
 from typing import Final
 
 from .cards import UNKNOWN
-from .moves import AUTO, DRAW, FOUNDATION, WASTE, Move
+from .games.notation import AUTO, DRAW, FOUNDATION, WASTE, Move
 from .table import Table
 
 MAX_ARRANGEMENTS: Final = 200

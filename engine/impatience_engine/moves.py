@@ -8,37 +8,10 @@ from .errors import IllegalMove, UnreadableMove, quoted
 from .games.backbone import piles as backbone
 from .games.freecell import piles as freecell
 from .games.notation import (
-    AUTO,
-    DRAW,
-    FOUNDATION,
-    MAX_COLUMNS,
     NOWHERE,
-    RESTART,
     SHARED_NOTATION,
-    STOCK,
-    UNDO,
-    WASTE,
     Move,
-    Pile,
 )
-
-__all__ = [
-    "AUTO",
-    "DRAW",
-    "FOUNDATION",
-    "MAX_COLUMNS",
-    "MOVES",
-    "PILE_NAMES",
-    "PLAYS",
-    "RESTART",
-    "STOCK",
-    "UNDO",
-    "WASTE",
-    "Move",
-    "Pile",
-    "parse_move",
-    "shows_a_view",
-]
 
 _NOTATIONS: Final = (SHARED_NOTATION, backbone.NOTATION, freecell.NOTATION)
 

@@ -8,7 +8,8 @@ be joined end to end.
 from collections.abc import Iterator
 from typing import Final
 
-from .moves import MOVES, Move
+from .games.notation import Move
+from .moves import MOVES
 
 _LONG_GAP: Final = 0x80
 _LONG_CODE: Final = 0x7F

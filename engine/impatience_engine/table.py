@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from .cards import NAMES, SUITS, Card, Cards, rank, suit
 from .errors import IllegalMove
+from .games.notation import AUTO, DRAW, FOUNDATION, STOCK, WASTE, Move, Pile
 from .games.variant import Variant
-from .moves import AUTO, DRAW, FOUNDATION, PILE_NAMES, STOCK, WASTE, Move, Pile
+from .moves import PILE_NAMES
 from .seeds import shuffle
 
 

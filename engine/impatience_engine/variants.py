@@ -6,19 +6,7 @@ from .errors import UnknownVariant, quoted
 from .games.backbone import rules as backbone
 from .games.freecell import rules as freecell
 from .games.klondike import rules as klondike
-from .games.variant import Scoring, Variant
-
-__all__ = [
-    "BACKBONE",
-    "FREECELL",
-    "KLONDIKE_1",
-    "KLONDIKE_3",
-    "VARIANTS",
-    "VEGAS",
-    "Scoring",
-    "Variant",
-    "find_variant",
-]
+from .games.variant import Variant
 
 VARIANTS: Final[dict[str, Variant]] = {
     variant.name: variant for variant in (*klondike.VARIANTS, *backbone.VARIANTS, *freecell.VARIANTS)

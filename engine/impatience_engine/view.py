@@ -6,9 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .cards import BY_NAME, NAMES, SUITS, UNKNOWN, names
-from .moves import DRAW, PILE_NAMES, STOCK, Move
+from .games.notation import DRAW, STOCK, Move
+from .games.variant import Variant
+from .moves import PILE_NAMES
 from .table import Table
-from .variants import Variant
 
 
 class View(Struct, frozen=True):

@@ -10,9 +10,10 @@ from rich.text import Text
 
 from impatience_engine import Game, Replay, ReplaySeat
 from impatience_engine.game import table_of
+from impatience_engine.games.variant import Variant
 from impatience_engine.moves import PILE_NAMES
 from impatience_engine.seeds import clean_seed
-from impatience_engine.variants import Variant, find_variant
+from impatience_engine.variants import find_variant
 
 from .display import console
 

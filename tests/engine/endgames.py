@@ -7,7 +7,8 @@ from itertools import count, permutations
 from impatience_engine.cards import KING
 from impatience_engine.games.backbone.piles import COCCYX, LEFT_SPINE, RIGHT_SPINE
 from impatience_engine.games.freecell.piles import COUNTED
-from impatience_engine.moves import DRAW, FOUNDATION, STOCK, WASTE, parse_move
+from impatience_engine.games.notation import DRAW, FOUNDATION, STOCK, WASTE
+from impatience_engine.moves import parse_move
 from impatience_engine.table import Table
 
 

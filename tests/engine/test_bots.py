@@ -15,7 +15,7 @@ from impatience_engine.bots.chance import seeded_chance
 from impatience_engine.bots.games import turns
 from impatience_engine.cards import UNKNOWN
 from impatience_engine.game import table_of
-from impatience_engine.moves import DRAW, RESTART, STOCK, UNDO, WASTE
+from impatience_engine.games.notation import DRAW, RESTART, STOCK, UNDO, WASTE
 from impatience_engine.seeds import shuffle
 from impatience_engine.variants import VARIANTS
 

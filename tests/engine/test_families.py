@@ -11,10 +11,12 @@ from impatience_engine.bots.chance import seeded_chance
 from impatience_engine.bots.games import turns
 from impatience_engine.errors import NoSolver
 from impatience_engine.game import table_of
-from impatience_engine.moves import AUTO, DRAW, MOVES, PILE_NAMES, STOCK, WASTE, Move
+from impatience_engine.games.notation import AUTO, DRAW, STOCK, WASTE, Move
+from impatience_engine.games.variant import Variant
+from impatience_engine.moves import MOVES, PILE_NAMES
 from impatience_engine.solver import Analysis, analyse, solve
 from impatience_engine.table import Table
-from impatience_engine.variants import BACKBONE, KLONDIKE_1, KLONDIKE_3, VARIANTS, VEGAS, Variant
+from impatience_engine.variants import BACKBONE, KLONDIKE_1, KLONDIKE_3, VARIANTS, VEGAS
 from impatience_engine.view import view_of
 
 from .endgames import polls

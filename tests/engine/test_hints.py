@@ -7,8 +7,8 @@ from msgspec import structs
 
 from impatience_engine import Game
 from impatience_engine.game import table_of
+from impatience_engine.games.notation import DRAW, STOCK
 from impatience_engine.hints import hint
-from impatience_engine.moves import DRAW, STOCK
 from impatience_engine.variants import VARIANTS
 
 from .tables import seeds, table, variants, wander

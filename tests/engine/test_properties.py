@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from impatience_engine import Game, IllegalMove, UnreadableMove
 from impatience_engine.cards import NAMES, UNKNOWN, names
 from impatience_engine.game import table_of
-from impatience_engine.moves import AUTO, DRAW, FOUNDATION, MOVES, RESTART, STOCK, UNDO, parse_move
+from impatience_engine.games.notation import AUTO, DRAW, FOUNDATION, RESTART, STOCK, UNDO
+from impatience_engine.moves import MOVES, parse_move
 from impatience_engine.packing import pack_move, unpack_moves
 from impatience_engine.variants import VARIANTS
 from impatience_engine.view import follow, table_from_view, view_of

@@ -8,7 +8,7 @@ from impatience_engine.bots import Bot, Level
 from impatience_engine.bots.chance import seeded_chance
 from impatience_engine.bots.games import turns
 from impatience_engine.game import table_of
-from impatience_engine.moves import STOCK
+from impatience_engine.games.notation import STOCK
 from impatience_engine.solver import Analysis, Verdict, analyse, solve
 
 from .endgames import clears, polls

@@ -10,7 +10,8 @@ from playwright.async_api import Error, async_playwright, expect
 
 from impatience_engine.game import table_of
 from impatience_engine.games.freecell.runs import run_length
-from impatience_engine.moves import FOUNDATION, parse_move
+from impatience_engine.games.notation import FOUNDATION
+from impatience_engine.moves import parse_move
 from impatience_server.web.pages.assets import assets
 
 from .balancer import balancer_before

@@ -9,7 +9,8 @@ from impatience_engine.cards import NAMES, SUITS
 from impatience_engine.fair_play import judge
 from impatience_engine.fair_play.knowledge import sends_a_safe_card
 from impatience_engine.game import table_of
-from impatience_engine.moves import FOUNDATION, PILE_NAMES, parse_move
+from impatience_engine.games.notation import FOUNDATION
+from impatience_engine.moves import PILE_NAMES, parse_move
 from impatience_engine.variants import VARIANTS
 from tests.engine.endgames import can_be_won, endgame
 from tests.engine.tables import table

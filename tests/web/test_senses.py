@@ -8,7 +8,8 @@ from playwright.async_api import Error, expect
 from impatience_engine import Game
 from impatience_engine.game import table_of
 from impatience_engine.games.freecell.runs import run_length
-from impatience_engine.moves import FOUNDATION, parse_move
+from impatience_engine.games.notation import FOUNDATION
+from impatience_engine.moves import parse_move
 from tests.engine.tables import winning_game
 from tests.rig.browser import PHONE
 from tests.rig.javascript import evaluate

@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from ..cards import UNKNOWN
+from ..games.notation import AUTO, DRAW, STOCK, Move
 from ..hints import hint
-from ..moves import AUTO, DRAW, STOCK, Move
 from ..table import Table
 from .chance import Chance
 from .levels import SKILLS, Level

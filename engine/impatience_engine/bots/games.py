@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..cards import UNKNOWN
 from ..game import Game, table_of
-from ..moves import DRAW, STOCK, WASTE, Move
+from ..games.notation import DRAW, STOCK, WASTE, Move
 from ..table import Table
 from ..view import as_known, follow, table_from_view
 from .bot import Bot

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from heapq import heappop, heappush
 from typing import Any, Final, NamedTuple, TypeAlias
 
+from ..games.notation import Move
 from ..games.searches import Puzzle
-from ..moves import Move
 from .chance import Chance
 from .levels import Skill
 

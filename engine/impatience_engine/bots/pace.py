@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..moves import DRAW, FOUNDATION, Move
+from ..games.notation import DRAW, FOUNDATION, Move
 from .chance import Chance
 
 _DRAW_BEATS: Final = 0.4

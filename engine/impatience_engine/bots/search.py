@@ -3,8 +3,8 @@
 from operator import itemgetter
 from typing import Final, NamedTuple
 
+from ..games.notation import Move
 from ..games.searches import State, Strategy
-from ..moves import Move
 from .chance import Chance
 from .levels import Skill
 

@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple, TypeAlias
 
-from ..moves import Move, parse_move
+from ..games.notation import Move
+from ..moves import parse_move
 
 Span: TypeAlias = tuple[int, int]
 

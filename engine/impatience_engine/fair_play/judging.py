@@ -10,8 +10,6 @@ from .arrivals import Span, arrivals
 from .knowledge import Reading, read_play
 from .timing import Figures, feigned_distance, inhuman_clear, inhuman_sprint, machine_rhythm
 
-__all__ = ["Figures", "Judgement", "judge"]
-
 _LUCKY_UNSEEN_PLAYS: Final = 5
 _PLAYS_IN_A_REAL_TRY: Final = 10
 

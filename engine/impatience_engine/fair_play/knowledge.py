@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable
 from typing import Final, NamedTuple
 
 from ..cards import Card, rank
-from ..moves import DRAW, FOUNDATION, RESTART, STOCK, UNDO, Move
+from ..games.notation import DRAW, FOUNDATION, RESTART, STOCK, UNDO, Move
 from ..race import QUICKEST_REACTION_MS
 from ..table import Table
 from .arrivals import TOGETHER_MS, Arrival

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median_low, quantiles
 from typing import Final, TypeAlias
 
-from ..moves import DRAW, UNDO, Move
+from ..games.notation import DRAW, UNDO, Move
 from .arrivals import STALL_MS, TOGETHER_MS, Arrival, Span, silent_ms
 
 Figures: TypeAlias = dict[str, int]

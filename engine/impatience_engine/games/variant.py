@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from ..cards import NAMES, Card, Cards, rank
 from ..errors import IllegalMove
-from ..moves import FOUNDATION, PILE_NAMES, PLAYS, STOCK, WASTE, Move, Pile
+from ..games.notation import FOUNDATION, STOCK, WASTE, Move, Pile
+from ..moves import PILE_NAMES, PLAYS
 from .searches import Puzzle, StateSpace, Strategy
 
 if TYPE_CHECKING:

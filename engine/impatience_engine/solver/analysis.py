@@ -7,7 +7,8 @@ from typing import Final
 import msgspec
 
 from ..game import Game, table_of
-from ..moves import RESTART, STOCK, UNDO, WASTE, parse_move
+from ..games.notation import RESTART, STOCK, UNDO, WASTE
+from ..moves import parse_move
 from ..table import Table
 from .solving import Verdict, solve
 

@@ -7,8 +7,8 @@ from itertools import count, pairwise
 from operator import itemgetter
 from typing import Any, Final, TypeAlias
 
+from ..games.notation import Move
 from ..games.searches import Puzzle, State, StateSpace, Step
-from ..moves import Move
 
 MAX_STATES: Final = 300_000
 """For the puzzle, and again for each easier one in hand. A state costs about 500 bytes, with its place in a queue."""

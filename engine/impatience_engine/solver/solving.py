@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ..errors import NoSolver
-from ..moves import AUTO, Move
+from ..games.notation import AUTO, Move
 from ..table import Table
 from .search import OutOfTime, search
 

@@ -4,7 +4,7 @@ import asyncio
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Final
 
-from impatience_engine.variants import Variant
+from impatience_engine.games.variant import Variant
 from impatience_protocol.documents import DEFAULT_DEAL, Player
 
 from ..base.database import Connection, Pool

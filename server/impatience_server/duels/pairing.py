@@ -6,7 +6,7 @@ from typing import Final
 
 import asyncpg
 
-from impatience_engine.variants import Variant
+from impatience_engine.games.variant import Variant
 from impatience_protocol.documents import DEFAULT_DEAL, Player
 
 from ..base.database import Connection

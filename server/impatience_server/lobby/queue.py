@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Final
 
-from impatience_engine.variants import VARIANTS, Variant
+from impatience_engine.games.variant import Variant
+from impatience_engine.variants import VARIANTS
 from impatience_protocol.documents import Player
 from impatience_protocol.messages import Matched
 

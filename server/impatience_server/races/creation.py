@@ -7,8 +7,9 @@ from typing import Any, Final
 import msgspec
 
 from impatience_engine import BadSeed, UnknownVariant
+from impatience_engine.games.variant import Variant
 from impatience_engine.seeds import clean_seed
-from impatience_engine.variants import Variant, find_variant
+from impatience_engine.variants import find_variant
 from impatience_protocol.documents import DEFAULT_DEAL, NewRace, Player
 from impatience_protocol.tournaments import Terms
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from impatience_engine import Game, IllegalMove, SeatStatus, UnreadableMove
 from impatience_engine.game import table_of
-from impatience_engine.moves import DRAW, WASTE, parse_move, shows_a_view
+from impatience_engine.games.notation import DRAW, WASTE
+from impatience_engine.moves import parse_move, shows_a_view
 from impatience_engine.packing import pack_move, unpack_moves
 from impatience_engine.race import IDLE_MS, credit_for_wait
 from impatience_engine.view import Line, view_of

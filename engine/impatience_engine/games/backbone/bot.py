@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from ...cards import ACE, KING, NAMES, SUITS, UNKNOWN, Card, Cards, rank, suit
-from ...moves import FOUNDATION, MAX_COLUMNS, PLAYS, STOCK, WASTE, Move, Pile
+from ...games.notation import FOUNDATION, MAX_COLUMNS, STOCK, WASTE, Move, Pile
+from ...moves import PLAYS
 from ...table import Table
 from ..searches import Option
 from .piles import COCCYX, LEFT_SPINE, RIGHT_SPINE

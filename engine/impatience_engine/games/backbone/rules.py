@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from ...cards import Card, Cards, suit
-from ...moves import MAX_COLUMNS, STOCK, WASTE, Pile
+from ...games.notation import MAX_COLUMNS, STOCK, WASTE, Pile
 from ...table import Table
 from ..building import is_any_card
 from ..variant import FairPanel, GradeBar, Layout, Scoring, Variant

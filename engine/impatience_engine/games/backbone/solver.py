@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Final, TypeAlias
 
 from ...cards import KING, NAMES, Card, Cards, rank, suit
-from ...moves import FOUNDATION, MAX_COLUMNS, STOCK, WASTE, Move, Pile
+from ...games.notation import FOUNDATION, MAX_COLUMNS, STOCK, WASTE, Move, Pile
 from ...table import Table
 from .piles import COCCYX, LEFT_SPINE, RIGHT_SPINE
 from .solver_deadlock import can_be_emptied

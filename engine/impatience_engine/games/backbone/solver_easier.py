@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple, TypeAlias
 
 from ...cards import NAMES, Cards
-from ...moves import STOCK, WASTE
+from ...games.notation import STOCK, WASTE
 from ...table import Table
 from .piles import COCCYX, LEFT_SPINE, RIGHT_SPINE
 from .solver_deadlock import UNIT, can_be_emptied, count_of

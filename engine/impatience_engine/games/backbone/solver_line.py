@@ -3,7 +3,8 @@
 from typing import Final, TypeAlias
 
 from ...cards import Cards
-from ...moves import DRAW, PLAYS, STOCK, Move, Pile
+from ...games.notation import DRAW, STOCK, Move, Pile
+from ...moves import PLAYS
 from ...table import Table
 
 Run: TypeAlias = int

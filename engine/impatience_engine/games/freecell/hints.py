@@ -11,7 +11,8 @@ from itertools import accumulate, pairwise
 from typing import Final, NamedTuple, TypeAlias
 
 from ...cards import NAMES, Card, Cards, rank, suit
-from ...moves import FOUNDATION, MAX_COLUMNS, PLAYS, Move
+from ...games.notation import FOUNDATION, MAX_COLUMNS, Move
+from ...moves import PLAYS
 from ...table import Table
 from ..building import is_next_in_other_colour
 from .piles import CELLS

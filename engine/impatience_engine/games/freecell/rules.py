@@ -6,7 +6,8 @@ from typing import Final
 
 from ...cards import NAMES, Card, Cards, rank, suit
 from ...errors import IllegalMove
-from ...moves import MAX_COLUMNS, PILE_NAMES, PLAYS, Move, Pile
+from ...games.notation import MAX_COLUMNS, Move, Pile
+from ...moves import PILE_NAMES, PLAYS
 from ...table import Table
 from ..building import is_any_card, is_next_in_other_colour, is_spare_in_other_colours
 from ..variant import GradeBar, Layout, Scoring, Variant

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Final, TypeAlias
 
 from ...cards import NAMES, Card, Cards
-from ...moves import Move
+from ...games.notation import Move
 from ...table import Table
 from .runs import buried
 from .solver_cards import BUILT_ON, Heights, due_cards, raised, safe_cards

@@ -3,7 +3,8 @@
 from typing import TypeAlias
 
 from ...cards import Card
-from ...moves import FOUNDATION, PLAYS, Move, Pile
+from ...games.notation import FOUNDATION, Move, Pile
+from ...moves import PLAYS
 from ...table import Table
 from .piles import COUNTED
 from .solver_cards import safe_cards

@@ -6,7 +6,8 @@ from functools import cache
 from typing import Final, TypeAlias
 
 from ...cards import KING, NAMES, UNKNOWN, Card, Cards, is_red, rank, suit
-from ...moves import DRAW, FOUNDATION, PLAYS, STOCK, WASTE, Move
+from ...games.notation import DRAW, FOUNDATION, STOCK, WASTE, Move
+from ...moves import PLAYS
 from ...table import Table
 from ..building import is_next_in_other_colour
 from ..searches import Option

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Final, TypeAlias
 
 from ...cards import UNKNOWN
-from ...moves import STOCK, WASTE, Move
+from ...games.notation import STOCK, WASTE, Move
 from ...table import Table
 from .expert_position import Position, position_of, steps_from, turned_up
 from .expert_value import value

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...cards import KING, NAMES, Cards
-from ...moves import STOCK, WASTE
+from ...games.notation import STOCK, WASTE
 from ...table import Table
 from .solver_cards import (
     BIT,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Final
 
 from ...cards import KING, Card, Cards, rank
-from ...moves import STOCK, WASTE, Move
+from ...games.notation import STOCK, WASTE, Move
 from ...table import Table
 from ..building import is_king, is_next_in_other_colour, is_spare_in_other_colours
 from ..variant import FairPanel, GradeBar, Layout, Scoring, Variant

@@ -7,7 +7,7 @@ and while neither is, it makes no difference. So no step only shuffles runs, and
 from typing import Final, TypeAlias
 
 from ...cards import KING, NAMES, Cards, rank
-from ...moves import STOCK, WASTE, Move
+from ...games.notation import STOCK, WASTE, Move
 from ...table import Table
 from .solver_cards import (
     BIT,

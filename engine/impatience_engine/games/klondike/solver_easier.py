@@ -6,7 +6,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from ...cards import Cards, rank
-from ...moves import STOCK, WASTE
+from ...games.notation import STOCK, WASTE
 from ...table import Table
 from .solver import KlondikePuzzle
 

@@ -3,7 +3,8 @@
 from typing import Final, TypeAlias
 
 from ...cards import Card
-from ...moves import DRAW, FOUNDATION, PLAYS, WASTE, Move, Pile
+from ...games.notation import DRAW, FOUNDATION, WASTE, Move, Pile
+from ...moves import PLAYS
 from ...table import Table
 
 Step: TypeAlias = tuple[Card, int]

@@ -1,8 +1,8 @@
 """The variants as data for the browser's rules, so that a new variant needs no line of JavaScript."""
 
 from impatience_engine.cards import NAMES, SUITS
+from impatience_engine.games.variant import Variant
 from impatience_engine.moves import PILE_NAMES
-from impatience_engine.variants import Variant
 
 
 def describe_variant(variant: Variant) -> dict[str, object]:
