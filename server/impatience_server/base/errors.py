@@ -115,6 +115,8 @@ class Code(Enum):
     """The match's window hasn't opened, or has closed."""
     ALREADY_PLAYED = "already_played", 409
     """You have played your side of the match."""
+    RUN_AWAITS_RESULT = "run_awaits_result", 409
+    """You can't withdraw from a rated league while a deal that you were dealt is undecided."""
     DEPENDED_ON = "depended_on", 409
     """A race that depends on this result has been dealt."""
     CANNOT_CORRECT = "cannot_correct", 409

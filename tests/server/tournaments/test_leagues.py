@@ -45,6 +45,8 @@ async def test_two_runs_stay_secret_until_they_are_placed_and_rated_like_one_rac
     racer = await league.deal(bob, node=other_node, seed=None)
     assert (racer.start["race"]["commitment"], len(racer.start["race"]["seats"])) == (run["commitment"], 1)
     assert_refused(await league.ask(bob), 409, "already_racing")
+    for who in accounts:
+        assert_refused(await wire.request(node, "POST", f"{league.path}/withdraw", who), 409, "run_awaits_result")
     await finish(racer, WIN)
     match = await league.match(is_over)
     assert (match["winner"], match["outcome"], sorted(match["played"])) == (bob["id"], "played", sorted(ids(accounts)))

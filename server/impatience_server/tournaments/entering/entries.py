@@ -9,6 +9,7 @@ from ...messaging.inbox import mark_subject_read
 from ...races.rows import read_race
 from ...spectating.keys import refuse_entry_to_key_maker
 from ..change import TournamentChange
+from ..leagues.runs import refuse_to_abandon_rated_runs
 from .check_in import CHECK_IN
 
 _THE_ENTRANT = "tournament_id = $1 AND player_id = $2"
@@ -66,6 +67,7 @@ async def hand_over(change: TournamentChange, player_id: str, heir_id: str) -> N
 
 
 async def withdraw(change: TournamentChange, player_id: str) -> None:
+    await refuse_to_abandon_rated_runs(change, player_id)
     change.require_unfinished()
     await require_entrant(change, player_id)
     if change.tournament.event:

@@ -17,7 +17,7 @@ from ...races.apart import copy_deal, disown_runs, hold_deal_of, new_result, ope
 from ...races.creation import new_race
 from ...races.kinds import Origin
 from ...races.race import RaceRecord
-from ...races.rows import insert_race, read_race, read_races
+from ...races.rows import insert_race, lock_race, read_race, read_races
 from ...races.secrecy import Seal
 from ...races.setbacks import void_races
 from ..change import TournamentChange
@@ -79,6 +79,21 @@ def _leg_to_race(change: TournamentChange, match: Match, player_id: str) -> tupl
     if (following := engine.next_leg(match, player_id)) is None:
         raise Refusal(Code.ALREADY_PLAYED, "you have played your side of this match")
     return following
+
+
+async def refuse_to_abandon_rated_runs(change: TournamentChange, player_id: str) -> None:
+    """Otherwise a player could withdraw after a bad run, and lose no points for it."""
+    if not change.tournament.terms.rated:
+        return
+    matches = [match for match in change.runs_in_open_matches().values() if player_id in match.players]
+    run_ids = {leg.runs[match.players.index(player_id)] for match in matches for leg in match.legs}
+    for run_id in sorted(filter(None, run_ids)):
+        await lock_race(change.connection, run_id)
+        if (await read_race(change.connection, run_id)).started_at:
+            advice = (
+                "your rated run awaits its result: withdraw once your rival has raced its deal, or the match is due"
+            )
+            raise Refusal(Code.RUN_AWAITS_RESULT, advice)
 
 
 def take_league_run(change: TournamentChange, run: RaceRecord) -> None:
