@@ -114,7 +114,8 @@ def _of_matches(change: TournamentChange, before: Before, matches: list[Match]) 
             yield replace(result, is_corrected=is_correction)
     for match in matches:
         if match.status is MatchStatus.RUNNING and before.status_of(match) is not match.status and not match.has_begun:
-            yield replace(_about(change, match), kind="pairings")
+            due_at = change.tournament.due_at(match) if match.window else None
+            yield replace(_about(change, match), kind="pairings", due_at=due_at)
 
 
 def _of_heats(change: TournamentChange, before: Before, matches: list[Match]) -> Iterable[Report]:

@@ -94,6 +94,7 @@ def _like_the_first(reports: Mapping[int, Report]) -> Iterator[tuple[int, Report
 def _heading(language: Language, report: Report, is_play_off: bool, time_zone: str) -> str:
     kind: str = "play_off" if report.kind == "start" and is_play_off else report.kind
     kind = "heat" if kind == "pairings" and not report.players else kind
+    kind = "pairings_due" if kind == "pairings" and report.due_at else kind
     heading = language.translate(f"chat.{kind}", due=report.due_at and _moment(report.due_at, time_zone))
     if report.stage:
         stage = f"{report.stage}_round" if report.stage in ("winners", "losers") else report.stage
