@@ -4,10 +4,11 @@ import asyncio
 import re
 
 import pytest
+from playwright.async_api import expect
 
 from impatience_server.races.kinds import Origin
 from tests.rig.browser import PHONE
-from tests.rig.events import reaches
+from tests.rig.events import organise, reaches
 from tests.rig.leagues import DAY_S, League
 from tests.rig.node_tools import ROOT
 
@@ -37,6 +38,8 @@ async def test_a_league_of_four_who_are_never_online_together(chromium, wire, ow
     terms = {"format": "single", "third_place": True, "name": "Winter league", "webhook_url": chat.url}
     league = await League.start(wire, nodes[0], 4, **terms)
     ann, bob, cat, dan = league.entrants
+    due = (await league.match())["due_at"][:16].replace("T", " ")
+    assert f"Pairings, to play by {due} (UTC)" in (await chat.until(kind="pairings"))["text"]
     for who in (ann, cat):
         await push.subscribe(wire, nodes[1], who)
 
@@ -97,3 +100,28 @@ async def test_a_league_of_four_who_are_never_online_together(chromium, wire, ow
     assert [row["player"] for row in event["standings"]] == [who["id"] for who in (ann, bob, cat, dan)]
     await chat.until(kind="podium")
     assert [each["outcome"] for each in chat.items("results")] == ["played", "forfeit", "played", "played"]
+
+
+async def test_a_league_says_whom_its_start_leaves_out_and_why_a_link_no_longer_admits(chromium, wire, node):
+    path, who, _ = await organise(wire, node, 1, format="round_robin", window_s=DAY_S)
+    page = path.replace("api/tournaments", "tournament")
+    roster = await wire.post(node, f"{path}/roster", who, text="Theo\nOlu")
+    theo, olu = (f"{page}#code={each['code']}" for each in roster["invitations"])
+    phone, other = await chromium.person(node, PHONE), await chromium.person(node, PHONE)
+    await phone.visit(theo)
+    await phone.sees("play each match when it suits you")
+    await phone.press("Enter")
+    await phone.sees("can close this page")
+    await phone.sees("Without an account")
+
+    await phone.become(who)
+    await phone.visit(page)
+    await phone.press("Start now")
+    await expect(phone.page.get_by_role("dialog")).to_contain_text(re.compile(r"Not entered yet: \W?Olu\W?\."))
+    await phone.press("Start now")
+    await phone.sees("Yet to play")
+    await other.visit(theo)
+    await other.sees("began this tournament on another device")
+    late = await other.new_tab()
+    await late.visit(olu)
+    await late.sees("This tournament has already started.")

@@ -13,7 +13,7 @@
  * @property {string} [called] Calls a player to it.
  * @property {string} [sealed] Why it has no replay yet.
  * @property {boolean} [hasBoard] Raced alone, its result can go on a board.
- * @property {Record<"alone" | "void" | "undealt", string>} [apart] Set if its players race at different times.
+ * @property {Record<"alone" | "void" | "undealt", string> & { dealt?: string }} [apart] Set if its players race at different times.
  */
 
 /** @type {Record<string, Kind>} */
@@ -34,9 +34,9 @@ const KINDS = {
   },
   league: {
     next: "event",
-    title: "league.title",
+    title: "deal.league",
     sealed: "league.sealed",
-    apart: { alone: "league.alone", void: "league.void", undealt: "league.undealt" },
+    apart: { alone: "league.alone", dealt: "league.dealt", void: "league.void", undealt: "league.undealt" },
   },
 };
 

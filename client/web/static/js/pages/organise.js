@@ -76,6 +76,8 @@ const atFirst = termsIn(form);
 
 form.addEventListener("input", ({ target }) => {
   isLimitTyped ||= target === form.elements.namedItem("max_entrants");
+  // Left until the field loses the focus, the form would change shape under the next press.
+  if (target === form.elements.namedItem("window")) showFieldsThatApply();
 });
 form.onchange = showFieldsThatApply;
 form.onsubmit = attempt(() => sendShowingFault(byId("fault"), save));

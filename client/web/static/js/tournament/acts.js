@@ -1,5 +1,6 @@
 /** What the reader can do: as a player, and as the organiser. */
 
+import { request } from "../net/api.js";
 import { keepAwake } from "../site/device/awake.js";
 import { notificationOffer } from "../site/device/notifications.js";
 import { goToRace } from "../site/navigation/to_race.js";
@@ -11,10 +12,11 @@ import { h } from "../site/ui/dom.js";
 import { enterEvent, invitation } from "./entering.js";
 import { ownOpenMatch } from "./league.js";
 
-/** @import { Entrant } from "../net/wire.d.ts" */
+/** @import { Entrant, InvitationList } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
 
 const HOUR_MS = 3_600_000;
+const MOST_NAMED = 10;
 let checkInTimer = 0;
 
 /** @param {string} key @param {() => Promise<unknown>} act */
@@ -51,7 +53,7 @@ export function nextForMe(scene) {
   if (me && event.removed.includes(me.id)) return h("p", { class: "notice" }, t("error.removed_from_event"));
   const takesEntries =
     (event.status === "open" && !event.previous) || (event.traits.allows_late_entry && hasTimeLeft(event));
-  if (event.status === "over" || !(isIn || takesEntries)) return nextEventView();
+  if (event.status === "over" || !(isIn || takesEntries)) return nextEventView() ?? lateView(scene);
   const enter = async (asMember = !scene.isOrganiser) => {
     const isNewcomer = !me;
     await ensurePlayer();
@@ -82,7 +84,7 @@ function invitationView({ event, isOrganiser }, enter) {
     return event.status === "open"
       ? [t("club.entered_elsewhere", { name }), button("club.play_here", () => enter(true), "gold large")]
       : [t("club.playing_elsewhere", { name })];
-  if (name) return [t("club.invited_as", { name }), offer()];
+  if (name) return [t(event.window_s ? "league.invited_as" : "club.invited_as", { name }), offer()];
   if (!event.needs_code) return [t("event.invitation"), offer()];
   return [fault ? explain(fault) : t(invitee ? "club.invited" : "club.terms_code"), offer()];
 }
@@ -97,11 +99,27 @@ function nextEventView() {
   return h("section", { class: "next felt" }, h("div", { class: "row" }, text, link));
 }
 
+/** Why a personal link lets nobody into an event that has begun. @param {Scene} scene */
+function lateView({ event, isOrganiser }) {
+  const { invitee } = invitation;
+  const hasEntered = event.entrants.some(({ player }) => player === me?.id);
+  if (!invitee?.name || event.status !== "running" || isOrganiser || hasEntered) return null;
+  const { name, is_entered_elsewhere } = invitee;
+  const text = is_entered_elsewhere ? t("club.playing_elsewhere", { name }) : explain("entries_closed");
+  return h("p", { class: "notice", role: "status" }, text);
+}
+
+/** @param {Scene["event"]} event */
+function enteredText({ window_s }) {
+  if (!window_s) return t("event.entered");
+  return me?.account ? t("league.entered") : `${t("league.entered")} ${t("league.guest")}`;
+}
+
 /** @param {Scene} scene @param {Entrant} entrant */
 function beforeTheStart({ event, send, redraw }, entrant) {
   // Nobody can enter a play-off again.
   const withdraw = (event.previous ? confirmingButton : button)("event.withdraw", () => send("withdraw"));
-  if (!event.check_in_from || entrant.checked_in) return [t("event.entered"), withdraw];
+  if (!event.check_in_from || entrant.checked_in) return [enteredText(event), withdraw];
   const wait = event.starts_at ? msUntil(event.check_in_from) : 0;
   clearTimeout(checkInTimer);
   if (wait > 0) {
@@ -161,6 +179,17 @@ function whileRunning({ event, send }, entrant) {
   ];
 }
 
+/** A league's members take days to open their links, and a start shuts them out for weeks. @param {Scene["event"]} event */
+async function leftOutText({ id, window_s, needs_code, previous }) {
+  if (!window_s || !needs_code || previous) return null;
+  /** @type {InvitationList} */
+  const { invitations } = await request("GET", `/api/tournaments/${id}/roster`);
+  const names = invitations.filter(({ has_entered }) => !has_entered).map(({ name }) => name);
+  const list =
+    names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? ` (+${names.length - MOST_NAMED})` : "");
+  return names.length > 0 && t("league.left_out", { list });
+}
+
 /** @param {Scene} scene */
 export function organiserControls({ event, isOrganiser, send }) {
   if (!isOrganiser || event.status === "over") return null;
@@ -169,6 +198,7 @@ export function organiserControls({ event, isOrganiser, send }) {
     const warning = [
       event.starts_at && msUntil(event.starts_at) > 0 && t("event.start_early", { when: dateText(event.starts_at) }),
       absent > 0 && t("event.log_not_checked_in", { n: absent }),
+      await leftOutText(event),
     ]
       .filter(Boolean)
       .join(" ");

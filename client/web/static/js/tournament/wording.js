@@ -6,7 +6,7 @@ import { dateText, durationText, t } from "../site/text.js";
 
 /** @param {Summary} event */
 export const kindText = (event) =>
-  `${event.window_s ? `${t("league.title")} · ` : ""}${event.previous ? `${t("club.play_off")} · ` : ""}${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}${event.rated ? ` · ${t("account.rated")}` : ""}`;
+  `${event.window_s ? `${t("deal.league")} · ` : ""}${event.previous ? `${t("club.play_off")} · ` : ""}${t(`event.format_${event.format}`)} · ${t(`variant.${event.variant}`)}${event.rated ? ` · ${t("account.rated")}` : ""}`;
 
 /** @param {Summary} event */
 export function statusText({ status, cancelled, paused, starts_at, started_at, duration_s }) {

@@ -1,5 +1,6 @@
 /** Lists of races. */
 
+import { kindOf } from "../net/kinds.js";
 import { byPlace } from "../net/protocol.js";
 import { gameText, nameOf } from "../race/names.js";
 import { follow } from "../site/connection.js";
@@ -26,7 +27,7 @@ export const raceList = (races, held, subject) =>
 function raceEntry(race, isHeld, subject) {
   const { id, status, started_at, seats, rated } = race;
   const isOwn = seats.some(({ player, ghost }) => player.id === me?.id && !ghost);
-  const isDuel = race.origin === "duel";
+  const { apart, title } = kindOf(race);
   const isOver = status === "over" && (isOwn || !isHeld);
   const isBehind = !isOver && delayMsOf(race) > 0;
   const line = (/** @type {PlacedSeat} */ seat) => {
@@ -36,11 +37,11 @@ function raceEntry(race, isHeld, subject) {
     return h(
       "span",
       { class: "line" },
-      nameOf(seat.player, seat.ghost && !isDuel),
+      nameOf(seat.player, seat.ghost && !apart),
       h("span", {}, !isBehind && outcome, place),
     );
   };
-  const game = [isDuel && t("duel.title"), gameText(race), rated && t("account.rated")].filter(Boolean).join(" · ");
+  const game = [apart && t(title ?? ""), gameText(race), rated && t("account.rated")].filter(Boolean).join(" · ");
   const about = [game, dateText(started_at ?? 0)].map((text) => h("span", {}, text));
   const ranked = isOver ? byPlace(race) : /** @type {PlacedSeat[]} */ (seats);
   const href = isOver ? `/replay/${id}${subject && !isOwn ? `?player=${subject}` : ""}` : `/watch/${id}`;

@@ -12,7 +12,7 @@ import { shortened } from "../names.js";
 export function duelTerms(race) {
   const [{ seats, started_at }, { apart }] = [race, kindOf(race)];
   if (!apart) return null;
-  if (seats.length === 1) return t(apart.alone);
+  if (seats.length === 1) return t((started_at && apart.dealt) || apart.alone);
   return started_at ? t("duel.against", { name: shortened(seats[1].player.name) }) : t("duel.against_someone");
 }
 
