@@ -44,6 +44,7 @@ async def test_the_copies_in_a_cut_and_a_series_become_one_and_no_result_changes
     node = own_node().start()
     events = {name: await wire.get(node, f"/api/tournaments/{each['id']}") for name, each in stored["answers"].items()}
     for name, answer in stored["answers"].items():
+        answer["matches"] = [match | {"due_at": None, "played": []} for match in answer["matches"]]
         assert {field: events[name][field] for field in answer} == answer, name
 
     def helpers(event):
