@@ -108,7 +108,7 @@ CHECK_IN_WINDOW: Final = timedelta(hours=1)
 FURTHEST_START: Final = timedelta(days=365)
 TOURNAMENT_LIFE: Final = timedelta(days=30)
 LEAGUE_LIFE: Final = timedelta(days=1000)
-"""The largest round robin fits, with the longest windows."""
+"""The largest event in which all meet fits, with the longest windows."""
 LEAGUE_NEWS_LIFE: Final = timedelta(days=62)
 REVOKED_TOKEN_MEMORY: Final = timedelta(days=30)
 UNUSED_TOKEN_LIFE: Final = timedelta(days=90)
