@@ -44,3 +44,14 @@ async def test_a_series_has_its_events_but_not_a_private_one(wire, node):
     await wire.request(node, "PATCH", repeat, organiser, json={"private": True})
     assert [len(await entries(wire, node, series, who)) for who in (None, organiser)] == [1, 2]
     assert_refused(await wire.request(node, "GET", "/api/series/aaaaaaaa/calendar.ics"), 404, "not_found")
+
+
+async def test_a_league_has_its_due_times_and_follows_an_extension(wire, node):
+    path, organiser, _ = await organise(wire, node, 4, window_s=86_400)
+    due_at = datetime.fromisoformat((await wire.post(node, f"{path}/start", organiser))["matches"][0]["due_at"])
+    _, due = await entries(wire, node, path)
+    assert (due["summary"], due.end) == ("⏰ Cup", due_at.replace(second=0, microsecond=0))
+    await wire.post(node, f"{path}/matches/0/extend", organiser, due_at=SOON.replace(second=30).isoformat())
+    assert [each.end for each in (await entries(wire, node, path))[1:]] == [due.end, SOON.replace(second=0)]
+    await wire.post(node, f"{path}/cancel", organiser)
+    assert [each["status"] for each in await entries(wire, node, path)] == ["CANCELLED"]

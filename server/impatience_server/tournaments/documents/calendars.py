@@ -1,7 +1,7 @@
 """An event or a series in iCalendar. An entry keeps its UID, so a calendar follows an edit or a cancellation."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Final
+from typing import Any, Final
 
 import asyncpg
 from icalendar import Calendar, Event
@@ -10,6 +10,7 @@ from ...base.database import Pool
 from ...base.ids import no_such
 from ...base.limits import MAX_CALENDAR_EVENTS
 from ...base.slices import paced
+from ..leagues.listings import due_times_in
 from ..series.placings import MAY_READ
 
 _USUAL_LENGTH: Final = timedelta(hours=1)
@@ -30,17 +31,22 @@ _OF_A_SERIES: Final = _EVENTS.format(
 async def event_calendar(pool: Pool, stage_id: str, origin: str, now: datetime) -> bytes:
     if not (rows := await pool.fetch(_OF_A_STAGE, stage_id)):
         raise no_such("tournament", stage_id)
-    return await _calendar(rows, origin, now)
+    return await _calendar(pool, rows, origin, now)
 
 
 async def series_calendar(pool: Pool, series_id: str, reader_id: str | None, origin: str, now: datetime) -> bytes:
     if not (rows := await pool.fetch(_OF_A_SERIES, series_id, reader_id)):
         raise no_such("series", series_id)
-    return await _calendar(rows, origin, now)
+    return await _calendar(pool, rows, origin, now)
 
 
-async def _calendar(rows: list[asyncpg.Record], origin: str, now: datetime) -> bytes:
-    """An event appears once it has a time."""
+async def _calendar(pool: Pool, rows: list[asyncpg.Record], origin: str, now: datetime) -> bytes:
+    """An event appears once it has a time. A league also has the last hour before each of its due times."""
+    events = {row["id"]: dict(row) for row in reversed(rows)}
+    shown = [(event_id, event) for event_id, event in events.items() if event["at"]]
+    for due_at, event_id in (await due_times_in(pool, list(events)))[:MAX_CALENDAR_EVENTS]:
+        last_hour = {"name": f"⏰ {events[event_id]['name']}", "at": due_at - _USUAL_LENGTH}
+        shown.append((f"{event_id}-{int(due_at.timestamp())}", events[event_id] | last_hour))
     calendar = Calendar()
     calendar.add("prodid", "-//Impatience//Tournaments//EN")
     calendar.add("version", "2.0")
@@ -48,15 +54,15 @@ async def _calendar(rows: list[asyncpg.Record], origin: str, now: datetime) -> b
     calendar.add("x-wr-calname", rows[0]["name"])
     calendar.add("refresh-interval", timedelta(hours=1), parameters={"value": "DURATION"})
     # Each entry is encoded by itself, since all at once would hold the loop.
-    entries = [_entry(row, origin, now).to_ical() async for row in paced(reversed(rows)) if row["at"]]
+    entries = [_entry(uid, event, origin, now).to_ical() async for uid, event in paced(shown)]
     return b"".join([calendar.to_ical().removesuffix(_END), *entries, _END])
 
 
-def _entry(row: asyncpg.Record, origin: str, now: datetime) -> Event:
+def _entry(uid: str, row: dict[str, Any], origin: str, now: datetime) -> Event:
     url, start = f"{origin}/tournament/{row['id']}", row["at"].astimezone(UTC)
     entry = Event()
     for name, value in {
-        "uid": f"{row['id']}@impatience",
+        "uid": f"{uid}@impatience",
         "sequence": row["version"],
         "dtstamp": now,
         "dtstart": start,

@@ -1,6 +1,7 @@
 """Reading players' open matches."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import Final
 
 import msgspec
@@ -14,6 +15,12 @@ from ...players.store import read_players
 from ..record import COLUMNS, IS_LEAGUE, STAGES, from_row
 
 _RUNNING: Final = f"status = 'running' AND {IS_LEAGUE}"
+_OPEN_IN: Final = f"""
+SELECT {COLUMNS}, array(
+    SELECT state::text FROM tournament_matches WHERE tournament_id = tournaments.id AND state->>'status' = 'running'
+) AS open_matches FROM {STAGES} WHERE id = ANY(array(
+    SELECT id FROM tournaments WHERE {_RUNNING} AND coalesce(previous_id, id) = ANY($1)))
+"""
 _LEAGUES: Final = f"""
 SELECT {COLUMNS}, array(
     SELECT state::text FROM tournament_matches WHERE tournament_id = tournaments.id
@@ -26,6 +33,19 @@ OPEN_MATCH_STAMPS: Final = f"""
 SELECT player_id, sum(version) FROM entrants JOIN tournaments ON id = tournament_id
 WHERE player_id = ANY($1) AND {_RUNNING} GROUP BY player_id
 """
+
+
+async def due_times_in(pool: Pool, event_ids: list[str]) -> list[tuple[datetime, str]]:
+    """The minutes in which these events' open matches close, each with its event's id, the soonest first."""
+    return sorted(
+        {
+            (league.due_at(match).replace(second=0, microsecond=0), league.first_stage_id)
+            for row in await pool.fetch(_OPEN_IN, event_ids)
+            for league in [from_row(row)]
+            async for state in paced(row["open_matches"])
+            for match in [msgspec.json.decode(state, type=engine.Match)]
+        }
+    )
 
 
 async def open_matches_of(pool: Pool, player_ids: list[str]) -> dict[str, list[OpenMatch]]:

@@ -39,7 +39,8 @@ export function clubTools(scene) {
       !event.cancelled &&
       placed.length > 0 &&
       button("club.copy_results", () => copyText(results()), "copy"),
-    event.status === "open" && event.starts_at && !event.previous && calendarButton(`/api/tournaments/${event.id}`),
+    (event.window_s ? event.status !== "over" : event.status === "open" && event.starts_at && !event.previous) &&
+      calendarButton(`/api/tournaments/${event.id}`),
     ...(isOrganiser
       ? [
           link("club.edit", "edit", "pencil"),
