@@ -247,8 +247,10 @@ async def test_a_race_whose_time_ran_out_in_our_fault_says_that_nobody_lost(chro
     node = own_node().start()
     person = await chromium.person(node)
     _, moves, race_id, rival = await sit_down(wire, node, person, rivals=1, time_limit_s=60)
-    await rival.send_moves(moves[:60])
-    await rival.until("ok", n=60)
+    # A lead of one card is one that the lost time could have made up.
+    first_card_home = next(n for n, move in enumerate(moves, 1) if move.endswith(">f"))
+    await rival.send_moves(moves[:first_card_home])
+    await rival.until("ok", n=first_card_home)
     node.kill()
     await node.sql("UPDATE races SET started_at = service_now() - interval '59.5 s'")
     await node.sql("UPDATE deadlines SET due_at = service_now()")
