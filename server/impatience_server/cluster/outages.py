@@ -54,10 +54,14 @@ class ServiceRecord(Struct, frozen=True):
             return [*self.outages, (self.alive_at, now)]
         return self.outages
 
+    def silence_allowed(self, node_id: str) -> timedelta:
+        """A node that was resting at its last beat may have been given a racer since."""
+        return SHORTEST_FAULT + REST * (node_id in self.resting)
+
     def faults_by(self, now: datetime, node_id: str) -> list[Fault]:
         """A node's faults, with the one that is going on."""
         recorded, stored_until = self.faults.get(node_id, []), self.stored_until.get(node_id, now)
-        is_silent = now - stored_until >= SHORTEST_FAULT + REST * (node_id in self.resting)
+        is_silent = now - stored_until >= self.silence_allowed(node_id)
         return [*recorded, Fault(stored_until, now + BEAT)] if is_silent else recorded
 
 

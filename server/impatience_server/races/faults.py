@@ -79,10 +79,11 @@ class SeatFaults:
 
     def has_left_a_quiet_node(self, until: datetime) -> bool:
         """Whether it is too soon to tell if a node that the racer has left was failing by then."""
+        service = self._service
         return any(
-            self._now - SHORTEST_FAULT < self._service.stored_until[node_id] < min(until, left_at)
+            self._now - service.silence_allowed(node_id) < service.stored_until[node_id] < min(until, left_at)
             for node_id, left_at in self._seat.former_nodes.items()
-            if node_id in self._service.stored_until and node_id not in self._node_ids
+            if node_id in service.stored_until and node_id not in self._node_ids
         )
 
     def has_all_stored(self, until: datetime) -> bool:

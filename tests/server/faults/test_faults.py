@@ -108,6 +108,10 @@ async def test_the_time_to_send_a_clear_again_runs_from_when_the_table_is_sent(w
         "EXECUTE FUNCTION dawdle()"
     )
     doomed.kill()
+    # A node that dies this soon after the start may not have told anyone that it has stopped resting.
+    await slow.sql(
+        "UPDATE nodes SET rests_for = '2.5 s' FROM seats WHERE nodes.id = node_id AND player_id = $1", victim.who["id"]
+    )
     await clear(other)
     await other.until("ok", n=len(WIN))
     victim = await wire.seat(slow, race_id, victim.who)
