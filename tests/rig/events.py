@@ -115,6 +115,10 @@ class Page:
             if not update.get("more") and condition(self.event):
                 return self.event
 
+    async def until_version(self, version):
+        """Changes that come close together are sent as one, so a follower may skip a version."""
+        return await self.until(lambda event: event["version"] >= version)
+
 
 def order(event):
     return [row["player"] for row in event["standings"]]

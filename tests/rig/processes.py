@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import uuid
+from contextlib import asynccontextmanager
 
 import asyncpg
 
@@ -131,23 +132,28 @@ class Node:
     async def sql(self, statement, *arguments):
         return await query(self.database_url, statement, *arguments)
 
-    async def pass_time(self, race_id, seconds):
-        """Move a race's stored times into the past, so that a long deadline needn't be waited for."""
+    @asynccontextmanager
+    async def transaction(self):
         connection = await asyncpg.connect(self.database_url)
         try:
             async with connection.transaction():
-                # In the server's order of locks, and so that its newest deadline is moved too.
-                await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
-                await connection.execute(
-                    """WITH race AS (UPDATE races SET started_at = started_at - $2 * interval '1 s',
-                                                      waits_until = waits_until - $2 * interval '1 s' WHERE id = $1),
-                            seat AS (UPDATE seats SET away_since = away_since - $2 * interval '1 s' WHERE race_id = $1)
-                       UPDATE deadlines SET due_at = due_at - $2 * interval '1 s' WHERE race_id = $1""",
-                    race_id,
-                    seconds,
-                )
+                yield connection
         finally:
             await connection.close()
+
+    async def pass_time(self, race_id, seconds):
+        """Move a race's stored times into the past, so that a long deadline needn't be waited for."""
+        async with self.transaction() as connection:
+            # In the server's order of locks, and so that its newest deadline is moved too.
+            await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
+            await connection.execute(
+                """WITH race AS (UPDATE races SET started_at = started_at - $2 * interval '1 s',
+                                                  waits_until = waits_until - $2 * interval '1 s' WHERE id = $1),
+                        seat AS (UPDATE seats SET away_since = away_since - $2 * interval '1 s' WHERE race_id = $1)
+                   UPDATE deadlines SET due_at = due_at - $2 * interval '1 s' WHERE race_id = $1""",
+                race_id,
+                seconds,
+            )
 
 
 class Valkey:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Final, TypeVar
 
@@ -54,12 +54,17 @@ DELETE FROM tournaments t WHERE started_at IS NULL AND ended_at < now() - $1::in
 AND NOT EXISTS (SELECT FROM tournaments WHERE founding_id = t.id) AND NOT (has_roster AND founding_id IS NOT NULL)
 """
 """A member's link may name any event of their series."""
+_IS_DUE: Final = "SELECT EXISTS (SELECT FROM tournament_deadlines WHERE tournament_id = $1 AND due_at <= $2)"
 _CREATE_FOR_S: Final = 4
 """A transaction has only so long. The matches that are left after this wait like those of busy players."""
 _COPIES_KEPT: Final = 32
 _LARGEST_PAIRED_IN_PROCESS: Final = 32
 _PAIR_AGAIN_AFTER: Final = timedelta(seconds=10)
 """A round that is still unpaired after this long is tried again, in case the node that was pairing it has died."""
+
+
+class _NothingDue(Exception):
+    """Every node sees a deadline, and another one has dealt with this."""
 
 
 class Director:
@@ -95,12 +100,14 @@ class Director:
             return made
 
     @asynccontextmanager
-    async def changing(self, tournament_id: str) -> AsyncIterator[TournamentChange]:
+    async def changing(self, tournament_id: str, *, if_due: bool = False) -> AsyncIterator[TournamentChange]:
         """Lock a tournament and bring it up to date. Afterwards, start due races, save, and tell its followers."""
         # This node's changes of one event queue for its copy, so that they don't fill the pool waiting for its lock.
         async with self._copies.borrow(tournament_id) as copy, transaction(self._pool) as connection:
             if not await connection.fetchval("SELECT lock_event($1)", tournament_id):
                 raise no_such("tournament", tournament_id)
+            if if_due and not await connection.fetchval(_IS_DUE, tournament_id, self._clock.now()):
+                raise _NothingDue
             tournament = await read_tournament(connection, tournament_id, copy)
             change = TournamentChange(connection, tournament, self._clock.now())
             before = Before.of(tournament)
@@ -139,8 +146,9 @@ class Director:
             self._background.start(self._pair(tournament_id, field))
 
     async def advance(self, tournament_id: str) -> None:
-        async with self.changing(tournament_id):
-            pass
+        with suppress(_NothingDue):
+            async with self.changing(tournament_id, if_due=True):
+                pass
 
     async def delete_unplayed(self) -> None:
         await self._pool.execute(_DELETE_UNPLAYED, TOURNAMENT_LIFE)

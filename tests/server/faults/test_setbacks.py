@@ -124,7 +124,7 @@ async def test_racers_resume_from_a_replica_that_lacks_their_last_moves(servers,
     await starter.send("ready")
     first_deal = await starter.until("start")
     lost_version = (await wire.post(one, f"{path}/start", organiser))["version"]
-    await follower.until(lambda event: event["version"] == lost_version)
+    await follower.until_version(lost_version)
     await wire.get(two, path)
     await fail_over(wire, primary, replica, [one, two])
 

@@ -67,7 +67,7 @@ async def test_a_page_on_another_node_ends_with_the_whole_document(wire, node, o
     async with attending(wire, [node, other_node], entrants):
         await wire.post(node, f"{path}/start", organiser)
         event = await reaches(wire, node, path)
-    assert await page.until(lambda held: held["version"] == event["version"]) == event
+    assert await page.until_version(event["version"]) | {"version": event["version"]} == event
     assert [update.get("anew", False) for update in page.socket.heard].count(True) == 1
 
 
@@ -92,3 +92,20 @@ async def test_a_long_document_comes_in_pieces_and_a_page_follows_a_version_that
     await node.sql("UPDATE tournaments SET version = 1, cancelled = false WHERE id = $1", event["id"])
     assert await page.until(lambda held: held["version"] == 1) == await wire.get(node, path)
     assert not page.event["cancelled"]
+
+
+async def test_a_deadline_that_both_nodes_see_is_dealt_with_once(wire, node, other_node):
+    path, _, _ = await organise(wire, node, 0)
+    event_id = path.rpartition("/")[2]
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+
+    async def are_waiting(count):
+        return (await node.sql(waiting))[0]["count"] == count
+
+    async with node.transaction() as holder:
+        version = await holder.fetchval("SELECT version FROM tournaments WHERE id = $1 FOR NO KEY UPDATE", event_id)
+        await node.sql("INSERT INTO tournament_deadlines VALUES ($1, '-infinity')", event_id)
+        await eventually(lambda: are_waiting(2))
+    await eventually(lambda: are_waiting(0))
+    await node.sql("SELECT lock_event($1)", event_id)
+    assert (await wire.get(node, path))["version"] == version + 1

@@ -26,7 +26,7 @@ async def test_a_format_plays_to_its_end(wire, node, other_node, terms, count, r
     async with attending(wire, [node, other_node], entrants):
         await wire.post(other_node, f"{path}/start", organiser)
         event = await reaches(wire, node, path)
-    await follower.until(lambda shown: shown["version"] == event["version"])
+    assert (await follower.until_version(event["version"]))["standings"] == event["standings"]
     assert sorted(order(event)) == sorted(ids(entrants))
     assert next(row["place"] for row in event["standings"] if row["player"] == entrants[0]["id"]) == 1 or count > 8
     assert {match["status"] for match in event["matches"]} == {"over"}
