@@ -30,6 +30,7 @@ SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 740, "height": 360}}
 
 _SPELL_MS = 2000
+_HUNG_UP_WHILE_OPENING = "WebSocket is closed before the connection is established."
 _KEYS = {"w": "w", "b1": "b", "b2": "n", "c": "c", "f": "f", "draw": "d", "undo": "u", "auto": "a"}
 _KEYS |= {"e1": "x", "e2": "c", "e3": "v", "e4": "b"}
 
@@ -82,7 +83,9 @@ class Person:
 
     def _hear(self, said):
         # A page whose socket has failed asks for the time until the server answers, and Chromium logs each try.
-        if said.type in ("error", "warning") and not said.location["url"].endswith("/api/time"):
+        # It also warns when a page hangs up a socket that is still opening, as every page must when it is left.
+        is_routine = said.location["url"].endswith("/api/time") or said.text.endswith(_HUNG_UP_WHILE_OPENING)
+        if said.type in ("error", "warning") and not is_routine:
             self._complaints.append(f"{said.text} ({said.location['url']})")
 
     async def visit(self, path):

@@ -219,8 +219,6 @@ async def test_a_late_hint_does_not_bring_back_a_game_that_was_left(chromium, no
 
 
 async def test_the_clock_runs_only_while_the_player_looks_and_a_bot_is_offered_once(chromium, node):
-    # A socket that is still opening gives up when the clock jumps.
-    chromium.excuse("WebSocket is closed before")
     person = await chromium.person(node)
     await person.page.clock.install()
     await person.visit(f"/play/klondike-1#seed={SEED}")
