@@ -177,6 +177,21 @@ async def test_undo_redo_restart_a_second_tab_and_a_result_whose_answer_is_lost(
     assert (result["won"], result["moves"], result["hints"], result["undos"]) == (False, 11, 1, 2)
 
 
+async def test_a_page_that_outlived_its_login_gives_its_result_to_nobody_else(chromium, wire, node):
+    who, next_one, person = await wire.account(node), await wire.guest(node), await chromium.person(node)
+    await person.become(who)
+    await person.visit(f"/play/klondike-1#seed={SEED}")
+    await person.is_at_table()
+    await person.play(Game("klondike-1", SEED), WIN[:1], "keyboard")
+    await person.become(next_one)
+    async with person.page.expect_response("**/api/me"):
+        await deal(person, "easy")
+    await person.become(who)
+    await person.page.reload()
+    await wire.get_once(node, "/api/me/solo", who, lambda found: found["variants"])
+    assert (await wire.get(node, "/api/me/solo", next_one))["variants"] == {}
+
+
 @pytest.mark.parametrize("is_deleted", [False, True])
 async def test_the_next_person_at_a_device_inherits_no_login_and_no_loss(chromium, wire, node, is_deleted):
     who, person = await (wire.guest if is_deleted else wire.account)(node), await chromium.person(node)

@@ -32,7 +32,9 @@ async function exchange() {
   do {
     const games = unsentResults().slice(0, SENT_AT_ONCE);
     if (!me && !games.length) break;
-    const player = (await ensurePlayer()).id;
+    const { id: player, account } = await ensurePlayer();
+    // A page that was kept for use with no network can outlive its login.
+    if (account && games.length && (await request("GET", "/api/me")).player.id !== player) return false;
     const { variants } = await (games.length
       ? request("POST", "/api/me/solo", { games })
       : request("GET", "/api/me/solo"));
