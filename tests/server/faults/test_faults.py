@@ -54,10 +54,11 @@ async def test_a_stalled_link_to_postgres_leaves_the_win_to_the_earlier_move(wir
     await one_move_from_clearing(stalled, other)
     first, second = (stalled, other) if stalled_is_first else (other, stalled)
     link.flowing.clear()
+    # The stall is long enough to be a fault, and well short of the 2.5 s after which the node gives up.
     await clear(first)
     await asyncio.sleep(0.8)
     await clear(second)
-    await asyncio.sleep(0.8)
+    await asyncio.sleep(0.3)
     link.flowing.set()
     assert await result(stalled) == await result(other) == ("over", [1, 2] if stalled_is_first else [2, 1])
     await verified_replay(wire, sound, race_id)
