@@ -16,6 +16,7 @@ from .disk import measure as measure_disk
 from .fair_deals import compare_deals
 from .holds.run import measure as measure_holds
 from .numbered_deals import solve_numbered_deals
+from .rated import compare as compare_rated_races
 from .releases import FIRST, SECOND
 from .soak import soak as run_soak
 from .solver import measure_coach, measure_solver
@@ -35,6 +36,16 @@ def load(
     """CPU a move, acknowledgement latency and memory a racer."""
     with stage() as ready:
         uvloop.run(races.load(ready, racers, pace, seconds))
+
+
+@app.command()
+def rated(
+    races: Annotated[int, typer.Option(min=10, max=2000, help="In each round.")] = 200,
+    rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
+    statements: Annotated[bool, typer.Option("--statements", help="List them, commonest first.")] = False,
+) -> None:
+    """CPU and statements for a rated race, apart from its moves, in turns with the release before."""
+    compare_rated_races(SECOND, races, rounds, statements)
 
 
 @app.command()

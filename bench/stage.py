@@ -21,6 +21,7 @@ class Stage:
     server: psutil.Process
     postmaster: psutil.Process
     process: "subprocess.Popen[str]"
+    postgres_log: Path
 
     def server_cpu_s(self) -> float:
         return sum(self.server.cpu_times()[:2])
@@ -38,20 +39,27 @@ class Stage:
 
 
 @contextmanager
-def stage(program: Sequence[str] = ("impatience_cli", "serve", "--port", "0"), **more_settings: str) -> Iterator[Stage]:
+def stage(
+    program: Sequence[str] = ("impatience_cli", "serve", "--port", "0"),
+    python: Path | None = None,
+    **more_settings: str,
+) -> Iterator[Stage]:
+    """`python` is that of another release, from `install_release`."""
     with tempfile.TemporaryDirectory(prefix="impatience-bench-") as home, private_postgres(Path(home)) as database_url:
         postmaster = psutil.Process(int(Path(home, "postgres", "postmaster.pid").read_text().split()[0]))
         settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "IMPATIENCE_RATE_LIMITS": "off"}
         settings["IMPATIENCE_LOG_LEVEL"] = "warning"
         # Filling a new pool would take one of the cores.
         settings["IMPATIENCE_WORKER"] = "off"
-        command = [sys.executable, "-m", *program]
+        command = [str(python or sys.executable), "-m", *program]
         with subprocess.Popen(
             command, env=os.environ | settings | more_settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         ) as server:
             try:
                 assert server.stdout
                 url = server.stdout.readline().split()[-1]
-                yield Stage(url, database_url, psutil.Process(server.pid), postmaster, server)
+                yield Stage(
+                    url, database_url, psutil.Process(server.pid), postmaster, server, Path(home, "postgres.log")
+                )
             finally:
                 server.terminate()
