@@ -11,6 +11,7 @@ OWNERS = {
     owner: " ".join(re.findall(r"\w+", tables))
     for owner, tables in re.findall(r"^\| `(\w+)/` \|(.*)", (ROOT / "docs/contributing/database.md").read_text(), re.M)
 }
+KEPT_BY_TRIGGERS = {"board_bands"}
 # A table's name is in lower case. A brace stands for a name that is filled in at run time, which no owner may use.
 WRITE = re.compile(r"\b(?:INSERT\s+INTO|MERGE\s+INTO|UPDATE|DELETE\s+FROM|TRUNCATE)\s+(?:ONLY\s+)?([a-z_]+|\{)")
 SQL = re.compile(r"\b(?:SELECT|INSERT\s+INTO|UPDATE|DELETE\s+FROM|NOTIFY)\b")
@@ -39,7 +40,7 @@ def test_every_table_has_an_owner():
     made = set(re.findall(r"CREATE (?:UNLOGGED )?TABLE (\w+)", schema)) - set(re.findall(r"DROP TABLE (\w+)", schema))
     for old, new in re.findall(r"ALTER TABLE (\w+) RENAME TO (\w+)", schema):
         made = made - {old} | {new}
-    assert made | {"migrations"} == {table for tables in OWNERS.values() for table in tables.split()}
+    assert made | {"migrations"} == {table for tables in OWNERS.values() for table in tables.split()} | KEPT_BY_TRIGGERS
 
 
 def test_web_holds_no_sql():

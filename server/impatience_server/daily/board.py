@@ -13,9 +13,10 @@ from ..deals.pool import FAIR
 from ..races.public import describe
 from ..races.race import RaceRecord
 from ..ratings.holds import IS_HELD
+from ..ratings.ranking import Own, Row
 from .addresses import is_seen_at
 from .attempts import day_ends
-from .places import BOARD, share_beaten, streak_on
+from .places import BOARD, streak_on
 
 _OWN: Final = f"""
 SELECT race_id, was_seen, attempt.peak IS NOT NULL AS has_result, ranked, started_at, hints > 0 AS is_hinted,
@@ -40,11 +41,12 @@ async def describe_daily(
     deal = await pool.fetchrow("SELECT seed, grade FROM dailies WHERE day = $1 AND variant = $2", day, variant)
     board = [_entry(row) for row in await BOARD.leaders(pool, key, followed_by)]
     own = await pool.fetchrow(_OWN, day, variant, reader_id) if reader_id else None
-    place = beat_percent = None
-    if reader_id and own and own["has_result"] and (row := await BOARD.own(pool, key, reader_id, is_narrowed)):
-        place, beat_percent = row["place"], await share_beaten(pool, day, variant, reader_id)
-        if own["ranked"] and all(entry.player.id != reader_id for entry in board):
-            board.append(_entry(row))
+    place = beat_percent = size = None
+    if reader_id and own and own["has_result"] and (entry := await BOARD.own(pool, key, reader_id, is_narrowed)):
+        among_all = await BOARD.own(pool, key, reader_id, False) if is_narrowed else entry
+        place, size, beat_percent = entry.place, entry.size, _share_beaten(among_all, own["ranked"])
+        if own["ranked"] and all(each.player.id != reader_id for each in board):
+            board.append(_entry(entry.row))
     return Daily(
         day=day,
         variant=variant,
@@ -56,7 +58,7 @@ async def describe_daily(
         held=bool(own and own["is_held"]),
         place=place,
         streak=await streak_on(pool, reader_id, day) if reader_id else 0,
-        ranked=await BOARD.size(pool, key, followed_by),
+        ranked=await BOARD.size(pool, key, followed_by) if size is None else size,
         board=board,
         beat_percent=beat_percent,
         unranked=await _why_unranked(pool, own, day, variant, reader_id, None if is_over else address),
@@ -79,5 +81,10 @@ async def _why_unranked(
     return "seen" if is_seen else "hinted" if own and own["is_hinted"] else None
 
 
-def _entry(row: asyncpg.Record) -> DailyEntry:
-    return DailyEntry(row["place"], Player(*row[4:]), row["race_id"], row["peak"], row["time_ms"])
+def _share_beaten(own: Own | None, is_ranked: bool) -> int | None:
+    """The percentage of the others on the board who did worse, rounded down. None if there are no others."""
+    return 100 * own.beaten // (own.size - is_ranked) if own and own.size > is_ranked else None
+
+
+def _entry(row: Row) -> DailyEntry:
+    return DailyEntry(row[0], Player(*row[4:]), row[1], row[2], row[3])

@@ -4,17 +4,14 @@ from datetime import date, timedelta
 from typing import Final, NamedTuple
 
 from ..base.database import Pool
-from ..ratings.ranking import Ranking
+from ..ratings.ranking import Column, Ranking
 
-BOARD: Final = Ranking("daily_entries", ["day", "variant"], ["peak DESC", "time_ms"], "race_id, peak, time_ms")
+_PEAK: Final = Column("peak", is_higher_better=True)
+BOARD: Final = Ranking(
+    "daily_entries", ["day", "variant"], _PEAK, Column("time_ms"), "daily_edge", "race_id, peak, time_ms"
+)
 
 _RESULTS: Final = "SELECT variant, ranked FROM daily_entries WHERE player_id = $1 AND day = $2 AND peak IS NOT NULL"
-_OTHERS: Final = "SELECT count(*) FROM daily_entries WHERE day = $1 AND variant = $2 AND ranked"
-_BEATEN: Final = f"""
-SELECT 100 * (({_OTHERS} AND peak < own.peak) + ({_OTHERS} AND peak = own.peak AND time_ms > own.time_ms))
-       / nullif(({_OTHERS}) - own.ranked::int, 0)
-FROM daily_entries own WHERE day = $1 AND variant = $2 AND player_id = $3
-"""
 _PLAYED: Final = """
 FROM daily_attempts attempt JOIN races ON races.id = race_id WHERE player_id = $1 AND status = 'over'
 """
@@ -32,16 +29,10 @@ class DailyPlace(NamedTuple):
 
 async def standings_on(pool: Pool, player_id: str, day: date) -> list[DailyPlace]:
     return [
-        DailyPlace(day, variant, own["place"], await BOARD.size(pool, [day, variant], None) + (not ranked), ranked)
+        DailyPlace(day, variant, own.place, own.size + (not ranked), ranked)
         for variant, ranked in await pool.fetch(f"{_RESULTS} ORDER BY variant", player_id, day)
         if (own := await BOARD.own(pool, [day, variant], player_id, False))
     ]
-
-
-async def share_beaten(pool: Pool, day: date, variant: str, player_id: str) -> int | None:
-    """The percentage of the others on the board who did worse, rounded down. None if there are no others."""
-    percent: int | None = await pool.fetchval(_BEATEN, day, variant, player_id)
-    return percent
 
 
 async def variants_played_on(pool: Pool, player_id: str, day: date) -> set[str]:

@@ -2,20 +2,21 @@
 
 from typing import Final
 
-import asyncpg
-
 from impatience_protocol.documents import Player
 from impatience_protocol.ladder import Leaderboard, OwnEntries, Places, RatedEntry, TimedEntry
 
 from ..base.database import Pool
-from .ranking import Ranking
+from .ranking import Column, Ranking, Row
 
 LISTED_RACE: Final = "(SELECT id FROM races WHERE id = race_id AND listed)"
 
-_BY_RATING: Final = Ranking("ratings", ["variant"], ["provisional", "mu DESC"], "round(mu)::int, races, provisional")
-_BY_TIME: Final = Ranking("best_times", ["variant"], ["time_ms"], f"time_ms, {LISTED_RACE}")
+_MU: Final = Column("mu", is_higher_better=True)
+_BY_RATING: Final = Ranking(
+    "ratings", ["variant"], Column("provisional"), _MU, "rating_edge", "round(mu)::int, races, provisional"
+)
+_BY_TIME: Final = Ranking("best_times", ["variant"], None, Column("time_ms"), "time_edge", f"time_ms, {LISTED_RACE}")
 # A race against the clock is never listed.
-_BY_AVERAGE: Final = Ranking("best_averages", ["variant"], ["time_ms"], "time_ms, null")
+_BY_AVERAGE: Final = Ranking("best_averages", ["variant"], None, Column("time_ms"), "time_edge", "time_ms, null")
 
 
 async def leaderboard(pool: Pool, variant: str, reader_id: str | None = None, is_narrowed: bool = False) -> Leaderboard:
@@ -39,7 +40,9 @@ async def _own_entries(pool: Pool, variant: str, player_id: str, is_narrowed: bo
         await board.own(pool, [variant], player_id, is_narrowed) for board in (_BY_RATING, _BY_TIME, _BY_AVERAGE)
     ]
     return OwnEntries(
-        _rated(rating) if rating else None, _timed(time) if time else None, _timed(average) if average else None
+        _rated(rating.row) if rating else None,
+        _timed(time.row) if time else None,
+        _timed(average.row) if average else None,
     )
 
 
@@ -47,9 +50,9 @@ def _places(mine: OwnEntries) -> Places:
     return Places(*(own.place if own else None for own in (mine.by_rating, mine.by_time, mine.by_average)))
 
 
-def _rated(row: asyncpg.Record) -> RatedEntry:
+def _rated(row: Row) -> RatedEntry:
     return RatedEntry(row[1], row[2], row[3], Player(*row[4:]), place=row[0])
 
 
-def _timed(row: asyncpg.Record) -> TimedEntry:
+def _timed(row: Row) -> TimedEntry:
     return TimedEntry(row[1], row[2], Player(*row[3:]), place=row[0])

@@ -1,0 +1,75 @@
+-- How many ranked entries a board has in each band of nearly equal results. A place is the sum of the better bands,
+-- and a count within one. A band is a tier, such as a peak, and an edge, which is the best figure that it takes.
+-- It can have several rows, which add up.
+CREATE TABLE board_bands (
+    board text,
+    tier  integer,
+    edge  integer,
+    id    bigint GENERATED ALWAYS AS IDENTITY,
+    size  integer NOT NULL,
+    PRIMARY KEY (board, tier, edge, id)
+);
+
+CREATE FUNCTION rating_edge(mu double precision) RETURNS integer LANGUAGE sql IMMUTABLE
+AS 'SELECT ceil(mu / 4)::int * 4';
+CREATE FUNCTION time_edge(ms integer) RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT ms / 2000 * 2000';
+CREATE FUNCTION daily_edge(ms integer) RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT ms / 20000 * 20000';
+
+-- It waits for no lock: a row that another transaction holds is left alone. The new row has the highest id, so a
+-- transaction that changes a band many times finds it without passing all that it has deleted.
+CREATE FUNCTION resize_band(of_board text, of_tier integer, of_edge integer, change integer) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH taken AS (
+        DELETE FROM board_bands WHERE ctid = (
+            SELECT ctid FROM board_bands WHERE (board, tier, edge) = (of_board, of_tier, of_edge)
+            ORDER BY id DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
+        RETURNING size)
+    INSERT INTO board_bands (board, tier, edge, size)
+    SELECT of_board, of_tier, of_edge, change + coalesce(sum(size), 0) FROM taken
+    HAVING change + coalesce(sum(size), 0) <> 0;
+END $$;
+
+-- Triggers keep the bands, so they are right whoever changes a board, an older node too.
+CREATE FUNCTION band_rating() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF OLD.ranked THEN
+        PERFORM resize_band('ratings ' || OLD.variant, OLD.provisional::int, rating_edge(OLD.mu), -1);
+    END IF;
+    IF NEW.ranked THEN
+        PERFORM resize_band('ratings ' || NEW.variant, NEW.provisional::int, rating_edge(NEW.mu), 1);
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER band_rating AFTER INSERT OR DELETE OR UPDATE OF variant, mu, provisional, ranked ON ratings
+FOR EACH ROW EXECUTE FUNCTION band_rating();
+
+CREATE FUNCTION band_time() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF OLD.ranked THEN
+        PERFORM resize_band(TG_ARGV[0] || ' ' || OLD.variant, 0, time_edge(OLD.time_ms), -1);
+    END IF;
+    IF NEW.ranked THEN
+        PERFORM resize_band(TG_ARGV[0] || ' ' || NEW.variant, 0, time_edge(NEW.time_ms), 1);
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER band_time AFTER INSERT OR DELETE OR UPDATE OF variant, time_ms, ranked ON best_times
+FOR EACH ROW EXECUTE FUNCTION band_time('best_times');
+CREATE TRIGGER band_time AFTER INSERT OR DELETE OR UPDATE OF variant, time_ms, ranked ON best_averages
+FOR EACH ROW EXECUTE FUNCTION band_time('best_averages');
+
+CREATE FUNCTION daily_board_name(day date, variant text) RETURNS text LANGUAGE sql STABLE
+AS $$ SELECT 'daily_entries ' || to_char(day::timestamp, 'YYYY-MM-DD') || ' ' || variant $$;
+CREATE FUNCTION band_attempt() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF OLD.is_ranked THEN
+        PERFORM resize_band(daily_board_name(OLD.day, OLD.variant), OLD.result_peak, daily_edge(OLD.result_ms), -1);
+    END IF;
+    IF NEW.is_ranked THEN
+        PERFORM resize_band(daily_board_name(NEW.day, NEW.variant), NEW.result_peak, daily_edge(NEW.result_ms), 1);
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER band_attempt AFTER INSERT OR DELETE OR UPDATE OF day, variant, result_peak, result_ms, is_ranked
+ON daily_attempts FOR EACH ROW EXECUTE FUNCTION band_attempt();
