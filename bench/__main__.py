@@ -1,6 +1,7 @@
 import asyncio
 import resource
 import secrets
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,12 +9,14 @@ import uvloop
 
 from impatience_engine.variants import VARIANTS, find_variant
 
-from . import archive, bulk, fair_play, ladder, large_events, races, saturation, side_by_side, spectators, tournaments
+from . import bulk, fair_play, ladder, large_events, races, saturation, side_by_side, spectators, tournaments
 from .bots import grades, skill
 from .chaos.run import run_chaos
 from .chaos.sabotage import Sabotage
 from .disk import measure as measure_disk
 from .fair_deals import compare_deals
+from .features.filling import Size
+from .features.run import measure as measure_features
 from .holds.run import measure as measure_holds
 from .numbered_deals import solve_numbered_deals
 from .rated import compare as compare_rated_races
@@ -69,10 +72,14 @@ def watch(
 
 
 @app.command()
-def stored(count: Annotated[int, typer.Option(min=100, max=5_000_000)] = 1_000_000) -> None:
-    """Listings, and a race's start and end, with few races stored and with many."""
-    with stage() as small, stage() as large:
-        uvloop.run(archive.compare(small, large, count))
+def features(
+    accounts: Annotated[int, typer.Option(min=2000, max=500_000, help="With ten races for each.")] = 100_000,
+    keep: Annotated[Path | None, typer.Option(help="A folder in which the filled sites are kept for reuse.")] = None,
+    only: Annotated[list[str] | None, typer.Option(help="A scenario, such as browse. The default is all.")] = None,
+    seconds: Annotated[float, typer.Option(min=0, max=600, help="For repeating each scenario.")] = 4,
+) -> None:
+    """What each feature costs through each interface, on a small site and a large one, worst first."""
+    raise typer.Exit(0 if measure_features(Size(accounts), keep, only or [], seconds) else 1)
 
 
 @app.command()

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Final
 
 import psutil
 
@@ -38,14 +39,25 @@ class Stage:
         return int(self.server.memory_info().rss)
 
 
+SERVE: Final = ("impatience_cli", "serve", "--port", "0")
+
+
 @contextmanager
-def stage(
-    program: Sequence[str] = ("impatience_cli", "serve", "--port", "0"),
-    python: Path | None = None,
-    **more_settings: str,
-) -> Iterator[Stage]:
+def stage(program: Sequence[str] = SERVE, python: Path | None = None, **more_settings: str) -> Iterator[Stage]:
     """`python` is that of another release, from `install_release`."""
-    with tempfile.TemporaryDirectory(prefix="impatience-bench-") as home, private_postgres(Path(home)) as database_url:
+    with (
+        tempfile.TemporaryDirectory(prefix="impatience-bench-") as home,
+        stage_in(Path(home), program, python, **more_settings) as ready,
+    ):
+        yield ready
+
+
+@contextmanager
+def stage_in(
+    home: Path, program: Sequence[str] = SERVE, python: Path | None = None, **more_settings: str
+) -> Iterator[Stage]:
+    """The database is kept in this directory."""
+    with private_postgres(home) as database_url:
         postmaster = psutil.Process(int(Path(home, "postgres", "postmaster.pid").read_text().split()[0]))
         settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "IMPATIENCE_RATE_LIMITS": "off"}
         settings["IMPATIENCE_LOG_LEVEL"] = "warning"

@@ -1,0 +1,1 @@
+"""What each feature costs through each interface, on a small site and on a large one."""
