@@ -30,8 +30,8 @@ class Amendment(_ANY_OF_THE_TERMS, frozen=True):  # type: ignore[misc, valid-typ
 class Entry(Struct, frozen=True):
     code: Annotated[str, Meta(max_length=200)] | None = None
     claim: bool = False
-    """Says that the personal code is the caller's own. Before the start, they then take the place of any other player
-    who has entered by it. An organiser uses no personal code without this."""
+    """Says that the personal code is the caller's own. They then take the place of any other player who has entered by
+    it, with that player's results, until the event is over. An organiser uses no personal code without this."""
 
 
 class Invitee(Struct, frozen=True, omit_defaults=True):
@@ -39,6 +39,8 @@ class Invitee(Struct, frozen=True, omit_defaults=True):
     """The roster's name for a personal code, or for a caller who has used one in the series. Otherwise None."""
     is_entered_elsewhere: bool = False
     """Whether another player has entered under this name. Without `claim`, that is refused."""
+    needs_login: bool = False
+    """That player has an account and the event has started, so the entry can't be claimed."""
     next: str | None = None
     """Once this event has started, the next one that the code is good for."""
 

@@ -18,7 +18,7 @@ class Login(Struct, frozen=True):
 
 class Entrance(Login, frozen=True):
     join_guest: bool = True
-    """Whether the races of the guest who sends this join the account."""
+    """Whether the races and tournament entries of the guest who sends this join the account."""
 
 
 class Recovery(Struct, frozen=True):

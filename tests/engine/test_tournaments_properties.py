@@ -162,3 +162,14 @@ def test_the_largest_field_is_won_by_whoever_always_wins(format_):
     play_out(event, lambda match: min(match.players))
     assert column(event, "losses")["p1"] == 0
     assert t.standings(event)[0].player == "p1"
+
+
+@pytest.mark.parametrize("format_", [name for name, each in t.FORMATS.items() if not each.traits.has_heats])
+def test_a_substitute_leaves_no_trace_of_the_former_player(format_):
+    random, event = Random(format_), begin(format_, 7)
+    for number in range(30):
+        if racing := step(event):
+            do_something(event, random.choice(racing), random)
+        player, before = random.choice(event.entrants), msgspec.json.encode(event).decode()
+        t.substitute(event, player, f"heir {number}")
+        assert msgspec.json.encode(event).decode() == before.replace(f'"{player}"', f'"heir {number}"')

@@ -50,3 +50,12 @@ async def a_moderator(wire, site):
     moderator = await wire.account(site)
     await site.sql("UPDATE players SET moderator = true WHERE id = $1", moderator["id"])
     return moderator
+
+
+async def ban(wire, site, who):
+    """Returns the moderator who did it."""
+    moderator = await a_moderator(wire, site)
+    await wire.post(site, "/api/reports", moderator, player=who["id"])
+    [(case,)] = await site.sql("SELECT max(id) FROM cases WHERE player_id = $1", who["id"])
+    await wire.post(site, f"/api/moderation/cases/{case}", moderator, act="ban")
+    return moderator

@@ -7,13 +7,14 @@ DAY_S = 24 * 3600
 
 
 class League:
+    def __init__(self, wire, node, path, organiser, entrants):
+        self.wire, self.node, self.path, self.organiser, self.entrants = wire, node, path, organiser, entrants
+        self.id = path.rsplit("/", 1)[1]
+
     @classmethod
     async def start(cls, wire, node, count, entrants=(), **terms):
-        league = cls()
         usual = {"format": "round_robin", "variant": "klondike-1", "deal": "any", "window_s": 7 * DAY_S}
-        league.wire, league.node = wire, node
-        league.path, league.organiser, league.entrants = await organise(wire, node, count, **usual | terms)
-        league.id = league.path.rsplit("/", 1)[1]
+        league = cls(wire, node, *await organise(wire, node, count, **usual | terms))
         for who in entrants:
             await wire.post(node, f"{league.path}/entrants", who)
             league.entrants.append(who)

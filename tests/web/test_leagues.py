@@ -102,7 +102,7 @@ async def test_a_league_of_four_who_are_never_online_together(chromium, wire, ow
     assert [each["outcome"] for each in chat.items("results")] == ["played", "forfeit", "played", "played"]
 
 
-async def test_a_league_says_whom_its_start_leaves_out_and_why_a_link_no_longer_admits(chromium, wire, node):
+async def test_a_league_says_whom_its_start_leaves_out_and_then_a_link_only_moves_an_entry(chromium, wire, node):
     path, who, _ = await organise(wire, node, 1, format="round_robin", window_s=DAY_S)
     page = path.replace("api/tournaments", "tournament")
     roster = await wire.post(node, f"{path}/roster", who, text="Theo\nOlu")
@@ -112,7 +112,6 @@ async def test_a_league_says_whom_its_start_leaves_out_and_why_a_link_no_longer_
     await phone.sees("play each match when it suits you")
     await phone.press("Enter")
     await phone.sees("can close this page")
-    await phone.sees("Without an account")
 
     await phone.become(who)
     await phone.visit(page)
@@ -120,8 +119,13 @@ async def test_a_league_says_whom_its_start_leaves_out_and_why_a_link_no_longer_
     await expect(phone.page.get_by_role("dialog")).to_contain_text(re.compile(r"Not entered yet: \W?Olu\W?\."))
     await phone.press("Start now")
     await phone.sees("Yet to play")
-    await other.visit(theo)
-    await other.sees("began this tournament on another device")
     late = await other.new_tab()
     await late.visit(olu)
     await late.sees("This tournament has already started.")
+    await other.visit(theo)
+    await other.sees("has been playing on another device")
+    await other.press("Play here instead")
+    await other.page.get_by_role("dialog").get_by_role("button", name="Play here instead").click()
+    await other.sees("Your match against")
+    await other.visit(page)
+    await other.sees("Play now")

@@ -1,6 +1,6 @@
 """Pairing and standings. Functions change the `Event` they are given; call `advance` after each batch of them."""
 
-from .attendance import close, drop_pairing, join, set_paused, turned_up, withdraw
+from .attendance import close, drop_pairing, join, set_paused, substitute, turned_up, withdraw
 from .corrections import CannotCorrect, Dependent, award, replay
 from .event import BadField, Event, Heat, Leg, Match, MatchStatus, Outcome, Rules, Section
 from .formats import FORMATS, Format, Traits
@@ -62,6 +62,7 @@ __all__ = [
     "stage_of",
     "standings",
     "start",
+    "substitute",
     "take_back_calls",
     "turned_up",
     "withdraw",

@@ -1,10 +1,12 @@
 """Who takes part in a running event: entering late, sitting out, withdrawing, and the end of its time."""
 
 from collections.abc import Iterable
-from typing import Final
+from typing import Final, TypeVar
 
 from .event import Event, Match, MatchStatus, Tally
 from .results import forfeit
+
+Who = TypeVar("Who", str, str | None)
 
 RESTS_S: Final = (5, 15, 45, 120, 300)
 """How long a player goes unpaired after dropping their first pairing, their second, and so on."""
@@ -23,6 +25,22 @@ def join(event: Event, player: str) -> None:
         event.tallies[player] = Tally()
     elif player in event.withdrawn:
         event.withdrawn.remove(player)
+
+
+def substitute(event: Event, player: str, heir: str) -> None:
+    """Put a newcomer in the player's place, in the past as well as from now on."""
+
+    def renamed(each: Who) -> Who | str:
+        return heir if each == player else each
+
+    for players in (event.entrants, event.withdrawn, event.paused, event.busy):
+        players[:] = map(renamed, players)
+    event.tallies = {renamed(each): tally for each, tally in event.tallies.items()}
+    for tally in event.tallies.values():
+        tally.recent_rivals = tuple(map(renamed, tally.recent_rivals))
+    for match in [match for match in event.matches if player in match.players]:
+        event.mark_changed(match)
+        match.players, match.winner = list(map(renamed, match.players)), renamed(match.winner)
 
 
 def set_paused(event: Event, player: str, is_paused: bool) -> None:

@@ -105,6 +105,12 @@ class Code(Enum):
     """Check-in hasn't opened yet."""
     NOT_ENTERED = "not_entered", 409
     """That player isn't an entrant."""
+    ALREADY_ENTERED = "already_entered", 409
+    """You have an entry of your own, so another can't move to you."""
+    ENTRY_IN_RACE = "entry_in_race", 409
+    """The entry's player is in a race of the tournament. It can move once that is over."""
+    ENTRY_OF_ACCOUNT = "entry_of_account", 409
+    """After the start, an account's entry doesn't move. Log in to that account."""
     TOO_FEW_ENTRANTS = "too_few_entrants", 409
     """The format needs more entrants."""
     ENTRANTS_DONT_FIT = "entrants_dont_fit", 409

@@ -1,15 +1,16 @@
-"""Giving a guest's races to the account that the guest logs in to."""
+"""Giving a guest's races to the account that the guest logs in to, or to whoever takes over their entry."""
 
 from itertools import chain
 from typing import Final, NamedTuple
 
 from ..base.database import Connection, Pool
+from ..base.errors import Code, Refusal
 from ..base.steps import Steps
 from ..players.steps import BEFORE_JOINING, JOINING, Joining
 from .kinds import kind_where
 
-# A tournament knows its players by id, so its races stay. Of the unfinished races only a daily attempt moves, so that
-# it uses up the account's. Another might seat a commentator, or someone whom the room's maker has removed.
+# A tournament's races move with the entry, later. Of the unfinished races only a daily attempt moves, so that it
+# uses up the account's. Another might seat a commentator, or someone whom the room's maker has removed.
 _CAN_MOVE: Final = f"""
 ghost IS NULL AND tournament_id IS NULL AND (
     races.status = 'over' OR races.status <> 'aborted' AND {kind_where(lambda kind: kind.joins_account_unfinished)})
@@ -32,10 +33,26 @@ UPDATE races SET version = version + 1 WHERE id = ANY($3)
 """
 _BELONGINGS: Final = f"""
 SELECT count(*) FILTER (WHERE {_CAN_MOVE}),
-       count(*) FILTER (WHERE ghost IS NULL AND races.status <> 'aborted' AND NOT ({_CAN_MOVE})) > 0
-       OR EXISTS (SELECT FROM entrants WHERE player_id = $1) OR EXISTS (SELECT FROM tournaments WHERE organiser_id = $1)
+       EXISTS (SELECT FROM entrants WHERE player_id = $1),
+       count(*) FILTER (WHERE ghost IS NULL AND tournament_id IS NULL AND ended_at IS NULL AND NOT ({_CAN_MOVE})) > 0
+       OR EXISTS (SELECT FROM tournaments WHERE organiser_id = $1)
        OR EXISTS (SELECT FROM co_organisers WHERE player_id = $1)
 FROM races JOIN seats ON race_id = races.id WHERE player_id = $1
+"""
+_LOCK_EVENTS_RACES: Final = """
+SELECT races.id, ended_at IS NULL FROM races JOIN seats ON race_id = races.id
+WHERE player_id = $2 AND tournament_id = ANY($1) ORDER BY races.id FOR NO KEY UPDATE OF races
+"""
+_IS_AT_A_TABLE: Final = """
+SELECT EXISTS (SELECT FROM seats WHERE race_id = ANY($1) AND player_id = $2 AND ghost IS NULL AND status <> 'waiting')
+"""
+# A new epoch closes the former player's connection to a race that is yet to be dealt.
+_HAND_OVER: Final = """
+WITH moved AS (
+    UPDATE seats SET player_id = $3, epoch = epoch + (race_id = ANY($4))::int, node_id = NULL
+    WHERE race_id = ANY($1) AND player_id = $2
+)
+UPDATE races SET version = version + 1, absent = array_replace(absent, $2, $3) WHERE id = ANY($1)
 """
 
 
@@ -44,13 +61,29 @@ class Belongings(NamedTuple):
 
     races: int
     """How many can join an account, unless it has a seat in them or its own attempt at the deal."""
+    has_entries: bool
     has_more: bool
-    """Whether there is anything that can join no account, such as a tournament or a race under way."""
+    """Whether there is anything that can join no account, such as a tournament of their own or a race under way."""
 
 
 async def belongings_of(pool: Pool, guest_id: str) -> Belongings:
     [row] = await pool.fetch(_BELONGINGS, guest_id)
     return Belongings(*row)
+
+
+async def hand_over_seats(
+    connection: Connection, stage_ids: list[str], player_id: str, heir_id: str
+) -> tuple[list[str], list[str]]:
+    """Gives the heir the player's seats in these stages. Returns the races, and those of them that are unfinished.
+
+    It refuses from the moment that the player is ready, so no deal is ever played from two devices.
+    """
+    rows = await connection.fetch(_LOCK_EVENTS_RACES, stage_ids, player_id)
+    race_ids, unfinished = [row[0] for row in rows], [race_id for race_id, is_unfinished in rows if is_unfinished]
+    if await connection.fetchval(_IS_AT_A_TABLE, unfinished, player_id):
+        raise Refusal(Code.ENTRY_IN_RACE, "that member is in a race of this tournament: try again when it is over")
+    await connection.execute(_HAND_OVER, race_ids, player_id, heir_id, unfinished)
+    return race_ids, unfinished
 
 
 async def join_account(connection: Connection, guest_id: str, account_id: str, steps: Steps) -> None:

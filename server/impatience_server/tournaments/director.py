@@ -35,6 +35,7 @@ from .chat.reports import Before, report_change
 from .creation import check_open_tournament_limit, insert_tournament
 from .documents.screens import store_snapshot
 from .entering.check_in import tell_if_check_in_is_open
+from .entering.handover import hand_over_to_heirs
 from .leagues.runs import take_league_run, unseal_spent_runs
 from .leagues.windows import advance_windows, next_window_times, open_matches
 from .record import read_tournament, save_tournament
@@ -185,6 +186,7 @@ async def _catch_up(change: TournamentChange) -> None:
         else:
             change.take_result(race)
     await withdraw_the_barred(change)
+    await hand_over_to_heirs(change)
     await release_if_abandoned(change)
     await tell_if_check_in_is_open(change)
     await change.start_or_expire_if_due()

@@ -26,7 +26,9 @@ array(SELECT (player_id, state::text) FROM tournament_tallies WHERE tournament_i
 """What `EventCopy.catch_up` needs, given the tournament's id and the copy's version."""
 
 _SAVE: Final = """
-WITH dropped AS (DELETE FROM tournament_matches WHERE tournament_id = $1 AND id >= $3), matches AS (
+WITH dropped AS (DELETE FROM tournament_matches WHERE tournament_id = $1 AND id >= $3), replaced AS (
+    DELETE FROM tournament_tallies WHERE tournament_id = $1 AND player_id = ANY($9)
+), matches AS (
     INSERT INTO tournament_matches SELECT $1, id, $2, state FROM unnest($4::int[], $5::json[]) changed (id, state)
     ON CONFLICT (tournament_id, id) DO UPDATE SET version = $2, state = excluded.state
 ), tallies AS (
@@ -72,10 +74,11 @@ class EventCopy:
                 fetched |= self._keep({key: state.encode() for key, state in some}, self._stored_matches)
             self._keep({key: state.encode() for key, state in row["tallies"]}, self._stored_tallies)
             self._drop_matches_from(count)
+            event = msgspec.json.decode(row["outline"], type=Event)
+            self._drop_former_tallies(event)
             if self.checksum != row["checksum"] and not is_full_read:
                 self._empty()
                 return False
-            event = msgspec.json.decode(row["outline"], type=Event)
             event.tallies = {player: _read_tally(self._stored_tallies[player]) for player in event.entrants}
             await self._bring_matches_to(event, count, set(fetched))
             self.event = event
@@ -100,6 +103,7 @@ class EventCopy:
             list(tallies),
             [state.decode() for state in tallies.values()],
             _encode(replace(event, matches=[], tallies={})).decode(),
+            self._drop_former_tallies(event),
         )
         event.mark_stored()
         self.version = version
@@ -120,6 +124,13 @@ class EventCopy:
     def _drop_matches_from(self, count: int) -> None:
         for match_id in range(count, len(self._stored_matches)):
             self.checksum -= _checksum(match_id, self._stored_matches.pop(match_id))
+
+    def _drop_former_tallies(self, event: Event) -> list[str]:
+        """Forget the tallies of those whose entries have moved to other players, and return their ids."""
+        former = list(self._stored_tallies.keys() - event.entrants)
+        for player in former:
+            self.checksum -= _checksum(player, self._stored_tallies.pop(player))
+        return former
 
     async def _bring_matches_to(self, event: Event, count: int, fetched: set[int]) -> None:
         """The active ones are decoded again too, since a change that was refused halfway may have left its marks."""

@@ -17,6 +17,7 @@ from .chat.wording import compose
 from .director import Director
 from .documents.public import Documents
 from .documents.screens import forget_shown_snapshots
+from .entering.handover import name_heir
 from .entering.members import forget_members, pass_to_account
 from .leagues.runs import withdraw_league_deals
 from .organising.co_organisers import stop_co_organising
@@ -57,7 +58,7 @@ def wire(core: Core, races: Races, delivery: Delivery, topics: Topics, outbox: O
     core.steps.add(ENDING, queue_result)
     core.steps.add(SETBACK, withdraw_league_deals)
     core.steps.add(BAN, _stop_organising, bar_entrants)
-    core.steps.add(JOINING, pass_to_account)
+    core.steps.add(JOINING, pass_to_account, name_heir)
     core.steps.add(UNBAN, readmit_entrants)
     core.steps.holdings += [
         Holding("tournaments co_organisers", _ORGANISED, _stop_organising),

@@ -48,7 +48,7 @@ async def test_a_member_has_one_row_of_the_season_whichever_device_they_play_on(
     ]
 
 
-async def test_an_entry_moves_to_another_device_only_when_claimed_and_before_the_start(wire, node):
+async def test_an_entry_moves_to_another_device_only_when_claimed(wire, node):
     path, organiser, (annas, boriss, claras) = await club(wire, node, "Anna\nBoris\nClara", max_entrants=3)
     phone, desktop, boris, clara = [await wire.guest(node) for _ in range(4)]
     for who, code in ((phone, annas), (boris, boriss), (clara, claras)):
@@ -60,8 +60,9 @@ async def test_an_entry_moves_to_another_device_only_when_claimed_and_before_the
     await wire.request(node, "DELETE", f"{path}/entrants/{clara['id']}", organiser)
     assert_refused(await enter(wire, node, path, phone, code=claras, claim=True), 403, "removed_from_event")
     await wire.post(node, f"{path}/start", organiser)
-    assert_refused(await enter(wire, node, path, phone, code=annas, claim=True), 403, "code_used")
+    assert_refused(await enter(wire, node, path, phone, code=annas), 403, "code_used")
     await wire.post(node, f"{path}/cancel", organiser)
+    assert_refused(await enter(wire, node, path, phone, code=annas, claim=True), 409, "entries_closed")
 
 
 async def test_a_login_passes_a_guests_name_only_to_an_account_with_no_other(wire, node):

@@ -50,12 +50,14 @@ class Before(NamedTuple):
     match_count: int
     statuses: dict[int, MatchStatus]
     """Of the unfinished matches."""
+    first_unplaced_run: int = 0
 
     @classmethod
     def of(cls, tournament: TournamentRecord) -> Self:
         if (event := tournament.event) is None:
             return cls(False, 0, {})
-        return cls(True, len(event.matches), {match.id: match.status for match in event.unfinished()})
+        statuses = {match.id: match.status for match in event.unfinished()}
+        return cls(True, len(event.matches), statuses, event.heat.first_match if event.heat else len(event.matches))
 
     def status_of(self, match: Match) -> MatchStatus:
         return self.statuses.get(match.id, MatchStatus.PENDING if match.id >= self.match_count else MatchStatus.OVER)
@@ -120,7 +122,8 @@ def _of_matches(change: TournamentChange, before: Before, matches: list[Match]) 
 
 def _of_heats(change: TournamentChange, before: Before, matches: list[Match]) -> Iterable[Report]:
     """A run has a place only when its whole round is over."""
-    for _, same_round in groupby(matches, key=lambda match: match.round):
+    unreported = [match for match in matches if match.id >= before.first_unplaced_run]
+    for _, same_round in groupby(unreported, key=lambda match: match.round):
         runs = list(same_round)
         for run in sorted((run for run in runs if run.place), key=lambda run: run.place or 0)[:_PLACES_OF_A_HEAT]:
             yield replace(_about(change, run), place=run.place, is_corrected=change.is_corrected)

@@ -15,6 +15,7 @@ from impatience_protocol.screens import Screen, Snapshot
 from impatience_protocol.tournaments import Tournament, TournamentStatus
 
 from ...base.database import Pool
+from ...players.store import read_players
 from ...ratings.boards import ratings_among
 from ..change import TournamentChange
 from .public import Documents, placed
@@ -107,6 +108,8 @@ async def _screen(pool: Pool, tournament: Tournament, snapshot: Snapshot, delay_
     live = live[:_LIVE_SHOWN]
     named = {player for match in live + snapshot.bracket for player in match.players if player}
     named.update(row.player for row in snapshot.standings)
+    # An entry may have moved to another player since the document was read.
+    heirs = await read_players(pool, unknown) if (unknown := list(named - tournament.players.keys())) else {}
     return Screen(
         **asdict(replace(snapshot, live=live)),
         **{name: getattr(tournament, name) for name in ("id", "previous", "name", "format", "traits", "variant")},
@@ -114,6 +117,6 @@ async def _screen(pool: Pool, tournament: Tournament, snapshot: Snapshot, delay_
         delay_s=delay_s,
         featured=tournament.featured,
         racing=[match.live_race for match in live if match.live_race and match.live_race in being_played],
-        players={each: tournament.players[each] for each in named},
+        players={each: tournament.players[each] for each in named - heirs.keys()} | heirs,
         ratings=await ratings_among(pool, list(named), tournament.variant),
     )

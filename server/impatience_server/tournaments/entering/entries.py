@@ -52,20 +52,6 @@ async def enter(change: TournamentChange, player_id: str) -> None:
         engine.join(change.event, player_id)
 
 
-async def hand_over(change: TournamentChange, player_id: str, heir_id: str) -> None:
-    """Before the start, give an entry to the same person on another device, with its seed, check-in or removal."""
-    values = change.tournament.id, player_id
-    await change.connection.execute(
-        f"""INSERT INTO entrants (tournament_id, player_id, position, checked_in, removed)
-            SELECT $1, $3, position, checked_in, removed FROM entrants WHERE {_THE_ENTRANT}
-            ON CONFLICT (tournament_id, player_id) DO UPDATE SET removed = entrants.removed OR excluded.removed""",
-        *values,
-        heir_id,
-    )
-    await change.connection.execute(f"DELETE FROM entrants WHERE {_THE_ENTRANT}", *values)
-    change.reasons[player_id] = ("moved", None)
-
-
 async def withdraw(change: TournamentChange, player_id: str) -> None:
     await refuse_to_abandon_rated_runs(change, player_id)
     change.require_unfinished()

@@ -22,12 +22,6 @@ WHERE $3 = ANY(code || former_codes) OR i.player_id = $2
 ORDER BY is_by_code DESC, (SELECT max(at) FROM members WHERE invitation_id = i.id AND player_id = $2) DESC NULLS LAST
 LIMIT 1
 """
-# An account that has another name on that roster has only borrowed the guest's browser.
-_PASS: Final = """
-UPDATE invitations i SET player_id = $2 WHERE player_id = $1 AND NOT EXISTS (
-    SELECT FROM invitations own WHERE own.tournament_id = i.tournament_id AND own.id <> i.id
-    AND (own.player_id = $2 OR own.id = ANY(array(SELECT invitation_id FROM members WHERE player_id = $2))))
-"""
 
 
 class Member(NamedTuple):
@@ -40,6 +34,14 @@ class Member(NamedTuple):
     is_banned: bool
     is_second_name: bool
     """Whether the player is in this event under another name."""
+
+
+def has_another_name(account: str) -> str:
+    """SQL for whether the account has a name besides `i` on that roster, and so has only borrowed a guest's browser."""
+    return f"""EXISTS (
+        SELECT FROM invitations own WHERE own.tournament_id = i.tournament_id AND own.id <> i.id AND (
+            own.player_id = {account}
+            OR own.id = ANY(array(SELECT invitation_id FROM members WHERE player_id = {account}))))"""
 
 
 async def find_member(database: Pool | Connection, stage_id: str, player_id: str | None, code: str) -> Member | None:
@@ -58,8 +60,9 @@ async def note_member(connection: Connection, event_id: str, player_id: str, mem
 
 
 async def pass_to_account(connection: Connection, joining: Joining) -> None:
-    """The account then needs no link. An event that the guest has entered goes on knowing them as that guest."""
-    await connection.execute(_PASS, joining.guest_id, joining.account_id)
+    """The account then needs no link."""
+    statement = f"UPDATE invitations i SET player_id = $2 WHERE player_id = $1 AND NOT {has_another_name('$2')}"
+    await connection.execute(statement, joining.guest_id, joining.account_id)
 
 
 async def forget_members(connection: Connection, player_ids: list[str]) -> None:

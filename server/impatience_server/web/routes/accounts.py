@@ -1,5 +1,7 @@
 """Routes for signing up, logging in, and looking after one's own account."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 from starlette.requests import Request
@@ -17,6 +19,7 @@ from impatience_protocol.ladder import (
     RecoveryCode,
 )
 
+from ...base.background import logging_failure
 from ...base.database import Connection, transaction
 from ...base.errors import Code, Refusal
 from ...base.ids import read_number
@@ -32,6 +35,7 @@ from ...players.steps import BLOCK, LEAVING
 from ...players.store import banned_holder
 from ...players.tokens import end_login, issue_ended_token
 from ...races.joining import join_account
+from ...tournaments.entering.handover import stages_awaiting_heir
 from ..api import Reply, client_address, problem, require_caller
 from ..cookies import with_login_cookie, without_login_cookie
 from ..preferences import chosen_on_device
@@ -62,7 +66,7 @@ async def sign_up(node: Node, request: Request, reader: Player | None, body: Log
 
 @routes.post("/api/login", refusals=(401, 403))
 async def log_in(node: Node, request: Request, reader: Player | None, body: Entrance) -> Reply[Credentials]:
-    """Get a token. The races of the calling guest, if there is one, join the account.
+    """Get a token. The races and tournament entries of the calling guest, if there is one, join the account.
 
     A banned player is refused, but gets a cookie with which they can export and delete their data.
     """
@@ -72,8 +76,7 @@ async def log_in(node: Node, request: Request, reader: Player | None, body: Entr
     if row["banned"]:
         refusal = problem(accounts.banned_account())
         return with_login_cookie(request, refusal, await issue_ended_token(node.pool, row["id"]))
-    async with transaction(node.pool) as connection:
-        await _leave_guest(node, connection, _calling_guest(request, reader), row["id"], body.join_guest)
+    async with _leaving_guest(node, _calling_guest(request, reader), row["id"], body.join_guest) as connection:
         account = Credentials(row["id"], row["name"], await accounts.log_in(connection, row["id"], stored))
     return with_login_cookie(request, Reply(account), account.token)
 
@@ -86,8 +89,7 @@ async def recover(node: Node, request: Request, reader: Player | None, body: Rec
         if row is None or row["recovery_hash"] != recovery.code_hash(body.recovery_code):
             raise recovery.wrong_recovery_code()
     password_hash = await node.passwords.hash(body.password)
-    async with transaction(node.pool) as connection:
-        await _leave_guest(node, connection, _calling_guest(request, reader), row["id"], body.join_guest)
+    async with _leaving_guest(node, _calling_guest(request, reader), row["id"], body.join_guest) as connection:
         account = await recovery.recover(connection, row["id"], body.recovery_code, password_hash)
     await node.identity.announce_revocations()
     return with_login_cookie(request, Reply(account), account.token)
@@ -176,11 +178,19 @@ async def unblock(node: Node, caller: Player, player_id: str) -> None:
         await remove_block(connection, caller.id, other.id)
 
 
-async def _leave_guest(node: Node, connection: Connection, guest_id: str | None, account_id: str, joins: bool) -> None:
-    if guest_id:
-        if joins:
-            await join_account(connection, guest_id, account_id, node.steps)
-        await node.steps.run(LEAVING, connection, [guest_id])
+@asynccontextmanager
+async def _leaving_guest(node: Node, guest_id: str | None, account_id: str, joins: bool) -> AsyncIterator[Connection]:
+    """The transaction of a login. The guest's entries move after it, and should that fail, by their deadlines."""
+    async with transaction(node.pool) as connection:
+        if guest_id:
+            if joins:
+                await join_account(connection, guest_id, account_id, node.steps)
+            await node.steps.run(LEAVING, connection, [guest_id])
+        yield connection
+    if guest_id and joins:
+        with logging_failure("handover"):
+            for stage_id in await stages_awaiting_heir(node.pool, guest_id):
+                await node.director.advance(stage_id)
 
 
 def _calling_guest(request: Request, reader: Player | None) -> str | None:

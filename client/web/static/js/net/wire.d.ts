@@ -503,6 +503,7 @@ export type InvitationStatus = "asked" | "away" | "declined";
 export interface Invitee {
   name: string | null;
   is_entered_elsewhere?: boolean;
+  needs_login?: boolean;
   next?: string;
 }
 

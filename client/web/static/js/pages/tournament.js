@@ -17,7 +17,7 @@ import {
 } from "../tournament/about.js";
 import { nextForMe, organiserControls, runningClock } from "../tournament/acts.js";
 import { matchesView, reveal } from "../tournament/bracket.js";
-import { readInvitation } from "../tournament/entering.js";
+import { hasEntered, readInvitation } from "../tournament/entering.js";
 import { followEvent } from "../tournament/feed.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
 import { liveBoardView } from "../tournament/heats.js";
@@ -44,7 +44,10 @@ const scene = {
 const take = followEvent(
   boot.tournament,
   (event) => {
+    const hasLeft = hasEntered(scene.event) && !hasEntered(event);
     scene.event = event;
+    // The entry may have moved to another device.
+    if (hasLeft) readInvitation(scene);
     redraw();
   },
   (isConnected) => byId("reconnecting").toggleAttribute("hidden", isConnected),

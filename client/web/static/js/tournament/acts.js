@@ -13,6 +13,7 @@ import { enterEvent, invitation } from "./entering.js";
 import { ownOpenMatch } from "./league.js";
 
 /** @import { Entrant, InvitationList } from "../net/wire.d.ts" */
+/** @import { Child } from "../site/ui/dom.js" */
 /** @import { Scene } from "./scene.js" */
 
 const HOUR_MS = 3_600_000;
@@ -53,23 +54,36 @@ export function nextForMe(scene) {
   if (me && event.removed.includes(me.id)) return h("p", { class: "notice" }, t("error.removed_from_event"));
   const takesEntries =
     (event.status === "open" && !event.previous) || (event.traits.allows_late_entry && hasTimeLeft(event));
-  if (event.status === "over" || !(isIn || takesEntries)) return nextEventView() ?? lateView(scene);
   const enter = async (asMember = !scene.isOrganiser) => {
     const isNewcomer = !me;
     await ensurePlayer();
     await enterEvent(scene, isNewcomer, asMember);
   };
+  if (event.status === "over" || !(isIn || takesEntries)) {
+    const elsewhere = !entrant && elsewhereView(event, enter);
+    return [elsewhere && bar(elsewhere), nextEventView() ?? (!elsewhere && !entrant && lateView(scene))];
+  }
   const isFull = !entrant && event.entrant_count >= (event.max_entrants ?? Infinity);
-  const [text, ...controls] = isIn
+  const content = isIn
     ? (event.status === "open" ? beforeTheStart : whileRunning)(scene, entrant)
     : isFull && !invitation.invitee?.is_entered_elsewhere
       ? [t("error.full")]
       : invitationView(scene, enter);
-  return h(
-    "section",
-    { class: "next felt" },
-    h("div", { class: "row" }, h("p", { role: "status" }, [text].flat()), controls, awaitsACall && notificationOffer()),
-  );
+  return bar([...content, awaitsACall && notificationOffer()]);
+}
+
+/** @param {Child[]} content A text, and then its controls. */
+const bar = ([text, ...controls]) =>
+  h("section", { class: "next felt" }, h("div", { class: "row" }, h("p", { role: "status" }, text), ...controls));
+
+/** For a member whose entry is another player's. @param {Scene["event"]} event @param {(asMember: boolean) => Promise<void>} enter */
+function elsewhereView({ status, previous }, enter) {
+  const { name, is_entered_elsewhere, needs_login } = invitation.invitee ?? {};
+  if (!name || !is_entered_elsewhere) return null;
+  const logIn = h("a", { class: "button gold large", href: "/account" }, t("account.log_in"));
+  if (needs_login) return [t("club.playing_with_account", { name }), !me?.account && logIn];
+  const key = status === "open" && !previous ? "club.entered_elsewhere" : "club.began_elsewhere";
+  return [t(key, { name }), button("club.play_here", () => enter(true), "gold large")];
 }
 
 /** @param {Scene} scene @param {(asMember?: boolean) => Promise<void>} enter */
@@ -80,10 +94,8 @@ function invitationView({ event, isOrganiser }, enter) {
   if (isOrganiser && !name) return [t("event.invitation_to_organiser"), offer()];
   if (name && isOrganiser && code)
     return [t("club.link_of", { name }), offer(), button("club.link_is_mine", () => enter(true))];
-  if (name && invitee.is_entered_elsewhere)
-    return event.status === "open"
-      ? [t("club.entered_elsewhere", { name }), button("club.play_here", () => enter(true), "gold large")]
-      : [t("club.playing_elsewhere", { name })];
+  const elsewhere = elsewhereView(event, enter);
+  if (elsewhere) return elsewhere;
   if (name) return [t(event.window_s ? "league.invited_as" : "club.invited_as", { name }), offer()];
   if (!event.needs_code) return [t("event.invitation"), offer()];
   return [fault ? explain(fault) : t(invitee ? "club.invited" : "club.terms_code"), offer()];
@@ -94,25 +106,20 @@ function nextEventView() {
   const { code, invitee } = invitation;
   if (!invitee?.name || !invitee.next) return null;
   const href = `/tournament/${invitee.next}${code ? `#code=${encodeURIComponent(code)}` : ""}`;
-  const text = h("p", { role: "status" }, t("club.next_is_open", { name: invitee.name }));
   const link = h("a", { class: "button gold large", href }, t("club.to_next"));
-  return h("section", { class: "next felt" }, h("div", { class: "row" }, text, link));
+  return bar([t("club.next_is_open", { name: invitee.name }), link]);
 }
 
 /** Why a personal link lets nobody into an event that has begun. @param {Scene} scene */
 function lateView({ event, isOrganiser }) {
-  const { invitee } = invitation;
-  const hasEntered = event.entrants.some(({ player }) => player === me?.id);
-  if (!invitee?.name || event.status !== "running" || isOrganiser || hasEntered) return null;
-  const { name, is_entered_elsewhere } = invitee;
-  const text = is_entered_elsewhere ? t("club.playing_elsewhere", { name }) : explain("entries_closed");
-  return h("p", { class: "notice", role: "status" }, text);
+  if (!invitation.invitee?.name || event.status !== "running" || event.previous || isOrganiser) return null;
+  return h("p", { class: "notice", role: "status" }, explain("entries_closed"));
 }
 
-/** @param {Scene["event"]} event */
-function enteredText({ window_s }) {
+/** Where there are no personal links, a guest's browser is all that they have. @param {Scene["event"]} event */
+function enteredText({ window_s, needs_code, previous }) {
   if (!window_s) return t("event.entered");
-  return me?.account ? t("league.entered") : `${t("league.entered")} ${t("league.guest")}`;
+  return me?.account || needs_code || previous ? t("league.entered") : `${t("league.entered")} ${t("league.guest")}`;
 }
 
 /** @param {Scene} scene @param {Entrant} entrant */

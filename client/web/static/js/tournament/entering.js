@@ -20,7 +20,7 @@ export const invitation = {
 };
 
 /** A series' codes are kept together, since a personal one is good for all of its events. @param {Scene["event"]} event */
-const shelves = ({ id, series }) => [id, series].flatMap((each) => (each ? `code:${each}` : []));
+const shelves = ({ id, previous, series }) => [previous ?? id, series].flatMap((each) => (each ? `code:${each}` : []));
 
 /** @param {Scene["event"]} event @param {string | null} code */
 function keep(event, code) {
@@ -30,6 +30,9 @@ function keep(event, code) {
 /** @param {Scene["event"]} event @param {string | null} code @returns {Promise<Invitee>} */
 const check = (event, code) => request("POST", `/api/tournaments/${event.id}/code`, { code, claim: true });
 
+/** @param {Scene["event"]} event */
+export const hasEntered = ({ entrants }) => entrants.some(({ player }) => player === me?.id);
+
 let reading = Promise.resolve();
 
 /** Finds out whom the link invites. Its code is kept, for a visitor who signs up first or comes back by another way. @param {Scene} scene */
@@ -38,10 +41,9 @@ export function readInvitation({ event, isOrganiser, redraw }) {
   const kept = shelves(event).map((shelf) => thisBrowser.get(shelf));
   // An organiser opens other people's links too.
   const code = inLink ?? (isOrganiser ? null : (kept.find(Boolean) ?? null));
-  const isIn = event.entrants.some(({ player }) => player === me?.id);
-  const mayBeKnown = me && event.series && event.needs_code && event.status !== "over";
+  const mayBeKnown = me && event.series && (event.previous || (event.needs_code && event.status !== "over"));
   Object.assign(invitation, { code, invitee: null, fault: null });
-  if (event.previous || !(inLink || (!isIn && (code || mayBeKnown)))) return;
+  if (!(inLink || (!hasEntered(event) && (code || mayBeKnown)))) return;
   reading = check(event, code)
     .then(
       (invitee) => {
@@ -61,16 +63,18 @@ export function readInvitation({ event, isOrganiser, redraw }) {
  * @param {Scene} scene @param {boolean} isNewcomer Whether this press made the player, who so has a made-up name.
  * @param {boolean} asMember Whether to use the invitation.
  */
-export async function enterEvent({ event, isOrganiser, send }, isNewcomer, asMember) {
+export async function enterEvent({ event, isOrganiser, send, redraw }, isNewcomer, asMember) {
   /** @param {string | null} code */
   async function enterWith(code) {
     const { name, is_entered_elsewhere } = await check(event, code);
-    const moves = name && is_entered_elsewhere && event.status === "open";
+    const moves = name && is_entered_elsewhere;
     if (moves && !(await confirmed(t("club.play_here"), t("club.play_here_means", { name }), t("club.play_here"))))
       return;
     // An account may have the name already. The player then keeps theirs, and the roster shows who they are.
     if (name && isNewcomer) await rename(name).catch(() => {});
     await send("entrants", { code, claim: Boolean(moves) || isOrganiser });
+    if (invitation.invitee) invitation.invitee.is_entered_elsewhere = false;
+    redraw();
     if (code && !isOrganiser) keep(event, code);
     // The address may be shared from now on.
     history.replaceState(null, "", location.pathname);
@@ -86,7 +90,7 @@ export async function enterEvent({ event, isOrganiser, send }, isNewcomer, asMem
   }
   await reading;
   const { code, invitee, fault } = invitation;
-  const needsNone = !event.needs_code || isOrganiser || event.entrants.some(({ player }) => player === me?.id);
+  const needsNone = !event.needs_code || isOrganiser || hasEntered(event);
   try {
     if (asMember && (code || invitee?.name)) return await enterWith(code);
     if (needsNone) return await send("entrants");
