@@ -58,11 +58,13 @@ class ServiceRecord(Struct, frozen=True):
         """A node that was resting at its last beat may have been given a racer since."""
         return SHORTEST_FAULT + REST * (node_id in self.resting)
 
+    def is_silent(self, now: datetime, node_id: str) -> bool:
+        return now - self.stored_until.get(node_id, now) >= self.silence_allowed(node_id)
+
     def faults_by(self, now: datetime, node_id: str) -> list[Fault]:
-        """A node's faults, with the one that is going on."""
-        recorded, stored_until = self.faults.get(node_id, []), self.stored_until.get(node_id, now)
-        is_silent = now - stored_until >= self.silence_allowed(node_id)
-        return [*recorded, Fault(stored_until, now + BEAT)] if is_silent else recorded
+        """A node's faults, with the one that is going on, which counts as lossy until the node says otherwise."""
+        recorded = self.faults.get(node_id, [])
+        return [*recorded, Fault(self.stored_until[node_id], now + BEAT)] if self.is_silent(now, node_id) else recorded
 
 
 def put_off(deadline: datetime, outages: Iterable[Outage], counted_from: datetime | None = None) -> datetime:

@@ -77,6 +77,11 @@ class SeatFaults:
                 return span.began
         return arrived_at
 
+    def is_in_doubt(self, arrived_at: datetime) -> bool:
+        """Whether a move seems held up, on a silent node that may yet say that it kept the time of every move."""
+        is_silent = any(self._service.is_silent(self._now, node_id) for node_id in self._node_ids)
+        return is_silent and self.held_up_since(arrived_at) < arrived_at
+
     def has_left_a_quiet_node(self, until: datetime) -> bool:
         """Whether it is too soon to tell if a node that the racer has left was failing by then."""
         service = self._service

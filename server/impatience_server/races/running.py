@@ -176,9 +176,16 @@ class RunningRace:
                 return False
         if event.kind == "end" and self._awaits_a_lost_clear():
             return False
-        if not self._racing() or self._now >= until + LONGEST_WAIT_FOR_A_NODE:
+        if self._now >= until + LONGEST_WAIT_FOR_A_NODE:
+            return True
+        if event.kind == "end" and any(map(self._is_peak_in_doubt, self._seats)):
+            return False
+        if not self._racing():
             return True
         return self._now >= until and all(self._faults(seat).has_all_stored(until) for seat in event.seats)
+
+    def _is_peak_in_doubt(self, seat: SeatRecord) -> bool:
+        return bool(seat.peak) and self._faults(seat).is_in_doubt(self._at(seat.time_ms + seat.credit_ms))
 
     def _awaits_a_lost_clear(self) -> bool:
         """A close rival is waited for until they could have been back, or staying away would get them an abort."""

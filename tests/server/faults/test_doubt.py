@@ -108,6 +108,24 @@ def test_a_close_rival_whose_node_stays_down_is_waited_for_and_then_loses(fault_
     assert outcome(race, decided_at + 0.1, faults) == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("now", "faults", "stored_until", "expected"),
+    [
+        (51.5, [("stalled", 50, 51.6, False)], 51.4, [1, 2]),
+        (51.5, [("stalled", 50, 52.5, True)], 51.4, RaceStatus.ABORTED),
+        (58, [], 50, RaceStatus.ABORTED),
+    ],
+    ids=["it kept every time", "it was paused", "it stays silent"],
+)
+def test_a_late_clear_from_a_silent_node_waits_for_that_nodes_word(now, faults, stored_until, expected):
+    race, first, second = dealt("sound", "stalled")
+    clear(first, 50.1)
+    clear(second, 51.1)
+    assert outcome(race, 51.3, stalled=50) is RaceStatus.RUNNING
+    assert race.next_deadline() < at(51.5)
+    assert outcome(race, now, faults, stalled=stored_until) == expected
+
+
 def trailing(cards, to):
     race, leader, trailer = dealt("sound", "killed")
     for seat, peak in ((leader, to), (trailer, cards)):
