@@ -73,6 +73,14 @@ async def test_a_season_adds_up_its_events_and_keeps_a_private_one_to_its_own(wi
         podiums = await wire.get(node, f"/api/players/{boris}/podiums", reader)
         assert [each["place"] for each in podiums["podiums"]] == places
 
+    # A node keeps the table, and a change to a player alone must show at once.
+    await wire.request(node, "PUT", "/api/me/name", entrants[0], json={"name": "Nyura"})
+    assert (await wire.get(other_node, f"/api/series/{copy['series']}"))["players"][anna]["name"] == "Nyura"
+    await node.sql("UPDATE players SET banned = true WHERE id = $1", anna)
+    assert await table(None) == ([(boris, 2, 1), (clara, 1, 0)], 1)
+    await node.sql("UPDATE players SET banned = false WHERE id = $1", anna)
+    assert await table(None) == ([(anna, 3, 1), (boris, 2, 0), (clara, 1, 0)], 1)
+
 
 async def test_an_event_repeats_once_through_a_crash_and_stops_when_nobody_comes(wire, own_node):
     node, other_node = own_node().start(), own_node().start()

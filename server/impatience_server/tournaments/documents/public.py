@@ -22,6 +22,7 @@ from ...players.store import read_players
 from ..announcements import read_announcements
 from ..record import COLUMNS, STAGES, TournamentRecord, from_row, read_tournament
 from ..running.breaks import awaited_breaks
+from ..series.season_tables import SeasonTables
 from ..storage import EventCopy
 from .board import board_of, runners_of
 from .snapshots import snapshot_of
@@ -71,10 +72,12 @@ class Documents:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._drafts = Shelf(_Draft, size=_CACHE_SIZE)
+        self.season_tables = SeasonTables(pool)
 
     def forget(self) -> None:
         """A database that has gone back in time gives out the same versions again."""
         self._drafts.clear()
+        self.season_tables.forget()
 
     async def read(self, tournament_id: str) -> Tournament:
         asked_at = time.monotonic()
