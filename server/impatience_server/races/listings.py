@@ -10,9 +10,10 @@ from .race import RaceRecord
 from .rows import read_races
 from .seat import IS_OWN_SEAT
 
+# OFFSET keeps the planner to this race's seats. It may think that the index of all who are playing is empty.
 IS_WATCHABLE = f"""EXISTS (
-    SELECT FROM seats JOIN players ON players.id = player_id
-    WHERE race_id = race.id AND level IS NULL AND seats.status = 'playing' AND (node_id IN {LIVE_NODES} OR EXISTS (
+    SELECT FROM (SELECT * FROM seats WHERE race_id = race.id OFFSET 0) seats JOIN players ON players.id = player_id
+    WHERE level IS NULL AND seats.status = 'playing' AND (node_id IN {LIVE_NODES} OR EXISTS (
         SELECT FROM jsonb_each_text(former_nodes)
         WHERE value::timestamptz > service_now() - make_interval(secs => 5 + race.delay_s))))"""
 """SQL for whether someone is at a table of `race`, or has only just left, as for a reload.

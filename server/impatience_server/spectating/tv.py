@@ -13,16 +13,18 @@ _LIVE: Final = 3
 _RECORDINGS: Final = 5
 _FINISHES_COMPARED: Final = 30
 
+# As a plain join, this reads every seat ever stored whenever the planner's statistics were taken with no race on.
 _CANDIDATES: Final = f"""
 SELECT array(
     SELECT race.id
     FROM (SELECT * FROM races race WHERE listed AND status = 'running' AND {IS_WATCHABLE}
-          ORDER BY started_at DESC LIMIT 200) race
-    JOIN seats ON race_id = race.id
-    JOIN players ON players.id = seats.player_id
-    LEFT JOIN ratings ON ratings.player_id = seats.player_id AND ratings.variant = race.variant
-    GROUP BY race.id, race.spectate, race.tournament_id, race.started_at
-    ORDER BY race.spectate = 'open' DESC, bool_and(level IS NULL) DESC, avg(mu) DESC NULLS LAST,
+          ORDER BY started_at DESC LIMIT 200) race,
+         LATERAL (
+             SELECT bool_and((SELECT level IS NULL FROM players WHERE id = seats.player_id)) AS has_no_house_bot,
+                    avg((SELECT mu FROM ratings WHERE player_id = seats.player_id AND variant = race.variant)) AS rating
+             FROM seats WHERE race_id = race.id
+         ) racers
+    ORDER BY race.spectate = 'open' DESC, has_no_house_bot DESC, rating DESC NULLS LAST,
              race.tournament_id IS NULL, race.started_at DESC
     LIMIT $1
 ) || array(SELECT id FROM races WHERE listed AND status = 'over' ORDER BY ended_at DESC LIMIT $2)
