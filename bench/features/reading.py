@@ -1,5 +1,6 @@
 """Scenarios that change nothing."""
 
+import asyncio
 from typing import Final
 
 from impatience_server.web.pages.assets import assets
@@ -32,6 +33,11 @@ _OF_EVENTS: Final = """
 /tournament/{tournament}/projector /api/tournaments/{tournament} /api/tournaments/{tournament}/screen
 /api/tournaments/{tournament}/calendar.ics /api/tournaments/{tournament}/webhook
 """
+
+
+async def idle(site: Site) -> None:
+    with site.measuring("node", "a second with nothing to do"):
+        await asyncio.sleep(1)
 
 
 async def visit(site: Site) -> None:

@@ -17,7 +17,6 @@ from ..base.limits import MAX_NOTICE_LENGTH
 from ..base.logs import configure_logs
 from ..base.migrations import migrate, require_migrated
 from ..base.settings import read_settings
-from ..lobby.overview import count_online
 from ..moderation.activity import recent_days
 from ..moderation.log import log_act
 from ..players import site_notice, standing
@@ -98,6 +97,9 @@ async def post_notice(connection: Connection, typed: str, minutes: int | None) -
 
 
 async def read_activity(connection: Connection, days: int) -> Activity:
+    # The lobby brings in the bus and the sockets, which would slow the start of every other command.
+    from ..lobby.overview import count_online
+
     return Activity(await count_online(connection), await recent_days(connection, days))
 
 

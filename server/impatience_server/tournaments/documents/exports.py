@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import cache
 from math import inf
 from typing import Final, TypeAlias
 
@@ -119,6 +120,8 @@ def is_read_as_text(text: str) -> bool:
 async def as_csv(columns: tuple[str, ...], rows: list[Row], has_decimal_comma: bool) -> bytes:
     """Where decimals take a comma, Excel wants semicolons between cells. It needs the BOM to read UTF-8."""
 
+    # Most of a large table is the same few names and numbers.
+    @cache
     def cell(value: str | float | None) -> str | None:
         if isinstance(value, int | float):
             return f"{value:.10g}".replace(".", "," if has_decimal_comma else ".")
