@@ -38,7 +38,7 @@ class Followed(Struct, frozen=True):
     player: Player
     online: bool
     racing: str | None
-    """The variant that they are playing now."""
+    """The variant that they are playing now, unless it is in a duel's or a league's secret run."""
     race: str | None
     """That race, if it is listed."""
 

@@ -193,7 +193,7 @@ class LogEntry(Struct, frozen=True, omit_defaults=True):
 
 class Tournament(Summary, frozen=True, kw_only=True):
     version: int
-    """Grows with each change, but can go down if the database is restored."""
+    """Grows with each public change, but can go down if the database is restored."""
     planned_rounds: int | None
     check_in_from: datetime | None
     players: dict[str, Player]

@@ -13,6 +13,7 @@ from ..base.database import Pool
 from ..cluster.heartbeat import Heartbeat
 from ..cluster.roster import LIVE_NODES
 from ..players.store import PLAYER
+from ..races.secrecy import HIDES_FIGURES
 
 _LINGER_S: Final = 3
 """A player who goes from one page to the next stays online, and costs no write."""
@@ -30,13 +31,14 @@ WITH gone AS (DELETE FROM presences WHERE node_id = $1 AND player_id = ANY($3))
 INSERT INTO presences SELECT id, unnest($2::text[]) FROM (SELECT id FROM nodes WHERE id = $1 FOR KEY SHARE) node
 ON CONFLICT DO NOTHING
 """
+# A sealed run isn't shown, since its length would tell a rival how it went.
 _WHEREABOUTS: Final = f"""
 follows JOIN players ON players.id = followed_id AND NOT banned,
 LATERAL (SELECT EXISTS (SELECT FROM {ONLINE} here WHERE here.player_id = followed_id) AS online) presence
 LEFT JOIN LATERAL (
     SELECT race_id, variant, races.listed FROM seats JOIN races ON races.id = race_id
     WHERE seats.player_id = followed_id AND seats.status = 'playing' AND ghost IS NULL AND ended_at IS NULL
-      AND node_id IN {LIVE_NODES}
+      AND node_id IN {LIVE_NODES} AND {HIDES_FIGURES} IS NOT TRUE
     ORDER BY seats.id DESC LIMIT 1
 ) racing ON true
 """

@@ -28,6 +28,7 @@ class TournamentChange:
         self.sealed_runs = self.runs_in_open_matches()
         """As they were when the transaction began."""
         self.results_of_runs: dict[str, str] = {}
+        self.has_touched_runs = False
         self.awaits_busy_players = False
         self.changed_races: list[str] = []
         """Those that were changed all at once, and must be announced after the commit."""

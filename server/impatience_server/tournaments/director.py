@@ -37,6 +37,7 @@ from .documents.screens import store_snapshot
 from .entering.check_in import tell_if_check_in_is_open
 from .entering.handover import hand_over_to_heirs
 from .leagues.runs import take_league_run, unseal_spent_runs
+from .leagues.secrecy import public_state
 from .leagues.windows import advance_windows, next_window_times, open_matches
 from .record import read_tournament, save_tournament
 from .running.breaks import after_breaks
@@ -101,8 +102,13 @@ class Director:
             return made
 
     @asynccontextmanager
-    async def changing(self, tournament_id: str, *, if_due: bool = False) -> AsyncIterator[TournamentChange]:
-        """Lock a tournament and bring it up to date. Afterwards, start due races, save, and tell its followers."""
+    async def changing(
+        self, tournament_id: str, *, if_due: bool = False, may_be_secret: bool = False
+    ) -> AsyncIterator[TournamentChange]:
+        """Lock a tournament and bring it up to date. Afterwards, start due races, save, and tell its followers.
+
+        With `may_be_secret`, the caller changes nothing but a league's runs.
+        """
         # This node's changes of one event queue for its copy, so that they don't fill the pool waiting for its lock.
         async with self._copies.borrow(tournament_id) as copy, transaction(self._pool) as connection:
             if not await connection.fetchval("SELECT lock_event($1)", tournament_id):
@@ -112,6 +118,7 @@ class Director:
             tournament = await read_tournament(connection, tournament_id, copy)
             change = TournamentChange(connection, tournament, self._clock.now())
             before = Before.of(tournament)
+            seen = public_state(tournament) if may_be_secret else None
             await _catch_up(change)
             yield change
             await repeat_if_due(change, self._is_capped)
@@ -130,7 +137,8 @@ class Director:
             await write_briefings(change)
             await report_change(change, before)
             await store_snapshot(change)
-            await save_tournament(connection, tournament, copy)
+            is_secret = may_be_secret and change.has_touched_runs and seen == public_state(tournament)
+            await save_tournament(connection, tournament, copy, is_secret)
             due_at = await _set_deadline(change, is_pairing=field is not None)
         for commitment in change.published:
             self._races.note_published(commitment)
@@ -148,7 +156,7 @@ class Director:
 
     async def advance(self, tournament_id: str) -> None:
         with suppress(_NothingDue):
-            async with self.changing(tournament_id, if_due=True):
+            async with self.changing(tournament_id, if_due=True, may_be_secret=True):
                 pass
 
     async def delete_unplayed(self) -> None:

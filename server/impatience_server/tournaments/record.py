@@ -164,11 +164,19 @@ async def read_version(pool: Pool, tournament_id: str) -> int:
     return version
 
 
-async def save_tournament(connection: Connection, tournament: TournamentRecord, copy: EventCopy) -> None:
-    """`copy` is the one that the tournament was read with."""
-    tournament.version += 1
+async def save_tournament(
+    connection: Connection, tournament: TournamentRecord, copy: EventCopy, is_secret: bool = False
+) -> None:
+    """`copy` is the one that the tournament was read with.
+
+    A secret change leaves the version as it is. Its rows get the next one, so every copy reads them until that comes.
+    """
+    next_version = tournament.version + 1
+    if not is_secret:
+        tournament.version = next_version
     if tournament.event:
-        await copy.save(connection, tournament.id, tournament.event, tournament.version)
+        await copy.save(connection, tournament.id, tournament.event, next_version)
+        copy.version = tournament.version
     await connection.execute(
         """UPDATE tournaments SET status = $2, paused = $3, cancelled = $4, version = $5, started_at = $6,
                                   ended_at = $7, checksum = $8 WHERE id = $1""",

@@ -9,6 +9,7 @@ from tests.rig.events import ids, reaches
 from tests.rig.leagues import DAY_S, League
 from tests.rig.replays import verified_replay
 from tests.rig.time_trials import SEED, WIN, finish
+from tests.rig.topics import Follower
 from tests.rig.wire import assert_refused, eventually
 
 
@@ -66,6 +67,29 @@ async def test_two_runs_stay_secret_until_they_are_placed_and_rated_like_one_rac
     briefing = await (await wire.socket(node, "/ws/lobby", ann)).until("briefing")
     assert (briefing["reason"], briefing["race"], briefing["next"]) == ("lost", result, "over")
     assert await wire.get(node, "/api/me/matches", ann) == {"matches": []}
+
+
+async def test_nothing_tells_a_rival_when_a_run_is_made(wire, node, other_node):
+    league = await League.start(wire, node, 2, best_of=3)
+    ann, bob = league.entrants
+    assert (await wire.request(node, "PUT", f"/api/me/follows/{ann['id']}", bob)).is_success
+
+    async def seen_by_bob():
+        [followed] = (await wire.get(node, "/api/me/follows", bob))["follows"]
+        return followed | {"online": None}, await wire.get(node, league.path), await wire.get(other_node, league.path)
+
+    before = await seen_by_bob()
+    anns = await Follower.open(wire, other_node, ann, "my_matches")
+    await anns.until("my_matches")
+    for where in (node, other_node):
+        racer = await league.deal(ann, node=where, seed=None)
+        assert await seen_by_bob() == before
+        await finish(racer, (), "resign")
+    await anns.until("my_matches", lambda own: own["matches"][0]["deal"] == 3)
+    assert await seen_by_bob() == before
+    await league.play(ann, (), seed=None)
+    event = await reaches(wire, other_node, league.path, lambda event: event["matches"][0]["played"])
+    assert event["version"] == before[1]["version"] + 1
 
 
 async def test_asking_costs_nothing_until_the_deal_and_both_may_race_at_once(wire, node, other_node):

@@ -12,27 +12,36 @@ from impatience_protocol.tournaments import OpenMatch
 from ...base.database import Pool
 from ...base.slices import paced
 from ...players.store import read_players
-from ..record import COLUMNS, IS_LEAGUE, STAGES, from_row
+from ..record import COLUMNS, IS_LEAGUE, STAGES, TournamentRecord, from_row
 
 _RUNNING: Final = f"status = 'running' AND {IS_LEAGUE}"
-_OPEN_IN: Final = f"""
-SELECT {COLUMNS}, array(
-    SELECT state::text FROM tournament_matches WHERE tournament_id = tournaments.id AND state->>'status' = 'running'
-) AS open_matches FROM {STAGES} WHERE id = ANY(array(
-    SELECT id FROM tournaments WHERE {_RUNNING} AND coalesce(previous_id, id) = ANY($1)))
-"""
-_LEAGUES: Final = f"""
+_OPEN: Final = f"""
 SELECT {COLUMNS}, array(
     SELECT state::text FROM tournament_matches WHERE tournament_id = tournaments.id
-    AND state->>'status' = 'running' AND (state->'players')::jsonb ?| $1
+    AND state->>'status' = 'running' AND ($2::text[] IS NULL OR (state->'players')::jsonb ?| $2)
 ) AS open_matches FROM {STAGES} WHERE id = ANY(array(
+    SELECT id FROM tournaments WHERE {_RUNNING} AND coalesce(previous_id, id) = ANY($1)
+    UNION ALL
     SELECT id FROM tournaments WHERE {_RUNNING}
-    AND EXISTS (SELECT FROM entrants WHERE tournament_id = id AND player_id = ANY($1))))
+    AND EXISTS (SELECT FROM entrants WHERE tournament_id = id AND player_id = ANY($2))))
 """
+# A run changes the checksum, and not always the version.
 OPEN_MATCH_STAMPS: Final = f"""
-SELECT player_id, sum(version) FROM entrants JOIN tournaments ON id = tournament_id
+SELECT player_id, sum(version + checksum) FROM entrants JOIN tournaments ON id = tournament_id
 WHERE player_id = ANY($1) AND {_RUNNING} GROUP BY player_id
 """
+
+
+async def _open_matches(
+    pool: Pool, *, event_ids: list[str] | None = None, player_ids: list[str] | None = None
+) -> list[tuple[TournamentRecord, engine.Match]]:
+    """The open matches of these events, or else of these players, each with its league."""
+    return [
+        (league, msgspec.json.decode(state, type=engine.Match))
+        async for row in paced(await pool.fetch(_OPEN, event_ids, player_ids))
+        for league in [from_row(row)]
+        async for state in paced(row["open_matches"])
+    ]
 
 
 async def due_times_in(pool: Pool, event_ids: list[str]) -> list[tuple[datetime, str]]:
@@ -40,22 +49,14 @@ async def due_times_in(pool: Pool, event_ids: list[str]) -> list[tuple[datetime,
     return sorted(
         {
             (league.due_at(match).replace(second=0, microsecond=0), league.first_stage_id)
-            for row in await pool.fetch(_OPEN_IN, event_ids)
-            for league in [from_row(row)]
-            async for state in paced(row["open_matches"])
-            for match in [msgspec.json.decode(state, type=engine.Match)]
+            async for league, match in paced(await _open_matches(pool, event_ids=event_ids))
         }
     )
 
 
 async def open_matches_of(pool: Pool, player_ids: list[str]) -> dict[str, list[OpenMatch]]:
     """Each player's, the soonest due first. Nobody has two in one league."""
-    matches = [
-        (league, msgspec.json.decode(state, type=engine.Match))
-        async for row in paced(await pool.fetch(_LEAGUES, player_ids))
-        for league in [from_row(row)]
-        for state in row["open_matches"]
-    ]
+    matches = await _open_matches(pool, player_ids=player_ids)
     found: dict[str, list[OpenMatch]] = defaultdict(list)
     players = (
         await read_players(pool, [each for _, match in matches for each in match.players if each]) if matches else {}

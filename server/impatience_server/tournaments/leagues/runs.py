@@ -36,6 +36,7 @@ INSERT INTO tournament_deadlines SELECT stage, {AT_ONCE}, run FROM unnest($1::te
 async def ask_for_run(change: TournamentChange, match: Match, player: Player) -> RaceRecord:
     """Returns the player's race on their next deal. Until that is dealt or called off, it is the same each time."""
     number, leg = _leg_to_race(change, match, player.id)
+    change.has_touched_runs = True
     side, tournament, terms = match.players.index(player.id), change.tournament, change.tournament.terms
     if run_id := leg.runs[side]:
         if (run := await read_race(change.connection, run_id)).started_at:
@@ -98,6 +99,7 @@ async def refuse_to_abandon_rated_runs(change: TournamentChange, player_id: str)
 
 def take_league_run(change: TournamentChange, run: RaceRecord) -> None:
     """Counts a run that has ended, unless its match no longer wants it."""
+    change.has_touched_runs = True
     if not run.status.is_final:
         return
     change.awaited_races.pop(run.id, None)

@@ -28,7 +28,7 @@ async def play_match(node: Node, caller: Player, tournament_id: str, match: str)
     """
     node.load.admit_new_race()
     node.throttle.admit_act(caller.id)
-    async with node.director.changing(tournament_id) as change:
+    async with node.director.changing(tournament_id, may_be_secret=True) as change:
         run = await ask_for_run(change, change.event.matches[acts.read_match(change, match)], caller)
     return describe(run, caller.id)
 
