@@ -15,9 +15,17 @@ UPDATE announcements SET tournament_id = previous_id FROM tournaments
 WHERE tournaments.id = tournament_id AND previous_id IS NOT NULL;
 
 -- An event that a co-organiser made by copying stays theirs, so that nobody gains power over another's event.
-WITH founded AS (
-    SELECT id, first_value(id) OVER (PARTITION BY series_id, organiser_id ORDER BY created_at, id) AS first_id
-    FROM tournaments WHERE series_id IS NOT NULL AND previous_id IS NULL AND founding_id IS NULL
+-- Copies that are on side by side may be separate groups, so one with a roster keeps that, and its team, to itself.
+WITH events AS (
+    SELECT id, series_id, organiser_id, created_at, CASE
+        WHEN has_roster AND lead(id) OVER (PARTITION BY series_id, organiser_id ORDER BY created_at, id) IS NOT NULL
+         AND (status = 'open' OR terms->>'repeat' IS NULL AND EXISTS (
+             SELECT FROM tournaments stage WHERE stage.id IN (event.id, event.next_id) AND status <> 'over'))
+        THEN id END AS own_group
+    FROM tournaments event WHERE series_id IS NOT NULL AND previous_id IS NULL AND founding_id IS NULL
+), founded AS (
+    SELECT id, first_value(id) OVER (PARTITION BY series_id, organiser_id, own_group ORDER BY created_at, id) AS first_id
+    FROM events
 )
 UPDATE tournaments SET founding_id = first_id FROM founded
 WHERE founded.id = coalesce(founding_id, tournaments.id) AND founded.id <> first_id;

@@ -3,11 +3,14 @@
 DROP TRIGGER note_member ON invitations;
 DROP FUNCTION note_member;
 
--- The series' roster has the names of its latest roster, and of those of its unfinished events.
-WITH listed AS (
-    SELECT i.id, i.name, stages.founding_id,
-           status <> 'over' OR created_at = max(created_at) OVER (PARTITION BY stages.founding_id) AS is_current
-    FROM invitations i JOIN tournaments t ON t.id = tournament_id JOIN stages ON stages.id = t.id
+-- The series' roster has the names of its latest event's. A newer node's copy has none of its own, and doesn't count.
+WITH latest AS (
+    SELECT DISTINCT ON (stages.founding_id) id FROM tournaments t JOIN stages USING (id)
+    WHERE previous_id IS NULL AND (NOT has_roster OR EXISTS (SELECT FROM invitations WHERE tournament_id = t.id))
+    ORDER BY stages.founding_id, created_at DESC, id DESC
+), listed AS (
+    SELECT i.id, i.name, founding_id, tournament_id IN (SELECT id FROM latest) AS is_current
+    FROM invitations i JOIN stages ON stages.id = tournament_id
 ), judged AS (
     SELECT id, bool_or(is_current) OVER (PARTITION BY founding_id, name) AS stays FROM listed
 )

@@ -131,7 +131,10 @@ async def test_the_reader_of_packed_events_agrees_with_msgpack(database_url):
 
 
 async def test_the_rosters_of_a_stored_series_become_one_and_its_links_go_on_working(wire, own_node, database_url):
-    """Clara was taken off the second roster. Anna played the first event on her phone, and has entered the second."""
+    """Clara was taken off the second roster. Anna played the first event on her phone, and has entered the second.
+
+    The east group's event is on beside the second.
+    """
     maker, phone, desktop = ({"id": f"member2222222{number}", "token": f"token{number}"} for number in (2, 3, 4))
     terms = json.dumps({"name": "Cup", "format": "single", "variant": "vegas", "max_entrants": 8})
     async with second_release_schema(database_url) as database:
@@ -140,6 +143,7 @@ async def test_the_rosters_of_a_stored_series_become_one_and_its_links_go_on_wor
             await database.execute("INSERT INTO tokens VALUES ($1, $2)", hashed(who["token"]), who["id"])
         for event, status, anna, others in (
             ("marchevent", "over", phone, ["Boris", "Clara"]),
+            ("eastsevent", "open", maker, ["Dora"]),
             ("secndevent", "open", desktop, ["Boris"]),
         ):
             await database.execute(
@@ -157,13 +161,19 @@ async def test_the_rosters_of_a_stored_series_become_one_and_its_links_go_on_wor
         listed = (await wire.get(node, f"/api/tournaments/{event}/roster", maker))["invitations"]
         return {each["name"]: each["player"] and each["player"]["id"] for each in listed}
 
-    async def whose(who, code):
-        answer = await wire.request(node, "POST", "/api/tournaments/secndevent/code", who, json={"code": code})
+    async def whose(who, code, event="secndevent"):
+        answer = await wire.request(node, "POST", f"/api/tournaments/{event}/code", who, json={"code": code})
         return answer.json().get("name") or answer.json()["error"]
 
     assert await roster("marchevent") == {"Anna": phone["id"], "Boris": None, "Clara": None}
     assert await roster("secndevent") == {"Anna": desktop["id"], "Boris": None}
     codes = ("borismarchevent", "borissecndevent", "claramarchevent", "annamarchevent")
     assert [await whose(None, code) for code in codes] == ["Boris", "Boris", "wrong_code", "code_used"]
+    assert await roster("eastsevent") == {"Anna": maker["id"], "Dora": None}
+    assert [await whose(None, code) for code in ("doraeastsevent", "annaeastsevent")] == ["wrong_code"] * 2
+    assert [await whose(None, code, "eastsevent") for code in ("doraeastsevent", "borissecndevent")] == [
+        "Dora",
+        "wrong_code",
+    ]
     moved = await wire.post(node, "/api/tournaments/secndevent/entrants", phone, claim=True)
     assert [each["player"] for each in moved["entrants"]] == [phone["id"]]

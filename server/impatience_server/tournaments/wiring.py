@@ -20,7 +20,7 @@ from .documents.screens import forget_shown_snapshots
 from .entering.handover import name_heir
 from .entering.members import forget_members, pass_to_account
 from .leagues.runs import withdraw_league_deals
-from .organising.co_organisers import stop_co_organising
+from .organising.co_organisers import give_up_copies, stop_co_organising
 from .running.results import queue_result
 
 _ENTERED: Final = {
@@ -59,7 +59,7 @@ def wire(core: Core, races: Races, delivery: Delivery, topics: Topics, outbox: O
     core.steps.add(SETBACK, withdraw_league_deals)
     core.steps.add(BAN, _stop_organising, bar_entrants)
     core.steps.add(JOINING, pass_to_account, name_heir)
-    core.steps.add(UNBAN, readmit_entrants)
+    core.steps.add(UNBAN, give_up_copies, readmit_entrants)
     core.steps.holdings += [
         Holding("tournaments co_organisers", _ORGANISED, _stop_organising),
         Holding("entrants tournament_tallies placings", _ENTERED, bar_entrants),

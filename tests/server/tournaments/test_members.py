@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from tests.rig.accounts import ban
 from tests.rig.events import attending, organise, reaches
 from tests.rig.wire import PASSWORD, assert_refused
 
@@ -113,3 +114,16 @@ async def test_entrants_are_told_once_that_check_in_has_opened(wire, node, other
     told = await node.sql("SELECT player_id, is_read FROM inbox WHERE subject = $1", path.split("/")[-1])
     assert [tuple(row) for row in told] == [(who["id"], True)]
     await wire.post(node, f"{path}/cancel", organiser)
+
+
+async def test_an_unbanned_co_organiser_reads_no_links_through_their_copy(wire, node):
+    path, organiser, _ = await club(wire, node, "Anna")
+    helper = await wire.account(node)
+    await wire.request(node, "PUT", f"{path}/organisers/{helper['id']}", organiser)
+    copy = f"/api/tournaments/{(await wire.post(node, f'{path}/copy', helper))['id']}"
+    moderator = await ban(wire, node, helper)
+    await wire.request(node, "DELETE", f"/api/moderation/bans/{helper['id']}", moderator)
+    helper = await wire.post(node, "/api/login", name=helper["name"], password=PASSWORD)
+    assert (await wire.get(node, copy))["organisers"] == [organiser["id"]]
+    for secret in ("roster", "webhook"):
+        assert_refused(await wire.request(node, "GET", f"{copy}/{secret}", helper), 403, "not_organiser")

@@ -52,6 +52,18 @@ async def dismiss(change: TournamentChange, caller_id: str, player_id: str) -> N
         tournament.organiser_id = await change.connection.fetchval(statement, tournament.id)
 
 
+async def give_up_copies(connection: Connection, player_ids: list[str]) -> None:
+    """A ban took them off their teams, so once it is lifted, the copies that they made are the head organisers'.
+
+    Until then they are still named as the makers, which keeps those events unlisted.
+    """
+    await connection.execute(
+        """UPDATE tournaments SET organiser_id = coalesce(team[1], founder_id), version = version + 1 FROM stages
+           WHERE stages.id = tournaments.id AND organiser_id = ANY($1) AND organiser_id <> ALL(founder_id || team)""",
+        player_ids,
+    )
+
+
 async def stop_co_organising(connection: Connection, player_ids: list[str]) -> None:
     await connection.execute("DELETE FROM co_organisers WHERE player_id = ANY($1)", player_ids)
 
