@@ -56,9 +56,10 @@ class League:
         return run
 
     async def pass_time(self, seconds):
+        """It adds a deadline, since moving the present one would miss that of a change under way."""
         await self.node.sql(
             """WITH league AS (UPDATE tournaments SET started_at = started_at - $2 * interval '1 s' WHERE id = $1)
-               UPDATE tournament_deadlines SET due_at = due_at - $2 * interval '1 s' WHERE tournament_id = $1""",
+               INSERT INTO tournament_deadlines VALUES ($1, '-infinity')""",
             self.id,
             seconds,
         )

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.rig.boards import approve
-from tests.rig.events import ids, reaches
+from tests.rig.events import ids, order, reaches
 from tests.rig.leagues import DAY_S, League
 from tests.rig.replays import verified_replay
 from tests.rig.time_trials import SEED, WIN, finish
@@ -223,6 +223,30 @@ async def test_a_run_of_the_next_round_forbids_correcting_the_last(wire, node):
     assert not await node.sql("SELECT FROM races WHERE tournament_id = $1 AND seal IS NOT NULL", league.id)
 
 
+async def test_a_league_goes_on_through_a_cut_to_a_double_elimination_with_a_second_final(wire, node):
+    league = await League.start(wire, node, 2, then={"format": "double", "top": 2})
+    ann, bob = league.entrants
+
+    async def beat(stage, winner, loser):
+        [match] = (await wire.get_once(node, "/api/me/matches", winner, lambda own: own["matches"]))["matches"]
+        assert (match["tournament"], match["rival"]["id"], days_left(match)) == (stage.id, loser["id"], 7)
+        await stage.play(winner, (), match=match["match"], seed=None)
+        await stage.play(loser, (), "resign", match=match["match"], seed=None)
+        return await reaches(
+            wire,
+            node,
+            stage.path,
+            lambda event: any(each["id"] == match["match"] and is_over(each) for each in event["matches"]),
+        )
+
+    first = await beat(league, bob, ann)
+    play_off = League(wire, node, f"/api/tournaments/{first['next']}", league.organiser, [bob, ann])
+    for winner, loser in ((bob, ann), (ann, bob), (ann, bob)):
+        event = await beat(play_off, winner, loser)
+    assert (event["status"], order(event)) == ("over", ids([ann, bob]))
+    assert not await node.sql("SELECT FROM races WHERE tournament_id = $1 AND seal IS NOT NULL", play_off.id)
+
+
 @pytest.mark.parametrize(
     "terms", [{"format": "arena"}, {"format": "time_trial"}, {"spectate": "open"}, {"window_s": 31 * DAY_S + 1}]
 )
@@ -233,11 +257,18 @@ async def test_terms_that_no_league_can_have_are_refused(wire, node, terms):
     )
 
 
-async def test_a_night_with_the_server_off_costs_no_run_and_no_time_and_a_league_keeps_its_logins(wire, own_node):
+async def test_a_kill_and_a_night_off_cost_no_run_and_no_time_and_a_league_keeps_its_logins(wire, own_node):
     node = own_node().start()
     league = await League.start(wire, node, 2, window_s=DAY_S, format="swiss")
     ann, bob = league.entrants
-    await league.play(ann)
+    racer = await league.deal(ann)
+    await racer.send_moves(WIN[:10])
+    await racer.until("ok", n=10)
+    node.kill()
+    racer = await wire.seat(node.start(), racer.race, ann)
+    await racer.send_moves(WIN[10:], 11)
+    assert (await racer.until("end"))["race"]["seats"][0]["status"] == "cleared"
+    await racer.connection.close()
     await league.match(lambda match: match["played"])
     idle = await wire.guest(node)
     node.stop()
