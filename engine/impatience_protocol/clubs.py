@@ -69,7 +69,7 @@ class RosterPreview(Struct, frozen=True):
     doubled: list[str]
     """The names that the text has more than once, or that the roster has already."""
     skipped: list[str]
-    """The lines that gave no name, such as a title or the columns' headings."""
+    """The lines that gave no name, such as a title. A table's headings are in `table`."""
     table: PastedTable
     """How the text was read."""
 

@@ -78,7 +78,8 @@ async def test_quotes_keep_a_comma_in_a_name_and_a_missing_column_is_named():
 
 
 async def test_what_is_skipped_is_said():
-    assert (await read("Our club\n\n#\tName\n1\tAnna")).skipped == ["Our club", "# Name"]
+    assert (await read("Our club\n\n#\tName\n1\tAnna")).skipped == ["Our club"]
+    assert (await read("Player\nAnna")).skipped == ["Player"]
 
 
 @pytest.mark.parametrize("bad", ["x" * 41, "Bo\x00b", "Bo\u202eb"])

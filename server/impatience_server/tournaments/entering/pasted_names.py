@@ -69,7 +69,8 @@ async def read_names(pasted: PastedRoster) -> PastedNames:
         columns = list(dict.fromkeys(pasted.columns))
         if rows and max(columns, default=0) >= width:
             raise Refusal(Code.MALFORMED, f"the text's columns are 0 to {width - 1}, and not {max(columns)}")
-    names, skipped = [], rows[:start]
+    # A table shows its headings. In a list, the line that is taken for one may be a person.
+    names, skipped = [], rows[: top.row if width > 1 else start]
     async for row in paced(body if columns else []):
         if name := _name_in(row, columns):
             names.append(name)
