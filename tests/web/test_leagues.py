@@ -103,7 +103,7 @@ async def test_a_league_of_four_who_are_never_online_together(chromium, wire, ow
 
 
 async def test_a_league_says_whom_its_start_leaves_out_and_then_a_link_only_moves_an_entry(chromium, wire, node):
-    path, who, _ = await organise(wire, node, 1, format="round_robin", window_s=DAY_S)
+    path, who, [entrant] = await organise(wire, node, 1, format="round_robin", window_s=DAY_S)
     page = path.replace("api/tournaments", "tournament")
     roster = await wire.post(node, f"{path}/roster", who, text="Theo\nOlu")
     theo, olu = (f"{page}#code={each['code']}" for each in roster["invitations"])
@@ -128,4 +128,5 @@ async def test_a_league_says_whom_its_start_leaves_out_and_then_a_link_only_move
     await other.page.get_by_role("dialog").get_by_role("button", name="Play here instead").click()
     await other.sees("Your match against")
     await other.visit(page)
-    await other.sees("Play now")
+    await other.press("Play now")
+    await expect(other.page.locator("#billing .rival")).to_contain_text(entrant["name"])

@@ -22,7 +22,7 @@ const STAGES = {
 export const stageText = ({ stage, round }) => stage && t(STAGES[stage], { n: round ?? 0 });
 
 /** Such as "Grand final, 0–1" and "against Ann". The reader's wins come first. @param {Race} race @param {string | undefined} reader */
-export function billingView({ billing, seats }, reader) {
+export function billingView({ billing, seats }, reader, unseated = "") {
   const own = seats.findIndex(({ player }) => player.id === reader);
   const isDuel = seats.length === 2;
   const isDecided = seats.filter(({ place }) => place === 1).length === 1;
@@ -32,6 +32,7 @@ export function billingView({ billing, seats }, reader) {
   const stage = [billing && (stageText(billing) ?? t("event.without_rounds")), score || deal]
     .filter(Boolean)
     .join(", ");
-  const rival = isDuel && own >= 0 && t("event.against", { name: seats[1 - own].player.name });
+  const name = isDuel && own >= 0 ? seats[1 - own].player.name : unseated;
+  const rival = name && t("event.against", { name });
   return [h("span", { class: "stage" }, stage), " ", rival && h("span", { class: "rival" }, rival)];
 }

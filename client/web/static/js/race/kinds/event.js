@@ -12,7 +12,7 @@ import { msUntil, timeLeft } from "../../site/time.js";
 import { attempt } from "../../site/ui/dialogs.js";
 import { byId, fill, h } from "../../site/ui/dom.js";
 
-/** @import { Briefing, Race } from "../../net/wire.d.ts" */
+/** @import { Briefing, OpenMatches, Race } from "../../net/wire.d.ts" */
 
 /** This near its deadline, the page follows the race, in case a fault has put it off. */
 const NEARLY_DUE_MS = 10_000;
@@ -46,10 +46,19 @@ export class EventBar {
   /** @type {(() => void) | null} */
   #stopWatching = null;
 
+  /** In a league's run, the player who has no seat in it. */
+  #rival = "";
+
   /** @param {Race} race */
   constructor(race) {
     this.#race = race;
     whenBriefed(() => byId("billing").hidden || this.show(this.#race));
+    if (!kindOf(race).apart || race.seats[0]?.player.id !== me?.id || race.seats.length > 1) return;
+    follow("my_matches", (/** @type {OpenMatches} */ { matches }) => {
+      const open = matches.find((each) => each.tournament === race.tournament && each.match === race.billing?.match);
+      this.#rival = open?.rival.name ?? this.#rival;
+      if (!byId("billing").hidden) this.show(this.#race);
+    });
   }
 
   /** @param {Race} race */
@@ -65,7 +74,7 @@ export class EventBar {
     fill(
       byId("billing"),
       h("p", { class: "event-name" }, race.tournament_name),
-      h("p", { class: "billed" }, billingView(race, me?.id)),
+      h("p", { class: "billed" }, billingView(race, me?.id, this.#rival)),
       h(
         "div",
         { class: "row", role: "status" },
