@@ -14,7 +14,7 @@ from ..base.database import Connection
 from .creation import new_race
 from .ghosts import ghost_steps
 from .race import RaceRecord
-from .rows import lock_race, read_moves, read_race
+from .rows import read_moves
 from .seat import Ghost, SeatRecord
 
 _OPEN: Final = """
@@ -40,20 +40,6 @@ async def add_rival(race: RaceRecord, run: RaceRecord, packed: bytes, held_up_ms
     seat = race.add_ghost(recorded.player, ghost)
     seat.hints = recorded.hints
     return seat
-
-
-async def hold_deal_of(connection: Connection, run_id: str) -> RaceRecord | None:
-    """Returns a run whose deal another is about to share, or None if the run has been called off.
-
-    Unless the run still `wants_deal`, its deal stays out of the pool from now on.
-    """
-    await lock_race(connection, run_id)
-    run = await read_race(connection, run_id)
-    if run.is_void or run.status is RaceStatus.ABORTED:
-        return None
-    if not (run.started_at or run.wants_deal):
-        await connection.execute("UPDATE races SET deal = 'any' WHERE id = $1", run_id)
-    return run
 
 
 async def new_result(connection: Connection, runs: Sequence[RaceRecord], now: datetime) -> RaceRecord:

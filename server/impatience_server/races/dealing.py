@@ -20,6 +20,10 @@ SELECT ahead = 0 OR EXISTS (SELECT FROM deals WHERE variant = $1 AND grade = ANY
     WHERE created_at < coalesce((SELECT created_at FROM gathered WHERE id = $4), 'infinity')
 ) queue
 """
+_SHARED: Final = """
+SELECT seed, grade, time_limit_s, wants_deal FROM races
+WHERE id = $1 AND status <> 'aborted' AND NOT is_void FOR NO KEY UPDATE
+"""
 _WAKE: Final = f"""
 INSERT INTO deadlines SELECT id, {AT_ONCE} FROM races
 WHERE wants_deal AND heat IS NULL AND variant = $1 AND deal = ANY($3) ORDER BY {IS_GATHERED} DESC, created_at
@@ -32,11 +36,30 @@ async def supply_deal(connection: Connection, race: RaceRecord) -> None:
 
     A heat's tournament takes one for all its races.
     """
-    if not race.wants_deal or race.heat:
+    if race.wants_deal:
+        await share_deal(connection, race)
+    if not race.wants_deal or race.heat or race.deal_of:
         return
     is_in_turn = await connection.fetchval(_IS_IN_TURN, race.variant, race.deal, grades_of(race.deal), race.id)
     if deal := await take_or_make_do(connection, race.variant, race.deal, is_in_turn):
         (race.seed, race.grade), race.wants_deal = deal, False
+
+
+async def share_deal(connection: Connection, race: RaceRecord) -> None:
+    """Gives a race the deal of its `deal_of` once that has one. If that is called off first, the race finds its own.
+
+    A shared deal is no longer the pool's, and so doesn't go back there if either race is called off.
+    """
+    if race.deal_of is None:
+        return
+    run = await connection.fetchrow(_SHARED, race.deal_of)
+    if run and run["wants_deal"]:
+        return
+    if run:
+        await connection.execute("UPDATE races SET deal = 'any' WHERE id = $1 AND started_at IS NULL", race.deal_of)
+        race.seed, race.grade, race.time_limit_s = run["seed"], run["grade"], run["time_limit_s"]
+        race.deal, race.wants_deal = "any", False
+    race.deal_of = None
 
 
 async def return_undealt(connection: Connection, race: RaceRecord) -> None:

@@ -41,6 +41,8 @@ class RaceRecord(Struct, kw_only=True):
     deal: str = "any"
     wants_deal: bool = False
     """The seed is a stand-in, until the pool has a deal."""
+    deal_of: str | None = None
+    """The run whose deal it is to share, for as long as that run waits for one itself."""
     grade: str | None = None
     """Set if the deal is proved winnable. A fair deal's is `fair`."""
     seal: Seal | None = None

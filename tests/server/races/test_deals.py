@@ -28,6 +28,7 @@ from impatience_server.races.public import describe
 from impatience_worker.needs import Demand, Needs
 from tests.rig.events import organise
 from tests.rig.house import WITH_A_WORKER
+from tests.rig.leagues import League
 from tests.rig.wire import assert_refused, eventually
 
 
@@ -127,6 +128,32 @@ async def test_a_newcomer_takes_only_a_deal_that_no_gathered_race_is_waiting_for
     assert await is_a_new_room_served()
     await node.pass_time(second_id, 5)
     assert (await second.until("start"))["race"]["fair"]
+
+
+async def test_both_runs_of_a_leagues_match_wait_for_one_deal(wire, own_node):
+    node = await node_with_an_idle_worker(own_node)
+    league = await League.start(wire, node, 2, variant="vegas", deal="fair")
+    ann, bob = league.entrants
+
+    async def waiting(who):
+        run = (await league.ask(who)).json()
+        assert run["awaits_deal"]
+        racer = await wire.seat(node, run["id"], who)
+        racer.race = run["id"]
+        return racer
+
+    # Bob's run waits for Ann's first, which she leaves, and her second then waits for his.
+    left, bobs = await waiting(ann), await waiting(bob)
+    await left.send("leave")
+    await left.close_code()
+    racers = [bobs, await waiting(ann)]
+    await stock(node, *["fair"] * 3)
+    dealt = []
+    for racer in racers:
+        await racer.send("ready")
+        dealt.append((await racer.until("start"))["race"])
+    assert dealt[0]["commitment"] == dealt[1]["commitment"]
+    assert len(await node.sql("SELECT FROM deals")) == 2
 
 
 async def test_races_and_the_day_wait_for_a_worker_whose_node_may_only_be_restarting(wire, own_node, not_near_midnight):

@@ -13,8 +13,9 @@ from ...base.database import Connection
 from ...base.errors import Code, Refusal
 from ...cluster.deadlines import AT_ONCE
 from ...cluster.lineage import Setback
-from ...races.apart import copy_deal, disown_runs, hold_deal_of, new_result, open_runs
+from ...races.apart import disown_runs, new_result, open_runs
 from ...races.creation import new_race
+from ...races.dealing import share_deal
 from ...races.kinds import Origin
 from ...races.race import RaceRecord
 from ...races.rows import insert_race, lock_race, read_race, read_races
@@ -54,12 +55,10 @@ async def ask_for_run(change: TournamentChange, match: Match, player: Player) ->
         tournament_id=tournament.id,
         billing=replace(billing_of(change.event, match), wins=[match.wins[side]], deal=number),
         seal=Seal.MATCH,
+        deal_of=leg.runs[1 - side],
         **{name: getattr(terms, name) for name in ("rated", "deal", "time_limit_s", "countdown_s")},
     )
-    if (rivals_id := leg.runs[1 - side]) and (rivals := await hold_deal_of(change.connection, rivals_id)):
-        if rivals.wants_deal:
-            raise Refusal(Code.UNAVAILABLE, "the match's deal is still being found: try again", retry_after_s=2)
-        copy_deal(run, rivals)
+    await share_deal(change.connection, run)
     await insert_race(change.connection, run)
     leg.runs[side] = run.id
     return run
