@@ -26,7 +26,9 @@ async def test_a_result_writes_only_the_rows_that_it_changes(wire, node):
 async def test_a_copy_gives_way_to_a_database_that_went_back_and_then_another_way(wire, node, other_node):
     path, organiser, _ = await organise(wire, node, 6, format="round_robin")
     event = await wire.post(node, f"{path}/start", organiser)
-    await wire.post(node, f"{path}/pause", organiser)
+    # The second takes in the races that the first calls off, which would otherwise add a version at any moment.
+    for _ in range(2):
+        await wire.post(node, f"{path}/pause", organiser)
     lost, kept, later = event["matches"][-3:]
     tables = ("tournament_matches", "tournament_tallies")
     backup = {
