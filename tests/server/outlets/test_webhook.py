@@ -2,9 +2,9 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
-from tests.rig.events import attending, deal, ids, organise, reaches
+from tests.rig.events import attending, deal, ids, order, organise, reaches
 from tests.rig.listeners import Chat
-from tests.rig.wire import assert_refused
+from tests.rig.wire import PASSWORD, assert_refused, eventually
 
 
 async def hurry(node):
@@ -91,6 +91,11 @@ async def test_a_time_trial_is_told_by_the_round(wire, node, chat):
         await wire.post(node, f"{path}/start", organiser)
         await reaches(wire, node, path)
         await chat.until(kind="podium")
+        # A login rewrites the guest's runs, which are no news.
+        account = await wire.account(node)
+        await wire.post(node, "/api/login", entrants[0], name=account["name"], password=PASSWORD)
+        await reaches(wire, node, path, lambda event: account["id"] in order(event))
+        await eventually(lambda: node.sql("SELECT WHERE NOT EXISTS (SELECT FROM outbox)"))
     headings = [post["text"].split("\n")[0].partition(" · ")[2] for post in chat.posts]
     assert headings == ["The tournament has started", "Round 1 · The round is open", "Round 1 · Results", "The podium"]
     assert len(chat.items("results")) == 2
