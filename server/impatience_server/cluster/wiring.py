@@ -7,6 +7,7 @@ from typing import Final
 from ..base import metrics
 from ..base.background import Background, logging_failure
 from ..base.database import Pool
+from ..base.readings import Readings
 from ..base.settings import Settings
 from ..base.steps import Steps
 from .bus import Bus
@@ -26,6 +27,7 @@ class Core:
         """`reserved` serves the journal and the heartbeat, which a rush of requests must not hold up."""
         self.settings, self.pool, self.reserved, self.bus = settings, pool, reserved, bus
         self.background = Background()
+        self.readings = Readings(pool)
         self.steps = Steps()
         self.clock = Clock()
         self.lineage = Lineage(self.steps)

@@ -49,4 +49,4 @@ def wire(
     core.steps.add(BAN, forget_challenges)
     core.steps.add(LEAVING, forget_challenges)
     core.steps.holdings += _HOLDINGS
-    return queue, presence, Overview(core.pool, count_duels), challenger
+    return queue, presence, Overview(core.readings, count_duels), challenger

@@ -28,7 +28,7 @@ routes = Routes("races")
 @routes.get("/api/races")
 async def list_races(node: Node) -> Showcase:
     """List the ten newest listed races, live and finished."""
-    return await showcase(node.pool)
+    return await node.readings.of(showcase)
 
 
 @routes.get("/api/me/races")

@@ -14,7 +14,7 @@ routes = Routes("races")
 @routes.get("/api/tv")
 async def show_programme(node: Node) -> Programme:
     """List the best races that are on, and the closest recent finishes."""
-    return await programme(node.pool)
+    return await node.readings.of(programme)
 
 
 @routes.get("/api/races/{race}/clock")

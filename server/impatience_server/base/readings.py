@@ -1,0 +1,68 @@
+"""Readings of the database that are the same for everyone, shared between those who ask at about the same time."""
+
+import asyncio
+import math
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Final, TypeVar, cast
+
+from .database import Pool
+
+T = TypeVar("T")
+
+_REST_A_SECOND_READ: Final = 20
+_LONGEST_REST_S: Final = 0.25
+_KEPT_S: Final = 1
+"""Time alone changes some things, as when a spectators' delay runs out."""
+_COMMITS: Final = "SELECT pg_current_snapshot()::text"
+"""SQL for a value that changes with every commit that writes, by any node."""
+
+
+@dataclass
+class _Reading:
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    found: object = None
+    commits: str = ""
+    read_at: float = -math.inf
+    true_at: float = -math.inf
+    rests_until: float = -math.inf
+    failure: Exception | None = None
+    failed_at: float = -math.inf
+
+
+class Readings:
+    """An answer holds all that was committed before it was asked for, so a program sees its own writes.
+
+    A reading is followed by a rest, and whoever asks meanwhile shares the next. So any number of readers keep only a
+    small part of one connection busy.
+    """
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._readings: defaultdict[Callable[[Pool], Any], _Reading] = defaultdict(_Reading)
+
+    async def of(self, read: Callable[[Pool], Awaitable[T]]) -> T:
+        """Those who pass the same function share its result, so they must not change it."""
+        asked_at, reading = time.monotonic(), self._readings[read]
+        async with reading.turn:
+            if reading.true_at <= asked_at:
+                # In an outage, those who have waited mustn't each take a turn at waiting again.
+                if reading.failure and reading.failed_at > asked_at:
+                    raise reading.failure
+                try:
+                    await self._renew(reading, read)
+                except Exception as error:
+                    reading.failure, reading.failed_at = error, time.monotonic()
+                    raise
+            return cast(T, reading.found)
+
+    async def _renew(self, reading: _Reading, read: Callable[[Pool], Awaitable[object]]) -> None:
+        await asyncio.sleep(max(reading.rests_until - time.monotonic(), 0))
+        began = time.monotonic()
+        commits = await self._pool.fetchval(_COMMITS)
+        if commits != reading.commits or began - reading.read_at > _KEPT_S:
+            reading.found, reading.commits, reading.read_at = await read(self._pool), commits, began
+        reading.true_at, ended = began, time.monotonic()
+        reading.rests_until = ended + min((ended - began) * _REST_A_SECOND_READ, _LONGEST_REST_S)
