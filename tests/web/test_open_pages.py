@@ -54,6 +54,7 @@ async def test_open_pages_follow_another_node_on_one_socket_each_and_ask_for_not
     _, winner, loser = await wire.match(other, [await wire.guest(other, name="Winner"), await wire.guest(other)])
     await winner.send_moves(["draw"])
     await winner.until("ok")
+    await home.page.locator("#showcase").scroll_into_view_if_needed()
     await expect(home.page.locator("#showcase")).to_contain_text("Winner")
     await expect(tv.page.locator("#stage")).to_contain_text("Winner")
     await loser.send("resign")
@@ -64,7 +65,7 @@ async def test_open_pages_follow_another_node_on_one_socket_each_and_ask_for_not
     await wire.get_once(other, "/api/lobby", None, lambda lobby: lobby["waiting"]["klondike-1"])
     await home.press("Cancel")
     await wire.get_once(other, "/api/lobby", None, lambda lobby: not lobby["waiting"]["klondike-1"])
-    assert [socket for socket in home.sockets if not socket.startswith("watch/")] == ["lobby"]
+    assert home.sockets == ["lobby"]
 
 
 async def test_pages_follow_the_login(chromium, wire, node, other_node):

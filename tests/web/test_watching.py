@@ -1,6 +1,7 @@
 """Spectators, replays and ghosts."""
 
 import io
+import json
 import os
 import re
 from contextlib import suppress
@@ -9,11 +10,13 @@ from playwright.async_api import expect
 from rich.console import Console
 from websockets import ConnectionClosed
 
+from bench.mixed.visitors import HOME_TOPICS
 from impatience_cli import replay as terminal
 from impatience_engine import Game, read_replay
 from tests.engine.tables import winning_game
 from tests.rig.browser import DESKTOP, NARROW, PHONE
 from tests.rig.stored import V1
+from tests.rig.wire import eventually
 
 from .steps import sit_down
 
@@ -190,11 +193,45 @@ async def test_tv_shows_a_live_race_then_its_cards_and_home_has_a_small_view(chr
     await expect(person.page.locator(".board:visible")).to_have_count(1)
     await person.assert_accessible()
     await keep_picture(person, "tv-recording")
+    said = []
+    person.page.on("websocket", lambda socket: socket.on("framesent", lambda frame: said.append(json.loads(frame))))
     await person.visit("/")
     await expect(person.page.locator("#small-tv .on-air")).to_have_text("Recording")
     await expect(person.page.get_by_role("link", name="Open this race")).to_have_attribute("href", f"/replay/{race_id}")
     await person.page.locator("#small-tv").scroll_into_view_if_needed()
     await keep_picture(person, "home")
+
+    def follows(*labels):
+        async def is_so():
+            latest = {each["topic"]: each["t"] for each in said if "topic" in each}
+            return {label for label, kind in latest.items() if kind == "follow"} == set(labels)
+
+        return eventually(is_so)
+
+    await person.page.locator("#showcase").scroll_into_view_if_needed()
+    await follows(*HOME_TOPICS)
+    open_id, racer, _ = await wire.race(node, node, variant="klondike-3", seed=SEED, spectate="open")
+    await node.sql("UPDATE races SET listed = true WHERE id = $1", open_id)
+    await person.page.reload()
+    await person.page.locator("#small-tv").scroll_into_view_if_needed()
+    await person.shows(after([]), FIRST)
+    await person.page.locator("#showcase").scroll_into_view_if_needed()
+    await racer.send_moves(WIN[:20])
+    await person.shows(after(WIN[:20]), FIRST)
+    watching = {*HOME_TOPICS, f"watch:{open_id}"} - {"tv"}
+    await follows(*watching)
+
+    # The tab is hidden for a minute, which passes at once.
+    await person.page.evaluate("""() => {
+        const now = performance.now.bind(performance);
+        performance.now = () => now() + 60_000;
+        Object.defineProperty(document, "hidden", { value: true, configurable: true });
+    }""")
+    await follows(*watching - {"seeks", "races", f"watch:{open_id}"})
+    await racer.send_moves(WIN[20:30], 21)
+    await person.page.evaluate("delete document.hidden")
+    await person.shows(after(WIN[:30]), FIRST)
+    await follows(*watching)
 
 
 async def test_a_replay_of_eight_fits_a_narrow_phone_and_opens_on_the_readers_seat(chromium, wire, node):

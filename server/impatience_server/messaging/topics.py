@@ -79,11 +79,13 @@ class Follower:
 class _Source:
     """One document, and its followers on this node."""
 
-    __slots__ = ("followers", "is_refreshing", "is_stale", "key", "read_at", "stamp", "topic", "views")
+    __slots__ = ("followers", "is_refreshing", "is_stale", "key", "newcomers", "read_at", "stamp", "topic", "views")
 
     def __init__(self, topic: Topic, key: str) -> None:
         self.topic, self.key = topic, key
         self.followers: set[Follower] = set()
+        self.newcomers: set[Follower] = set()
+        """A reading for these alone isn't sent to the rest, or a stream of them would multiply the traffic."""
         self.views: Views | None = None
         self.stamp: object = object()
         self.read_at = 0.0
@@ -111,7 +113,8 @@ class Topics:
         sources = self._sources[topic.name]
         source = sources[key] = sources.get(key) or _Source(topic, key)
         source.followers.add(follower)
-        self._refresh_soon(source)
+        source.newcomers.add(follower)
+        self._keep_refreshing(source)
         return lambda: self._unfollow(source, follower)
 
     def announce(self, name: str, key: str) -> None:
@@ -144,6 +147,7 @@ class Topics:
 
     def _unfollow(self, source: _Source, follower: Follower) -> None:
         source.followers.discard(follower)
+        source.newcomers.discard(follower)
         if not source.followers and self._sources[source.topic.name].get(source.key) is source:
             del self._sources[source.topic.name][source.key]
 
@@ -154,12 +158,15 @@ class Topics:
 
     def _refresh_soon(self, source: _Source) -> None:
         source.is_stale = True
+        self._keep_refreshing(source)
+
+    def _keep_refreshing(self, source: _Source) -> None:
         if not source.is_refreshing:
             source.is_refreshing = True
             self._background.start(self._refresh(source))
 
     async def _refresh(self, source: _Source) -> None:
-        while source.is_stale and source.followers:
+        while source.newcomers or (source.is_stale and source.followers):
             rest_s: float | None = None
             with logging_failure("topic", topic=source.topic.name):
                 rest_s = await self._read_and_send(source)
@@ -170,7 +177,10 @@ class Topics:
     async def _read_and_send(self, source: _Source) -> float:
         """Returns how long to rest."""
         async with self._readings[source.topic.name]:
-            source.is_stale, source.read_at, followers = False, time.monotonic(), list(source.followers)
+            began, followers = time.monotonic(), list(source.followers if source.is_stale else source.newcomers)
+            source.is_stale, source.newcomers = False, set()
+            if len(followers) == len(source.followers):
+                source.read_at = began
             if not followers:
                 return 0
             try:
@@ -185,12 +195,12 @@ class Topics:
                         self._unfollow(source, follower)
                         follower.refused(refusal)
                 return 0
-        rest_s = (time.monotonic() - source.read_at) * _REST_A_SECOND_READ
+        rest_s = (time.monotonic() - began) * _REST_A_SECOND_READ
         views = found if isinstance(found, Views) else Views(found, {})
         if views != source.views:
             source.views = views
         await self._send(source, followers)
-        return rest_s + (len(followers) + source.topic.heads(views.public)) * _REST_S_A_HEAD
+        return rest_s + (len(source.followers) + source.topic.heads(views.public)) * _REST_S_A_HEAD
 
     async def _send(self, source: _Source, followers: list[Follower]) -> None:
         """Followers who have the same document share one comparison and one encoding."""

@@ -62,7 +62,7 @@ class Broadcasts:
 
     def exit(self, race_id: str, has_key: bool, channel: Channel) -> None:
         broadcast = self._running[race_id, has_key]
-        broadcast.audience.leave(channel)
+        broadcast.dismiss(channel)
         broadcast.visitors -= 1
         if not broadcast.visitors:
             del self._running[race_id, has_key]
@@ -73,7 +73,7 @@ class Broadcasts:
         """Stores the sizes of this node's audiences, and tells each of them its race's total on all nodes."""
         sizes: Counter[str] = Counter()
         for (race_id, _), broadcast in self._running.items():
-            sizes[race_id] += len(broadcast.audience)
+            sizes[race_id] += broadcast.size
         if sizes or self._has_counts_stored:
             rows = await self._pool.fetch(_COUNT, self._heartbeat.node_id, list(sizes), list(sizes.values()))
             self._has_counts_stored = bool(sizes)

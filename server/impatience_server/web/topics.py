@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from impatience_engine.errors import quoted
 from impatience_protocol.clubs import Series
-from impatience_protocol.documents import Daily, Player, Programme, RaceAnalysis, Showcase, UnderWay
+from impatience_protocol.documents import Daily, DelayedClock, Player, Programme, RaceAnalysis, Showcase, UnderWay
 from impatience_protocol.duels import Duels
 from impatience_protocol.ladder import Leaderboard, Statistics
 from impatience_protocol.messages import Leaders, Notice
@@ -30,6 +30,7 @@ from ..messaging.topics import Topic, Views
 from ..node import Node
 from ..players.store import PLAYER_STAMPS
 from ..races.creation import read_variant
+from ..races.delay import delayed_clock
 from ..races.listings import RACE_STAMPS, UNDER_WAY_STAMPS, races_under_way, showcase
 from ..races.public import describe, replay_of, require_public_seed
 from ..races.rows import read_moves, read_race
@@ -117,13 +118,13 @@ async def seeks(node: Node, _: str) -> Views:
 @_topic("tv", every_s=3)
 async def tv(node: Node, _: str) -> Programme:
     """What is worth watching, as `GET /api/tv` gives it."""
-    return await programme(node.pool)
+    return await node.readings.of(programme)
 
 
 @_topic("races", every_s=5)
 async def races(node: Node, _: str) -> Showcase:
     """The newest listed races, as `GET /api/races` gives them."""
-    return await showcase(node.pool)
+    return await node.readings.of(showcase)
 
 
 # A fault puts a race's deadline off without changing its row.
@@ -132,6 +133,12 @@ async def race(node: Node, race_id: str) -> Views:
     """A race. Its racers' progress can be 5 s old."""
     record = await read_race(node.pool, race_id)
     return Views(describe(record), {seat.player.id: describe(record, seat.player.id) for seat in record.seats})
+
+
+@_topic("clock", "race", every_s=5)
+async def clock(node: Node, race_id: str) -> DelayedClock:
+    """The moment of a race that its spectators have reached."""
+    return delayed_clock(await read_race(node.pool, race_id))
 
 
 @_topic("replay", "race", compute=lambda stored: replay_of(*stored))

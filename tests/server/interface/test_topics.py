@@ -43,6 +43,7 @@ async def test_every_topic_gives_what_its_route_does_in_either_encoding(wire, no
     outlook = await wire.post(node, "/api/solo/outlook", me, variant="vegas", seed="x", moves=[])
     others = {
         f"outlook:{outlook['id']}": lambda followed: followed == outlook,
+        f"clock:{race_id}": lambda clock: 0 <= clock["end_ms"] <= clock["ms"],
         "today": lambda today: today == {"day": day},
         f"leaders:{event_id}": lambda leaders: leaders == {"board": None},
         "me": lambda player: player["name"] == me["name"],
@@ -176,3 +177,31 @@ async def test_a_follower_is_told_when_what_they_follow_is_gone(wire, node):
     await follower.until(f"race:{race_id}")
     await node.sql("DELETE FROM races WHERE id = $1", race_id)
     await follower.socket.until("error", topic=f"race:{race_id}", code="not_found")
+
+
+async def test_a_race_that_is_followed_as_a_topic_says_what_its_own_socket_does(wire, node, other_node):
+    race_id, racer, rival = await wire.race(node, node, spectate="open")
+    sealed_id, _ = await wire.race(node)
+    label = f"watch:{race_id.upper()}"
+    follower = await Follower.open(wire, other_node, None, "watch:2222222222", label, f"watch:{sealed_id}")
+    await follower.socket.until("error", topic="watch:2222222222", code="not_found")
+    [state] = (await follower.socket.until("update", topic=label, anew=True))["fields"]["messages"]
+    await follower.socket.until("error", topic=f"watch:{sealed_id}", code="too_many", limit=1)
+    spectator = await wire.socket(other_node, f"/ws/watch/{race_id}")
+    greeting = await spectator.until("state")
+    assert (greeting["views"], greeting["watching"]) == (state["views"], 2)
+    for n in range(1, 6):
+        await racer.send("move", n=n, m="draw")
+        await spectator.until("move", n=n)
+    await rival.send("resign")
+    await spectator.until("end")
+    gathered = []
+    while not gathered or gathered[-1]["t"] != "end":
+        gathered += (await follower.socket.until("update", topic=label))["fields"]["messages"]
+    assert gathered == [each for each in spectator.heard if each["t"] not in ("state", "watching")]
+
+    await follower.socket.send("unfollow", topic=label)
+    await follower.follow(f"watch:{sealed_id}")
+    [state] = (await follower.until(f"watch:{sealed_id}"))["messages"]
+    assert (state["views"], state["race"]["seed"]) == (None, None)
+    await spectator.until("watching", count=1)

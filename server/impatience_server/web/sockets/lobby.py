@@ -59,8 +59,7 @@ class Lobby(Subscriber):
             case Visibility():
                 self._node.delivery.note_view(self._player.id, self._deliver, not request.hidden)
                 return None
-        self._answer(request)
-        return None
+        return self._answer(request)
 
     async def closed(self) -> None:
         await super().closed()

@@ -3,7 +3,6 @@
 import { Refused, request } from "../net/api.js";
 import { linkedName } from "../race/names.js";
 import { follow } from "../site/connection.js";
-import { whenReplaced } from "../site/navigation/in_place.js";
 import { goToRace } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { t } from "../site/text.js";
@@ -12,9 +11,10 @@ import { byId, fill, h } from "../site/ui/dom.js";
 
 /** @import { OpenSeek, OpenSeeks } from "../net/wire.d.ts" */
 
+/** Returns the way to stop. */
 export function keepWaitingList() {
   const [count, list] = [byId("online"), byId("waiting")];
-  const stop = follow("seeks", (/** @type {OpenSeeks} */ { online, seeks }) => {
+  return follow("seeks", (/** @type {OpenSeeks} */ { online, seeks }) => {
     // The reader's own socket may not have been counted yet.
     count.textContent = t("lobby.online", { n: Math.max(online, 1) });
     fill(list, seeks.map(row));
@@ -23,7 +23,6 @@ export function keepWaitingList() {
       badge.textContent = n ? t("lobby.waiting", { n }) : "";
     }
   });
-  whenReplaced(stop);
 
   /** @param {OpenSeek} seek */
   function row({ id, player, variant, rating, mixed }) {

@@ -14,6 +14,7 @@ import { choose } from "../site/shell.js";
 import { t } from "../site/text.js";
 import { attempt, showRefusal } from "../site/ui/dialogs.js";
 import { byId, fill, h, icon } from "../site/ui/dom.js";
+import { whileInSight } from "../site/ui/in_sight.js";
 import { gamesUnderWay, unsentResults } from "../solo/saved.js";
 import { keepShowcase } from "../watch/lists.js";
 import { Tv } from "../watch/tv.js";
@@ -91,10 +92,14 @@ whenReplaced(
 );
 // A ban has its banner.
 ensurePlayer().catch((error) => error.code === "banned" || showRefusal(error));
-keepWaitingList();
+whenReplaced(whileInSight(document.body, keepWaitingList));
 load(import.meta.resolve("../lobby/welcome.js")).then(({ keepWelcome }) => variants.isConnected && keepWelcome());
-whenReplaced(keepShowcase(byId("showcase")));
-const tv = new Tv((isOn) => byId("small-tv").toggleAttribute("hidden", !isOn));
-tv.run();
-whenReplaced(() => tv.stop());
+whenReplaced(whileInSight(byId("showcase"), () => keepShowcase(byId("showcase"))));
+whenReplaced(
+  whileInSight(byId("small-tv"), () => {
+    const tv = new Tv((isOn) => byId("small-tv").toggleAttribute("hidden", !isOn), true);
+    tv.run();
+    return () => tv.stop();
+  }),
+);
 giveWayToRaces();

@@ -115,6 +115,16 @@ export function follow(label, show, refused) {
   };
 }
 
+/** A topic's document as it is now, or null if it is refused. @param {string} label @returns {Promise<any>} */
+export const readOnce = (label) =>
+  new Promise((resolve) => {
+    const finish = (/** @type {unknown} */ document) => {
+      stop();
+      resolve(document);
+    };
+    const stop = follow(label, finish, () => finish(null));
+  });
+
 /** For a page that shows more than the topic holds, and so must ask again. @param {string} label @param {() => unknown} changed */
 export function whenChanged(label, changed) {
   let last = "";

@@ -13,8 +13,10 @@ import { shortened } from "../race/names.js";
 import { headline, howCreditDecided, reason, whyAborted } from "../race/result/standings.js";
 import { finishOf } from "../race/table/finish.js";
 import { doCardsMatter } from "../race/table/progress.js";
+import { readOnce } from "../site/connection.js";
 import { clockText, exactTimeText, t } from "../site/text.js";
 import { DelayedTable } from "./delayed.js";
+import { gathered } from "./gathered.js";
 import { Stage } from "./stage.js";
 
 /** @import { DelayedClock, Race, Replay, SeatMove, Seat, ToWatcher, View } from "../net/wire.d.ts" */
@@ -34,6 +36,7 @@ import { Stage } from "./stage.js";
  * @property {(count: number) => void} [counted] The size of the audience.
  * @property {(isConnected: boolean) => void} [connected]
  * @property {(code: string | null) => void} [refused] The server won't show the race.
+ * @property {boolean} [isCasual] It can do with being a few seconds behind.
  */
 
 const TICK_MS = 100;
@@ -77,13 +80,16 @@ export class Showing {
     this.#element = element;
     this.#viewer = viewer;
     const key = keyTo(race);
-    /** @type {Socket<ToWatcher>} */
-    const socket = new Socket(`/ws/watch/${race.id}${key === null ? "" : `?${new URLSearchParams({ key })}`}`, {
+    /** @type {import("../net/socket.js").Listener<ToWatcher>} */
+    const listener = {
       heard: (message) => this.#hear(message),
       lost: () => viewer.connected?.(false),
       closed: (code) => viewer.refused?.(code),
-    });
-    this.#socket = socket;
+    };
+    this.#socket =
+      viewer.isCasual && key === null
+        ? gathered(race.id, listener)
+        : new Socket(`/ws/watch/${race.id}${key === null ? "" : `?${new URLSearchParams({ key })}`}`, listener);
   }
 
   /** The seat that the spectator has picked. */
@@ -148,10 +154,10 @@ export class Showing {
     if (!this.#isClosed) this.#setStage(this.#race, this.#tables);
   }
 
-  /** The socket's clock stops at the end, and the device's can't be trusted. */
+  /** The socket's clock stops at the end, and the device's can't be trusted. A whole audience asks at once. */
   async #learnTheEnd() {
     /** @type {DelayedClock | null} */
-    const clock = await this.#insist(`/api/races/${this.#race.id}/clock`);
+    const clock = await readOnce(`clock:${this.#race.id}`);
     if (!clock) return;
     this.#clock.ms = clock.ms;
     this.#endMs = clock.end_ms;

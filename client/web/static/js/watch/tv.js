@@ -3,7 +3,7 @@
 import { Recording } from "../engine/recording.js";
 import { gameText } from "../race/names.js";
 import { lengthOf } from "../race/result/chart.js";
-import { follow } from "../site/connection.js";
+import { follow, readOnce } from "../site/connection.js";
 import { clockText, dateText, durationText, t } from "../site/text.js";
 import { byId, fill, h } from "../site/ui/dom.js";
 import { delayMsOf, outcome, Showing, showsCards } from "./showing.js";
@@ -31,20 +31,25 @@ export class Tv {
   #skipping = new AbortController();
   /** Those of the programme's recordings that have been played. @type {Map<string, Replay>} */
   #replays = new Map();
-  /** Null unless it is running. @type {(() => void) | null} */
+  /** Null unless the programme is being followed. @type {(() => void) | null} */
   #unfollow = null;
+  #isStopped = false;
   #showsAnything;
+  #isSmall;
 
-  /** @param {(isOn: boolean) => void} showsAnything */
-  constructor(showsAnything) {
+  /**
+   * @param {(isOn: boolean) => void} showsAnything
+   * @param {boolean} isSmall Every visitor has a small one on, so it asks little of the server.
+   */
+  constructor(showsAnything, isSmall = false) {
     this.#showsAnything = showsAnything;
+    this.#isSmall = isSmall;
   }
 
   async run() {
-    await new Promise((resolve) => {
-      this.#unfollow = follow("tv", (programme) => resolve(this.#take(programme)));
-    });
-    while (this.#unfollow) {
+    while (!this.#isStopped) {
+      if (!this.#unfollow) await this.#followProgramme();
+      if (this.#isStopped) return;
       this.#skipping = new AbortController();
       const race = this.#nextLive ?? this.#nextRecording;
       this.#showsAnything(Boolean(race));
@@ -58,9 +63,20 @@ export class Tv {
   }
 
   stop() {
+    this.#isStopped = true;
+    this.#leaveProgramme();
+    this.skip();
+  }
+
+  #followProgramme() {
+    return new Promise((resolve) => {
+      this.#unfollow = follow("tv", (programme) => resolve(this.#take(programme)));
+    });
+  }
+
+  #leaveProgramme() {
     this.#unfollow?.();
     this.#unfollow = null;
-    this.skip();
   }
 
   /** @param {Programme} programme */
@@ -73,13 +89,11 @@ export class Tv {
   /** As a topic, it is worked out once for all who are watching. @param {string} raceId @returns {Promise<Replay | null>} */
   #fetchReplay(raceId) {
     return new Promise((resolve) => {
-      const finish = (/** @type {Replay | null} */ replay) => {
-        stop();
+      readOnce(`replay:${raceId}`).then((replay) => {
         if (replay) this.#replays.set(raceId, replay);
         resolve(replay);
-      };
-      const stop = follow(`replay:${raceId}`, finish, () => finish(null));
-      this.#skipping.signal.onabort = () => finish(null);
+      });
+      this.#skipping.signal.onabort = () => resolve(null);
     });
   }
 
@@ -99,9 +113,11 @@ export class Tv {
   async #show(race, isLive) {
     this.#shown = [...this.#shown.slice(-RACES_REMEMBERED), race.id];
     if (!isLive) return this.#replay(race, () => Boolean(this.#nextLive));
+    if (this.#isSmall) this.#leaveProgramme();
     const final = await this.#watch(race);
     this.#done.add(race.id);
-    await this.#linger(final ? RESULT_STAYS_MS : 1000);
+    // Those who saw the same race mustn't all ask for the next thing at once.
+    await this.#linger(final ? RESULT_STAYS_MS * (this.#isSmall ? 1 + Math.random() : 1) : 1000);
     if (final?.status === "over" && final.seed !== null) await this.#replay(final, () => false);
   }
 
@@ -118,6 +134,7 @@ export class Tv {
         shown: showMoment,
         ended: resolve,
         refused: leave,
+        isCasual: this.#isSmall,
       });
       this.#skipping.signal.onabort = leave;
     });

@@ -1,8 +1,8 @@
 /** What the queue offers when it has no rival to give: a duel, a bot, or the race that the player is already in. */
 
 import { request } from "../../net/api.js";
+import { companyText } from "../../site/navigation/games_list.js";
 import { askForDuel, goToRace, raceABot } from "../../site/navigation/to_race.js";
-import { companyText } from "../../site/navigation/under_way.js";
 import { me } from "../../site/player.js";
 import { t } from "../../site/text.js";
 import { showDialog } from "../../site/ui/dialogs.js";

@@ -35,7 +35,7 @@ export function takeArrival(raceId) {
 /** At a limit on open games, the refusal comes with the means to end some. @param {unknown} error @returns {Promise<never>} */
 export async function offerToMakeSpace(error) {
   if (error instanceof Refused && (error.code === "too_many" || error.code === "too_many_rooms")) {
-    await (await load(import.meta.resolve("./under_way.js"))).showGames();
+    await (await load(import.meta.resolve("./games_list.js"))).showGames();
     throw new Refused("too_many_rooms");
   }
   throw error;
