@@ -18,7 +18,12 @@ from .fair_deals import compare_deals
 from .features.filling import Size
 from .features.run import measure as measure_features
 from .holds.run import measure as measure_holds
+from .mixed.run import Mix
+from .mixed.run import measure as measure_mix
 from .numbered_deals import solve_numbered_deals
+from .paint.player import Input, Table
+from .paint.run import measure as measure_paint
+from .polling import compare as compare_polling
 from .rated import compare as compare_rated_races
 from .releases import FIRST, SECOND
 from .soak import soak as run_soak
@@ -80,6 +85,41 @@ def features(
 ) -> None:
     """What each feature costs through each interface, on a small site and a large one, worst first."""
     raise typer.Exit(0 if measure_features(Size(accounts), keep, only or [], seconds) else 1)
+
+
+@app.command()
+def mixed(
+    racers: Annotated[int, typer.Option(min=2, max=4000)] = 2000,
+    visitors: Annotated[int, typer.Option(min=1, max=15_000)] = 10_000,
+    watching: Annotated[int, typer.Option("--spectators", min=1, max=4000)] = 1000,
+    races_a_second: Annotated[float, typer.Option("--races", min=0.5, max=20, help="Dealt each second.")] = 2,
+    seconds: Annotated[int, typer.Option(min=12, max=120, help="For the mix. Most kinds alone take half.")] = 24,
+) -> None:
+    """What racers, visitors, spectators, a league and deals each cost, and the mix beside what that predicts."""
+    raise typer.Exit(0 if measure_mix(Mix(racers - racers % 2, visitors, watching, races_a_second, seconds)) else 1)
+
+
+@app.command()
+def polling(
+    programs: Annotated[int, typer.Option(min=1, max=1000, help="Each asks once a second.")] = 100,
+    seconds: Annotated[int, typer.Option(min=2, max=60, help="For each route on each node.")] = 5,
+) -> None:
+    """What the lobby's lists cost when programs poll them, beside the release before."""
+    uvloop.run(compare_polling(SECOND, programs, seconds))
+
+
+@app.command()
+def paint(
+    table: Annotated[list[Table] | None, typer.Option(help="Both, unless one is named.")] = None,
+    by: Annotated[list[Input] | None, typer.Option(help="All, unless some are named.")] = None,
+    only: Annotated[str, typer.Option(help="Only the moves with this in their names.")] = "",
+    times: Annotated[int, typer.Option(min=1, max=100, help="For each move.")] = 10,
+    slowdown: Annotated[int, typer.Option(min=1, max=20, help="Of the browser's processor.")] = 4,
+) -> None:
+    """How soon Chromium paints a draw and the heaviest moves. It fails if a p90 reaches 50 ms."""
+    with stage() as ready:
+        is_quick = asyncio.run(measure_paint(ready.url, table or list(Table), by or list(Input), only, times, slowdown))
+    raise typer.Exit(0 if is_quick else 1)
 
 
 @app.command()

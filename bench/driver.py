@@ -46,6 +46,7 @@ class BareSocket(asyncio.Protocol):
         self.fault: str | None = None
         self._unread = b""
         self.is_open = False
+        self.opened = asyncio.Event()
 
     async def connect(self, url: str, path: str, token: str = "") -> None:
         address = urlsplit(url)
@@ -67,7 +68,9 @@ class BareSocket(asyncio.Protocol):
         data, at = self._unread + data, 0
         if not self.is_open:
             self.is_open = b"\r\n\r\n" in data
-            at = data.index(b"\r\n\r\n") + 4 if self.is_open else 0
+            if self.is_open:
+                at = data.index(b"\r\n\r\n") + 4
+                self.opened.set()
         while self.is_open and len(data) - at >= 2:
             opcode, size = data[at] & 0x0F, data[at + 1]
             start = at + {126: 4, 127: 10}.get(size, 2)

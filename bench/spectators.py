@@ -1,17 +1,15 @@
 """What a crowd of spectators costs the racers."""
 
 import asyncio
-import multiprocessing
-import os
 import time
-from multiprocessing.connection import Connection
+from functools import partial
 from statistics import median
 
 import msgspec
-import uvloop
 
 from impatience_server.base.limits import MAX_MOVES_A_SEAT
 
+from .crowds import Ask, crowd_apart
 from .driver import PONG, BareSocket, burst, drive, frame, percentile_ms, seat_racers
 from .games import scripts
 from .stage import Stage
@@ -27,22 +25,19 @@ class _Spectator(BareSocket):
         self.moves += payload.startswith(b"\xa1t\xa4move", 1)
 
 
-async def _watch(url: str, race_id: str, count: int, pipe: Connection) -> None:
+async def gather_spectators(url: str, race_id: str, count: int) -> Ask[set[int]]:
+    """They report how many moves each has heard."""
     crowd = [_Spectator() for _ in range(count)]
     for spectator in crowd:
         await spectator.connect(url, f"/ws/watch/{race_id}")
         await asyncio.sleep(0.001)
     await asyncio.sleep(3)
-    pipe.send("watching")
-    await asyncio.to_thread(pipe.recv)
-    await asyncio.sleep(1)
-    pipe.send({spectator.moves for spectator in crowd})
 
+    async def report() -> set[int]:
+        await asyncio.sleep(1)
+        return {spectator.moves for spectator in crowd}
 
-def _be_a_crowd(url: str, race_id: str, count: int, pipe: Connection) -> None:
-    # Real spectators have machines of their own.
-    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-    uvloop.run(_watch(url, race_id, count, pipe))
+    return report
 
 
 async def crowd(stage: Stage, count: int, seconds: int, rounds: int) -> None:
@@ -54,18 +49,10 @@ async def crowd(stage: Stage, count: int, seconds: int, rounds: int) -> None:
     watched: list[list[float]] = []
     for _ in range(rounds):
         alone.append(await drive(racers, _PACE, seconds))
-        ours, theirs = multiprocessing.Pipe()
-        arguments = (stage.url, racers[0].race_id, count, theirs)
-        process = multiprocessing.get_context("spawn").Process(target=_be_a_crowd, args=arguments, daemon=True)
-        process.start()
-        # Without this, a crowd that has died would be waited for without end.
-        theirs.close()
-        await asyncio.to_thread(ours.recv)
-        watched.append(await drive(racers, _PACE, seconds))
-        ours.send("done")
-        if (heard := await asyncio.to_thread(ours.recv)) != {len(watched[-1])}:
-            raise RuntimeError(f"{len(watched[-1])} moves were made, but spectators heard {heard}")
-        await asyncio.to_thread(process.join)
+        async with crowd_apart(partial(gather_spectators, stage.url, racers[0].race_id, count), niceness=19) as ask:
+            watched.append(await drive(racers, _PACE, seconds))
+            if (heard := await ask()) != {len(watched[-1])}:
+                raise RuntimeError(f"{len(watched[-1])} moves were made, but spectators heard {heard}")
         await asyncio.sleep(2)
     without, with_them = _report("No spectators", alone), _report(f"{count} spectators", watched)
     print(f"The racers' p99 with them is {with_them / without:.2f}x that without (target: at most 2x)")

@@ -1,7 +1,8 @@
 """A node that answers each line on its standard input with its longest hold since the last one, in ms.
 
 A hold is the processor time between two turns of the loop, so a busy machine doesn't lengthen it. Every thread's time
-counts, since one that keeps the interpreter's lock stops the loop too.
+counts, since one that keeps the interpreter's lock stops the loop too. Watching has a cost, so it begins with the first
+line.
 """
 
 import asyncio
@@ -22,7 +23,7 @@ class _Watch:
         self._turned_at, self._longest_s = time.process_time(), 0.0
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(0, self._report)
-        self._tick()
+        self._is_ticking = False
 
     def _note_turn(self) -> None:
         now = time.process_time()
@@ -36,6 +37,9 @@ class _Watch:
         if not os.read(0, 1):
             self._loop.remove_reader(0)
             return
+        if not self._is_ticking:
+            self._is_ticking, self._turned_at = True, time.process_time()
+            self._tick()
         self._note_turn()
         print(self._longest_s * 1000, flush=True)
         self._longest_s = 0

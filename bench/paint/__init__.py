@@ -1,0 +1,1 @@
+"""How soon a slow browser paints a move."""
