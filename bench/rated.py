@@ -84,9 +84,8 @@ def compare(release: str, races: int, rounds: int, lists_statements: bool) -> No
         for text, count in statements[name].most_common() if lists_statements else ():
             print(f"{count / races:8.2f}  {text[:110]}")
     before, now = (median(map(sum, each)) for each in costs.values())
-    print(
-        f"CPU: {now / before:.2f}x; statements: {statements['This checkout'].total() / statements[release].total():.2f}x"
-    )
+    counted_before, counted_now = (each.total() for each in statements.values())
+    print(f"CPU: {now / before:.2f}x; statements: {counted_now / counted_before:.2f}x")
 
 
 async def measure(site: Stage, races: int) -> Cost:

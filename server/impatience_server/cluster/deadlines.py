@@ -16,6 +16,7 @@ AT_ONCE: Final = "'-infinity'"
 _POLL_MS: Final = 500
 _PAUSE_MS: Final = 5
 """The least time between rounds, in case what is due is locked by another node."""
+_READ_AT_ONCE: Final = 200
 _TURNS: Final = 4
 _RETRY_S: Final = 0.5
 
@@ -26,17 +27,24 @@ class Deadlines:
     Those that have failed are tried again one at a time, so however many there are, they leave room for the rest.
     """
 
-    def __init__(self, pool: Pool, clock: Clock, table: str, subject: str) -> None:
-        """`subject` is the column that says what each deadline is for."""
+    def __init__(self, pool: Pool, clock: Clock, table: str, subject: str, is_kept_told: bool = False) -> None:
+        """`subject` is the column that says what each deadline is for.
+
+        With `is_kept_told`, whoever sees to a subject calls `expect` for what is due next, which saves a look.
+        """
+        # With the limit hidden, Postgres walks the index, and so learns to skip the entries of deleted rows.
         self._nearly_due = f"""SELECT {subject} AS id, due_at, due_at <= $1 AS is_due FROM {table}
                                WHERE due_at < $1 + interval '1 s' AND {subject} NOT IN (SELECT unnest($2::text[]))
-                               ORDER BY due_at LIMIT 200"""
+                               ORDER BY due_at LIMIT (SELECT {_READ_AT_ONCE})"""
         self._subject = subject.removesuffix("_id")
         self._pool = pool
         self._clock = clock
+        self._is_kept_told = is_kept_told
         self._next_ms = 0
         self._is_sooner = asyncio.Event()
         self._in_hand: set[str] = set()
+        self._overlooked: set[str] = set()
+        """Those in hand that a look at the table has left out."""
         self._first_tries, self._retries = asyncio.Semaphore(_TURNS), asyncio.Lock()
 
     def expect(self, at_ms: int = 0) -> None:
@@ -60,9 +68,12 @@ class Deadlines:
             return []
         # With every turn taken, more could only queue up.
         async with self._first_tries:
-            rows = await self._pool.fetch(self._nearly_due, self._clock.now(), self._in_hand)
+            self._overlooked = set(self._in_hand)
+            rows = await self._pool.fetch(self._nearly_due, self._clock.now(), list(self._in_hand))
         if upcoming := next((row["due_at"] for row in rows if not row["is_due"]), None):
             self.expect(int(upcoming.timestamp() * 1000))
+        elif len(rows) == _READ_AT_ONCE:
+            self.expect()
         return list(dict.fromkeys(row["id"] for row in rows if row["is_due"]))
 
     async def _see_to(self, subject_id: str, advance: Callable[[str], Awaitable[None]]) -> None:
@@ -77,7 +88,8 @@ class Deadlines:
             turn = self._retries
             await asyncio.sleep(_RETRY_S)
         self._in_hand.remove(subject_id)
-        self.expect()
+        if subject_id in self._overlooked or not self._is_kept_told:
+            self.expect()
 
     async def _sleep_until_next(self) -> None:
         while (wait_ms := min(self._next_ms + 1 - self._clock.now_ms(), _POLL_MS)) > 0:

@@ -18,6 +18,9 @@ _LONGEST_CRASH: Final = timedelta(minutes=2)
 """A crash looks just like a snapshot that was put back. With an older heartbeat than this, it is taken for one."""
 _REMEMBERED_FOR: Final = timedelta(minutes=5)
 
+IS_CHECKED: Final = "EXISTS (SELECT FROM site WHERE postgres_started_at = pg_postmaster_start_time())"
+"""SQL for whether some node has looked at the database since this Postgres started."""
+
 _DATABASE: Final = "(SELECT oid FROM pg_database WHERE datname = current_database())"
 _READ: Final = f"""
 SELECT id::text, NOT site.xmin = written_by OR database_oid <> {_DATABASE} AS was_loaded,
@@ -94,9 +97,3 @@ class Lineage:
             await self._steps.run(SETBACK, connection, Setback(now, bool(sign), published))
         # A copy gets an id of its own, since its original may be running on the same machine.
         self._site_id = await connection.fetchval(_WRITE, bool(sign))
-
-
-async def is_checked(connection: Connection) -> bool:
-    """Whether some node has looked at the database since this Postgres started."""
-    statement = "SELECT true FROM site WHERE postgres_started_at = pg_postmaster_start_time()"
-    return bool(await connection.fetchval(statement))

@@ -15,6 +15,7 @@ from ..races.kinds import IS_MATCH, kind_where
 LOCK: Final = "SELECT pg_advisory_xact_lock(hashtext('queue'))"
 
 # A race that the player chose counts only while they are at its table, and if leaving it would cost them something.
+# The OFFSET keeps Postgres from listing everyone who is racing, in order to check a few players.
 _IS_RACING: Final = f"""EXISTS (
     SELECT FROM seats own JOIN races ON races.id = own.race_id
     WHERE own.player_id = {{player}} AND own.status IN ('waiting', 'ready', 'playing') AND own.ghost IS NULL
@@ -23,7 +24,8 @@ _IS_RACING: Final = f"""EXISTS (
         OR own.node_id IS NOT NULL AND races.started_at < {{chosen_before}} AND (
             {kind_where(lambda kind: kind.is_single_attempt)} OR EXISTS (
                 SELECT FROM seats rival JOIN players ON players.id = rival.player_id
-                WHERE rival.race_id = races.id AND rival.id <> own.id AND rival.ghost IS NULL AND level IS NULL))))"""
+                WHERE rival.race_id = races.id AND rival.id <> own.id AND rival.ghost IS NULL AND level IS NULL)))
+    OFFSET 0)"""
 _CHOSEN_AT_ANY_TIME: Final = "'infinity'"
 # Otherwise a player could hold up their match by starting one room after another.
 _CHOSEN_BEFORE_BOOKING: Final = "(SELECT coalesce(min(since), 'infinity') FROM bookings WHERE player_id = wanted)"

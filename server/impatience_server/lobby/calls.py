@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Final
 
+from impatience_engine import SeatStatus
 from impatience_protocol.documents import RaceStatus
 from impatience_protocol.messages import Matched
 
@@ -14,11 +15,15 @@ from ..races.kinds import IS_MATCH
 from ..races.race import RaceRecord
 from ..races.rows import read_race, read_races
 
-_STILL_TO_PLAY: Final = f"""
-SELECT player_id, race_id FROM seats JOIN races ON races.id = race_id
-WHERE player_id = ANY($1) AND seats.status IN ('waiting', 'ready', 'playing') AND ended_at IS NULL
-  AND {IS_MATCH}
-"""
+_STILL_TO_PLAY: Final = (SeatStatus.WAITING, SeatStatus.READY, SeatStatus.PLAYING)
+
+
+def called_to(player: str) -> str:
+    """SQL for the id of a race of that sort in which this player still has something to do, or null."""
+    return f"""(
+        SELECT race_id FROM seats JOIN races ON races.id = race_id
+        WHERE player_id = {player} AND seats.status IN ({", ".join(f"'{status}'" for status in _STILL_TO_PLAY)})
+          AND ended_at IS NULL AND {IS_MATCH} LIMIT 1)"""
 
 
 def call_for(race: RaceRecord) -> Matched:
@@ -29,11 +34,14 @@ def call_for(race: RaceRecord) -> Matched:
 
 
 async def _describe(pool: Pool, entries: list[Entry], now: datetime) -> dict[int, Matched]:
-    to_play = {tuple(row) for row in await pool.fetch(_STILL_TO_PLAY, [entry.player_id for entry in entries])}
-    race_ids = {entry.id: entry.subject or "" for entry in entries if (entry.player_id, entry.subject) in to_play}
-    races = await read_races(pool, list(set(race_ids.values()))) if race_ids else []
-    calls = {race.id: call_for(race) for race in races if not race.status.is_final}
-    return {number: calls[race_id] for number, race_id in race_ids.items() if race_id in calls}
+    races = await read_races(pool, list({entry.subject or "" for entry in entries}), even_if_ended=False)
+    calls = {
+        (seat.player.id, race.id): call_for(race)
+        for race in races
+        for seat in race.seats
+        if race.kind.is_match and seat.status in _STILL_TO_PLAY
+    }
+    return {entry.id: call for entry in entries if (call := calls.get((entry.player_id, entry.subject or "")))}
 
 
 async def _alert(pool: Pool, entry: Entry, call: Matched, language: Language) -> Alert | None:
@@ -56,6 +64,5 @@ async def call_players(connection: Connection, races: Sequence[RaceRecord]) -> l
 
 
 async def race_called_to(connection: Connection, player_id: str) -> RaceRecord | None:
-    """Returns the race of that sort in which the player still has something to do."""
-    row = await connection.fetchrow(_STILL_TO_PLAY, [player_id])
-    return await read_race(connection, row["race_id"]) if row else None
+    race_id = await connection.fetchval(f"SELECT {called_to('$1')}", player_id)
+    return await read_race(connection, race_id) if race_id else None

@@ -21,12 +21,18 @@ async def note_dodges(connection: Connection, race: RaceRecord, _: PackedMoves) 
         await connection.execute("INSERT INTO dodges SELECT unnest($1::text[])", race.absent)
 
 
+def recent_dodges(player: str) -> str:
+    """SQL for how many matches this player has dodged lately, and the time since the last."""
+    return f"""SELECT count(*), now() - max(dodged_at) FROM dodges
+               WHERE player_id = {player} AND dodged_at > now() - interval '{_REMEMBERED.total_seconds()} s'"""
+
+
 async def refuse_if_dodging(connection: Connection, player_id: str) -> None:
-    [(count, since)] = await connection.fetch(
-        "SELECT count(*), now() - max(dodged_at) FROM dodges WHERE player_id = $1 AND dodged_at > now() - $2::interval",
-        player_id,
-        _REMEMBERED,
-    )
+    [dodges] = await connection.fetch(recent_dodges("$1"), player_id)
+    refuse_after_dodges(*dodges)
+
+
+def refuse_after_dodges(count: int, since: timedelta) -> None:
     if count > 1 and (left_s := min(_FIRST_WAIT_S * 2 ** (count - 2), _LONGEST_WAIT_S) - since.total_seconds()) > 0:
         message = f"you didn't start {count} rated races today: wait {math.ceil(left_s)} s, or play unrated"
         raise Refusal(Code.DODGED, message, retry_after_s=left_s)

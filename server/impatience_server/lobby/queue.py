@@ -15,35 +15,47 @@ from ..cluster.clock import Clock
 from ..cluster.roster import LIVE_NODES
 from ..messaging.delivery import Delivery
 from ..players.reach import blocked_by, require_approachable
-from ..players.store import read_players
+from ..players.store import PLAYER, read_players
 from ..races.creation import new_match
 from ..races.kinds import Origin
 from ..races.race import RaceRecord
-from ..races.rows import insert_race
-from ..ratings.boards import mean_ratings
+from ..races.rows import insert_race, read_race
+from ..ratings.model import Skill
 from .booking import LOCK, is_busy
-from .calls import call_for, call_players, race_called_to
-from .dodging import refuse_if_dodging
+from .calls import call_for, call_players, called_to, race_called_to
+from .dodging import recent_dodges, refuse_after_dodges, refuse_if_dodging
 from .matching import Seeking, pair_up
 from .terms import require_free, require_rateable
 
-_SEEK: Final = """
-INSERT INTO seeks (id, player_id, node_id, variant, rating, mixed, last_rival_id)
-SELECT $1, $2, id, $4, $5, $6, (
-    SELECT player_id FROM seats WHERE player_id <> $2 AND race_id = (
-        SELECT race_id FROM seats WHERE player_id = $2 AND listed AND place IS NOT NULL AND ghost IS NULL
-        ORDER BY id DESC LIMIT 1
-    ) LIMIT 1
-) FROM nodes WHERE id = $3
-ON CONFLICT (id) DO UPDATE SET variant = $4, rating = $5, mixed = $6, created_at = now()
+_HAS_ROOM: Final = f"(SELECT count(*) FROM seeks WHERE player_id = $2 AND id <> $1) < {MAX_SEEKS_A_PLAYER}"
+# A seek that is sure to be refused doesn't hold up the queue.
+_LOCK_IF_HAS_ROOM: Final = f"{LOCK} WHERE {_HAS_ROOM}"
+# $5 is a newcomer's rating, or null for an unrated seek. The caller rolls back a seek that it refuses.
+_SEEK: Final = f"""
+WITH called AS (SELECT {called_to("$2")} AS race_id), made AS (
+    INSERT INTO seeks (id, player_id, node_id, variant, rating, mixed, last_rival_id)
+    SELECT $1, $2, id, $4, coalesce(
+        (SELECT mu FROM ratings WHERE player_id = $2 AND variant = $4 AND $5::float8 IS NOT NULL), $5
+    ), $6, (
+        SELECT player_id FROM seats WHERE player_id <> $2 AND race_id = (
+            SELECT race_id FROM seats WHERE player_id = $2 AND listed AND place IS NOT NULL AND ghost IS NULL
+            ORDER BY id DESC LIMIT 1
+        ) LIMIT 1
+    ) FROM nodes WHERE id = $3 AND (SELECT race_id FROM called) IS NULL
+    ON CONFLICT (id) DO UPDATE SET variant = $4, rating = excluded.rating, mixed = $6, created_at = now()
+)
+SELECT {_HAS_ROOM}, race_id, EXISTS (SELECT FROM seeks WHERE variant = $4 AND player_id <> $2), dodges.*
+FROM called, ({recent_dodges("$2")}) dodges
 """
+# The LIMIT keeps a plan that was made for a small site from walking through every player.
 _SEEKING: Final = f"""
 SELECT player_id, variant, rating, bot, extract(epoch FROM clock_timestamp() - seeks.created_at)::float8, last_rival_id,
-       array({blocked_by("seeks.player_id")}), mixed
-FROM seeks JOIN players ON players.id = player_id
+       array({blocked_by("seeks.player_id")}), mixed, {PLAYER}
+FROM seeks, LATERAL (SELECT * FROM players WHERE id = player_id LIMIT 1) players
 WHERE ($1::text IS NULL OR (variant = $1 AND (rating IS NOT NULL) = $2)) AND NOT {is_busy("seeks.player_id")}
 FOR UPDATE OF seeks
 """
+_DROP: Final = "DELETE FROM seeks WHERE player_id = ANY($1)"
 _ONE_SEEK: Final = f"""
 SELECT player_id, variant, rating IS NOT NULL, mixed FROM seeks WHERE id = $1 AND node_id IN {LIVE_NODES} FOR UPDATE
 """
@@ -64,16 +76,18 @@ class Queue:
         """Pair the player or queue them, unless they already have a match. Returns their call, if they have one."""
         self._made_here.add(seek_id)
         async with self._pool.acquire() as connection, connection.transaction():
-            await _refuse_too_many(connection, player.id, seek_id)
-            await connection.execute(LOCK)
-            if race := await race_called_to(connection, player.id):
-                return call_for(race)
-            rating = None
+            if await connection.fetchrow(_LOCK_IF_HAS_ROOM, seek_id, player.id) is None:
+                raise _too_many()
+            [(has_room, race_id, has_company, *dodges)] = await connection.fetch(
+                _SEEK, seek_id, player.id, node_id, variant.name, Skill().mu if is_rated else None, is_mixed
+            )
+            if not has_room:
+                raise _too_many()
+            if race_id:
+                return call_for(await read_race(connection, race_id))
             if is_rated:
-                await refuse_if_dodging(connection, player.id)
-                rating = (await mean_ratings(connection, [player.id], variant.name))[player.id]
-            await connection.execute(_SEEK, seek_id, player.id, node_id, variant.name, rating, is_mixed)
-            races = await _pair(connection, self._clock.now(), variant.name, is_rated)
+                refuse_after_dodges(*dodges)
+            races = await _pair(connection, self._clock.now(), variant.name, is_rated) if has_company else []
             called = await call_players(connection, races)
         self._delivery.hurry(called)
         return next((call_for(race) for race in races if race.seat_of(player.id)), None)
@@ -111,23 +125,19 @@ class Queue:
             self._delivery.hurry(called)
 
 
-async def _refuse_too_many(connection: Connection, player_id: str, seek_id: str) -> None:
-    """Under a lock of the player's own, so that a refused seek doesn't hold up the queue."""
-    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('seeks:' || $1, 0))", player_id)
-    others = "SELECT count(*) FROM seeks WHERE player_id = $1 AND id <> $2"
-    if await connection.fetchval(others, player_id, seek_id) >= MAX_SEEKS_A_PLAYER:
-        advice = f"you are already seeking on {MAX_SEEKS_A_PLAYER} sockets: cancel one of those seeks"
-        raise Refusal(Code.TOO_MANY, advice, limit=MAX_SEEKS_A_PLAYER)
+def _too_many() -> Refusal:
+    advice = f"you are already seeking on {MAX_SEEKS_A_PLAYER} sockets: cancel one of those seeks"
+    return Refusal(Code.TOO_MANY, advice, limit=MAX_SEEKS_A_PLAYER)
 
 
 async def _pair(
     connection: Connection, now: datetime, variant: str | None = None, is_rated: bool = False
 ) -> list[RaceRecord]:
     """Makes a race for each pair that may meet, in one variant's queue or in all. The caller holds the queue's lock."""
-    pairs = pair_up([Seeking(*row) for row in await connection.fetch(_SEEKING, variant, is_rated)])
-    if not pairs:
+    rows, width = await connection.fetch(_SEEKING, variant, is_rated), len(Seeking._fields)
+    if not (pairs := pair_up([Seeking(*row[:width]) for row in rows])):
         return []
-    players = await read_players(connection, [seek.player_id for pair in pairs for seek in pair])
+    players = {row[0]: Player(*row[width:]) for row in rows}
     races = [
         new_match(
             VARIANTS[one.variant],
@@ -139,7 +149,7 @@ async def _pair(
     ]
     for race in races:
         await insert_race(connection, race)
-    await drop_seeks(connection, list(players))
+    await connection.execute(_DROP, [seek.player_id for pair in pairs for seek in pair])
     return races
 
 
@@ -160,11 +170,11 @@ async def _pair_with(connection: Connection, now: datetime, seek_id: str, player
     await require_free(connection, player, rival)
     race = new_match(VARIANTS[variant], [rival, player], now, is_rated)
     await insert_race(connection, race)
-    await drop_seeks(connection, [rival.id, player.id])
+    await connection.execute(_DROP, [rival.id, player.id])
     return race
 
 
 async def drop_seeks(connection: Connection, player_ids: list[str]) -> None:
     """Unqueue players who are being given a race. The lock keeps them from seeking again before that is committed."""
     await connection.execute(LOCK)
-    await connection.execute("DELETE FROM seeks WHERE player_id = ANY($1)", player_ids)
+    await connection.execute(_DROP, player_ids)

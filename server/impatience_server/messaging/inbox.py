@@ -74,17 +74,18 @@ class Letter(NamedTuple):
 
 
 # Sending waits for no lock, so that it can come anywhere in a transaction. A push waits for 2 s, in which a page
-# that is in view gets the entry and calls the push off.
+# that is in view gets the entry and calls the push off. The SELECTs hide the number of letters, or Postgres would
+# plan each short list anew.
 _SEND: Final = """
 WITH crowded_out AS (
     DELETE FROM inbox WHERE id IN (
         SELECT id FROM inbox WHERE id IN (
-            SELECT id FROM unnest($2::text[]) addressee, LATERAL (
+            SELECT id FROM unnest((SELECT $2::text[])) addressee, LATERAL (
                 SELECT id FROM inbox WHERE player_id = addressee AND kind = $1 ORDER BY id DESC OFFSET $6) older
         ) FOR UPDATE SKIP LOCKED)
 ), sent AS (
     INSERT INTO inbox (kind, player_id, subject, body, expires_at)
-    SELECT $1, *, (SELECT service_now()) + $5::interval FROM unnest($2::text[], $3::text[], $4::jsonb[])
+    SELECT $1, *, (SELECT service_now()) + $5::interval FROM unnest((SELECT $2::text[]), $3::text[], $4::jsonb[])
     RETURNING id, player_id, at
 )
 INSERT INTO outbox (outlet_id, entry_id, due_at, expires_at)

@@ -20,15 +20,18 @@ from ..ratings.results import is_timed_clear
 from .cases import open_case_on_result, open_case_on_trading
 
 _THROWN_IN_A_DAY: Final = 5
+_FEW_MOVES: Final = 15
+_SOON_MS: Final = 30_000
 
 # Finds the last day's races between two players in which the loser hardly played.
-_THROWN: Final = """
+_THROWN: Final = f"""
 SELECT array_agg(race_id) FROM (
     SELECT race_id FROM seats WHERE player_id = $1 AND rating IS NOT NULL ORDER BY id DESC LIMIT 50
 ) recent JOIN races ON races.id = race_id
 WHERE ended_at > now() - interval '1 day'
   AND EXISTS (SELECT FROM seats WHERE race_id = recent.race_id AND player_id = $2)
-  AND EXISTS (SELECT FROM seats WHERE race_id = recent.race_id AND place = 2 AND (n < 15 OR done_ms < 30000))
+  AND EXISTS (SELECT FROM seats WHERE race_id = recent.race_id
+              AND place = 2 AND (n < {_FEW_MOVES} OR done_ms < {_SOON_MS}))
 """
 
 
@@ -53,7 +56,8 @@ async def flag_scripts(connection: Connection, race: RaceRecord, packed: PackedM
 
 
 async def flag_traded_wins(connection: Connection, race: RaceRecord, _: PackedMoves) -> None:
-    if not race.has_rated_result:
+    losers = [seat for seat in race.seats if seat.place == 2]
+    if not (race.has_rated_result and any(seat.n < _FEW_MOVES or (seat.done_ms or 0) < _SOON_MS for seat in losers)):
         return
     first, second = sorted(seat.player.id for seat in race.seats)
     thrown = await connection.fetchval(_THROWN, first, second) or []

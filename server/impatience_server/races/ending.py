@@ -19,17 +19,19 @@ JUDGING: Final = Moment[[Connection, RaceRecord, PackedMoves], None]()
 ENDING: Final = Moment[[Connection, RaceRecord, PackedMoves], None]()
 
 _GATHER_MOVES: Final = """
-WITH earlier AS (DELETE FROM earlier_moves WHERE seat_id = ANY($1) RETURNING *)
+WITH earlier AS (
+    DELETE FROM earlier_moves WHERE seat_id = ANY(array(SELECT id FROM seats WHERE race_id = $1)) RETURNING *
+)
 UPDATE seats SET recent_moves = '', moves = (
     SELECT coalesce(string_agg(moves, '' ORDER BY n), '') FROM earlier WHERE seat_id = seats.id
 ) || recent_moves
-WHERE id = ANY($1) RETURNING id, moves
+WHERE race_id = $1 RETURNING id, moves
 """
 _SAVE_GHOST: Final = "UPDATE seats SET moves = $2, score = $3, undos = $4, ghost = $5 WHERE id = $1"
 
 
 async def finish_race(connection: Connection, race: RaceRecord, steps: Steps) -> None:
-    packed = {row[0]: row[1] for row in await connection.fetch(_GATHER_MOVES, [seat.id for seat in race.seats])}
+    packed = {row[0]: row[1] for row in await connection.fetch(_GATHER_MOVES, race.id)}
     await return_undealt(connection, race)
     for seat in race.seats:
         if seat.ghost:

@@ -1,9 +1,15 @@
-"""Changing a race: each change is one transaction, which any node may run."""
+"""Changing a race, which any node may do.
 
+A change either locks the race, reads it and saves it, or reads it with no lock and saves it only if nothing has
+written it since. The second way takes two statements in place of five, so the commonest changes try it first.
+"""
+
+import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from typing import Final
+from contextlib import asynccontextmanager, nullcontext, suppress
+from typing import Final, TypeVar
+from weakref import WeakValueDictionary
 
 import asyncpg
 
@@ -19,7 +25,6 @@ from ..base.limits import MAX_OPEN_ROOMS, UNPLAYED_RACE_LIFE
 from ..base.logs import log
 from ..base.steps import Moment
 from ..cluster.deadlines import Deadlines
-from ..cluster.lineage import is_checked
 from ..cluster.outages import TIME_TO_RECONNECT
 from ..cluster.wiring import Core
 from ..players.reach import blocked_among, unapproachable
@@ -30,15 +35,26 @@ from .feeds import Feeds
 from .house import require_free_bots
 from .kinds import kind_where
 from .race import RaceRecord
-from .rows import insert_race, lock_seats_and_drop_deadlines, read_moves, read_race, save_former_nodes, save_race
+from .rows import (
+    GIVE_WAY_SOON,
+    Change,
+    begin_change,
+    insert_race,
+    read_moves,
+    read_race,
+    save_change,
+    save_former_nodes,
+)
 from .seat import SeatRecord
 from .setbacks import void_races
 from .trial import Trial
 
+T = TypeVar("T")
+
 _LOCK = "SELECT true FROM races WHERE id = $1 FOR NO KEY UPDATE"
-# A race whose ending must wait for a lock gives its connection back to the others, and is tried again.
-_LOCK_IF_FREE = """
-SELECT set_config('lock_timeout', '200ms', true) FROM races WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED
+_LOCK_IF_FREE_AND_DUE = f"""
+SELECT {GIVE_WAY_SOON} FROM races
+WHERE id = $1 AND EXISTS (SELECT FROM deadlines WHERE race_id = $1 AND due_at <= $2) FOR NO KEY UPDATE SKIP LOCKED
 """
 _IS_PLAYED_APART = kind_where(lambda kind: kind.is_played_apart)
 _WAIT_BRIEFLY = "SET LOCAL lock_timeout = '500ms'"
@@ -49,18 +65,24 @@ SEATING: Final = Moment[[Connection, RaceRecord, Player], None]()
 """A step may refuse a newcomer a seat, under the race's lock."""
 
 
+class _NeedsLock(Exception):
+    """A change that was tried with no lock has saved nothing, and must be made again under the race's lock."""
+
+
 class Races:
     def __init__(self, core: Core, feeds: Feeds, deadlines: Deadlines) -> None:
         self._pool, self._clock, self._steps = core.pool, core.clock, core.steps
         self._heartbeat, self._lineage = core.heartbeat, core.lineage
         self._feeds = feeds
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        """By race. Rivals often act at the same moment, and would spoil each other's changes."""
         self.deadlines = deadlines
         self.trial = Trial(core.pool, core.clock, core.steps)
         self.on_ended: Callable[[RaceRecord], None] = lambda _: None
         """Called once this node has committed a race's end."""
 
     async def open_room(self, room: RaceRecord, is_capped: bool) -> None:
-        async with self._watched_transaction() as connection:
+        async with self._connection() as connection, connection.transaction():
             await _insert_room(connection, room, is_capped)
 
     @asynccontextmanager
@@ -69,6 +91,13 @@ class Races:
         async with self._transaction(race_id) as (race, _):
             yield race
 
+    async def change(self, race_id: str, act: Callable[[RaceRecord], T]) -> T:
+        """As `changing`, but cheaper. The act may be done twice, each time to a new reading of the race."""
+        with suppress(_NeedsLock):
+            return await self._change_unlocked(race_id, act)
+        async with self.changing(race_id) as race:
+            return act(race)
+
     async def connect(
         self, race_id: str, player: Player, node_id: str, is_distance_proved: bool
     ) -> tuple[SeatRecord, bytes]:
@@ -76,11 +105,9 @@ class Races:
 
         Call `note_seated` once the racer has been sent their table.
         """
-        async with self._transaction(race_id) as (race, connection):
-            if not (own := race.seat_of(player.id)):
-                if race.host_id and await blocked_among(connection, race.host_id, [player.id]):
-                    raise unapproachable()
-                await self._steps.run(SEATING, connection, race, player)
+
+        def claim(race: RaceRecord) -> SeatRecord:
+            own = race.seat_of(player.id)
             left_id = own.node_id if own else None
             seat = race.connect(player, node_id)
             if not (is_distance_proved or race.status.is_final):
@@ -89,6 +116,21 @@ class Races:
                 # Moves that the other node lost can't be sent again until this one has answered, and after a fault
                 # it may be seating a crowd.
                 seat.former_nodes = seat.former_nodes | {left_id: race.now + TIME_TO_RECONNECT}
+            return seat
+
+        def claim_own_unplayed(race: RaceRecord) -> SeatRecord:
+            if not (own := race.seat_of(player.id)) or own.n:
+                raise _NeedsLock
+            return claim(race)
+
+        with suppress(_NeedsLock):
+            return await self._change_unlocked(race_id, claim_own_unplayed), b""
+        async with self._transaction(race_id) as (race, connection):
+            if not race.seat_of(player.id):
+                if race.host_id and await blocked_among(connection, race.host_id, [player.id]):
+                    raise unapproachable()
+                await self._steps.run(SEATING, connection, race, player)
+            seat = claim(race)
             packed = (await read_moves(connection, [seat]))[seat.id] if seat.n else b""
         return seat, packed
 
@@ -130,13 +172,17 @@ class Races:
 
     async def advance(self, race_id: str) -> None:
         """Do what is due, unless another transaction has the race and so will."""
-        async with self._watched_transaction() as connection:
-            if not await connection.fetchval(_LOCK_IF_FREE, race_id):
+        with suppress(_NeedsLock):
+            await self._change_unlocked(race_id, lambda _: None)
+            return
+        async with self._connection() as connection, connection.transaction():
+            if not await connection.fetchval(_LOCK_IF_FREE_AND_DUE, race_id, self._clock.now()):
+                self.deadlines.expect()
                 return
-            race, before = await self._load_for_change(connection, race_id)
-            race.advance()
-            await self._save(connection, race, before)
-        self._announce_change(race, before)
+            change = await self._load(connection, race_id)
+            change.race.advance()
+            await self._save(connection, change)
+        self._announce_change(change)
 
     async def set_aside(self, connection: Connection, race_ids: list[str], withdrawn: list[str]) -> list[RaceRecord]:
         """Call off a tournament's races in the caller's transaction. The caller must `announce` each afterwards."""
@@ -149,10 +195,10 @@ class Races:
             if not goes_on and time.monotonic() > began + _SET_ASIDE_FOR_S:
                 left_over.append(race_id)
                 continue
-            race, before = await self._load_for_change(connection, race_id)
-            race.set_aside(withdrawn)
-            await self._save(connection, race, before)
-            races.append(race)
+            change = await self._load(connection, race_id)
+            change.race.set_aside(withdrawn)
+            await self._save(connection, change)
+            races.append(change.race)
         if left_over:
             await void_races(connection, left_over)
         return races
@@ -174,9 +220,9 @@ class Races:
         )
 
     @asynccontextmanager
-    async def _watched_transaction(self) -> AsyncIterator[Connection]:
+    async def _connection(self) -> AsyncIterator[Connection]:
         try:
-            async with self._pool.acquire() as connection, connection.transaction():
+            async with self._pool.acquire() as connection:
                 yield connection
         except asyncpg.PostgresError:
             self.trial.doubt()
@@ -184,42 +230,54 @@ class Races:
 
     @asynccontextmanager
     async def _transaction(self, race_id: str) -> AsyncIterator[tuple[RaceRecord, Connection]]:
-        async with self._watched_transaction() as connection:
+        async with self._connection() as connection, connection.transaction():
             if not await connection.fetchval(_LOCK, race_id):
                 raise no_such("race", race_id)
-            race, before = await self._load_for_change(connection, race_id)
-            race.advance()
-            yield race, connection
-            race.advance()
-            if race.status.is_final and not before.status.is_final:
+            change = await self._load(connection, race_id)
+            change.race.advance()
+            yield change.race, connection
+            change.race.advance()
+            if change.ends_the_race:
                 await connection.execute(_WAIT_BRIEFLY)
-            await self._save(connection, race, before)
-        self._announce_change(race, before)
+            await self._save(connection, change)
+        self._announce_change(change)
 
-    async def _load_for_change(self, connection: Connection, race_id: str) -> tuple[RaceRecord, RaceRecord]:
+    async def _change_unlocked(self, race_id: str, act: Callable[[RaceRecord], T]) -> T:
+        async with self._connection() as connection, self._turns.setdefault(race_id, asyncio.Lock()):
+            change = await self._load(connection, race_id, is_locked=False)
+            change.race.advance()
+            result = act(change.race)
+            change.race.advance()
+            async with nullcontext() if change.takes_one_statement else connection.transaction():
+                await self._save(connection, change)
+        self._announce_change(change)
+        return result
+
+    async def _load(self, connection: Connection, race_id: str, is_locked: bool = True) -> Change:
         # Taken before the read, so that a slow answer doesn't make the nodes look silent.
         now = self._clock.now()
-        race, before = await lock_seats_and_drop_deadlines(connection, race_id)
-        race.now = before.now = now
-        await supply_deal(connection, race)
-        return race, before
+        change = await begin_change(connection, race_id, is_locked)
+        change.race.now = change.before.now = now
+        if change.race.wants_deal and not is_locked:
+            raise _NeedsLock
+        await supply_deal(connection, change.race)
+        return change
 
-    async def _save(self, connection: Connection, race: RaceRecord, before: RaceRecord) -> None:
-        if race.started_at and not before.started_at and not await self._may_deal(connection):
+    async def _save(self, connection: Connection, change: Change) -> None:
+        if change.starts_the_race and not (self._heartbeat.is_healthy and change.is_database_checked):
             raise ConnectionError("no node has yet checked whether the database has gone back in time")
         try:
-            await save_race(connection, race, before)
-            if race.status.is_final and not before.status.is_final:
-                await finish_race(connection, race, self._steps)
+            if not await save_change(connection, change):
+                raise _NeedsLock
+            if change.ends_the_race:
+                await finish_race(connection, change.race, self._steps)
         except asyncpg.DiskFullError:
             # The heartbeat needs no new space, so it wouldn't notice.
             self._heartbeat.fail(self._heartbeat.node_id, "Postgres's disk is full")
             raise
 
-    async def _may_deal(self, connection: Connection) -> bool:
-        return self._heartbeat.is_healthy and await is_checked(connection)
-
-    def _announce_change(self, race: RaceRecord, before: RaceRecord) -> None:
+    def _announce_change(self, change: Change) -> None:
+        race, before = change.race, change.before
         if race.status is not before.status and race.started_at:
             log.info(f"race {race.status}", race=race.id, variant=race.variant, seats=len(race.seats))
             if race.status.is_final:

@@ -20,7 +20,7 @@ from ..deals.pool import take_deal
 from ..players.store import read_house_bots
 from .creation import new_match
 from .ending import finish_race
-from .rows import insert_race, lock_seats_and_drop_deadlines, save_race
+from .rows import begin_change, insert_race, save_change
 
 _PASS_STANDS_S: Final = 10
 _ANSWER_WITHIN_S: Final = 2
@@ -73,7 +73,8 @@ class Trial:
         race = new_match(variant, players, self._clock.now(), is_rated=True)
         race.wants_deal = False
         await insert_race(connection, race)
-        race, before = await lock_seats_and_drop_deadlines(connection, race.id)
+        change = await begin_change(connection, race.id, is_locked=True)
+        race = change.race
         for seat in race.seats:
             seat.status = SeatStatus.READY
         race.advance()
@@ -82,7 +83,7 @@ class Trial:
         for seat in race.seats:
             race.give_up(seat)
         race.advance()
-        await save_race(connection, race, before)
+        await save_change(connection, change)
         # A lock on what an ending writes besides, such as the ratings, holds up only some races, and is waited out.
         with suppress(asyncpg.LockNotAvailableError):
             await connection.execute("SET LOCAL lock_timeout = '50ms'")

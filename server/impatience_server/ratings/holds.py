@@ -14,11 +14,12 @@ IS_HELD: Final = """EXISTS (
 """SQL for whether the result in a row of `seats` waits for a moderator."""
 
 
-async def is_win_held(connection: Connection, race: RaceRecord) -> bool:
-    """Only the winner's flag matters, so that raising one is no way out of a loss. A ghost has its run's flag."""
+def winning_seat_id(race: RaceRecord) -> int | None:
+    """The seat whose flag holds a race's ratings. A ghost has its run's flag.
+
+    Only the winner's matters, so that raising one is no way out of a loss.
+    """
     winners = [seat for seat in race.seats if seat.place == 1]
     if len(winners) != 1:
-        return False
-    seat_id = winners[0].ghost.seat_id if winners[0].ghost else winners[0].id
-    is_held: bool = await connection.fetchval(f"SELECT {IS_HELD} FROM seats WHERE id = $1", seat_id)
-    return is_held
+        return None
+    return winners[0].ghost.seat_id if winners[0].ghost else winners[0].id

@@ -10,20 +10,26 @@ from ..players.steps import Joining
 from ..races.ending import PackedMoves
 from ..races.kinds import Board
 from ..races.race import RaceRecord
-from ..races.rows import draw_rating_order, save_ratings_on_seats
+from ..races.rows import save_ratings_in_turn
 from ..races.seat import SeatRecord
 from .averages import note_averages
-from .holds import is_win_held
+from .holds import IS_HELD, winning_seat_id
 from .model import Skill, rate
 
 _PUT: Final = """
-INSERT INTO ratings SELECT id, $2, $3, $4, $5, $6, ranked FROM players WHERE id = $1
-ON CONFLICT (player_id, variant) DO UPDATE SET mu = $3, sigma = $4, races = $5, provisional = $6
+INSERT INTO ratings
+SELECT player_id, $1, mu, sigma, races, provisional, (SELECT ranked FROM players WHERE id = player_id)
+FROM unnest((SELECT $2::text[]), $3::float8[], $4::float8[], $5::int[], $6::boolean[])
+     given (player_id, mu, sigma, races, provisional)
+ON CONFLICT (player_id, variant) DO UPDATE
+SET mu = excluded.mu, sigma = excluded.sigma, races = excluded.races, provisional = excluded.provisional
 """
 # The update changes nothing, but locks a rating that already exists. FOR SHARE waits for a ban in progress, which would
 # otherwise miss a new row and leave it ranked.
-_LOCK: Final = """
-INSERT INTO ratings SELECT id, $2, $3, $4, 0, true, ranked FROM players WHERE id = ANY($1) ORDER BY id FOR SHARE
+_LOCK_UNLESS_HELD: Final = f"""
+INSERT INTO ratings SELECT id, $2, $3, $4, 0, true, ranked FROM players
+WHERE id = ANY((SELECT $1::text[])::text[]) AND NOT EXISTS (SELECT FROM seats WHERE id = $5 AND {IS_HELD})
+ORDER BY id FOR SHARE
 ON CONFLICT (player_id, variant) DO UPDATE SET races = ratings.races RETURNING player_id, mu, sigma, races
 """
 _BEST_TIME: Final = """
@@ -46,18 +52,19 @@ async def count_result(connection: Connection, race: RaceRecord) -> None:
 
 
 async def _rate_race(connection: Connection, race: RaceRecord) -> None:
-    if not race.has_rated_result or race.seats[0].rating is not None or await is_win_held(connection, race):
+    if not race.has_rated_result or race.seats[0].rating is not None:
         return
     player_ids, newcomer = [seat.player.id for seat in race.seats], Skill()
-    rows = await connection.fetch(_LOCK, player_ids, race.variant, newcomer.mu, newcomer.sigma)
+    rows = await connection.fetch(
+        _LOCK_UNLESS_HELD, player_ids, race.variant, newcomer.mu, newcomer.sigma, winning_seat_id(race)
+    )
+    if not rows:
+        return
     skills = {row[0]: Skill(*row[1:]) for row in rows}
-    await draw_rating_order(connection, race.id)
     changes = apply_result(skills, player_ids, [seat.place or 0 for seat in race.seats])
     for seat, change in zip(race.seats, changes, strict=True):
         seat.rating, seat.rating_change = change
-    await save_ratings_on_seats(
-        connection, [(seat.id, *change) for seat, change in zip(race.seats, changes, strict=True)]
-    )
+    await save_ratings_in_turn(connection, race)
     await store_skills(connection, race.variant, skills)
 
 
@@ -93,6 +100,5 @@ def apply_result(skills: dict[str, Skill], player_ids: list[str], places: list[i
 
 
 async def store_skills(connection: Connection, variant: str, skills: dict[str, Skill]) -> None:
-    await connection.executemany(
-        _PUT, [(player, variant, *skill, skill.is_provisional) for player, skill in skills.items()]
-    )
+    if rows := [(player, *skill, skill.is_provisional) for player, skill in skills.items()]:
+        await connection.execute(_PUT, variant, *zip(*rows, strict=True))

@@ -198,7 +198,9 @@ class Racer:
         if self._referee:
             advice = ": stop or resign instead" if isinstance(request, Leave) else ""
             raise Refusal(Code.ALREADY_STARTED, f"this race has already started{advice}")
-        async with self._node.races.changing(self._race_id) as race:
+
+        def act(race: RaceRecord) -> None:
+            self._is_leaving = False
             if seat := self._own_seat(race):
                 acts = {
                     Ready: RaceRecord.ready,
@@ -208,6 +210,8 @@ class Racer:
                 }
                 acts[type(request)](race, seat)
                 self._is_leaving = isinstance(request, Leave)
+
+        await self._node.races.change(self._race_id, act)
         self._request = None
         if self._is_leaving:
             self._channel.close()
