@@ -15,14 +15,17 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from impatience_engine import SeatStatus
+from impatience_engine.race import MAX_CREDIT_A_WAIT_MS
 
 from ..base import metrics
 from ..base.background import logging_failure
 from ..base.database import Connection, Pool, as_columns
 from ..base.logs import log
+from ..cluster.clock import Clock
 from ..cluster.deadlines import AT_ONCE, Deadlines
 from ..cluster.heartbeat import Heartbeat
 from ..net.load import Load
+from .running import A_BEAT_LATER
 
 _LONGEST_PERIOD_S: Final = 0.02
 _SHORTEST_PERIOD_S: Final = 0.008
@@ -77,25 +80,32 @@ class Writer(Protocol):
 _FIELDS: Final = Entry.__struct_fields__
 _SQL_TYPES: Final = dict.fromkeys(_FIELDS, "int") | {"id": "bigint", "new_moves": "text", "status": "text"}
 _IDS, *_OTHERS = (f"${number}::text::{_SQL_TYPES[field]}[]" for number, field in enumerate(_FIELDS, start=1))
-# The SELECT hides the size of a batch. Postgres would otherwise plan each small one anew, which adds half to its cost.
-_ARRAYS: Final = ", ".join([f"(SELECT {_IDS})", *_OTHERS])
+# The SELECTs hide the size of a batch. Postgres would otherwise plan each small one anew, which adds half to its cost.
+_ARRAYS: Final = ", ".join(f"unnest({array})" for array in [f"(SELECT {_IDS})", *_OTHERS])
+_ENTRIES: Final = f"SELECT {_ARRAYS}, generate_subscripts((SELECT {_IDS}), 1)"
 _FIGURES: Final = ", ".join(f"{field} = entry.{field}" for field in _FIELDS[_FIELDS.index("n") :])
 # A seat that a race's transaction has locked, or has just changed, waits for the next batch, alone.
 # The `|| ''` keeps the planner off the index of open seats, which looks cheap and holds every racer.
 _UPDATE: Final = f"""
 UPDATE seats SET recent_moves = recent_moves || decode(new_moves, 'base64'), {_FIGURES}
-FROM unnest({_ARRAYS}) WITH ORDINALITY AS entry ({", ".join(_FIELDS)}, position), LATERAL (
+FROM ({_ENTRIES}) entry ({", ".join(_FIELDS)}, position), LATERAL (
     SELECT ctid FROM seats
     WHERE id = entry.id AND epoch = entry.epoch AND n = entry.n_before AND status || '' = 'playing'
     FOR NO KEY UPDATE SKIP LOCKED
-) locked WHERE seats.ctid = locked.ctid RETURNING position, race_id, seats.status
+) locked WHERE seats.ctid = locked.ctid RETURNING position, seats.id, race_id, seats.status
 """
-_STORE: Final = f"WITH stored AS ({_UPDATE}) SELECT array(SELECT position FROM stored)"
+_STORE: Final = f"WITH stored AS ({_UPDATE}) SELECT array(SELECT position FROM stored) AS positions"
+# While a rival plays on, a race can't end before a beat of the rival's node, so an earlier look at it would be wasted.
 _STORE_AND_WAKE_RACES: Final = f"""
-WITH stored AS ({_UPDATE}), due AS (
-    INSERT INTO deadlines SELECT race_id, {AT_ONCE} FROM stored WHERE status <> 'playing'
+WITH stored AS ({_UPDATE}), done AS (SELECT * FROM stored WHERE status <> 'playing'), due AS (
+    INSERT INTO deadlines SELECT race_id, coalesce((
+        SELECT ${len(_FIELDS) + 1}::timestamptz + interval '{MAX_CREDIT_A_WAIT_MS} ms' * (done.status = 'cleared')::int
+        FROM seats rival WHERE rival.race_id = done.race_id AND rival.status || '' = 'playing'
+        AND rival.node_id || '' IS NOT NULL AND rival.id NOT IN (SELECT id FROM done) LIMIT 1
+    ), {AT_ONCE}) FROM done RETURNING due_at
 )
-SELECT array(SELECT position FROM stored)
+SELECT array(SELECT position FROM stored) AS positions, (
+    SELECT (extract(epoch FROM greatest(min(due_at), 'epoch')) * 1000)::bigint FROM due) AS due_ms
 """
 _AS_STORED: Final = "SELECT id, epoch, n, status FROM seats WHERE id = ANY($1)"
 _SHELVE: Final = """
@@ -109,8 +119,9 @@ UPDATE seats SET recent_moves = '' FROM locked WHERE seats.id = locked.id
 
 
 class Journal:
-    def __init__(self, pool: Pool, heartbeat: Heartbeat, deadlines: Deadlines, load: Load) -> None:
+    def __init__(self, pool: Pool, clock: Clock, heartbeat: Heartbeat, deadlines: Deadlines, load: Load) -> None:
         self._pool = pool
+        self._clock = clock
         self._heartbeat = heartbeat
         self._deadlines = deadlines
         self._load = load
@@ -145,7 +156,7 @@ class Journal:
             await connection.execute("BEGIN; SAVEPOINT trial")
             try:
                 if self._last_batch:
-                    await _store(connection, self._last_batch)
+                    await self._store(connection, self._last_batch)
                 await connection.execute(
                     "INSERT INTO earlier_moves VALUES (-pg_backend_pid(), 0, $1)", os.urandom(_PROOF_BYTES)
                 )
@@ -199,7 +210,7 @@ class Journal:
         batch = self._last_batch = [writer.entry() for writer in self._being_stored]
         outcomes: list[Outcome | None] = [Outcome.STORED] * len(batch)
         with self._heartbeat.storing():
-            if len(positions := await _store(connection, batch)) < len(batch):
+            if len(positions := await self._store(connection, batch)) < len(batch):
                 left_out = set(range(len(batch))) - {position - 1 for position in positions}
                 rows = await connection.fetch(_AS_STORED, [batch[index].id for index in left_out])
                 seats = {row["id"]: row for row in rows}
@@ -214,24 +225,26 @@ class Journal:
                 moves += entry.n - entry.n_before
                 if entry.n // _MOVES_A_SHELF > entry.n_before // _MOVES_A_SHELF:
                     self._due_for_shelving.add(entry.id)
-                if entry.done_ms is not None:
-                    self._deadlines.expect()
             else:
                 self._waiting.pop(writer, None)
             _settle(writer, entry, outcome or Outcome.LOST)
         metrics.MOVES.inc(moves)
 
+    async def _store(self, connection: Connection, batch: list[Entry]) -> list[int]:
+        """Returns the positions in the batch, from 1, of the entries that were stored."""
+        columns = as_columns(map(astuple, batch))
+        if all(entry.done_ms is None for entry in batch):
+            [stored] = await connection.fetch(_STORE, *columns)
+        else:
+            [stored] = await connection.fetch(_STORE_AND_WAKE_RACES, *columns, self._clock.now() + A_BEAT_LATER)
+            self._deadlines.expect(stored["due_ms"])
+        positions: list[int] = stored["positions"]
+        return positions
+
     def _give_up(self) -> None:
         writers, self._being_stored, self._waiting = self._being_stored | self._waiting, {}, {}
         for writer in writers:
             _settle(writer, writer.entry(), Outcome.LOST)
-
-
-async def _store(connection: Connection, batch: list[Entry]) -> list[int]:
-    """Returns the positions in the batch, from 1, of the entries that were stored."""
-    statement = _STORE if all(entry.done_ms is None for entry in batch) else _STORE_AND_WAKE_RACES
-    positions: list[int] = await connection.fetchval(statement, *as_columns(map(astuple, batch)))
-    return positions
 
 
 def _why_not_stored(entry: Entry, seat: asyncpg.Record | None) -> Outcome | None:

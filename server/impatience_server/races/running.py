@@ -24,7 +24,7 @@ from .seat import SeatRecord
 LONGEST_WAIT_FOR_A_NODE: Final = timedelta(seconds=7)
 """How long a decision waits for the moves that may have reached another node in time."""
 LOOK_AGAIN_AFTER: Final = timedelta(milliseconds=100)
-_A_BEAT_LATER: Final = BEAT + timedelta(milliseconds=25)
+A_BEAT_LATER: Final = BEAT + timedelta(milliseconds=25)
 
 # The pace at which a racer who was cut off might have caught up, and the head start that they are allowed.
 _FASTEST_MS_A_PERCENT: Final = 250
@@ -93,7 +93,7 @@ class RunningRace:
         if not self._racing():
             return soonest
         ghost_moves = [self._at(ms) for seat in self._seats if (ms := seat.next_ghost_move_ms()) is not None]
-        return max(min([self._at(self._next_event().moves_count_until_ms) + _A_BEAT_LATER, *ghost_moves]), soonest)
+        return max(min([self._at(self._next_event().moves_count_until_ms) + A_BEAT_LATER, *ghost_moves]), soonest)
 
     def idle_at_ms(self, seat: SeatRecord) -> int | None:
         """When, on the race's clock, the seat is stopped unless it moves."""
