@@ -80,6 +80,10 @@ async def _read_or_draw_deal(pool: Pool, day: date, variant: str) -> tuple[str, 
     give_up_at = asyncio.get_running_loop().time() + DEAL_WAIT.total_seconds()
     while not (row := await pool.fetchrow(_DEAL, day, variant)):
         async with pool.acquire() as connection, connection.transaction():
+            # One request draws at a time, or a crowd would empty the pool and settle for a worse deal.
+            await connection.execute("SELECT pg_advisory_xact_lock(hashtext('daily ' || $1))", variant)
+            if row := await connection.fetchrow(_DEAL, day, variant):
+                break
             if deal := await take_or_make_do(connection, variant, DEFAULT_DEAL):
                 await set_daily_deal(connection, day, variant, *deal)
                 continue

@@ -360,6 +360,7 @@ async def test_the_daily_deal_is_one_attempt_each_and_sealed_until_its_day_ends(
         await racer.until("end")
 
     [(seed,)] = await node.sql("SELECT seed FROM dailies")
+    assert len(await node.sql("SELECT FROM deals")) == 1
     daily = await wire.get(node, path, guest)
     assert (daily["winnable"], daily["attempt"], [entry["race"] for entry in daily["board"]]) == (
         True,
