@@ -56,10 +56,4 @@ class League:
         return run
 
     async def pass_time(self, seconds):
-        """It adds a deadline, since moving the present one would miss that of a change under way."""
-        await self.node.sql(
-            """WITH league AS (UPDATE tournaments SET started_at = started_at - $2 * interval '1 s' WHERE id = $1)
-               INSERT INTO tournament_deadlines VALUES ($1, '-infinity')""",
-            self.id,
-            seconds,
-        )
+        await self.node.pass_event_time(self.id, seconds)

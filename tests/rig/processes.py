@@ -141,6 +141,23 @@ class Node:
         finally:
             await connection.close()
 
+    async def pass_event_time(self, event_id, seconds):
+        """Move an event's start and deadlines into the past. Returns its version."""
+        async with self.transaction() as connection:
+            # A change under way would otherwise write the old start back, or deadlock with this.
+            await connection.execute("SELECT lock_event($1)", event_id)
+            return await connection.fetchval(
+                """WITH due AS (UPDATE tournament_deadlines SET due_at = due_at - $2 * interval '1 s'
+                                WHERE tournament_id = $1)
+                   UPDATE tournaments SET started_at = started_at - $2 * interval '1 s', terms = CASE
+                       WHEN started_at IS NULL AND terms->>'starts_at' IS NOT NULL THEN terms || jsonb_build_object(
+                           'starts_at', (terms->>'starts_at')::timestamptz - $2 * interval '1 s')
+                       ELSE terms END
+                   WHERE id = $1 RETURNING version""",
+                event_id,
+                seconds,
+            )
+
     async def pass_time(self, race_id, seconds):
         """Move a race's stored times into the past, so that a long deadline needn't be waited for."""
         async with self.transaction() as connection:

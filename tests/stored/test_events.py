@@ -105,11 +105,7 @@ async def test_an_event_that_the_first_release_was_running_keeps_its_standings_a
         async with attending(wire, [node, other_node], entrants):
             await wire.post(node, f"{path}/pause", entrants[0], paused=False)
             if format_ == "arena":
-                await node.sql(
-                    """WITH aged AS (UPDATE tournaments SET started_at = started_at - interval '600 s' WHERE id = $1)
-                       INSERT INTO tournament_deadlines VALUES ($1, '-infinity')""",
-                    event_id,
-                )
+                await node.pass_event_time(event_id, 600)
             after = await reaches(wire, other_node, path)
         assert not after["cancelled"]
         assert after["standings"][0]["player"] == ids[0]

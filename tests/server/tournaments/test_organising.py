@@ -40,11 +40,7 @@ async def test_entries_have_a_cap_a_check_in_and_seeds(wire, node):
 async def test_a_scheduled_event_starts_or_is_cancelled_by_itself(wire, node, count, act):
     start = datetime.now(UTC) + timedelta(hours=2)
     path, _, _ = await organise(wire, node, count, starts_at=start.isoformat())
-    await node.sql(
-        """WITH aged AS (UPDATE tournaments SET terms = terms || jsonb_build_object('starts_at', now()) WHERE id = $1)
-           UPDATE tournament_deadlines SET due_at = due_at - interval '2 h' WHERE tournament_id = $1""",
-        path.rpartition("/")[2],
-    )
+    await node.pass_event_time(path.rpartition("/")[2], 2 * 3600)
     assert acts(await reaches(wire, node, path, lambda event: event["log"])) == [act]
 
 

@@ -91,11 +91,11 @@ async def test_an_event_repeats_once_through_a_crash_and_stops_when_nobody_comes
     [edition] = (await wire.get(other_node, series))["events"]
     assert datetime.fromisoformat(edition["at"]) == first + timedelta(weeks=1)
     for _ in range(2):
-        [(waiting,)] = await node.sql(
-            """UPDATE tournaments SET terms = terms || jsonb_build_object('starts_at', now())
-               WHERE status = 'open' RETURNING id"""
+        [(waiting, wait_s)] = await node.sql(
+            """SELECT id, extract(epoch FROM (terms->>'starts_at')::timestamptz - now())::float
+               FROM tournaments WHERE status = 'open'"""
         )
-        await node.sql("UPDATE tournament_deadlines SET due_at = now()")
+        await node.pass_event_time(waiting, wait_s)
         last = await reaches(wire, other_node, f"/api/tournaments/{waiting}")
     assert last["log"][-1]["act"] == "not_repeated"
     assert len(await node.sql("SELECT FROM tournaments")) == 3

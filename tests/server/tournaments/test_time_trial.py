@@ -110,11 +110,7 @@ async def test_a_round_waits_for_those_who_are_racing_elsewhere_for_the_length_o
     await first.send("ready")
 
     async def wait(seconds):
-        [(version,)] = await node.sql(
-            "UPDATE tournaments SET started_at = started_at - $2 * interval '1 s' WHERE id = $1 RETURNING version",
-            event["id"],
-            seconds,
-        )
+        version = await node.pass_event_time(event["id"], seconds)
         return (await reaches(wire, node, path, lambda later: later["version"] > version + 1))["board"]
 
     await reaches(wire, node, path, lambda event: event["board"]["ready"])

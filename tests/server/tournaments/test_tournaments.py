@@ -85,11 +85,7 @@ async def test_an_arena_takes_latecomers_lets_players_rest_and_ends_on_time(wire
         await wire.post(node, f"{path}/sit-out", ben)
         event = await reaches(wire, node, path, lambda event: not live(event))
     assert event["standings"][0]["points"] == 4 * event["standings"][0]["wins"] - 4
-    await node.sql(
-        """WITH aged AS (UPDATE tournaments SET started_at = started_at - interval '600 s' WHERE id = $1)
-           UPDATE tournament_deadlines SET due_at = due_at - interval '600 s' WHERE tournament_id = $1""",
-        event["id"],
-    )
+    await node.pass_event_time(event["id"], 600)
     assert order(await reaches(wire, node, path)) == ids([ann, ben])
     assert_refused(await wire.request(node, "POST", f"{path}/entrants", organiser), 409, "entries_closed")
 
