@@ -19,7 +19,8 @@ _WITHDRAW_WITHIN_S: Final = 2
 
 async def challenge_and_wait(server: Server, wanted: NewChallenge) -> str:
     """Returns the race's id."""
-    sent = await server.request("POST", "/api/challenges", Challenge, wanted, may_repeat=True)
+    # The rival may have the challenge before its id has come back, so a cancellation must let that request finish.
+    sending = asyncio.create_task(server.request("POST", "/api/challenges", Challenge, wanted, may_repeat=True))
 
     async def wait_for_end(lobby: Conversation) -> Challenge:
         recent = await server.request("GET", "/api/challenges", Challenges)
@@ -31,11 +32,12 @@ async def challenge_and_wait(server: Server, wanted: NewChallenge) -> str:
         return challenge
 
     try:
+        sent = await asyncio.shield(sending)
         ended = sent if sent.race else await server.converse("/ws/lobby", wait_for_end)
     except asyncio.CancelledError:
         with suppress(ClientError, TimeoutError):
             async with asyncio.timeout(_WITHDRAW_WITHIN_S):
-                await server.request("DELETE", f"/api/challenges/{in_path(sent.id)}", dict)
+                await server.request("DELETE", f"/api/challenges/{in_path((await sending).id)}", dict)
         raise
     if ended.race is None:
         raise Refused("challenge_over", f"the challenge wasn't accepted: its status is {ended.status}")

@@ -4,6 +4,7 @@ import uuid
 import pytest
 
 from impatience_client import Client, Refused
+from impatience_server.lobby.booking import LOCK
 from tests.rig.accounts import play
 from tests.rig.solo import play_alone
 from tests.rig.wire import PASSWORD, assert_refused, eventually
@@ -222,3 +223,17 @@ async def test_the_python_client_finds_follows_and_challenges(wire, node, other_
         asking = asyncio.create_task(ann.challenge(found.id, "backbone"))
         assert await ben.accept((await anext(incoming)).id) == await asking
         await incoming.aclose()
+
+
+async def test_the_python_client_withdraws_a_challenge_that_is_cancelled_before_its_answer(wire, node):
+    ann, ben = await wire.guest(node), await wire.guest(node)
+    async with Client(node.url, token=ann["token"]) as client:
+        async with node.transaction() as holder:
+            await holder.execute(LOCK)
+            asking = asyncio.create_task(client.challenge(ben["id"], "vegas"))
+            blocked = "SELECT FROM pg_stat_activity WHERE $1 = ANY(pg_blocking_pids(pid))"
+            await eventually(lambda: node.sql(blocked, holder.get_server_pid()))
+            asking.cancel()
+        await asyncio.wait([asking])
+    assert asking.cancelled()
+    assert [each["status"] for each in (await wire.get(node, "/api/challenges", ben))["challenges"]] == ["withdrawn"]
