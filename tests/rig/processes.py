@@ -163,6 +163,12 @@ class Node:
         async with self.transaction() as connection:
             # In the server's order of locks, and so that its newest deadline is moved too.
             await connection.execute("SELECT FROM races WHERE id = $1 FOR NO KEY UPDATE", race_id)
+            # A node's pause during an earlier test would now fall within the race, and put off its deadlines.
+            await connection.execute(
+                """DELETE FROM node_faults WHERE node_id IN (SELECT id FROM nodes)
+                   AND ended < (SELECT created_at FROM races WHERE id = $1)""",
+                race_id,
+            )
             await connection.execute(
                 """WITH race AS (UPDATE races SET started_at = started_at - $2 * interval '1 s',
                                                   waits_until = waits_until - $2 * interval '1 s' WHERE id = $1),
