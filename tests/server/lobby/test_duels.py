@@ -365,6 +365,8 @@ async def cut_off_at_the_time_limit(wire, site, who):
     await racer.send("move", n=1, m="draw")
     await racer.until("ok")
     site.kill()
+    # So that a ghost's moves come before the limit, however slowly its run's were sent.
+    await site.pass_time(racer.race_id, 10)
     await site.sql(
         "UPDATE races SET time_limit_s = ceil(extract(epoch FROM now() - started_at)) WHERE id = $1", racer.race_id
     )

@@ -150,7 +150,7 @@ async def test_the_daily_place_the_streak_and_the_news_of_a_return(wire, own_nod
     await pass_a_day()
     await wire.request(node, "PUT", f"/api/me/follows/{guest['id']}", ann)
     await wire.post(node, "/api/challenges", quitter, player=guest["id"], variant="vegas")
-    await node.sql("UPDATE challenges SET ends_at = service_now()")
+    await node.sql("UPDATE challenges SET ends_at = service_now() - interval '1 s'")
     for _ in range(2):
         page = await home()
         assert "Days in a row: 1. Play today" in page

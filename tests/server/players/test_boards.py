@@ -17,7 +17,7 @@ from tests.rig import duels
 from tests.rig.accounts import a_moderator
 from tests.rig.boards import SEED, WIN, age_accounts, clear, deal, dismiss_all, fill_boards, stop
 from tests.rig.processes import impatience
-from tests.rig.ratings import RATINGS, players
+from tests.rig.ratings import RATINGS, match_at_any_ratings, players
 from tests.rig.solo import play_alone
 from tests.rig.wire import PASSWORD, assert_refused
 
@@ -81,7 +81,7 @@ async def test_an_average_is_of_five_in_a_row_as_they_were_dealt(wire, site):
     assert await seen() == ([None, third, fourth, fifth, None], None, [(ann["id"], best)])
     assert (await statistics(wire, site, ann))["best_times"]["vegas"]["time_ms"] == fifth
 
-    sixth = await race(6)
+    sixth = await race(12)
     assert (await wire.get(site, BOARD))["by_average"][0]["time_ms"] == best
     better = round((third + fourth + sixth) / 3)
     assert await seen() == ([third, fourth, fifth, None, sixth], better, [(ann["id"], better)])
@@ -202,11 +202,7 @@ async def test_a_flagged_win_is_rated_only_once_dismissed_and_a_flagged_loser_lo
 
     async def race(moves, loser):
         await site.sql("INSERT INTO deals (variant, grade, seed) VALUES ('vegas', 'easy', $1)", SEED)
-        pairing = asyncio.create_task(wire.match(site, [script, ann], "vegas", rated=True))
-        while not pairing.done():
-            await site.sql("UPDATE seeks SET created_at = created_at - interval '8 s'")
-            await asyncio.wait([pairing], timeout=0.1)
-        race_id, *racers = pairing.result()
+        race_id, *racers = await match_at_any_ratings(wire, site, [script, ann])
         await racers[0].send_moves(moves)
         await racers[0].until("ok", n=len(moves))
         await racers[loser].send("resign")

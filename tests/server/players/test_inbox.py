@@ -1,5 +1,7 @@
 """What is sent to a player reaches each of their sockets, until they have read it."""
 
+import asyncio
+
 import asyncpg
 
 from impatience_server.base.limits import MAX_INBOX_ENTRIES_A_KIND
@@ -70,7 +72,7 @@ async def test_an_entry_that_cannot_be_read_or_is_of_a_later_release_holds_up_no
     await node.sql("INSERT INTO inbox (player_id, kind) VALUES ($1, 'briefing'), ($1, 'later')", ann["id"])
     await refund(node, ann, 7)
     assert [each["t"] for each in await inbox_of(wire, node, ann)] == ["memo"]
-    node.stop()
+    await asyncio.to_thread(node.stop)
     assert node.log.count("messages were left out") == 1
     node.forget_log()
 

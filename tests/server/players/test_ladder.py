@@ -10,7 +10,7 @@ from tests.engine.tables import VECTORS, winning_game
 from tests.rig.accounts import a_moderator
 from tests.rig.events import attending, reaches
 from tests.rig.processes import impatience
-from tests.rig.ratings import RATINGS, players
+from tests.rig.ratings import RATINGS, age_seeks, players
 from tests.rig.wire import PASSWORD, assert_refused, eventually
 
 
@@ -112,7 +112,7 @@ async def test_the_queue_keeps_bots_and_the_blocked_apart_and_widens_for_the_res
     for lobby in lobbies:
         await lobby.send("seek", variant="vegas", rated=True)
         assert (await lobby.next())["t"] == "seeking"
-    await site.sql("UPDATE seeks SET created_at = created_at - interval '8 s'")
+    await age_seeks(site)
     assert await lobbies[2].until("matched") == await lobbies[3].until("matched")
     assert len(await site.sql("SELECT FROM seeks")) == 2
 
@@ -165,6 +165,7 @@ async def test_a_scripted_racer_is_flagged_and_then_banned_by_a_moderator(wire, 
     )
     lobby = await wire.socket(far, "/ws/lobby", script)
     await wire.post(site, f"/api/moderation/cases/{report['id']}", moderator, act="rename", name="Polite")
+    assert (await lobby.next())["memo"]["name"] == "Polite"
     await lobby.assert_silent()
     docket = await wire.post(site, f"/api/moderation/cases/{flag['id']}", moderator, act="ban")
     await lobby.assert_closed(4401, "unauthorized")

@@ -8,7 +8,7 @@ import pytest
 from tests.rig import duels
 from tests.rig.accounts import a_moderator, assert_ended, play, recover, start
 from tests.rig.processes import impatience
-from tests.rig.ratings import RATINGS, players
+from tests.rig.ratings import RATINGS, match_at_any_ratings, players
 from tests.rig.scripted import scripted_clear
 from tests.rig.wire import PASSWORD, assert_refused, eventually
 
@@ -173,11 +173,7 @@ async def test_points_are_given_back_once_and_ratings_still_equal_a_rebuild(wire
     moderator = await a_moderator(wire, site)
 
     async def race(winner, loser):
-        pairing = asyncio.create_task(wire.match(far, [winner, loser], "vegas", rated=True))
-        while not pairing.done():
-            await site.sql("UPDATE seeks SET created_at = created_at - interval '8 s'")
-            await asyncio.wait([pairing], timeout=0.1)
-        _, _, racer = pairing.result()
+        _, _, racer = await match_at_any_ratings(wire, far, [winner, loser])
         await racer.send("resign")
         return -min(seat["rating_change"] for seat in (await racer.until("end"))["race"]["seats"])
 

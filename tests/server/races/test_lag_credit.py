@@ -163,10 +163,13 @@ async def test_a_quick_play_of_a_new_card_caps_what_late_pongs_earn_after_a_reco
         race_id, racer = await wire.race(far, seed=seed)
         await asyncio.sleep(1)
         link.round_trip_s, game = 0, Game("klondike-1", seed)
+        began = time.monotonic()
         await play(racer, game, ["draw"], look_s=0)
         await racer.send("move", n=2, m="w>f")
         await racer.send("move", n=3, m="draw")
         before = await racer.until("ok", n=3)
+        # That took as long as the quick play and the last commit together. Jitter may add 80 ms, and rounding 2.
+        most_ms = (time.monotonic() - began) * 1000 + 82
         await asyncio.sleep(0.5)
         await racer.send("move", n=4, m="draw")
         after = await racer.until("ok", n=4)
@@ -174,9 +177,9 @@ async def test_a_quick_play_of_a_new_card_caps_what_late_pongs_earn_after_a_reco
         again = await wire.seat(far, race_id, racer.who)
         await asyncio.sleep(0.5)
         await again.send("move", n=5, m="draw")
-        assert (await again.until("ok"))["credit_ms"] - after["credit_ms"] < 250
+        assert (await again.until("ok"))["credit_ms"] - after["credit_ms"] <= most_ms
     assert racer.all("ok")[0]["credit_ms"] == 300
-    assert after["credit_ms"] - before["credit_ms"] < 250
+    assert after["credit_ms"] - before["credit_ms"] <= most_ms
 
 
 def after_a_draw(seed):
@@ -191,7 +194,10 @@ async def test_a_nodes_wait_to_commit_is_credited(wire, node):
     async with blocker.transaction():
         await blocker.execute("SELECT FROM seats WHERE race_id = $1 FOR UPDATE", race_id)
         await racer.send("move", n=1, m="draw")
-        await asyncio.sleep(0.5)
+        # The wait begins when the node has read the move.
+        await racer.send("ping")
+        await racer.until("pong")
+        await asyncio.sleep(0.35)
     await blocker.close()
     before = await racer.until("ok")
     await asyncio.sleep(0.15)

@@ -266,7 +266,7 @@ async def test_unused_rooms_and_guests_expire(wire, own_node):
     await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'aborted'"))
     await node.sql("UPDATE races SET ended_at = ended_at - interval '25 h'")
     await node.sql("UPDATE tokens SET used_at = now() - interval '91 days' WHERE player_id <> $1", active["id"])
-    node.stop()
+    await asyncio.to_thread(node.stop)
     node.start()
 
     async def is_tidy():

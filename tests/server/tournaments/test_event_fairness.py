@@ -53,7 +53,7 @@ async def test_two_events_take_turns_at_a_player_and_the_queue_waits_for_both(wi
     await (await deal(wire, node, live(first)[0], [ann, ben]))[1].send("resign")
     assert (await lobbies[0].until("matched"))["tournament"] == second["id"]
     await lobbies[1].connection.close()
-    [match] = (await wire.get(node, series))["matches"]
+    [match] = (await reaches(wire, node, series, lambda event: any(event["matches"][0]["wins"])))["matches"]
     assert (match["wins"], match["live_race"]) == ([1, 0], None)
     async with attending(wire, [node], [ann, ben, cy]):
         for path in (cup, series):

@@ -85,10 +85,10 @@ async def test_a_long_document_comes_in_pieces_and_a_page_follows_a_version_that
     assert len((await page.until(bool))["matches"]) > 512
     assert page.socket.heard[0]["more"]
 
-    async def has_no_deadline():
-        return not await node.sql("SELECT FROM tournament_deadlines WHERE tournament_id = $1", event["id"])
-
-    await eventually(has_no_deadline)
+    # A slow cancel leaves races to abort by themselves, and each then gives the event a new version.
+    is_settled = """SELECT WHERE NOT EXISTS (SELECT FROM tournament_deadlines WHERE tournament_id = $1)
+                    AND NOT EXISTS (SELECT FROM races WHERE tournament_id = $1 AND ended_at IS NULL)"""
+    await eventually(lambda: node.sql(is_settled, event["id"]))
     await node.sql("UPDATE tournaments SET version = 1, cancelled = false WHERE id = $1", event["id"])
     assert await page.until(lambda held: held["version"] == 1) == await wire.get(node, path)
     assert not page.event["cancelled"]

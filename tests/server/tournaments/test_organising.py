@@ -90,13 +90,14 @@ async def test_a_slow_cancel_holds_up_no_stranger_and_still_ends_every_race(wire
         cancel = asyncio.create_task(wire.post(node, f"{path}/cancel", organiser))
         blocked = "SELECT FROM pg_stat_activity WHERE $1 = ANY(pg_blocking_pids(pid))"
         await eventually(lambda: node.sql(blocked, holder.get_server_pid()))
+        out_of_time = asyncio.create_task(asyncio.sleep(3))
         # These are more than the node has connections.
         waiting = asyncio.gather(*(wire.request(node, "POST", f"{path}/withdraw", who) for who in entrants))
         _, stranger = await wire.race(node)
         await stranger.send("move", n=1, m="draw")
         await stranger.until("ok")
         assert not cancel.done()
-        await asyncio.sleep(3)  # The cancel then has no time left for the other races.
+        await out_of_time  # The cancel then has no time left for the other races.
     finally:
         await holder.close()
     assert (await cancel)["cancelled"]
