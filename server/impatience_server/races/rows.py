@@ -260,10 +260,15 @@ async def wake_races_of_nodes(connection: Connection, node_ids: list[str]) -> No
 async def wake_races_of_players(connection: Connection, player_ids: list[str]) -> None:
     """Have the unfinished races of these players looked at, which gives up the seats of those who are barred
     or shut out.
+
+    A seat that has stopped is looked for only among the latest, since its race gives it up before it ends anyway.
     """
     await connection.execute(
-        f"INSERT INTO deadlines SELECT DISTINCT race_id, {AT_ONCE}::timestamptz FROM seats "
-        "JOIN races ON races.id = race_id WHERE player_id = ANY($1) AND ended_at IS NULL",
+        f"""INSERT INTO deadlines SELECT DISTINCT race_id, {AT_ONCE}::timestamptz
+            FROM unnest($1::text[]) player, LATERAL (
+                SELECT race_id FROM seats WHERE player_id = player AND status IN ('waiting', 'ready', 'playing')
+                UNION ALL (SELECT race_id FROM seats WHERE player_id = player ORDER BY id DESC LIMIT 100)
+            ) seat WHERE (SELECT ended_at IS NULL FROM races WHERE id = race_id)""",
         player_ids,
     )
 
