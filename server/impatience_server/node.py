@@ -1,6 +1,6 @@
 """One running server. Each package's `wiring.py` makes its parts, and declares its jobs and steps."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from .base.database import OUTAGE, Pool, message_of, open_pool
@@ -49,7 +49,8 @@ class Node(Core):
 
 
 @asynccontextmanager
-async def running_node(settings: Settings, database_url: str) -> AsyncIterator[Node]:
+async def running_node(settings: Settings, database_url: str, warm_up: Callable[[], None]) -> AsyncIterator[Node]:
+    """`warm_up` may hold the loop. It runs before the first heartbeat, after which a pause would be a fault."""
     async with AsyncExitStack() as stack:
         try:
             pool = await open_pool(database_url, size=8)
@@ -59,6 +60,7 @@ async def running_node(settings: Settings, database_url: str) -> AsyncIterator[N
             stack.callback(reserved.terminate)
             bus = await ValkeyBus.connect(settings.redis_url) if settings.redis_url else Bus()
             stack.push_async_callback(bus.close)
+            warm_up()
             node = Node(settings, pool, reserved, bus)
             stack.callback(node.passwords.close)
             stack.push_async_callback(node.stop)

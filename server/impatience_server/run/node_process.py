@@ -15,7 +15,7 @@ from ..base.settings import Settings
 from ..net.http_server import BACKLOG, HttpServer
 from ..net.sockets import HOLD_BACK_S, SocketServer
 from ..node import running_node
-from ..web.app import create_app, route_socket
+from ..web.app import create_app, prepare_pages, route_socket
 from .child_process import keep_running
 
 STOP_SIGNALS: Final = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -51,7 +51,7 @@ async def run_node(
 ) -> None:
     if settings.metrics_port:
         metrics.serve_metrics(settings.metrics_host, settings.metrics_port)
-    async with running_node(settings, database_url) as node:
+    async with running_node(settings, database_url, prepare_pages) as node:
         socket_server = SocketServer(
             partial(route_socket, node), node.clock, node.heartbeat, node.throttle, node.background
         )

@@ -34,11 +34,14 @@ from .sockets.watcher import Watcher
 ROUTES: Final = [*starlette_routes(api_operations()), *pages.ROUTES]
 
 
-def create_app(node: Node) -> Starlette:
-    # Left to the first pages, these would hold up the races for a fifth of a second.
+def prepare_pages() -> None:
+    """Left to the first pages, this would hold up the races for a fifth of a second."""
     assets()
     for name in templates().list_templates():
         templates().get_template(name)
+
+
+def create_app(node: Node) -> Starlette:
     app = Starlette(
         routes=ROUTES,
         middleware=[

@@ -2,13 +2,15 @@ import os
 import signal
 import socket
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
 import pytest
 
 from impatience_server.base.bundle import bundled
-from tests.rig.processes import assert_one_line, free_port, impatience
+from tests.rig.processes import assert_one_line, environment, free_port, impatience, query
 
 
 def postmaster(data_dir):
@@ -19,6 +21,19 @@ async def test_nodes_that_start_together_migrate_once(own_node):
     nodes = [own_node().launch() for _ in range(3)]
     logs = "".join(node.wait_until_up().log for node in nodes)
     assert logs.count("applied a migration") == len(list(bundled("sql").glob("*.sql")))
+
+
+async def test_pages_are_prepared_before_a_pause_can_be_a_fault(database_url):
+    """On a busy machine that takes over a second, and a fault would call off the first close finish."""
+    script = """
+import os, runpy
+from impatience_server.web import app
+app.assets = lambda: os._exit(7)
+runpy.run_module("impatience_cli", run_name="__main__")
+"""
+    command, settings = [sys.executable, "-c", script, "serve", "--port", "0"], environment(DATABASE_URL=database_url)
+    assert subprocess.run(command, env=settings, timeout=120).returncode == 7
+    assert not await query(database_url, "SELECT FROM nodes")
 
 
 async def test_a_newer_database_is_refused(own_node):
