@@ -119,9 +119,16 @@ def _answers(port: int) -> bool:
 
 
 def free_port() -> int:
-    """One below the range that outgoing connections use, so that it is still free after a restart."""
+    """One below the range that outgoing connections use, so that it is still free after a restart.
+
+    It is left in TIME_WAIT, so for a minute no process is given it again, while a server can still listen on it.
+    """
     while True:
         port = 10_000 + secrets.randbelow(20_000)
         with socket.socket() as probe, suppress(OSError):
             probe.bind(("127.0.0.1", port))
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.listen()
+            with socket.create_connection(("127.0.0.1", port)):
+                probe.accept()[0].close()
             return port

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 
 import asyncpg
 
+from bench.services import free_port
 from impatience_server.run.embedded.programs import find_valkey
 
 from .forked import Fork
@@ -17,6 +18,8 @@ from .forked import Fork
 IMPATIENCE = [sys.executable, "-m", "impatience_cli"]
 ORDINARY_ROLE = "tenant"
 _OUR_SETTINGS = ("DATABASE_URL", "REDIS_URL", "IMPATIENCE_")
+# Shedding would come on with the rate limits, and refuse races whenever other tests keep the machine busy.
+_TURNED_OFF = ("IMPATIENCE_RATE_LIMITS", "IMPATIENCE_SHED_LOAD", "IMPATIENCE_WORKER")
 
 
 def environment(**settings):
@@ -51,18 +54,6 @@ def impatience(*arguments, **settings):
         return subprocess.CompletedProcess(arguments, process.returncode, stdout.read(), stderr.read())
 
 
-def free_port():
-    """One below the range that outgoing connections use, so that it is still free after a restart."""
-    while True:
-        port = 10_000 + uuid.uuid4().int % 20_000
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-            return port
-
-
 async def create_database(postgres_url):
     """Returns its URL for an ordinary role that owns it, which is all that a provider gives."""
     name = f"test_{uuid.uuid4().hex}"
@@ -87,7 +78,7 @@ class Node:
         self.database_url = settings.get("DATABASE_URL")
         self._may_fork, self._python = may_fork, python
         self._arguments = ["serve", "--port", str(self.port), *map(str, flags)]
-        self._settings = {"IMPATIENCE_RATE_LIMITS": "off", "IMPATIENCE_WORKER": "off"} | settings
+        self._settings = dict.fromkeys(_TURNED_OFF, "off") | settings
         self._log = log_dir / f"node-{self.port}.log"
         self.process = None
 

@@ -44,7 +44,6 @@ def sockets_of(node):
 async def test_a_site_is_served_over_tls_and_outlives_a_node(own_node, valkey, tmp_path, running_proxy):
     port, nodes = free_port(), {}
     settings = {"REDIS_URL": valkey.url, "IMPATIENCE_RATE_LIMITS": "on", "IMPATIENCE_TRUSTED_PROXIES": "127.0.0.1"}
-    settings["IMPATIENCE_SHED_LOAD"] = "off"
     for host in ("127.0.0.2", "127.0.0.3"):
         nodes[host] = node = own_node("--host", host, "--port", port, **settings).launch()
         node.url, node.port = f"http://{host}:{port}", port
