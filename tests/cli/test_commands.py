@@ -34,11 +34,27 @@ async def test_bots_of_every_variant_are_matched_and_finish_across_kill_9(own_no
     node = own_node().start()
     # The journal hangs at any sixth move, so that no race can finish before the kill.
     await node.sql("ALTER TABLE seats ADD CONSTRAINT held CHECK (n < 6 OR pg_sleep(600) IS NULL)")
+    # That soon fails the node, so every countdown is held until the slowest bot has been matched.
+    await node.sql(
+        """CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS
+           $$BEGIN NEW.waits_until = now() + interval '1 h'; RETURN NEW; END$$"""
+    )
+    await node.sql(
+        """CREATE TRIGGER hold BEFORE UPDATE ON races FOR EACH ROW
+           WHEN (OLD.status = 'waiting' AND NEW.status = 'countdown') EXECUTE FUNCTION hold()"""
+    )
     bots = [
         await bot("--url", node.url, "--variant", variant, "--pace", 0.01, "--save", tmp_path / f"{variant}.json")
         for variant in [*VARIANTS] * 2
     ]
-    await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'running' HAVING count(*) = $1", len(VARIANTS)))
+    all_are = "SELECT FROM races WHERE status = $1 HAVING count(*) = $2"
+    await eventually(lambda: node.sql(all_are, "countdown", len(VARIANTS)))
+    await node.sql("DROP FUNCTION hold CASCADE")
+    await node.sql(
+        """WITH due AS (UPDATE races SET waits_until = now() - interval '1 s' RETURNING id)
+           INSERT INTO deadlines SELECT id, '-infinity' FROM due"""
+    )
+    await eventually(lambda: node.sql(all_are, "running", len(VARIANTS)))
     node.kill()
     await node.sql(
         """SELECT pg_terminate_backend(pid) FROM pg_stat_activity

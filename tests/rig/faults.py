@@ -1,8 +1,21 @@
-"""Faults for a test to cause."""
+"""Faults for a test to cause, and a node's way back from them."""
 
 from contextlib import asynccontextmanager
 
 import asyncpg
+
+from .wire import eventually
+
+
+async def health(wire, node):
+    return (await wire.request(node, "GET", "/healthz")).status_code
+
+
+async def health_becomes(wire, node, status):
+    async def has_it():
+        return await health(wire, node) == status
+
+    await eventually(has_it)
 
 
 @asynccontextmanager

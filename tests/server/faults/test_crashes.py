@@ -7,7 +7,7 @@ import asyncpg
 import pytest
 
 from tests.engine.tables import winning_game
-from tests.rig.faults import database_away
+from tests.rig.faults import database_away, health_becomes
 from tests.rig.replays import verified_replay
 from tests.rig.wire import eventually
 
@@ -59,13 +59,17 @@ async def test_a_move_is_neither_answered_nor_shown_until_it_is_committed(wire, 
 async def test_deadlines_outlive_the_node_that_set_them(wire, own_node):
     node = own_node().start()
     guest = await wire.guest(node)
-    # A time limit that came before the racer could have been back would call the race off.
-    race_id = await wire.room(node, guest, seats=1, countdown_s=1, time_limit_s=6)
+    race_id = await wire.room(node, guest, seats=1, countdown_s=10, time_limit_s=600)
     racer = await wire.seat(node, race_id, guest)
     await racer.send("ready")
     await racer.until("state")
     node.kill()
+    await node.pass_time(race_id, 10)
     node.start()
+    await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'running'"))
+    # A time limit that came before the racer could have been back would call the race off.
+    await node.sql("WITH gone AS (DELETE FROM outages) DELETE FROM node_faults")
+    await node.pass_time(race_id, 600)
     await eventually(lambda: node.sql("SELECT FROM races WHERE status = 'over'"))
     await verified_replay(wire, node, race_id)
 
@@ -200,6 +204,7 @@ async def test_while_postgres_is_away_clients_are_told_to_come_back(wire, own_no
     async with database_away(node, postgres_url):
         await racer.assert_closed(1012, "unavailable")
         assert (await wire.request(node, "GET", "/healthz")).status_code == 503
+    await health_becomes(wire, node, 200)
     assert (await wire.seat(node, race_id, racer.who)).state["n"] == 1
 
 

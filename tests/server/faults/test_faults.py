@@ -10,6 +10,7 @@ import pytest
 from websockets import ConnectionClosed
 
 from tests.rig.events import organise, reaches
+from tests.rig.faults import health, health_becomes
 from tests.rig.finishes import SEED, WIN, clear, one_move_from_clearing, result
 from tests.rig.link import linked_to_postgres
 from tests.rig.processes import impatience
@@ -25,10 +26,6 @@ async def cluster(own_node, database_url, valkey):
         yield shaky, link, await asyncio.to_thread(sound.wait_until_up)
         link.flowing.set()
         await asyncio.to_thread(shaky.stop)
-
-
-async def health(wire, node):
-    return (await wire.request(node, "GET", "/healthz")).status_code
 
 
 async def rated_match(wire, *nodes):
@@ -198,11 +195,7 @@ async def test_a_called_player_is_no_no_show_while_the_only_node_they_reach_cann
     # Past the deadline, past the node's burial, and past the time that a dead node's racers get to go elsewhere.
     await asyncio.sleep(20)
     link.flowing.set()
-
-    async def is_back():
-        return await health(wire, shaky) == 200
-
-    await eventually(is_back)
+    await health_becomes(wire, shaky, 200)
     racer = await wire.seat(shaky, match["live_race"], absent)
     await racer.send("ready")
     await racer.until("start")
@@ -230,11 +223,13 @@ async def test_a_full_disk_is_a_fault_and_a_time_limit_in_it_replays_the_match(w
         await racer.send("move", n=1, m="draw")
         await racer.until("ok")
     await node.sql("UPDATE seats SET peak = 3, time_ms = 1 WHERE player_id = $1", leader.who["id"])
-    await node.sql("UPDATE races SET started_at = now() - (time_limit_s - 2) * interval '1 s'")
     async with disk_full(node):
         await chaser.send("move", n=2, m="draw")
         await chaser.assert_closed(1012, "unavailable")
+        # The time limit comes 2 s into the fault, and each refusal takes a second.
+        await node.sql("UPDATE races SET started_at = seen_at - (time_limit_s - 2) * interval '1 s' FROM nodes")
         assert [await health(wire, node) for _ in range(3)] == [503] * 3
+    await health_becomes(wire, node, 200)
     await wire.seat(node, race_id, chaser.who)
     assert await health(wire, node) == 200
     event = await reaches(wire, node, path, lambda event: len(event["matches"][0]["races"]) == 2)
@@ -276,6 +271,7 @@ async def test_only_the_part_of_a_fault_since_the_call_puts_off_a_no_show(wire, 
     path, organiser, (_, present) = await organise(wire, node, 2, no_show_s=10)
     [match] = (await wire.post(node, f"{path}/start", organiser))["matches"]
     await (racer := await wire.seat(node, match["live_race"], present)).send("ready")
+    await racer.until("state", lambda state: state["race"]["seats"][state["seat"]]["status"] == "ready")
     await node.sql("INSERT INTO node_faults SELECT 'gone', created_at - interval '1 h', now(), true FROM races")
     await node.sql("UPDATE races SET waits_until = created_at + interval '1 s'")
     await node.sql("UPDATE deadlines SET due_at = now()")

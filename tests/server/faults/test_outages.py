@@ -8,6 +8,7 @@ import asyncpg
 
 from tests.engine.tables import winning_game
 from tests.rig.events import organise, reaches
+from tests.rig.faults import health_becomes
 from tests.rig.link import linked_to_postgres
 from tests.rig.replays import verified_replay
 from tests.rig.restoring import go_down
@@ -118,6 +119,7 @@ async def test_a_commit_whose_answer_was_lost_is_neither_lost_nor_doubled(wire, 
         await racer.send("move", n=2, m="draw")
         await racer.assert_closed(1012, "unavailable")
         assert len(racer.all("ok")) == 1
+        await health_becomes(wire, node, 200)
         racer = await wire.seat(node, race_id, racer.who)
         assert racer.state["n"] == 2
         await racer.send_moves(["draw"] * 2, 2)
@@ -142,7 +144,7 @@ async def test_healthz_says_503_when_postgres_does_not_answer(wire, own_node, da
         link.flowing.clear()
         assert (await wire.request(node, "GET", "/healthz")).status_code == 503
         link.flowing.set()
-        await wire.get(node, "/healthz")
+        await health_becomes(wire, node, 200)
         await asyncio.to_thread(node.stop)
 
 

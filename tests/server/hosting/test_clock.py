@@ -14,6 +14,8 @@ from tests.rig.wire import eventually
 async def test_a_races_clock_runs_on_when_postgress_is_set(wire, postgres_with_a_clock, own_node, step_s):
     url, set_clock = postgres_with_a_clock
     early, other = (node.wait_until_up() for node in [own_node(DATABASE_URL=url).launch() for _ in range(2)])
+    # A slow start is an outage, and has nothing to do with the clock.
+    await early.sql("DELETE FROM outages")
     race_id, first, second, third = await wire.race(early, other, other, seed=SEED, time_limit_s=25)
     began = time.monotonic()
     await one_move_from_clearing(first, second)

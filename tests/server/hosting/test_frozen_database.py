@@ -4,9 +4,9 @@ import asyncio
 import time
 
 import asyncpg
-import psutil
 import pytest
 
+from tests.rig.faults import health_becomes
 from tests.rig.link import linked_to_postgres
 from tests.rig.wire import assert_refused, eventually
 
@@ -18,11 +18,11 @@ async def within_10_s(answer):
     return result
 
 
-def requests(wire, node, race_id, who):
+def requests(wire, node, race_id, who, **options):
     """Several times as many as the node has connections."""
     asked = [("POST", "/api/guests"), ("GET", "/api/me"), ("GET", f"/api/races/{race_id}"), ("GET", "/api/races")]
     asked += [("POST", "/api/daily/vegas"), ("GET", "/api/tournaments"), ("GET", "/healthz")]
-    return [wire.request(node, method, path, who) for method, path in asked * 6]
+    return [wire.request(node, method, path, who, **options) for method, path in asked * 6]
 
 
 async def test_every_request_and_move_is_answered(wire, own_node, database_url):
@@ -51,11 +51,7 @@ async def test_every_request_and_move_is_answered(wire, own_node, database_url):
         )
         assert not racer.all("ok")
         link.flowing.set()
-
-        async def is_back():
-            return (await wire.request(node, "GET", "/healthz")).is_success
-
-        await eventually(is_back)
+        await health_becomes(wire, node, 200)
         assert (await wire.seat(node, race_id, racer.who)).state["race"]["status"] == "running"
         await asyncio.to_thread(node.stop)
 
@@ -82,11 +78,21 @@ async def test_sigterm_answers_the_stuck_requests_and_logs_no_traceback(wire, ow
         link.flowing.clear()
         await racer.send("move", n=1, m="draw")
         await asyncio.sleep(frozen_for_s - 0.3)
-        asking = asyncio.gather(*requests(wire, node, race_id, racer.who))
-        await eventually(
-            lambda: asyncio.to_thread(lambda: len(psutil.Process(node.process.pid).net_connections()) > 44)
-        )
-        await asyncio.sleep(0.3)
+        sent = asyncio.Semaphore(0)
+
+        async def trace(event, _):
+            if event == "http11.send_request_body.complete":
+                sent.release()
+
+        asked = requests(wire, node, race_id, racer.who, extensions={"trace": trace})
+        asking = asyncio.gather(*asked)
+        for _ in asked:
+            await sent.acquire()
+        # Connections are taken in order, so the node has read them all when it answers a newer one.
+        reader, last = await asyncio.open_connection("127.0.0.1", node.port)
+        last.write(b"GET /api/time HTTP/1.1\r\nhost: x\r\n\r\n")
+        await reader.readline()
+        last.close()
         node.process.terminate()
         assert await asyncio.to_thread(node.process.wait, 10) == 0
         assert {answer.status_code for answer in await asking} == {503}

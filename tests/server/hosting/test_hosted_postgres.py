@@ -7,6 +7,7 @@ import asyncpg
 import pytest
 
 from bench.replication import postgres_home, two_servers
+from tests.rig.faults import health_becomes
 from tests.rig.processes import ORDINARY_ROLE, impatience, query
 from tests.rig.wire import assert_refused, eventually
 
@@ -14,6 +15,7 @@ KEYLESS = """
 SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace
 AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indisprimary)
 """
+FRESH_TRY = "SELECT true FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND backend_start > now() - interval '3 s'"
 REFUSING_TO_END = """
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     RAISE object_not_in_prerequisite_state USING MESSAGE = 'no endings today', DETAIL = 'hidden seed';
@@ -26,13 +28,6 @@ async def as_superuser(node, script):
     connection = await asyncpg.connect(node.database_url.replace(f"//{ORDINARY_ROLE}:", "//impatience:"))
     await connection.execute(script)
     await connection.close()
-
-
-async def health_becomes(wire, node, status):
-    async def has_it():
-        return (await wire.request(node, "GET", "/healthz")).status_code == status
-
-    await eventually(has_it)
 
 
 async def rated_race(wire, node):
@@ -147,6 +142,8 @@ async def test_without_its_standby_a_node_refuses_writes_and_keeps_to_its_connec
             asked = (wire.request(node, "POST", "/api/races", who, json={"variant": "vegas"}) for _ in range(12))
             for answer in await asyncio.gather(*asked):
                 assert_refused(answer, 503, "unavailable")
+            # Each try ends after 5 s with every connection cut, even one that is reading.
+            await eventually(lambda: primary.sql(FRESH_TRY))
             await asyncio.gather(*(wire.get(node, path, who) for path in ["/api/me", "/api/races"] * 6))
             most = max(most, await primary.sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'tenant'"))
         assert most <= 11

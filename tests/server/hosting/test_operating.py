@@ -81,20 +81,22 @@ async def test_a_saturated_node_refuses_new_races_and_plays_the_running_ones(wir
     node = own_node(IMPATIENCE_SHED_LOAD="on").start()
     _, racer = await wire.race(node)
 
+    def open_room():
+        return wire.request(node, "POST", "/api/races", racer.who, json={"variant": "vegas"})
+
     async def starve():
         node.process.send_signal(signal.SIGSTOP)
         await asyncio.sleep(0.8)
         node.process.send_signal(signal.SIGCONT)
-        return (await wire.get(node, "/healthz"))["saturated"]
+        health, answer = await asyncio.gather(wire.get(node, "/healthz"), open_room())
+        return health["saturated"] and not answer.is_success and answer
 
-    await eventually(starve, pause_s=0)
-    await starve()
-    assert_refused(await wire.request(node, "POST", "/api/races", racer.who, json={"variant": "vegas"}), 429, "busy")
+    assert_refused(await eventually(starve, pause_s=0), 429, "busy")
     await racer.send("move", n=1, m="draw")
     await racer.until("ok")
 
     async def is_admitted():
-        return (await wire.request(node, "POST", "/api/races", racer.who, json={"variant": "vegas"})).is_success
+        return (await open_room()).is_success
 
     await eventually(is_admitted)
 

@@ -21,6 +21,7 @@ from impatience_server.base.errors import CannotStart
 from impatience_server.base.urls import split_url
 from impatience_server.cluster.bus import ValkeyBus
 from impatience_server.run.embedded.programs import find_valkey
+from tests.rig.faults import health_becomes
 from tests.rig.link import link_to
 from tests.rig.processes import assert_one_line, create_database, free_port, impatience, query
 from tests.rig.provider import PASSWORD, make_certificate, pgbouncer, scratch_directory, tcp_postgres
@@ -274,13 +275,6 @@ async def test_valkey_over_tls_is_verified(provider):
             valkey.kill()
 
 
-async def healthy(wire, node):
-    async def is_healthy():
-        return (await wire.request(node, "GET", "/healthz")).is_success
-
-    await eventually(is_healthy)
-
-
 async def test_only_a_writable_server_is_used(wire, own_node, provider):
     database = await new_database(provider)
     with tcp_postgres(provider.home, standby_of=provider.port) as standby:
@@ -297,7 +291,7 @@ async def test_only_a_writable_server_is_used(wire, own_node, provider):
             await racer.assert_closed(1012, "unavailable")
             assert (await wire.request(node, "GET", "/healthz")).status_code == 503
             address.port = provider.port
-            await healthy(wire, node)
+            await health_becomes(wire, node, 200)
             await plays(wire, node)
             sessions = "SELECT FROM pg_stat_activity WHERE datname = $1"
             assert not await query(url_of(f"localhost:{standby}"), sessions, database)
@@ -322,10 +316,11 @@ async def test_a_server_that_turns_read_only_is_left_by_the_node_and_the_worker(
         await query(old, "ALTER SYSTEM SET default_transaction_read_only = on")
         await query(old, "SELECT pg_reload_conf()")
         await racer.assert_closed(1012, "unavailable")
-        await healthy(wire, node)
+        await health_becomes(wire, node, 200)
         await plays(wire, node)
         await eventually(lambda: workers_on(url_of(provider.host)))
-        assert not await query(old, "SELECT FROM pg_stat_activity WHERE datname = $1", database)
+        left = "SELECT WHERE NOT EXISTS (SELECT FROM pg_stat_activity WHERE datname = $1)"
+        await eventually(lambda: query(old, left, database))
         node.stop()
 
 
@@ -337,7 +332,7 @@ async def test_a_first_host_that_falls_silent_is_passed_over(wire, own_node, pro
         link.flowing.clear()
         began = time.monotonic()
         await racer.assert_closed(1012, "unavailable")
-        await healthy(wire, node)
+        await health_becomes(wire, node, 200)
         await plays(wire, node)
         assert time.monotonic() - began < 10
         await asyncio.to_thread(node.stop)

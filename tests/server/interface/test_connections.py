@@ -10,8 +10,9 @@ import psutil
 import pytest
 from websockets.frames import Frame, Opcode
 
+from tests.rig.faults import health_becomes
 from tests.rig.processes import IMPATIENCE, environment
-from tests.rig.wire import Wire, assert_refused, eventually
+from tests.rig.wire import Wire, assert_refused
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it reads or sets another process's limit")
 
@@ -96,9 +97,5 @@ async def test_a_node_short_of_descriptors_refuses_newcomers_politely_and_plays_
 
     for lobby in lobbies:
         await lobby.connection.close()
-
-    async def is_healthy():
-        return (await newcomer.request(node, "GET", "/healthz")).is_success
-
-    await eventually(is_healthy)
+    await health_becomes(newcomer, node, 200)
     await newcomer.close()

@@ -21,6 +21,14 @@ def strict_node(own_node):
     return own_node(IMPATIENCE_RATE_LIMITS=" ON ").start()
 
 
+async def repeat_until(is_refused):
+    """The allowance is of processor time, which a busy machine takes any time to use up, so the tries are counted."""
+    for _ in range(800):
+        if await is_refused():
+            return
+    pytest.fail("it was never refused")
+
+
 async def test_a_resend_passes_and_a_flood_is_closed_without_harm_to_the_rival(wire, strict_node):
     race_id, racer, rival = await wire.race(strict_node, strict_node)
     await racer.send_moves(["draw"] * 900)
@@ -70,7 +78,7 @@ async def test_fetching_a_long_replay_over_and_over_is_cut_short(wire, strict_no
 
     async with Client(strict_node.url) as client:
         await client.replay(race_id)
-        await eventually(is_refused, pause_s=0)
+        await repeat_until(is_refused)
         assert len((await client.replay(race_id)).seats[0].moves) == 8015
 
     follower = await wire.socket(strict_node, "/ws/topics")
@@ -108,7 +116,7 @@ async def test_reconnecting_to_a_long_game_over_and_over_is_cut_short(wire, stri
         return (await socket.next()).get("code") == "too_fast"
 
     assert not await is_refused()
-    await eventually(is_refused, pause_s=0)
+    await repeat_until(is_refused)
     await wire.seat(strict_node, race_id, rival.who)
 
 

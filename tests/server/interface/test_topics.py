@@ -147,7 +147,7 @@ async def test_a_topic_is_read_once_for_all_and_not_for_nobody_and_nothing_is_wr
         return (await node.sql("SELECT last_value FROM readings"))[0][0]
 
     async def rows():
-        beating = ("nodes", "service", "lineage", "unbroken_run")
+        beating = ("nodes", "node_faults", "outages", "service", "lineage", "unbroken_run")
         tables = await node.sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
         each = [f"SELECT '{name}', xmin::text, ctid::text FROM {name}" for (name,) in tables if name not in beating]
         return sorted(map(tuple, await node.sql(" UNION ALL ".join(each))))

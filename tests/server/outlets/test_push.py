@@ -1,4 +1,5 @@
 import asyncio
+import time
 from datetime import UTC, datetime, timedelta
 
 from tests.rig import duels
@@ -61,15 +62,23 @@ async def test_nothing_goes_to_one_who_looks_or_has_gone_or_that_is_no_longer_tr
     await wire.request(node, "DELETE", "/api/me/push", players["turned off"])
     account = await wire.account(node)
 
-    sent = {name: await challenge(wire, node, who) for name, who in players.items()}
+    # A push is due in 2 s, which all this may outlast.
+    await node.sql("UPDATE outlets SET busy_until = service_now() + interval '1 h'")
+    sent = {name: await challenge(wire, node, who) for name, who in players.items() if name != "hidden"}
     await wire.request(node, "DELETE", f"/api/challenges/{sent['withdrawn'][1]['id']}", sent["withdrawn"][0])
     await wire.post(node, "/api/logout", players["logged out"])
     await wire.post(node, "/api/me/delete", players["deleted"])
     login = {"name": account["name"], "password": PASSWORD, "join_guest": True}
     await wire.post(node, "/api/login", players["logged in"], **login)
+    called_off = "SELECT FROM outlets WHERE url = $1 AND id NOT IN (SELECT outlet_id FROM outbox)"
+    await eventually(lambda: node.sql(called_off, to["looking"]))
+    await node.sql("UPDATE outlets SET busy_until = '-infinity'")
+    challenged_at = time.monotonic()
+    await challenge(wire, node, players["hidden"])
 
     await settled(node)
     assert [each["to"] for each in push.pushes] == [to["hidden"]]
+    assert push.heard[0].at - challenged_at >= 1.9
     assert not await node.sql("SELECT FROM outlets WHERE url = ANY($1)", [to["logged out"], to["deleted"]])
 
 

@@ -124,7 +124,8 @@ async def test_the_organiser_sees_why_a_trial_line_failed(wire, node, chat):
     await wire.request(node, "PATCH", path, organiser, json={"webhook_url": chat.url})
     assert (await trial((429, {}, '{"parameters": {"retry_after": 600}}')))["failure"]["status"] == 429
     assert await node.sql("SELECT FROM outlets WHERE busy_until > service_now() + interval '590 s'")
-    await node.sql("UPDATE outlets SET busy_until = '-infinity'")
+    # Only the next trial may end the wait after the failure, or the failed line would be posted as well.
+    await node.sql("UPDATE outlets SET busy_until = '-infinity', retry_at = service_now() + interval '1 h'")
     webhook = await wire.post(node, f"{path}/webhook/trial", organiser)
     assert webhook["tried_at"] != webhook["failure"]["at"]
     assert [post["event"]["kind"] for post in chat.posts] == ["trial"]
