@@ -34,26 +34,48 @@ _HUNG_UP_WHILE_OPENING = "WebSocket is closed before the connection is establish
 _KEYS = {"w": "w", "b1": "b", "b2": "n", "c": "c", "f": "f", "draw": "d", "undo": "u", "auto": "a"}
 _KEYS |= {"e1": "x", "e2": "c", "e3": "v", "e4": "b"}
 
-# Where a pile's cards are bound, whatever an animation shows.
-_PLACES = """(pile) => {
+# Where cards are bound, whatever an animation shows.
+_PLACES = """(cards) => {
     const board = document.querySelector("#board"), origin = board.getBoundingClientRect();
     const width = parseFloat(board.style.getPropertyValue("--card-width"));
-    return [board.querySelector(`[data-slot=${pile}]`), ...board.querySelectorAll(`[data-pile=${pile}]`)]
-        .map((element) => new DOMMatrix(element.style.transform))
-        .map(({ e, f }) => [origin.x + e + width / 2, origin.y + f + width / 8])
-        .sort((one, other) => one[1] - other[1] || one[0] - other[0]);
+    return cards.map(([pile, depth]) =>
+        [board.querySelector(`[data-slot=${pile}]`), ...board.querySelectorAll(`[data-pile=${pile}]`)]
+            .map((element) => new DOMMatrix(element.style.transform))
+            .map(({ e, f }) => [origin.x + e + width / 2, origin.y + f + width / 8])
+            .sort((one, other) => one[1] - other[1] || one[0] - other[0])
+            .at(-depth));
 }"""
+# Playwright's own waits poll, which costs more than the move.
+_UNTIL_SHOWN = """([face, moves]) => new Promise((resolve) => {
+    const observer = new MutationObserver(look);
+    function look() {
+        if (face && !document.querySelector(`#board [data-face="${face}"]`)) return;
+        if (moves && document.querySelector("#moves").textContent !== moves) return;
+        resolve(observer.disconnect());
+    }
+    observer.observe(document, { subtree: true, childList: true, characterData: true });
+    look();
+})"""
 _PILES = """(board) => {
     const piles = Object.fromEntries([...board.querySelectorAll("[data-slot]")].map((slot) => [slot.dataset.slot, []]));
     for (const card of board.querySelectorAll("[data-pile]")) piles[card.dataset.pile].push(card.dataset.face ?? null);
     return piles;
 }"""
 _NOTE_PRESSES = 'addEventListener("pointerdown", (press) => { window.lastPress = press; }, true)'
-_IS_TOO_SOON = """(button) => {
-    if (button.closest("[aria-busy]")) return true;
+# After a click on a link, the next page shows before its scripts have run. Playwright waits for what is disabled.
+_DISABLE_UNTIL_LOADED = """new MutationObserver((_, observer) => {
+    const root = document.documentElement;
+    if (!root) return;
+    observer.disconnect();
+    if (document.readyState !== "loading") return;
+    root.setAttribute("aria-disabled", "true");
+    document.addEventListener("DOMContentLoaded", () => root.removeAttribute("aria-disabled"));
+}).observe(document, { childList: true })"""
+_MS_SINCE_A_PRESS_THERE = """(button) => {
     const press = window.lastPress, box = button.getBoundingClientRect();
-    if (!press || button.contains(press.target)) return false;
-    return Math.hypot(box.x + box.width / 2 - press.clientX, box.y + box.height / 2 - press.clientY) < 48;
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    const isThere = press && (Math.hypot(x - press.clientX, y - press.clientY) < 48 || button.contains(press.target));
+    return isThere ? Math.max(new Event("now").timeStamp - press.timeStamp, 0) : Infinity;
 }"""
 
 expect.set_options(timeout=PATIENCE_S * 1000)
@@ -99,10 +121,10 @@ class Person:
 
     async def _click(self, button):
         """A person reads a new button first. Pressed at once, it would be ignored as half of a double tap."""
+        button = button.and_(self.page.locator(":not([aria-busy], [aria-busy] *)"))
         # The page may be on its way out, and then the next one has had no press.
         with suppress(Error):
-            if await button.evaluate(_IS_TOO_SOON):
-                await asyncio.sleep(DOUBLE_TAP_S)
+            await asyncio.sleep(max(DOUBLE_TAP_S - await button.evaluate(_MS_SINCE_A_PRESS_THERE) / 1000, 0))
         await button.click()
 
     async def follow(self, name):
@@ -118,6 +140,10 @@ class Person:
     async def sees(self, text):
         places = self.page.locator("#announcements, main, dialog[open], #toast")
         await _appears(places.get_by_text(text).filter(visible=True).first)
+        await self._has_run_its_scripts()
+
+    async def _has_run_its_scripts(self):
+        await self.page.wait_for_load_state("domcontentloaded")
 
     async def is_at_table(self):
         await _appears(self.page.locator("#board [data-face]").first)
@@ -141,7 +167,7 @@ class Person:
 
     async def place_of(self, pile, depth=1):
         """A point on the card so far from the pile's top, or on the empty pile."""
-        return (await self.page.evaluate(_PLACES, pile))[-depth]
+        return (await self.page.evaluate(_PLACES, [[pile, depth]]))[0]
 
     async def shows(self, game, board="#board"):
         """Each pile on the board has the cards that it has in this game."""
@@ -158,10 +184,14 @@ class Person:
         for move in moves:
             await (self._type(table_of(game), move) if by == "keyboard" else self._gesture(table_of(game), move, by))
             turned = game.play(move)
-            if turned:
-                await self.page.locator(f'#board [data-face="{turned[-1]}"]').first.wait_for(state="attached")
-            if move.endswith(">f") or move in ("undo", "auto"):
-                await expect(self.page.locator("#moves")).to_have_text(str(game.moves))
+            is_counted = move.endswith(">f") or move in ("undo", "auto")
+            if turned or is_counted:
+                wanted = [turned[-1] if turned else None, str(game.moves) if is_counted else None]
+                try:
+                    async with asyncio.timeout(PATIENCE_S):
+                        await self.page.evaluate(_UNTIL_SHOWN, wanted)
+                except TimeoutError:
+                    raise AssertionError(f"the page never showed move {game.moves}, {move}") from None
 
     async def _type(self, table, move):
         keys = [_KEYS.get(word, word[-1]) for word in move.partition(":")[0].split(">")]
@@ -182,7 +212,7 @@ class Person:
             await tap(*await self.place_of(source))
         else:
             count = table.variant.cards_moved_by(table, parsed)
-            await self.drag(await self.place_of(source, count), await self.place_of(target), by)
+            await self.drag(*await self.page.evaluate(_PLACES, [[source, count], [target, 1]]), by)
 
     async def drag(self, start, end, by="mouse"):
         if by == "mouse":
@@ -198,11 +228,13 @@ class Person:
 
     async def misfits(self):
         """What is cut off, squeezed or run together, in the open dialog or else on the page."""
+        await self._has_run_its_scripts()
         script = Path(__file__).with_name("misfits.js").read_text("utf-8")
         return await self.page.evaluate(f"() => {{ {script}; return misfits(); }}")
 
     async def assert_accessible(self):
         """axe finds nothing serious, and the page needs no scrolling sideways."""
+        await self._has_run_its_scripts()
         await self.page.evaluate(f"() => {{ if (!window.axe) {{ {_axe()} }} }}")
         found = (await self.page.evaluate("axe.run({resultTypes: ['violations'], preload: false})"))["violations"]
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
@@ -222,7 +254,7 @@ class Chromium:
     async def person(self, node, device=DESKTOP, **options):
         context = await self._browser.new_context(**{"locale": "en-GB", "reduced_motion": "reduce"} | device | options)
         context.set_default_timeout(PATIENCE_S * 1000)
-        await context.add_init_script(_NOTE_PRESSES)
+        await context.add_init_script(f"{_NOTE_PRESSES}; {_DISABLE_UNTIL_LOADED}")
         return Person(await context.new_page(), f"http://{HOST}:{node.port}", self._complaints)
 
     async def link_to(self, node):
