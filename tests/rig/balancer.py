@@ -12,11 +12,12 @@ class Balancer:
         """Gives the node for a path, or None for a 502."""
         self.asked = []
         self._tasks = set()
+        self._sockets = set()
 
     def switch_to(self, node):
-        """As when the other nodes stop: the open sockets are lost."""
+        """As when the other nodes stop: the open sockets are lost, and requests under way are still answered."""
         self.choose = lambda path: node
-        for task in self._tasks:
+        for task in self._sockets:
             task.cancel()
 
     async def _serve(self, reader, writer):
@@ -24,6 +25,8 @@ class Balancer:
         with suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
             head = await reader.readuntil(b"\r\n\r\n")
             self.asked.append(path := head.split()[1].decode())
+            if path.startswith("/ws/"):
+                self._sockets.add(asyncio.current_task())
             if node := self.choose(path):
                 far_reader, far_writer = await asyncio.open_connection("127.0.0.1", node.port)
                 far_writer.write(head.replace(b"Connection: keep-alive", b"Connection: close"))
@@ -50,5 +53,6 @@ async def balancer_before(node):
         yield balancer
     finally:
         server.close()
-        balancer.switch_to(None)
+        for task in balancer._tasks:
+            task.cancel()
         await asyncio.gather(*balancer._tasks, return_exceptions=True)

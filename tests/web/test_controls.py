@@ -114,7 +114,8 @@ async def test_a_tap_that_is_too_late_for_a_safe_card_plays_nothing(chromium, wi
     await person.page.clock.install()
     game, _, race_id = await sit_down(wire, node, person, "vegas", seed=seed)
     await expect(person.page.locator("#round-trip-ms")).to_contain_text("ms")
-    await person.page.clock.pause_at(await person.page.evaluate("Date.now()") / 1000 + 1)
+    # The moment must still be to come when the page hears of it, but before a socket would give up on an answer.
+    await person.page.clock.pause_at(await person.page.evaluate("Date.now()") / 1000 + 4)
     await person.play(game, ["draw", "draw"], "touch")
     await person.page.clock.run_for(200)
     await person.page.touchscreen.tap(*await person.place_of("w"))

@@ -5,13 +5,16 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.async_api import expect
 
-from tests.rig.browser import NARROW
+from tests.rig.browser import NARROW, SCRIPTS
 from tests.rig.events import organise
 from tests.rig.wire import eventually
 
-HIDE = """() => {
+# The server has heard of it once it answers a later message on the same socket.
+HIDE = """async (scripts) => {
     Object.defineProperty(document, "hidden", { value: true });
     document.dispatchEvent(new Event("visibilitychange"));
+    const { follow } = await import(`${scripts}/site/connection.js`);
+    await new Promise((resolve) => follow("tv", resolve));
 }"""
 # Headless Chromium shows no notifications.
 NOTE_SHOWN = """() => {
@@ -60,7 +63,7 @@ async def test_a_player_turns_push_on_and_an_organiser_tries_a_chat(wire, push, 
     await switch.check()
     await person.sees("You will be notified on this device")
     await fits()
-    await page.evaluate(HIDE)
+    await page.evaluate(HIDE, SCRIPTS)
     sender = await wire.guest(node, name="Ines")
     await wire.post(node, "/api/challenges", sender, player=organiser["id"], variant="vegas")
     pushed = await push.until(title="Ines challenges you")

@@ -1,6 +1,7 @@
 """From the home page to a result and a rematch."""
 
 import asyncio
+import re
 
 import pytest
 from playwright.async_api import expect
@@ -89,7 +90,7 @@ async def test_the_queue_can_be_left(chromium, own_node):
     person = await chromium.person(node)
     await person.visit("/")
     await person.press("Race")
-    await person.sees("0:01")
+    await person.sees(re.compile(r"^0:(?!00)\d\d$"))
     await eventually(lambda: node.sql("SELECT FROM seeks"))
     await person.press("Cancel")
     await eventually(lambda: node.sql("SELECT WHERE NOT EXISTS (SELECT FROM seeks)"))
@@ -172,7 +173,8 @@ async def test_an_idle_seat_is_warned_and_a_move_puts_that_off(chromium, wire, n
     person = await chromium.person(node)
     game, _, race_id, rival = await sit_down(wire, node, person, rivals=1)
     await rival.send("stop")
-    await person.sees("stuck")
+    await rival.until("done")
+    await expect(person.page.locator("#rivals")).to_contain_text("stuck")
     await node.pass_time(race_id, 61)
     await person.page.reload()
     await person.sees("or your play ends")

@@ -137,6 +137,8 @@ async def test_a_double_tap_or_a_held_key_makes_one_move(chromium, wire, node):
         await devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches, "timestamp": now})
     for _ in range(3):
         await person.page.keyboard.down("d")
+    # The draw waits behind the second tap, which waits for a face. Stopping sooner would drop both.
+    await expect(person.page.locator("#moves")).to_have_text("2")
     assert await stored_moves(wire, node, person, race_id) == ["t6>f", "draw"]
 
 

@@ -78,8 +78,13 @@ async def test_a_double_tap_on_a_button_that_stays_acts_once(chromium, wire, nod
     for _ in range(3):
         await wire.request(node, "PUT", f"/api/me/blocks/{(await wire.guest(node, name='Rude'))['id']}", who)
     await person.become(who)
+    await person.page.clock.install()
     await person.visit("/account")
-    await person.page.get_by_role("button", name="Unblock").first.dblclick(delay=80)
+    # However slow the machine, the page sees no time pass between the taps.
+    await person.page.clock.pause_at(await person.page.evaluate("Date.now()") / 1000 + 4)
+    buttons = person.page.get_by_role("button", name="Unblock")
+    await press_twice(person, buttons.first, lambda: expect(buttons).to_have_count(2))
+    await person.page.clock.resume()
     await expect(person.page.locator("[aria-busy]")).to_have_count(0)
     assert len((await wire.get(node, "/api/me", who))["blocked"]) == 2
 

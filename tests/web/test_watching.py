@@ -113,7 +113,7 @@ async def test_a_delayed_race_is_given_away_nowhere_until_it_has_played_to_its_e
     await person.visit(f"/overlay/{race_id}")
     await expect(person.page.locator("#watch-clock")).to_contain_text("−")
     await expect(person.page.locator(".board:visible")).to_have_count(2)
-    await node.pass_time(race_id, 100)
+    await node.pass_time(race_id, 70)
     await person.visit(f"/watch/{race_id}")
     await person.sees("1 minute behind")
 
