@@ -280,7 +280,8 @@ async def test_a_second_tab_takes_over_and_the_first_does_not_fight_back(chromiu
     second = await first.new_tab()
     await second.visit(f"/race/{race_id}")
     await first.sees("in another tab")
-    await second.is_at_table()
+    # Its table shows from the browser's storage, before its socket has taken the seat.
+    await expect(second.page.locator("#round-trip-ms")).to_contain_text("ms")
     epoch = "SELECT epoch FROM seats WHERE race_id = $1"
     before = await node.sql(epoch, race_id)
     await first.page.evaluate("dispatchEvent(new Event('online'))")
