@@ -1,7 +1,7 @@
 import { SUITS } from "../engine/cards.js";
 import { canDraw, hiddenIn, isBlocked } from "../engine/table.js";
 import { pilesOf } from "../engine/variants.js";
-import { h, icon } from "../site/ui/dom.js";
+import { fill, h, icon } from "../site/ui/dom.js";
 import { cardName, faceArt } from "./card.js";
 import { LARGE_PRINT_STEP, layOut, spread } from "./layout.js";
 import { describePile } from "./piles.js";
@@ -68,13 +68,13 @@ export class Board {
         this.#place(table, card, pile, index, index < lying.length ? lying : places);
       });
       const box = this.boxOf(pile);
-      slot.style.cssText = `transform: ${translation(box)}; width: ${box.width}px; height: ${box.height}px`;
+      Object.assign(slot.style, { transform: translation(box), width: `${box.width}px`, height: `${box.height}px` });
       setAttribute(slot, "aria-label", describePile(table, pile));
       slot.classList.toggle("empty", lying.length === 0);
     }
     if (!this.slots.s) return;
     this.slots.s.classList.toggle("spent", !canDraw(table));
-    this.stockCount.textContent = String(table.piles.s.length || "");
+    fill(this.stockCount, table.piles.s.length || null);
     this.stockCount.style.transform = translation(this.layout.slots.s);
   }
 
@@ -185,12 +185,13 @@ export class Board {
     const strip = next?.y > place.y ? (places[last].y - places[first].y) / (last - first) / cardWidth : 1;
     const full = isLargePrint ? LARGE_PRINT_STEP - 0.03 : FULL_INDEX;
     const isTight = strip < (isBack ? THIN_BACK : cardWidth < SMALL_CARD_PX ? Math.max(LARGE_INDEX, full) : full);
-    element.classList.toggle("tight", isTight);
-    element.style.setProperty(
-      "--index",
-      isTight ? Math.min(Math.max(strip, FULL_INDEX / 2) / full, 1).toFixed(2) : null,
-    );
     element.classList.toggle("buried", isAt(later));
+    // Nobody sees how a card looks under another, and the automatic finish puts dozens there at once.
+    if (!isAt(next)) {
+      const size = Math.min(Math.max(strip, FULL_INDEX / 2) / full, 1);
+      element.classList.toggle("tight", isTight);
+      element.style.setProperty("--index", isTight ? size.toFixed(2) : null);
+    }
     element.style.transform = translation(place);
     // A card that stays must still cover one that has come under it, as at a new deal.
     const [own, under] = [card, table.piles[pile][index - 1]].map((each) => this.#movedAt[each] ?? -FLIGHT_MS);

@@ -14,6 +14,8 @@ export const winningHand = () =>
 export async function celebrate() {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches || document.documentElement.dataset.speed === "off")
     return;
+  // The winning move is painted first.
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const pieces = THROWN.flatMap((face) => [looseCard(face), icon(`suit-${face[1]}`), icon(`suit-${face[1]}`)]);
   const air = h("div", { class: "celebration", "aria-hidden": "true" }, pieces);
   document.body.append(air);
