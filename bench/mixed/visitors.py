@@ -16,7 +16,8 @@ from ..driver import TEXT, BareSocket, Racer, drive, frame, seat_racers
 from ..games import scripts
 from .site import PATIENCE_S, Act, Site
 
-HOME_TOPICS: Final = ("me", "notice", "my_races", "my_matches", "seeks", "races", "tv", "today", "my_activity")
+_OWN_TOPICS: Final = ("me", "my_races", "my_matches", "my_activity")
+HOME_TOPICS: Final = (*_OWN_TOPICS, "notice", "today", "seeks", "races", "tv")
 _RESULT_STAYS_S: Final = 5
 _CONNECTING_AT_ONCE: Final = 100
 _PACE, _LONGEST_RACE_S = 2, 900
@@ -45,7 +46,7 @@ class _Visitor(BareSocket):
         await self.opened.wait()
         for topic in HOME_TOPICS:
             self._say("follow", topic)
-        while self.unanswered.intersection(HOME_TOPICS[:4]) and not self.fault:  # noqa: ASYNC110
+        while self.unanswered.intersection(_OWN_TOPICS) and not self.fault:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
 
     def come_back(self) -> None:

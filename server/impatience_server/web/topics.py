@@ -43,6 +43,7 @@ from ..tournaments.leagues.listings import OPEN_MATCH_STAMPS, open_matches_of
 from ..tournaments.series.seasons import read_series
 
 _LEADERS: Final = 5
+_SHOWCASED: Final = 5
 _MOST_REPLAYED_MOVES: Final = 40_000
 """A move takes up to 20 bytes, and a socket is dropped with more than `MAX_UNSENT_BYTES` unsent."""
 
@@ -123,8 +124,9 @@ async def tv(node: Node, _: str) -> Programme:
 
 @_topic("races", every_s=5)
 async def races(node: Node, _: str) -> Showcase:
-    """The newest listed races, as `GET /api/races` gives them."""
-    return await node.readings.of(showcase)
+    """The newest listed races: the first five of each list that `GET /api/races` gives."""
+    lists = await node.readings.of(showcase)
+    return replace(lists, live=lists.live[:_SHOWCASED], recent=lists.recent[:_SHOWCASED])
 
 
 # A fault puts a race's deadline off without changing its row.

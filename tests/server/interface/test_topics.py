@@ -57,7 +57,11 @@ async def test_every_topic_gives_what_its_route_does_in_either_encoding(wire, no
         async def is_the_same(label=label, route=route):
             # Earlier tests' players and races are still leaving the shared lists.
             await follower.follow(label)
-            return await follower.until(label) == await wire.get(node, route, me if label[:3] == "my_" else None)
+            followed = await follower.until(label)
+            given = await wire.get(node, route, me if label[:3] == "my_" else None)
+            if label == "races":
+                given |= {kind: given[kind][:5] for kind in ("live", "recent")}
+            return followed == given
 
         await eventually(is_the_same)
     for label, condition in others.items():

@@ -1,6 +1,7 @@
 """Routes for opening, hosting and reading races. Moves are made over the race's socket."""
 
 from collections.abc import Callable
+from typing import Final
 
 from starlette.requests import Request
 
@@ -21,14 +22,17 @@ from ...races.race import RaceRecord
 from ...races.rows import read_moves, read_race
 from ..api import Reply, client_address
 from ..routing import Routes
+from ..shared_replies import SharedReply
 
 routes = Routes("races")
 
+_SHOWCASE: Final = SharedReply(showcase)
+
 
 @routes.get("/api/races")
-async def list_races(node: Node) -> Showcase:
+async def list_races(request: Request) -> Reply[Showcase]:
     """List the ten newest listed races, live and finished."""
-    return await node.readings.of(showcase)
+    return await _SHOWCASE.to(request)
 
 
 @routes.get("/api/me/races")

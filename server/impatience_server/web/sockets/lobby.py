@@ -89,7 +89,7 @@ class Lobby(Subscriber):
         self._node.delivery.hurry([self._player.id])
 
     async def _seek(self, request: Seek) -> None:
-        if request.rated:
+        if request.rated and not self._player.account:
             # They may have signed up since this socket opened.
             self._player = await self._node.players.by_id(self._player.id)
         variant = read_variant(request.variant)

@@ -55,8 +55,6 @@ export const keepShowcase = (element) =>
     element.hidden = kinds.length === 0;
     fill(
       element,
-      kinds.map((kind) =>
-        h("section", {}, h("h2", {}, t(`history.${kind}`)), raceList(lists[kind].slice(0, 5), lists.held)),
-      ),
+      kinds.map((kind) => h("section", {}, h("h2", {}, t(`history.${kind}`)), raceList(lists[kind], lists.held))),
     );
   });
