@@ -93,7 +93,7 @@ def mixed(
     visitors: Annotated[int, typer.Option(min=1, max=15_000)] = 10_000,
     watching: Annotated[int, typer.Option("--spectators", min=1, max=4000)] = 1000,
     races_a_second: Annotated[float, typer.Option("--races", min=0.5, max=20, help="Dealt each second.")] = 2,
-    seconds: Annotated[int, typer.Option(min=12, max=120, help="For the mix. Most kinds alone take half.")] = 24,
+    seconds: Annotated[int, typer.Option(min=12, max=120, help="For the mix. Most kinds alone take half.")] = 20,
 ) -> None:
     """What racers, visitors, spectators, a league and deals each cost, and the mix beside what that predicts."""
     raise typer.Exit(0 if measure_mix(Mix(racers - racers % 2, visitors, watching, races_a_second, seconds)) else 1)

@@ -40,7 +40,7 @@ async def _race(site: Site, race_id: str, tokens: list[str], deal_waits_s: list[
 
 
 @asynccontextmanager
-async def queue(site: Site, races_a_second: float, deal_waits_s: list[float]) -> AsyncIterator[None]:
+async def queue(site: Site, races_a_second: float, deal_waits_s: list[float]) -> AsyncIterator[asyncio.Event]:
     """Accounts seek rated races of draw one and draw three, and one of each pair is seen waiting for a while."""
     variants = cycle(["klondike-1", "klondike-3"])
     called: dict[str, list[str]] = {}
@@ -60,8 +60,8 @@ async def queue(site: Site, races_a_second: float, deal_waits_s: list[float]) ->
         (one, other), variant = await site.new_players(2, are_accounts=True), next(variants)
         await asyncio.gather(seek(one, variant, 0), seek(other, variant, _SEEKS_APART_S))
 
-    async with arrivals(races_a_second, pair):
-        yield
+    async with arrivals(races_a_second, pair) as is_on:
+        yield is_on
 
 
 @asynccontextmanager

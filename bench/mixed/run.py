@@ -126,20 +126,26 @@ async def _run(ready: Stage, site: Site, mix: Mix) -> bool:
     note(f"A league of {entrants}, {_RUNS_A_SECOND} run a second", cost.less(idle), _RUNS_A_SECOND, "a run")
 
     async with AsyncExitStack() as others:
-        await others.enter_async_context(queue(site, mix.races_a_second, deal_waits_s))
+        is_queue_on = await others.enter_async_context(queue(site, mix.races_a_second, deal_waits_s))
         await asyncio.sleep(RACE_S)
         busy = await _measure(ready, short_s)
         note(f"{mix.races_a_second:g} rated races a second", busy.less(idle), mix.races_a_second, "a race")
+        # Letting a crowd in takes every core, and the worker yields to everything.
+        is_queue_on.clear()
         visit = await others.enter_async_context(visitors(site, mix.visitors, traffic))
+        is_queue_on.set()
+        await asyncio.sleep(RACE_S)
         # The queue goes on, so that the visitors have something to see. They ask nothing of the worker.
         cost = (await _measure(ready, mix.seconds, visit)).less(busy)._replace(worker=0)
         note(f"{mix.visitors:,} visitors", cost, mix.visitors, "a second")
         sent = [traffic[name] / mix.visitors / mix.seconds for name in ("messages", "bytes")]
 
+        is_queue_on.clear()
         play = await others.enter_async_context(_racers(site, mix, latencies))
         watch = await others.enter_async_context(_spectators(site, mix))
         await others.enter_async_context(league(site, entrants, _RUNS_A_SECOND, deal_waits_s))
-        await asyncio.sleep(RACE_S / 2)
+        is_queue_on.set()
+        await asyncio.sleep(RACE_S)
         _longest_hold_ms(ready)
         together = await _measure(ready, mix.seconds, play, visit, watch)
         hold_ms = _longest_hold_ms(ready)

@@ -64,9 +64,13 @@ class Talker(BareSocket):
 
 
 @asynccontextmanager
-async def arrivals(a_second: float, arrive: Callable[[], Coroutine[None, None, None]]) -> AsyncIterator[None]:
-    """Starts `arrive` at this rate. Those under way at the end are left to finish, and any failure is raised."""
-    chance = random.Random(0)
+async def arrivals(a_second: float, arrive: Callable[[], Coroutine[None, None, None]]) -> AsyncIterator[asyncio.Event]:
+    """Starts `arrive` at this rate, while the event is set.
+
+    Those under way at the end are left to finish, and any failure is raised.
+    """
+    chance, is_on = random.Random(0), asyncio.Event()
+    is_on.set()
 
     async def keep_arriving() -> None:
         loop = asyncio.get_running_loop()
@@ -74,9 +78,10 @@ async def arrivals(a_second: float, arrive: Callable[[], Coroutine[None, None, N
         while True:
             due += 1 / a_second
             await asyncio.sleep(due + chance.random() / a_second - loop.time())
-            group.create_task(arrive())
+            if is_on.is_set():
+                group.create_task(arrive())
 
     async with asyncio.TaskGroup() as group:
         arriving = group.create_task(keep_arriving())
-        yield
+        yield is_on
         arriving.cancel()

@@ -79,7 +79,18 @@ class Follower:
 class _Source:
     """One document, and its followers on this node."""
 
-    __slots__ = ("followers", "is_refreshing", "is_stale", "key", "newcomers", "read_at", "stamp", "topic", "views")
+    __slots__ = (
+        "followers",
+        "has_news",
+        "is_refreshing",
+        "is_stale",
+        "key",
+        "newcomers",
+        "read_at",
+        "stamp",
+        "topic",
+        "views",
+    )
 
     def __init__(self, topic: Topic, key: str) -> None:
         self.topic, self.key = topic, key
@@ -90,6 +101,8 @@ class _Source:
         self.stamp: object = object()
         self.read_at = 0.0
         self.is_stale = self.is_refreshing = False
+        self.has_news = False
+        """Whether the views have changed since they were last sent to everyone."""
 
     def document_for(self, follower: Follower) -> Struct:
         assert self.views
@@ -177,9 +190,10 @@ class Topics:
     async def _read_and_send(self, source: _Source) -> float:
         """Returns how long to rest."""
         async with self._readings[source.topic.name]:
-            began, followers = time.monotonic(), list(source.followers if source.is_stale else source.newcomers)
-            source.is_stale, source.newcomers = False, set()
-            if len(followers) == len(source.followers):
+            began, newcomers = time.monotonic(), list(source.newcomers)
+            followers = list(source.followers) if source.is_stale else newcomers
+            source.is_stale, is_for_all = False, len(followers) == len(source.followers)
+            if is_for_all:
                 source.read_at = began
             if not followers:
                 return 0
@@ -194,22 +208,26 @@ class Topics:
                     if (follower.document is None or refusal.code is Code.NOT_FOUND) and follower in source.followers:
                         self._unfollow(source, follower)
                         follower.refused(refusal)
+                source.newcomers.difference_update(newcomers)
                 return 0
         rest_s = (time.monotonic() - began) * _REST_A_SECOND_READ
         views = found if isinstance(found, Views) else Views(found, {})
         if views != source.views:
-            source.views = views
-        await self._send(source, followers)
+            source.views, source.has_news = views, True
+        await self._send(source, followers if source.has_news else newcomers)
+        source.has_news &= not is_for_all
+        source.newcomers.difference_update(newcomers)
         return rest_s + (len(source.followers) + source.topic.heads(views.public)) * _REST_S_A_HEAD
 
     async def _send(self, source: _Source, followers: list[Follower]) -> None:
         """Followers who have the same document share one comparison and one encoding."""
-        behind = [each for each in followers if each.document is not source.document_for(each) and not each.is_loading]
         # The old documents are held, so that no other object can take their ids meanwhile.
         prepared: dict[tuple[int, int, str | None, Encoding], tuple[Struct | None, bytes | None]] = {}
-        async for some in in_turns(behind, _WRITES_A_TURN):
+        async for some in in_turns(followers, _WRITES_A_TURN):
             for follower in source.followers.intersection(some):
                 old, new = follower.document, source.document_for(follower)
+                if old is new or follower.is_loading:
+                    continue
                 case = id(old), id(new), follower.label, follower.channel.encoding
                 if case not in prepared:
                     messages = _messages(old, new, follower.label)
