@@ -22,7 +22,7 @@ from impatience_protocol.tournaments import TournamentStatus
 from impatience_server.tournaments.record import read_tournament, save_tournament
 from impatience_server.tournaments.storage import EventCopy
 
-from .driver import BareSocket, drive, seat_racers
+from .driver import TEXT, BareSocket, drive, frame, seat_racers
 from .games import scripts
 from .stage import Stage
 
@@ -66,18 +66,29 @@ class _Seat(BareSocket):
 
 
 class _Page(BareSocket):
-    """Counts the bytes of JSON that a browser would get."""
+    """Follows an event as an entrant's page does, and counts the bytes of JSON that it gets."""
 
-    headers = ""
+    headers = "Authorization: Bearer {token}\r\n"
 
-    def __init__(self) -> None:
+    def __init__(self, event_id: str) -> None:
         super().__init__()
         self.bytes = 0
         self.is_whole = asyncio.Event()
+        self._id = event_id
+
+    async def open(self) -> None:
+        await _until(lambda: self.is_open)
+        self._follow("excerpt")
+        await self.is_whole.wait()
+
+    def _follow(self, topic: str) -> None:
+        self.transport.write(frame(TEXT, msgspec.json.encode({"t": "follow", "topic": f"{topic}:{self._id}"})))
 
     def heard(self, payload: bytes) -> None:
         self.bytes += len(payload)
-        if not payload.endswith(b'"more":true}'):
+        if b'"is_partial":true' in payload:
+            self._follow("my_rows")
+        elif payload.startswith(b'{"t":"update"') and b'"more":true' not in payload:
             self.is_whole.set()
 
 
@@ -160,13 +171,13 @@ async def start_after(event: _Event, format_name: str, rounds_played: int) -> No
 
 
 async def _open_pages(event: _Event) -> list[_Page]:
-    pages = [_Page() for _ in range(FIELD)]
-    unopened = iter(pages)
+    pages = [_Page(event.id) for _ in range(FIELD)]
+    unopened = zip(pages, event.entrants, strict=True)
 
     async def open_some() -> None:
-        for page in unopened:
-            await page.connect(event.stage.url, f"/ws/tournament/{event.id}/updates")
-            await page.is_whole.wait()
+        for page, entrant in unopened:
+            await page.connect(event.stage.url, "/ws/lobby", entrant.token)
+            await page.open()
 
     await asyncio.gather(*(open_some() for _ in range(_AT_ONCE)))
     return pages

@@ -169,25 +169,26 @@ async def _add_events(database: Connection, size: Size) -> None:
     members, founding_id = [account_id(number) for number in range(size.field * 3 // 2)], None
     for week in range(_WEEKS):
         field = [members[0], *chance.sample(members[1:], size.field - 1)]
-        event_id = await _add_event(database, "swiss", field, 3, year + timedelta(weeks=week), founding_id)
+        event_id = await add_event(database, "swiss", field, 3, year + timedelta(weeks=week), founding_id)
         founding_id = founding_id or event_id
     await database.execute("UPDATE tournaments SET series_id = $1", SERIES)
     await database.execute(
         """INSERT INTO members SELECT tournament_id, player_id, position, name
            FROM entrants JOIN players ON id = player_id"""
     )
-    await _add_event(database, "arena", members[: size.field], min(37, size.field // 2), datetime.now(UTC), None)
+    await add_event(database, "arena", members[: size.field], min(37, size.field // 2), datetime.now(UTC), None)
 
 
-async def _add_event(
+async def add_event(
     database: Connection, format_name: str, field: list[str], rounds: int, at: datetime, founding_id: str | None
 ) -> str:
+    """Returns the id of an event with so many rounds played, which the first of the field organises."""
     is_arena, chance = format_name == "arena", random.Random(at.toordinal())
     asked = {"name": format_name.title(), "format": format_name, "variant": VARIANT}
     asked_for = asked | ({"duration_s": 86_400} if is_arena else {"rounds": rounds})
     terms = settle_terms(msgspec.convert(asked_for, Proposal), at)
     event_id = await insert_tournament(database, field[0], terms, founding_id=founding_id)
-    await database.execute("DELETE FROM tournament_deadlines")
+    await database.execute("DELETE FROM tournament_deadlines WHERE tournament_id = $1", event_id)
     await database.execute("INSERT INTO entrants SELECT $1, unnest($2::text[])", event_id, field)
     state = engine.start(engine.Rules(format_name, rounds=rounds), field)
     upper, lower = field[: len(field) // 2], field[len(field) // 2 :]

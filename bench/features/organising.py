@@ -87,8 +87,9 @@ async def _cancel(site: Site, event: _Event) -> None:
 
 
 async def rest_in_the_arena(site: Site) -> None:
-    for paused in (True, False):
-        await _Event(site, site.parts["tournament"]).ask("POST /sit-out", {"paused": paused})
+    arena = _Event(site, site.parts["tournament"])
+    await arena.ask("POST /sit-out", {"paused": True})
+    await arena.ask("POST /sit-out?excerpt", {"paused": False})
 
 
 async def play_in_a_league(site: Site) -> None:

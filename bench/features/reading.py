@@ -56,6 +56,12 @@ async def read_events(site: Site) -> None:
     for table, kind in (("standings", "csv"), ("matches", "csv"), ("matches", "json")):
         route = "GET /api/tournaments/{tournament}/{table}.{kind}"
         await site.ask(route, site.regular, note=f"{table}.{kind}", table=table, kind=kind)
+    with site.measuring("page", "GET /tournament/{tournament}", "with all that its socket sends an entrant"):
+        await site.ask("GET /tournament/{tournament}", site.regular)
+        lobby = await site.socket("/ws/lobby", site.regular)
+        for label in (f"{topic}:{site.parts['tournament']}" for topic in ("excerpt", "my_rows")):
+            await lobby.send("follow", topic=label)
+            await lobby.until("update", topic=label)
     with site.measuring("socket", "/ws/tournament/{tournament}/updates", "opening"):
         await (await site.socket("/ws/tournament/{tournament}/updates", None)).until("update")
     with site.measuring("socket", "/ws/tournament/{tournament}/leaders", "opening"):

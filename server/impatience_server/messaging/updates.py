@@ -36,6 +36,8 @@ def pieces_of(document: Struct) -> Iterator[Update]:
 
 def difference(old: Struct, new: Struct) -> Update:
     update = Update()
+    if old == new:
+        return update
     for name, value in asdict(new).items():
         before = getattr(old, name)
         if isinstance(value, list) and value and isinstance(value[0], Struct) and before:

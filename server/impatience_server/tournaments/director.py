@@ -146,8 +146,8 @@ class Director:
         await _tell_in_turns(self._races.announce_change, change.changed_races)
         self._delivery.hurry(called)
         for stage_id in change.changed_stages:
-            self._topics.announce("tournament", stage_id)
-            self._topics.announce("leaders", stage_id)
+            for topic in ("tournament", "excerpt", "my_rows", "leaders"):
+                self._topics.announce(topic, stage_id)
         if due_at:
             self._deadlines.expect(int(due_at.timestamp() * 1000))
         if field and tournament_id not in self._being_paired:

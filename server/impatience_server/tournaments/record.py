@@ -157,6 +157,14 @@ async def read_tournament(
     return tournament
 
 
+async def read_without_matches(pool: Pool, tournament_id: str) -> TournamentRecord:
+    """Its `event` is None, even if it has started."""
+    row = await pool.fetchrow(f"SELECT {COLUMNS} FROM {STAGES} WHERE id = $1", tournament_id)
+    if row is None:
+        raise no_such("tournament", tournament_id)
+    return from_row(row)
+
+
 async def read_version(pool: Pool, tournament_id: str) -> int:
     version: int | None = await pool.fetchval("SELECT version FROM tournaments WHERE id = $1", tournament_id)
     if version is None:

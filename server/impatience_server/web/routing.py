@@ -10,6 +10,7 @@ A handler asks for what it needs by the names of its parameters:
     match           `{match}` in the path, as it was typed; likewise for any other name
 
 It returns a document, None for an empty object, or a `Reply` to set a status, a cookie or a header.
+A `Tournament` is cut down to an excerpt if the query has `excerpt`.
 It needn't guard against being repeated (see `repeats.py`), but must raise no `Refusal` after committing a change.
 """
 
@@ -25,9 +26,11 @@ from starlette.routing import Route
 from impatience_engine.variants import VARIANTS
 from impatience_protocol.codec import Reader
 from impatience_protocol.documents import Player
+from impatience_protocol.tournaments import Tournament
 
 from ..base.limits import MAX_BODY_BYTES
 from ..node import Node
+from ..tournaments.documents.excerpts import excerpt_of
 from .api import Reply, node_of, path_id, read_body, receive_body, recognise_reader
 from .repeats import KEY_HEADER, respond_once
 
@@ -105,7 +108,10 @@ class Operation:
         return await receive_body(request, self.options.get("max_body_bytes", MAX_BODY_BYTES)) if self._body else b""
 
     async def _run(self, request: Request, body: bytes | None) -> Response:
-        result = await self._handler(**await self._arguments(request, body))
+        result = await self._handler(**(arguments := await self._arguments(request, body)))
+        if isinstance(result, Tournament) and "excerpt" in request.query_params:
+            sender = arguments.get("caller") or arguments.get("reader")
+            result = excerpt_of(result, sender.id if isinstance(sender, Player) else None)
         reply = result if isinstance(result, Reply) else Reply(result)
         reply.status_code = reply.chosen_status or self.statuses[0]
         return reply

@@ -11,6 +11,7 @@ from impatience_engine.errors import quoted
 from impatience_protocol.clubs import Series
 from impatience_protocol.documents import Daily, DelayedClock, Player, Programme, RaceAnalysis, Showcase, UnderWay
 from impatience_protocol.duels import Duels
+from impatience_protocol.excerpts import Excerpt
 from impatience_protocol.ladder import Leaderboard, Statistics
 from impatience_protocol.messages import Leaders, Notice
 from impatience_protocol.people import Follows, Stamp, Today
@@ -37,6 +38,7 @@ from ..races.rows import read_moves, read_race
 from ..ratings.boards import statistics_of
 from ..ratings.leaderboards import leaderboard
 from ..spectating.tv import programme
+from ..tournaments.documents.excerpts import as_followed, excerpt_of, own_rows_of
 from ..tournaments.documents.public import TOURNAMENT_STAMPS, list_tournaments, own_tournaments
 from ..tournaments.documents.screens import read_screen
 from ..tournaments.leagues.listings import OPEN_MATCH_STAMPS, open_matches_of
@@ -200,6 +202,18 @@ async def tournaments(node: Node, _: str) -> Tournaments:
 async def tournament(node: Node, tournament_id: str) -> Tournament:
     """A tournament."""
     return await node.tournaments.read(tournament_id)
+
+
+@_topic("excerpt", "tournament", stamps=TOURNAMENT_STAMPS, every_s=30, heads=lambda event: event.entrant_count)
+async def excerpt(node: Node, tournament_id: str) -> Excerpt:
+    """A tournament. One that `is_partial` has only its leaders and present matches, and its `players` in `racers`."""
+    return as_followed(excerpt_of(await node.tournaments.read(tournament_id)))
+
+
+@_topic("my_rows", "tournament", stamps=TOURNAMENT_STAMPS, every_s=30)
+async def my_rows(node: Node, tournament_id: str) -> Views:
+    """On `/ws/lobby`, the player's own entry, standing and latest 60 matches, which an excerpt may lack."""
+    return await own_rows_of(await node.tournaments.read(tournament_id))
 
 
 @_topic("leaders", "tournament", stamps=TOURNAMENT_STAMPS, heads=lambda top: top.board.field if top.board else 0)

@@ -45,6 +45,8 @@ async def test_every_topic_gives_what_its_route_does_in_either_encoding(wire, no
         f"outlook:{outlook['id']}": lambda followed: followed == outlook,
         f"clock:{race_id}": lambda clock: 0 <= clock["end_ms"] <= clock["ms"],
         "today": lambda today: today == {"day": day},
+        f"excerpt:{event_id}": lambda excerpt: excerpt["is_partial"] is False and len(excerpt["entrants"]) == 2,
+        f"my_rows:{event_id}": lambda own: own["entrants"] == [],
         f"leaders:{event_id}": lambda leaders: leaders == {"board": None},
         "me": lambda player: player["name"] == me["name"],
         "my_tournaments": lambda lists: len(lists["mine"]) == 2,

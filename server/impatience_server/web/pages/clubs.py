@@ -11,7 +11,7 @@ from impatience_protocol.tournaments import TournamentStatus
 from ...players.standing import is_moderator
 from ...tournaments.entering.invitations import read_roster
 from ...tournaments.organising.acts import event_run_by, require_organiser
-from ...tournaments.record import read_tournament
+from ...tournaments.record import read_without_matches
 from ...tournaments.series.recurrence import REPEATS
 from ..api import node_of, path_id, recognise_reader
 from ..routes.clubs import show_series
@@ -27,7 +27,7 @@ async def organise_page(request: Request) -> Response:
 
 async def edit_page(request: Request) -> Response:
     node, me = node_of(request), await recognise_reader(request)
-    tournament = await read_tournament(node.pool, path_id(request, "tournament"))
+    tournament = await read_without_matches(node.pool, path_id(request, "tournament"))
     reader_id = me.id if me else ""
     is_organiser = reader_id in tournament.organisers
     if not await is_moderator(node.pool, reader_id):
@@ -44,7 +44,7 @@ async def edit_page(request: Request) -> Response:
 async def roster_page(request: Request) -> Response:
     node, me = node_of(request), await recognise_reader(request)
     event_id = await event_run_by(node.pool, path_id(request, "tournament"), me.id if me else "")
-    tournament = await read_tournament(node.pool, event_id)
+    tournament = await read_without_matches(node.pool, event_id)
     boot = {"id": tournament.id, "name": tournament.terms.name, "roster": await read_roster(node.pool, tournament.id)}
     takes_entries = tournament.status is TournamentStatus.OPEN or tournament.takes_late_entries(node.clock.now())
     return page(request, "roster", me, boot, takes_entries=takes_entries)

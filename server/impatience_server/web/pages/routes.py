@@ -19,6 +19,7 @@ from ...races.race import RaceRecord
 from ...races.rows import read_race
 from ...ratings.boards import statistics_of
 from ...spectating.keys import key_makers, scope_of
+from ...tournaments.documents.excerpts import excerpt_of
 from ...tournaments.documents.public import at_first_sight, list_tournaments
 from ..api import node_of, path_id, recognise_reader
 from ..language import language_of
@@ -142,7 +143,8 @@ async def tournaments_page(request: Request) -> Response:
 
 async def tournament_page(request: Request) -> Response:
     node, me = node_of(request), await recognise_reader(request)
-    tournament = at_first_sight(await node.tournaments.read(path_id(request, "tournament")))
+    tournament = await node.tournaments.read(path_id(request, "tournament"))
+    tournament = at_first_sight(excerpt_of(tournament, me.id if me else None))
     moderates = me is not None and me.account and await is_moderator(node.pool, me.id)
     preview = event_preview(language_of(request), tournament)
     return page(request, "tournament", me, {"tournament": tournament, "is_moderator": moderates}, preview)

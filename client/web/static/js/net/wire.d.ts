@@ -377,6 +377,65 @@ export interface Error {
   topic?: string;
 }
 
+export interface Excerpt {
+  name: string;
+  format: string;
+  variant: string;
+  best_of: 1 | 3 | 5 | 7;
+  time_limit_s: number | null;
+  countdown_s: number | null;
+  no_show_s: number;
+  rounds: number | null;
+  duration_s: number | null;
+  third_place: boolean;
+  max_entrants: number | null;
+  rated: boolean;
+  private: boolean;
+  check_in: boolean;
+  starts_at: string | null;
+  seeding: string;
+  deal: string;
+  spectate: string;
+  delay_s: number;
+  description: string;
+  break_s: number;
+  then: Cut | null;
+  repeat: string | null;
+  time_zone: string;
+  window_s: number | null;
+  id: string;
+  status: TournamentStatus;
+  organiser: string;
+  paused: boolean;
+  cancelled: boolean;
+  started_at: string | null;
+  entrant_count: number;
+  traits: Traits;
+  organisers: string[];
+  head_organiser: string;
+  needs_code: boolean;
+  series: string | null;
+  previous: string | null;
+  next: string | null;
+  version: number;
+  planned_rounds: number | null;
+  check_in_from: string | null;
+  players: { [key: string]: Player };
+  entrants: Entrant[];
+  removed: string[];
+  standings: Standing[];
+  matches: Match[];
+  log: LogEntry[];
+  board: HeatBoard | null;
+  featured: string | null;
+  announcements: Announcement[];
+  breaks: Break[];
+  booked: string[];
+  webhook_url: string;
+  is_partial: boolean;
+  racers: Player[];
+}
+
 export interface Extension {
   due_at: string;
 }
@@ -787,6 +846,13 @@ export interface OwnMemo {
 
 export interface OwnPassword {
   password: string;
+}
+
+export interface OwnRows {
+  entrants: Entrant[];
+  standings: Standing[];
+  matches: Match[];
+  players: { [key: string]: Player };
 }
 
 export interface PastedRoster {

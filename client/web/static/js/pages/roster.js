@@ -200,7 +200,7 @@ byId("paste").onsubmit = attempt(async () => {
 });
 
 // Only organisers may read the roster, so it is no topic. Each change to it is a change to the tournament.
-follow(`tournament:${boot.id}`, () => {
+follow(`excerpt:${boot.id}`, () => {
   if (refreshTimer) return;
   refreshTimer = setTimeout(() => {
     refreshTimer = 0;

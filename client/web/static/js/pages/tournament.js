@@ -16,7 +16,7 @@ import {
   otherTerms,
 } from "../tournament/about.js";
 import { nextForMe, organiserControls, runningClock } from "../tournament/acts.js";
-import { matchesView, reveal } from "../tournament/bracket.js";
+import { matchesView, reveal, showAllButton } from "../tournament/bracket.js";
 import { hasEntered, readInvitation } from "../tournament/entering.js";
 import { followEvent } from "../tournament/feed.js";
 import { entrantsView, podium, standingsView } from "../tournament/field.js";
@@ -39,9 +39,11 @@ const scene = {
   rounds: {},
   finding: { name: "", pages: 1 },
   redraw,
-  send: async (path, body, method = "POST") => take(await request(method, `${ADDRESS}/${path}`, body)),
+  showAll: () => feed.widen(),
+  send: async (path, body, method = "POST") =>
+    feed.take(await request(method, `${ADDRESS}/${path}${scene.event.is_partial ? "?excerpt" : ""}`, body)),
 };
-const take = followEvent(
+const feed = followEvent(
   boot.tournament,
   (event) => {
     const hasLeft = hasEntered(scene.event) && !hasEntered(event);
@@ -91,7 +93,7 @@ function redraw() {
   const unplayed = unplayedView(event);
   const play = [
     event.board && panel("heat.board", liveBoardView(scene)),
-    panel("event.standings", standingsView(scene)),
+    panel("event.standings", standingsView(scene), showAllButton(scene, "event.all_standings")),
     matches && panel(event.traits.has_heats ? "heat.rounds" : "event.matches", matches),
   ];
   fill(

@@ -1,5 +1,6 @@
 /** The matches: a drawn bracket, one round at a time, or the latest of them where there are no rounds. */
 
+import { me } from "../site/player.js";
 import { t } from "../site/text.js";
 import { h, svg } from "../site/ui/dom.js";
 import { roundResults, scoredRuns } from "./heats.js";
@@ -34,11 +35,12 @@ export function matchesView(scene) {
     const present = event.matches.find((match) => match.status !== "over") ?? event.matches.at(-1);
     const round = scene.rounds.main ?? present?.round;
     return [
-      roundPicker(scene, event.matches, round),
+      event.is_partial ? ownMatches(scene) : roundPicker(scene, event.matches, round),
       pairings(
         scene,
         event.matches.filter((match) => match.round === round),
       ),
+      showAllButton(scene, "event.all_matches"),
     ];
   }
   const titled = (
@@ -71,26 +73,43 @@ function latestMatches(scene) {
     : event.matches;
   const oninput = (/** @type {Event} */ { target }) => {
     Object.assign(finding, { name: /** @type {HTMLInputElement} */ (target).value, pages: 1 });
+    scene.showAll();
     redraw();
   };
   const onclick = () => {
     finding.pages++;
+    scene.showAll();
     redraw();
   };
-  const shown = found.slice(-finding.pages * LATEST_MATCHES_SHOWN).reverse();
+  // The earlier matches of a partial event are only the reader's own.
+  const pages = event.is_partial ? 1 : finding.pages;
+  const isLoading = event.is_partial && (sought || finding.pages > 1);
+  const shown = found.slice(-pages * LATEST_MATCHES_SHOWN).reverse();
   const label = t("event.find_matches");
   return [
     h("input", {
       type: "search",
       "aria-label": label,
       placeholder: label,
-      hidden: event.matches.length <= LATEST_MATCHES_SHOWN,
+      hidden: !event.is_partial && event.matches.length <= LATEST_MATCHES_SHOWN,
       oninput,
     }),
+    h("div", {}, !sought && event.matches.length > LATEST_MATCHES_SHOWN && ownMatches(scene)),
     ...pairings(scene, shown),
-    shown.length < found.length && h("button", { onclick }, t("event.earlier_matches")),
+    (event.is_partial || shown.length < found.length) &&
+      h("button", { onclick, disabled: Boolean(isLoading) }, t("event.earlier_matches")),
   ];
 }
+
+/** @param {Scene} scene */
+function ownMatches(scene) {
+  const own = scene.event.matches.filter(({ players }) => me && players.includes(me.id));
+  if (!scene.event.traits.has_rounds) own.reverse();
+  return own.length > 0 && h("details", {}, h("summary", {}, t("event.your_matches")), pairings(scene, own));
+}
+
+/** @param {Scene} scene @param {string} key */
+export const showAllButton = ({ event, showAll }, key) => event.is_partial && h("button", { onclick: showAll }, t(key));
 
 /** @param {Scene} scene @param {Match[]} matches */
 const pairings = (scene, matches) => [

@@ -3,7 +3,8 @@
 /**
  * What the parts of a tournament's page are drawn from.
  * @typedef {object} Scene
- * @property {Tournament} event
+ * @property {Tournament & { is_partial?: boolean }} event
+ * @property {() => void} showAll Has a partial event loaded whole, and then redraws.
  * @property {boolean} isOrganiser
  * @property {(path: string, body?: object, method?: string) => Promise<void>} send Under the tournament's address.
  * @property {Record<string, number>} rounds The round that the reader has chosen in each section.

@@ -23,6 +23,8 @@ async function search(typed) {
 
 /** @param {Scene} scene */
 export function showTeam(scene) {
+  // Any entrant can be chosen.
+  scene.showAll();
   const isHead = scene.event.head_organiser === me?.id;
   const [team, offers] = [h("ul", { class: "people" }), h("ul", { class: "people" })];
   const field = h("input", { type: "search", autocomplete: "off", placeholder: t("club.find_hint"), oninput });
