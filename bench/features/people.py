@@ -8,7 +8,7 @@ from impatience_server.base.ids import new_id
 from .filling import VARIANT, account_id
 from .site import Site
 
-_PASSWORD: Final = "a long password"
+PASSWORD: Final = "a long password"
 
 
 async def keep_an_account(site: Site) -> None:
@@ -16,13 +16,13 @@ async def keep_an_account(site: Site) -> None:
     guest = await site.guest()
     await site.ask("PUT /api/me/name/language", guest, {"language": "ru"})
     await site.ask("PUT /api/me/name", guest, {"name": "Anna"})
-    asked = {"name": f"Anna {new_id()}", "password": _PASSWORD}
+    asked = {"name": f"Anna {new_id()}", "password": PASSWORD}
     account = await site.ask("POST /api/accounts", guest, asked)
     await site.ask("POST /api/logout", account, {})
     account = await site.ask("POST /api/login", await site.guest(), asked)
-    code = await site.ask("POST /api/me/recovery-code", account, {"password": _PASSWORD})
+    code = await site.ask("POST /api/me/recovery-code", account, {"password": PASSWORD})
     account = await site.ask("POST /api/recover", None, asked | code)
-    await site.ask("PUT /api/me/password", account, {"old_password": _PASSWORD, "new_password": _PASSWORD})
+    await site.ask("PUT /api/me/password", account, {"old_password": PASSWORD, "new_password": PASSWORD})
     await site.ask("PATCH /api/me/preferences", account, {"chosen": {}})
     await site.ask("DELETE /api/me/push", account)
     bot = await site.ask("POST /api/me/bots", account, {"name": f"Bot {new_id()}"})
@@ -30,7 +30,7 @@ async def keep_an_account(site: Site) -> None:
     token = (await site.ask("GET /api/me", account, note="a newcomer"))["bots"][0]["tokens"][0]["id"]
     await site.ask("DELETE /api/me/bots/{player}/tokens/{token}", account, player=bot["id"], token=token)
     await site.ask("DELETE /api/me/bot-tokens", account)
-    await site.ask("POST /api/me/delete", account, {"password": _PASSWORD})
+    await site.ask("POST /api/me/delete", account, {"password": PASSWORD})
 
 
 async def follow_and_block(site: Site) -> None:

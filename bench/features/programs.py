@@ -12,6 +12,7 @@ import msgspec
 from impatience_client import Client
 
 from .filling import VARIANT, account_id
+from .people import PASSWORD
 from .site import Site
 
 T = TypeVar("T")
@@ -33,6 +34,19 @@ async def read_in_python(site: Site) -> None:
         ("enter", site.parts["tournament"]),
     ):  # fmt: skip
         await _timed(site, method, getattr(client, method)(*arguments))
+
+
+async def enter_in_python(site: Site) -> None:
+    terms = {"name": "Bots", "format": "swiss", "variant": VARIANT, "private": True, "check_in": True}
+    event_id = (await site.ask("POST /api/tournaments", site.regular, terms))["id"]
+    await site.ask("POST /api/accounts", None, {"name": (name := f"Boris {event_id}"), "password": PASSWORD})
+    async with Client(site.stage.url) as client:
+        await _timed(site, "log_in", client.log_in(name, PASSWORD))
+        await client.enter(event_id)
+        await _timed(site, "check_in", client.check_in(event_id))
+    await site.ask(
+        "POST /api/tournaments/{tournament}/cancel", site.regular, {}, "before the start", tournament=event_id
+    )
 
 
 async def stream_in_python(site: Site) -> None:
@@ -89,5 +103,6 @@ async def use_commands(site: Site) -> None:
 async def operate(site: Site) -> None:
     for name, *arguments in (
         ("migrate",), ("activity",), ("notice", "--clear"), ("moderator", "Player 0"), ("reset-password", "Player 1"),
+        ("serve", "--port", "0"),
     ):  # fmt: skip
         await site.command(name, *arguments)

@@ -34,8 +34,9 @@ Scenario = Callable[[Site], Awaitable[None]]
 SMALL: Final = Size(accounts=1000)
 SCENARIOS: Final[list[Scenario]] = [
     reading.idle, reading.visit, reading.browse, reading.read_events, reading.follow_topics, reading.export,
-    programs.read_in_python, programs.stream_in_python, programs.race_in_python, programs.use_commands,
-    programs.operate, people.keep_an_account, people.follow_and_block, people.play_solo, people.moderate,
+    programs.read_in_python, programs.enter_in_python, programs.stream_in_python, programs.race_in_python,
+    programs.use_commands, programs.operate,
+    people.keep_an_account, people.follow_and_block, people.play_solo, people.moderate,
     racing.host_a_room, racing.commentate, racing.race_the_clock, racing.race_the_daily, racing.queue_up,
     racing.challenge, racing.duel,
     organising.rest_in_the_arena, organising.keep_a_roster, organising.run_a_swiss, organising.play_in_a_league,

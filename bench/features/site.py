@@ -131,14 +131,21 @@ class Site:
         return Socket(self, await self.leftovers.enter_async_context(opening))
 
     async def command(self, name: str, *arguments: str) -> None:
-        environment = os.environ | {"DATABASE_URL": self.stage.database_url, "REDIS_URL": ""}
+        """A server is stopped once it has said where it is."""
+        environment = os.environ | {
+            "DATABASE_URL": self.stage.database_url,
+            "REDIS_URL": "",
+            "IMPATIENCE_WORKER": "off",
+        }
         with self.measuring("command", f"impatience {name}"):
             process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-m", "impatience_cli", name, *arguments),
                 env=environment,
-                stdout=asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,
             )
+            if name == "serve" and process.stdout and await process.stdout.readline():
+                process.terminate()
             _, complaint = await process.communicate()
             if process.returncode:
                 raise Refused(f"impatience {name}: {complaint.decode()[-300:]}")
