@@ -49,7 +49,7 @@ class Entrant:
     async def begin(self) -> bool:
         """Returns whether there may be a race to play. It refuses a player who never entered."""
         await self._learn_own_id()
-        event = await self.read()
+        event = await self._glance()
         if all(entrant.player != self._player_id for entrant in event.entrants):
             raise Refused("not_entered", "you are not entered in this tournament: await enter() first")
         return await self._catch_up(event)
@@ -63,6 +63,10 @@ class Entrant:
     def _path(self) -> str:
         return f"/api/tournaments/{in_path(self._tournament_id)}"
 
+    async def _glance(self) -> Tournament:
+        """Of a large tournament, this has little besides the player's own rows."""
+        return await self._server.request("GET", f"{self._path}?excerpt", Tournament)
+
     async def _learn_own_id(self) -> None:
         self._player_id = (await self._server.request("GET", "/api/me", _Me)).player.id
 
@@ -75,7 +79,7 @@ class Entrant:
                 async with asyncio.timeout(_LOOK_EVERY_S):
                     news = await self._news(lobby)
             is_expected = isinstance(news, Matched) and news.tournament == self._tournament_id
-            if not is_expected and not await self._catch_up(await self.read()):
+            if not is_expected and not await self._catch_up(await self._glance()):
                 return None
             if isinstance(news, Matched) and news.tournament == self._tournament_id:
                 return news.race
@@ -97,7 +101,7 @@ class Entrant:
             return False
         if event.status is TournamentStatus.OVER:
             self._tournament_id = event.next or event.id
-            return event.next is not None and await self._catch_up(await self.read())
+            return event.next is not None and await self._catch_up(await self._glance())
         if event.status is TournamentStatus.RUNNING:
             return not self._is_knocked_out(event)
         if event.check_in and not any(each.checked_in for each in event.entrants if each.player == self._player_id):

@@ -54,6 +54,7 @@ async def test_an_arena_opens_with_the_leaders_and_ones_own_rows_and_gives_the_r
     own = [match for match in whole["matches"] if who["id"] in match["players"]]
     assert (len(whole["matches"]), len(own), "is_partial" in whole) == (FIELD // 2 * ROUNDS, ROUNDS, False)
     assert excerpt["matches"] == [each for each in whole["matches"] if each in own + whole["matches"][-60:]]
+    assert who["id"] in {entrant["player"] for entrant in excerpt["entrants"]} & excerpt["players"].keys()
 
     person = await visitor(chromium, node, who, path)
     page = person.page
