@@ -7,7 +7,7 @@ CREATE TABLE board_bands (
     edge  integer,
     id    bigint GENERATED ALWAYS AS IDENTITY,
     size  integer NOT NULL,
-    PRIMARY KEY (board, tier, edge, id)
+    PRIMARY KEY (board, tier, edge, id) INCLUDE (size)
 );
 
 CREATE FUNCTION rating_edge(mu double precision) RETURNS integer LANGUAGE sql IMMUTABLE
