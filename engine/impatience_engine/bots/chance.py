@@ -1,6 +1,6 @@
 """Where a bot's luck comes from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import TypeAlias
 
@@ -10,11 +10,10 @@ Chance: TypeAlias = Callable[[], float]
 
 def seeded_chance(text: str) -> Chance:
     """The same numbers for the same text, in any Python release: Knuth's 64-bit linear congruential generator."""
-    state = int.from_bytes(sha256(text.encode()).digest()[:8])
+    return _numbers(int.from_bytes(sha256(text.encode()).digest()[:8])).__next__
 
-    def chance() -> float:
-        nonlocal state
-        state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
-        return (state >> 11) / 2**53
 
-    return chance
+def _numbers(state: int) -> Iterator[float]:
+    while True:
+        state = (state * 6364136223846793005 + 1442695040888963407) & 0xFFFF_FFFF_FFFF_FFFF
+        yield (state >> 11) * 2.0**-53

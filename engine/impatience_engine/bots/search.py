@@ -26,7 +26,7 @@ def best_plan(strategy: Strategy[State], skill: Skill, chance: Chance) -> Plan |
     seen = {start}
     least_bias, bias_range = skill.haste - skill.noise, 2 * skill.noise
     beam: list[tuple[float, float, bool, tuple[Move, ...], State]] = [(0.0, 1.0, False, (), start)]
-    for _ in range(skill.depth):
+    for depth in range(1, skill.depth + 1):
         lines = [
             (
                 worth + weight * (step_worth + least_bias + bias_range * chance()),
@@ -38,13 +38,17 @@ def best_plan(strategy: Strategy[State], skill: Skill, chance: Chance) -> Plan |
             for worth, weight, has_revealed, moves, position in beam
             for step_worth, reveals, step_moves, after in options(position)
         ]
+        if not lines:
+            break
         lines.sort(key=itemgetter(0), reverse=True)
+        worth, _, _, moves, _ = lines[0]
+        if best is None or worth > best.worth:
+            best = Plan(worth, moves)
+        if depth == skill.depth:
+            break
         beam = []
         for line in lines:
-            worth, _, _, moves, position = line
-            if best is None or worth > best.worth:
-                best = Plan(worth, moves)
-            if position not in seen:
+            if (position := line[-1]) not in seen:
                 seen.add(position)
                 beam.append(line)
                 if len(beam) == skill.width:

@@ -1,12 +1,11 @@
 """The steps worth considering in Klondike, and what each is worth."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Final, TypeAlias
 
 from ...cards import KING, NAMES, UNKNOWN, Card, Cards, is_red, rank, suit
-from ...games.notation import DRAW, FOUNDATION, STOCK, WASTE, Move
+from ...games.notation import DRAW, FOUNDATION, MAX_COLUMNS, STOCK, WASTE, Move, Pile
 from ...moves import PLAYS
 from ...table import Table
 from ..building import is_next_in_other_colour
@@ -17,7 +16,9 @@ Position: TypeAlias = tuple[tuple[Cards, ...], bytes, Cards, int]
 
 _FACE_DOWN: Final = bytes([UNKNOWN])
 _DECK: Final = range(len(NAMES))
-_GOES_ON: Final = [[card for card in _DECK if is_next_in_other_colour(card, below)] for below in _DECK]
+_GOES_ON: Final = [[card for card in _DECK if is_next_in_other_colour(card, below)] for below in _DECK] + [[]]
+"""By the card below, which may be `UNKNOWN`."""
+_ALONE: Final = [bytes([card]) for card in _DECK]
 _TWIN: Final = [(3 - suit(card)) * 13 + rank(card) for card in _DECK]
 """The other card of the same rank and colour, which wants the same places."""
 _KINGS: Final = [card for card in _DECK if rank(card) == KING]
@@ -57,35 +58,39 @@ class KlondikeStrategy:
         # The options draw to every known card, but never spend one of a limited number of recycles.
         has_spare_pass = table.recycles < (variant.max_recycles or 0) and table.can_draw
         self.can_draw_instead = has_spare_pass or UNKNOWN in table.piles[STOCK]
-        self._built = b"".join([cards[hidden + 1 :] for cards, hidden in zip(columns, table.face_down, strict=True)])
+        built = b"".join([cards[hidden + 1 :] for cards, hidden in zip(columns, table.face_down, strict=True)])
+        self._waiting = _not_home(table.foundations).translate(None, built)
+        """The cards that wait on the table that the search starts from."""
+        self._buried = self._waiting.translate(None, talon)
+        self._worths_on_tableau: dict[Card, float] = {}
 
-    def options(self, position: Position) -> Iterator[Option[Position]]:
+    def options(self, position: Position) -> list[Option[Position]]:
         places: dict[Card, int] = {}
         for column, cards in enumerate(position[0]):
-            if not cards or cards[-1] != UNKNOWN:
-                for card in _GOES_ON[cards[-1]] if cards else _KINGS:
-                    places[card] = column
-        due = {13 * index + height for index, height in enumerate(position[1]) if height <= KING}
-        yield from self._from_columns(position, places, due)
-        yield from self._from_talon(position, places, due)
+            for card in _GOES_ON[cards[-1]] if cards else _KINGS:
+                places[card] = column
+        due = _due(position[1])
+        return self._from_columns(position, places, due) + self._from_talon(position, places, due)
 
-    def _from_columns(self, position: Position, places: dict[Card, int], due: set[Card]) -> Iterator[Option[Position]]:
+    def _from_columns(
+        self, position: Position, places: dict[Card, int], due: frozenset[Card]
+    ) -> list[Option[Position]]:
         columns, foundations, talon, drawn = position
         weights = self._weights
+        options: list[Option[Position]] = []
         for source, cards in enumerate(columns):
-            if not cards or cards[-1] == UNKNOWN:
+            run = cards.lstrip(_FACE_DOWN)
+            if not run or ((base := run[0]) not in places and due.isdisjoint(run)):
                 continue
-            base = cards[hidden := cards.count(UNKNOWN)]
-            if base not in places and due.isdisjoint(cards):
-                continue
+            hidden = len(cards) - len(run)
             reveals = hidden > 0
             clearing = weights.reveal + weights.per_card_beneath * hidden if reveals else weights.new_gap
-            if base in places and (hidden or rank(base) != KING):
+            if base in places and (hidden or base not in _KINGS):
                 target = places[base]
                 after = list(columns)
-                after[source], after[target] = cards[:hidden], columns[target] + cards[hidden:]
-                yield clearing, reveals, (PLAYS[source, target],), (tuple(after), foundations, talon, drawn)
-            for card in due.intersection(cards):
+                after[source], after[target] = cards[:hidden], columns[target] + run
+                options.append((clearing, reveals, (PLAYS[source, target],), (tuple(after), foundations, talon, drawn)))
+            for card in due.intersection(run):
                 index = cards.index(card)
                 after = list(columns)
                 after[source] = cards[:index]
@@ -98,60 +103,85 @@ class KlondikeStrategy:
                     moves = (PLAYS[source, places[above[0]]], *moves)
                 worth, raised = self._to_foundation(card, foundations)
                 result = tuple(after), raised, talon, drawn
-                yield (worth + clearing, reveals, moves, result) if card == base else (worth, False, moves, result)
+                options.append(
+                    (worth + clearing, reveals, moves, result) if card == base else (worth, False, moves, result)
+                )
+        return options
 
-    def _from_talon(self, position: Position, places: dict[Card, int], due: set[Card]) -> Iterator[Option[Position]]:
+    def _from_talon(self, position: Position, places: dict[Card, int], due: frozenset[Card]) -> list[Option[Position]]:
         columns, foundations, talon, drawn = position
-        known = talon.index(UNKNOWN) if UNKNOWN in talon else len(talon)
-        for index, draws in _reachable(len(talon), known, drawn, self._cards_a_draw, self._recycles):
+        options: list[Option[Position]] = []
+        for index, draws, moves_to in _reachable(
+            len(talon), talon.find(UNKNOWN), drawn, self._cards_a_draw, self._recycles
+        ):
             card = talon[index]
             if card not in due and card not in places:
                 continue
-            rest = talon[:index] + talon[index + 1 :]
-            taking = self._weights.from_talon + self._weights.per_draw * len(draws)
+            rest = talon.replace(_ALONE[card], b"")
+            taking = self._weights.from_talon + self._weights.per_draw * draws
             if card in due:
                 worth, raised = self._to_foundation(card, foundations)
-                yield taking + worth, False, (*draws, PLAYS[WASTE, FOUNDATION]), (columns, raised, rest, index)
+                options.append((taking + worth, False, moves_to[FOUNDATION], (columns, raised, rest, index)))
             if card in places:
                 after = list(columns)
-                after[places[card]] += bytes([card])
-                moves = (*draws, PLAYS[WASTE, places[card]])
-                yield taking + self._worth_on_tableau(card), False, moves, (tuple(after), foundations, rest, index)
+                after[target := places[card]] += _ALONE[card]
+                worth = self._worths_on_tableau.get(card) or self._worth_on_tableau(card)
+                options.append((taking + worth, False, moves_to[target], (tuple(after), foundations, rest, index)))
+        return options
 
     def _to_foundation(self, card: Card, foundations: bytes) -> tuple[float, bytes]:
         """What it is worth to put a card on its foundation, and the foundations after that."""
-        one, other = _OTHER_COLOUR[card]
-        is_spare = rank(card) <= max(1, min(foundations[one], foundations[other]) + 1)
-        raised = bytearray(foundations)
-        raised[suit(card)] += 1
+        is_spare, raised = _raised(card, foundations)
         weights = self._weights
         if is_spare:
-            return weights.spare_to_foundation, bytes(raised)
-        let_down = sum(map(self._waits, _GOES_ON[card]))
-        return weights.needed_to_foundation + weights.per_waiting_card_let_down * let_down, bytes(raised)
+            return weights.spare_to_foundation, raised
+        return weights.needed_to_foundation + weights.per_waiting_card_let_down * _served(card, self._waiting), raised
 
     def _worth_on_tableau(self, card: Card) -> float:
         weights = self._weights
-        return (
+        self._worths_on_tableau[card] = worth = (
             weights.talon_to_tableau
-            + weights.twin_shut_out * self._is_buried(_TWIN[card])
-            + weights.per_waiting_card_served * sum(map(self._is_buried, _GOES_ON[card]))
-            + weights.king_to_gap * (rank(card) == KING)
+            + weights.twin_shut_out * (_TWIN[card] in self._buried)
+            + weights.per_waiting_card_served * _served(card, self._buried)
+            + weights.king_to_gap * (card in _KINGS)
         )
+        return worth
 
-    def _waits(self, card: Card) -> bool:
-        """Whether the card waits on the table that the search starts from."""
-        return card not in self._built and rank(card) >= self.start[1][suit(card)]
 
-    def _is_buried(self, card: Card) -> bool:
-        return card not in self.start[2] and self._waits(card)
+def _served(card: Card, among: Cards) -> int:
+    """How many of these cards could go on this one."""
+    pair = _GOES_ON[card]
+    return (pair[0] in among) + (pair[1] in among) if pair else 0
+
+
+@lru_cache(maxsize=1 << 12)
+def _not_home(foundations: bytes) -> Cards:
+    return bytes(card for card in _DECK if rank(card) >= foundations[suit(card)])
+
+
+@lru_cache(maxsize=1 << 12)
+def _due(foundations: bytes) -> frozenset[Card]:
+    return frozenset(13 * index + height for index, height in enumerate(foundations) if height <= KING)
+
+
+@lru_cache(maxsize=1 << 13)
+def _raised(card: Card, foundations: bytes) -> tuple[bool, bytes]:
+    """Whether the tableau can spare a card that is due, and the foundations with it."""
+    one, other = _OTHER_COLOUR[card]
+    raised = bytearray(foundations)
+    raised[suit(card)] += 1
+    return rank(card) <= max(1, min(foundations[one], foundations[other]) + 1), bytes(raised)
 
 
 @cache
 def _reachable(
-    size: int, known: int, drawn: int, cards_a_draw: int, recycles: bool
-) -> tuple[tuple[int, tuple[Move, ...]], ...]:
-    """Each index in the talon that drawing brings to the top before it shows a new card, with those draws."""
+    size: int, first_unknown: int, drawn: int, cards_a_draw: int, recycles: bool
+) -> tuple[tuple[int, int, dict[Pile, tuple[Move, ...]]], ...]:
+    """Each index in the talon that drawing brings to the top before it shows a new card, with the draws to it.
+
+    `first_unknown` is -1 once every card has been seen.
+    """
+    known = size if first_unknown < 0 else first_unknown
     draws: dict[int, int] = {}
     while drawn <= known and drawn not in draws:
         draws[drawn] = len(draws)
@@ -159,4 +189,10 @@ def _reachable(
             drawn = min(size, drawn + cards_a_draw)
         elif recycles:
             drawn = 0
-    return tuple((top - 1, (DRAW,) * count) for top, count in draws.items() if top)
+    return tuple((top - 1, count, _moves_after(count)) for top, count in draws.items() if top)
+
+
+@cache
+def _moves_after(draws: int) -> dict[Pile, tuple[Move, ...]]:
+    """So many draws and then a play from the waste, by its target."""
+    return {target: (*[DRAW] * draws, PLAYS[WASTE, target]) for target in (*range(MAX_COLUMNS), FOUNDATION)}
