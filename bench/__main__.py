@@ -205,10 +205,12 @@ def solver(
     deals: Annotated[int, typer.Option(min=1, max=100_000)] = 200,
     seconds: Annotated[float, typer.Option(min=0.01, max=3600, help="CPU time for each deal.")] = 1,
     batch: Annotated[str | None, typer.Option(help="Repeat the seeds of an earlier run.")] = None,
+    beside: Annotated[str | None, typer.Option(help=f"Also run a release's solver, such as {SECOND}'s.")] = None,
 ) -> None:
-    """The shares of fresh deals that the solver decides, and its memory."""
+    """The shares of fresh deals that the solver decides, its speed and its memory."""
     names = variant or [name for name, rules in VARIANTS.items() if not rules.why_unsolvable]
-    measure_solver([find_variant(name) for name in names], deals, seconds, batch or secrets.token_hex(4))
+    variants = [find_variant(name) for name in names]
+    raise typer.Exit(0 if measure_solver(variants, deals, seconds, batch or secrets.token_hex(4), beside) else 1)
 
 
 @app.command()

@@ -39,10 +39,10 @@ def test_a_line_never_moves_cards_straight_back(variant):
     for seed in map(str, range(5)):
         game = Game(variant, seed)
         moves = solve(table_of(game), polls(20)).moves
-        positions = [table_of(game).piles]
+        positions = [(table_of(game).piles, table_of(game).face_down)]
         for move in moves:
             game.play(move)
-            positions.append(table_of(game).piles)
+            positions.append((table_of(game).piles, table_of(game).face_down))
         assert all(
             before != after or move == "draw"
             for before, after, (move, _) in zip(positions, positions[2:], pairwise(moves), strict=False)
@@ -73,7 +73,8 @@ def test_the_same_work_gives_the_same_line():
     assert solve(deal, polls(50)) == solve(deal, polls(50))
 
 
-def test_a_search_that_runs_out_of_room_starts_again_and_proves_nothing(monkeypatch):
+def test_a_sweep_that_runs_out_of_room_starts_again_and_proves_nothing(monkeypatch):
+    monkeypatch.setattr(search, "dives", search._sweeps)
     deals = (Table.deal(VEGAS, str(seed)) for seed in range(50))
     deal = next(
         deal

@@ -1,7 +1,7 @@
 """What a family hands to the solver's search, and to the bots' search."""
 
 from collections.abc import Hashable, Iterable
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from .notation import Move
 
@@ -15,16 +15,33 @@ class StateSpace(Protocol[State, Step]):
     start: State
     stages: int
     """States compete only with others at the same stage of the game, and every stage is below this."""
-    dives: int
-    """How many short searches in a random order are worth making, beside the one that follows the costs."""
 
     def is_won(self, state: State) -> bool: ...
 
     def children(self, state: State) -> list[tuple[int, int, State, Step]]:
         """For each step: the stages that it advances, its change to the cost (lower is better), and where it leads.
 
-        Steps may be left out, so long as a state that can be won keeps a child that is nearer to a win. A step is made
-        of numbers, since its hash orders a dive, and a string's hash differs from run to run.
+        Steps may be left out, so long as a state that can be won keeps a child that is nearer to a win.
+        """
+
+
+Choice: TypeAlias = tuple[int, int, State, Step]
+"""A step's change to the cost, its claim, where it leads, and the step."""
+
+
+@runtime_checkable
+class ClaimingSpace(StateSpace[State, Step], Protocol[State, Step]):
+    """A game in which no step can be reversed, and many can do no harm but to use up a place that a card may want."""
+
+    polls_before_dives: int
+    """How long the best-first search runs first. It finds an easy win sooner than a dive does."""
+
+    def choices(self, state: State) -> tuple[int, list[Choice[State, Step]]]:
+        """The kinds of place that are missing here, as bits, and the steps.
+
+        Spare places of any other kind must allow no further step that a win needs. A step's claim is a kind of place,
+        if the child with one more of those can be won whenever the state can, and is otherwise 0. A step is made of
+        numbers, since its hash orders a dive, and a string's hash differs from run to run.
         """
 
 

@@ -5,7 +5,7 @@ from itertools import count
 
 from ..game import Game, table_of
 from . import solving
-from .search import STATES_A_POLL
+from .limits import STATES_A_POLL
 from .solving import Solution
 
 

@@ -1,28 +1,18 @@
 """Searching a puzzle in several ways by turns, since each way is slow on positions that another decides at once."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from heapq import heappop, heappush
 from itertools import count, pairwise
-from operator import itemgetter
-from typing import Any, Final, TypeAlias
+from typing import Any, Final
 
 from ..games.notation import Move
-from ..games.searches import Puzzle, State, StateSpace, Step
+from ..games.searches import ClaimingSpace, Puzzle, State, StateSpace, Step
+from .depth_first import dives, proof
+from .limits import MAX_STATES, STATES_A_POLL, Searching
 
-MAX_STATES: Final = 300_000
-"""For the puzzle, and again for each easier one in hand. A state costs about 500 bytes, with its place in a queue."""
-
-STATES_A_POLL: Final = 100
-
-_HEAD_START_POLLS: Final = 10
-"""Most positions are won in this much work, and with a tidier line than a dive's."""
+_POLLS_BEFORE_EASIER: Final = 10
 _EASIER_AT_ONCE: Final = 2
-_STATES_A_DIVE: Final = 300
-_DIVE_JITTER: Final = 101
-
-Searching: TypeAlias = Generator[None, None, list[State] | None]
-"""A search that pauses between polls. It returns the path to a won state, or None once every state has been tried."""
 
 
 class OutOfTime(Exception):
@@ -40,7 +30,7 @@ def search(
 
     The puzzle takes turns with the easier ones, since losing one of those proves the same, and may take far less work.
     """
-    deciding = _decision(puzzle, _HEAD_START_POLLS)
+    deciding = _decision(puzzle)
     untried = iter(easier_puzzles)
     refuting = [refutation(untried) for _ in range(_EASIER_AT_ONCE)]
     turns = count()
@@ -51,7 +41,7 @@ def search(
             if end.value is None:
                 return None
             return puzzle.moves_for([_step_between(puzzle, *pair) for pair in pairwise(end.value)])
-        if next(turns) >= _HEAD_START_POLLS and any(next(each, False) for each in refuting):
+        if next(turns) >= _POLLS_BEFORE_EASIER and any(next(each, False) for each in refuting):
             return None
     raise OutOfTime
 
@@ -59,46 +49,21 @@ def search(
 def refutation(easier_puzzles: Iterable[StateSpace[Any, Any]]) -> Iterator[bool | None]:
     """Searches the puzzles one after another. Yields None at each poll, and after each puzzle whether it is lost."""
     for puzzle in easier_puzzles:
-        yield (yield from _decision(puzzle, head_start_polls=1)) is None
+        yield (yield from proof(puzzle) if isinstance(puzzle, ClaimingSpace) else _sweeps(puzzle)) is None
 
 
-def _decision(puzzle: StateSpace[State, Step], head_start_polls: int) -> Searching[State]:
-    """Sweeps, and for a while dives between them."""
+def _decision(puzzle: StateSpace[State, Step]) -> Searching[State]:
+    """Sweeps, which soon give way to dives if the puzzle allows those."""
     sweeping = _sweeps(puzzle)
+    if not isinstance(puzzle, ClaimingSpace):
+        return (yield from sweeping)
     try:
-        for _ in range(head_start_polls):
+        for _ in range(puzzle.polls_before_dives):
             yield next(sweeping)
-        for number in range(puzzle.dives):
-            for path in _dive(puzzle, number):
-                if path:
-                    return path
-                yield None
-                yield next(sweeping)
     except StopIteration as end:
         found: list[State] | None = end.value
         return found
-    return (yield from sweeping)
-
-
-def _dive(puzzle: StateSpace[State, Step], number: int) -> Iterator[list[State] | None]:
-    """A short depth-first search with its own likes among the steps. It finds wins that the costs lead away from."""
-    parents = {puzzle.start: puzzle.start}
-    waiting = [puzzle.start]
-    for expanded in range(1, _STATES_A_DIVE + 1):
-        if not waiting:
-            return
-        if puzzle.is_won(state := waiting.pop()):
-            yield _path_to(state, parents)
-        fresh = [
-            (change + hash((number, step)) % _DIVE_JITTER, child)
-            for _, change, child, step in puzzle.children(state)
-            if child not in parents
-        ]
-        for _, child in sorted(fresh, key=itemgetter(0), reverse=True):
-            parents[child] = state
-            waiting.append(child)
-        if expanded % STATES_A_POLL == 0:
-            yield None
+    return (yield from dives(puzzle))
 
 
 def _sweeps(puzzle: StateSpace[State, Step]) -> Searching[State]:

@@ -44,8 +44,6 @@ _PILE_COST: Final = tuple(tuple(_pile_cost(others, card) for card in _CARDS) for
 
 
 class BackbonePuzzle:
-    dives = 0
-
     def __init__(self, table: Table) -> None:
         self._table = table
         self._columns = table.variant.columns

@@ -39,8 +39,6 @@ Child: TypeAlias = tuple[int, int, State, int]
 
 
 class EasierBackbonePuzzle:
-    dives = 0
-
     def __init__(self, table: Table, joins_need_a_gap: bool) -> None:
         """With `joins_need_a_gap`, a pile of several cards joins another only while some column is empty."""
         self._columns = table.variant.columns

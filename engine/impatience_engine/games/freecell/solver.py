@@ -29,7 +29,6 @@ _buried: Final = lru_cache(1 << 13)(buried)
 
 
 class FreeCellPuzzle:
-    dives = 0
     """Every move of one card is a step, and that is enough to reach any win. The steps of several cards save time.
 
     A state's stage is how many buried cards have been uncovered. A wrong early step can lead to a vast number of states

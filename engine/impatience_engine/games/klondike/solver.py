@@ -1,228 +1,177 @@
-"""Klondike and Vegas as a puzzle.
+"""Klondike and Vegas as a puzzle: which steps are worth trying from a state."""
 
-A state doesn't say which of two twins a card lies on: while one twin is uncovered, the card can cross over and back,
-and while neither is, it makes no difference. So no step only shuffles runs, and no step can be reversed.
-"""
+from functools import lru_cache
+from typing import Final
 
-from typing import Final, TypeAlias
-
-from ...cards import KING, NAMES, Cards, rank
+from ...cards import KING, NAMES, Cards
 from ...games.notation import STOCK, WASTE, Move
 from ...table import Table
+from ..searches import Choice
 from .solver_cards import (
+    ANY_GAP,
     BIT,
-    CARD,
+    FIRST_TWINS,
     GAP,
     KINGS,
     OWN_PLACE,
-    PLACE_TAKEN,
-    SUCCESSOR,
     mask_of,
     reachable_in_threes,
     safe_among,
-    with_twins,
+    worth_building,
 )
-from .solver_deadlock import is_deadlocked
-from .solver_line import BUILD, HOME, Step, moves_for
+from .solver_deadlock import missing_places
+from .solver_line import Step, moves_for
+from .solver_plays import BASE_BUILD, BASE_HOME, RUN_HOME, TALON_BUILD, TALON_HOME, Plays
+from .solver_state import BASES, CURSOR, FIELD, PLACES, TALON, UP, WIDTH, State, packed
 
-State: TypeAlias = tuple[int, int, int, int, int, Cards, int, int]
-"""
-- `up`: the face-up tableau cards.
-- `bases`: the lowest face-up card of each column, unless it is a king with nothing beneath.
-- `places`: how many of each pair of twins are uncovered, and how many columns are empty.
-- `due`: the cards that the foundations take next.
-- `in_talon`: the cards of the waste and the stock.
-- `talon`: those of them that aren't free, in the order of drawing. A free card can be had at any time.
-- `cursor`: how many of those are in the waste.
-- `promised`: the twins that the next step must use, or 0.
-"""
-Child: TypeAlias = tuple[int, int, State, Step]
-
-# What a step gains, found by trial. These order the search, and have no bearing on a verdict.
-_TURNING_UP: Final = 20
-_EACH_CARD_BENEATH: Final = 3
-_EMPTYING_A_COLUMN: Final = 10
-_SAFE_HOME: Final = 2
-_LEAVING_THE_TALON: Final = (1,) * len(NAMES)
-_LEAVING_A_ONE_PASS_TALON: Final = tuple(40 + 2 * (KING - rank(card)) for card in range(len(NAMES)))
-
-_DIVES: Final = 40
+_ALL_BUT_THE_CURSOR: Final = (1 << CURSOR) - 1
 _MAX_NOT_DEADLOCKED: Final = 100_000
 
 
 class KlondikePuzzle:
-    def __init__(self, table: Table, in_order: int = len(NAMES), spare_gaps: int = 0) -> None:
-        """The options make the game easier: talon cards after the first `in_order` are free, and gaps are added."""
+    def __init__(self, table: Table, in_order: int = len(NAMES), roomy_ranks: range = range(0)) -> None:
+        """The options make the game easier.
+
+        Talon cards after the first `in_order` are *free*: they can be had at any time. A card of the
+        `roomy_ranks`, once face up on the tableau, gives a place that takes any number of cards and never closes.
+        The rank above the king stands for the empty columns.
+        """
         variant = table.variant
         self._table = table
         self._is_one_pass = variant.max_recycles == 0
-        self.dives = 0 if self._is_one_pass else _DIVES
+        self.polls_before_dives = 30 if self._is_one_pass else 3
         self._has_free_talon = not self._is_one_pass and variant.cards_a_draw == 1
-        """With a draw of one and no limit on passes, any talon card can be had at any time."""
-        self._advance = 0 if self._is_one_pass else 1
-        """Each step begins a new stage of the search, except with one pass, where each card drawn does."""
-        self._beneath = [0] * len(NAMES)
-        self._uncovering_gain = [_EMPTYING_A_COLUMN] * len(NAMES)
-        self._on_hidden = self._floor_kings = 0
-        self._talon_gain = _LEAVING_A_ONE_PASS_TALON if self._is_one_pass else _LEAVING_THE_TALON
-        self._not_deadlocked: set[tuple[int, int, int]] = set()
+        """With a draw of one and no limit on passes, every talon card is free."""
+        talon = table.piles[WASTE] + table.piles[STOCK][::-1]
+        self._ordered = b"" if self._has_free_talon else talon[:in_order]
+        self._free = mask_of(talon[len(self._ordered) :])
+        self._roomy = sum(0b1111 << 4 * rank for rank in roomy_ranks)
+        self._plays = Plays(table, self._ordered, self._roomy)
+        self._on_hidden = sum(bit for bit, beneath in self._plays.beneath.items() if beneath)
+        self._left_to_win = packed(bases=self._on_hidden, talon=mask_of(self._ordered))
+        self._likeness = packed(due=FIELD, talon=FIELD, cursor=FIELD * self._is_one_pass)
+        self._not_deadlocked: set[int] = set()
 
-        up, bases, places = 0, 0, spare_gaps * GAP
+        up = bases = places = 0
         for column, hidden in zip(table.piles, table.face_down, strict=False):
             if not column:
                 places += GAP
                 continue
-            for depth in range(1, hidden + 1):
-                self._beneath[column[depth]] = BIT[column[depth - 1]]
-                self._uncovering_gain[column[depth]] = _TURNING_UP + _EACH_CARD_BENEATH * depth
-                self._on_hidden |= BIT[column[depth]]
-            self._floor_kings |= BIT[column[0]] & KINGS
             up |= mask_of(column[hidden:])
-            bases |= BIT[column[hidden]] & ~self._floor_kings
-            places += OWN_PLACE[column[-1]]
+            bases |= BIT[column[hidden]] & ~self._plays.floor_kings
+            places += OWN_PLACE[column[-1]] + sum(OWN_PLACE[card] & self._roomy for card in column[hidden:-1])
         due = mask_of(suit * 13 + height for suit, height in enumerate(table.foundations) if height <= KING)
-        talon = table.piles[WASTE] + table.piles[STOCK][::-1]
-        ordered = b"" if self._has_free_talon else talon[:in_order]
-        self._free = mask_of(talon[len(ordered) :])
         drawn = len(table.piles[WASTE])
-        cursor = drawn if drawn <= len(ordered) else 0
-        self.start: State = (up, bases, places, due, mask_of(talon), ordered, cursor, 0)
+        self.start = packed(due, up, bases, places, mask_of(talon), drawn if drawn <= len(self._ordered) else 0)
         self.stages = len(talon) + 1 if self._is_one_pass else 2 * len(NAMES) + 1
 
     def is_won(self, state: State) -> bool:
-        _, bases, _, _, _, talon, _, _ = state
-        return not (talon or bases & self._on_hidden)
+        return not state & self._left_to_win
 
     def moves_for(self, steps: list[Step]) -> list[Move]:
         return moves_for(self._table, steps, self._has_free_talon)
 
-    def children(self, state: State) -> list[Child]:
-        up, bases, places, due, in_talon, talon, cursor, promised = state
-        uncovered = with_twins(places)
-        fitting = uncovered >> 4 | KINGS if places >= GAP else uncovered >> 4
+    def children(self, state: State) -> list[tuple[int, int, State, Step]]:
+        """Each step begins a new stage of the search, except with one pass, where each card drawn does."""
+        _, choices = self.choices(state)
+        if not self._is_one_pass:
+            return [(1, cost, child, step) for cost, _, child, step in choices]
+        cursor = state >> CURSOR
+        return [(0 if claim else (to >> CURSOR) + 1 - cursor, cost, to, step) for cost, claim, to, step in choices]
+
+    def choices(self, state: State) -> tuple[int, list[Choice[State, Step]]]:
+        missing, steps = self._steps(state)
+        choices = []
+        while steps:
+            bit = steps & -steps
+            steps ^= bit
+            change, cost, claim, step, earlier, later = self._plays[bit]
+            child = state + change
+            if not claim:
+                cursor = (state & earlier).bit_count()
+                child &= _ALL_BUT_THE_CURSOR
+                # At the end of the talon or of a three, drawing on comes back to the same place.
+                if (cursor % 3 and state & later) or self._is_one_pass:
+                    child |= cursor << CURSOR
+            choices.append((cost, claim, child, step))
+        return missing, choices
+
+    def _steps(self, state: State) -> tuple[int, int]:
+        """The places that some step is waiting for, and the steps that are worth trying."""
+        due, up, bases = state & FIELD, state >> UP & FIELD, state >> BASES & FIELD
+        places, talon = state >> PLACES & FIELD, state >> TALON
+        uncovered = ((places | places >> 1) & FIRST_TWINS) * 3
         going_home = up & due & uncovered
         safe = safe_among(due)
-        if forced := going_home & safe:
-            return [self._from_tableau(state, forced & -forced, HOME, _SAFE_HOME)]
-        free = in_talon & self._free
+        if forced := going_home & (safe | self._roomy):
+            forced &= -forced
+            return 0, forced << (BASE_HOME if forced & bases else RUN_HOME)
+        free = talon & self._free
         if self._is_one_pass:
-            reach = harmless = BIT[talon[cursor - 1]] if cursor else 0
+            reach, harmless = _reach_in_one_pass(self._ordered, talon, safe)
         else:
-            reach = reachable_in_threes(talon, cursor)
-            # Even a safe card may be better left, since taking it shifts the cards behind it and moves the cursor.
-            # The last card has none behind it, and leaves the cursor at 0.
-            harmless = BIT[talon[-1]] if talon and not cursor else 0
+            reach, harmless = _reach_in_threes(self._ordered, talon ^ free)
         if forced := (free | harmless) & safe:
-            return [self._from_talon(state, forced & -forced, HOME, _SAFE_HOME)]
-        if self._is_deadlocked(state):
-            return []
+            return 0, (forced & -forced) << TALON_HOME
 
+        if places >= GAP:
+            uncovered |= ANY_GAP
         # A column is emptied only when a king is waiting and has nowhere else to go.
-        wanting_to_move = bases if (bases | in_talon) & KINGS else bases & self._on_hidden
-        moving = fitting & (bases & self._on_hidden if places >= GAP else wanting_to_move)
-        talon_home, talon_building = (reach | free) & due, reach & ~safe
-        if free:
-            talon_building |= _worth_building(free & ~uncovered, (wanting_to_move | talon_building) << 4 | up & due)
-        talon_building &= fitting
-        if promised:
-            going_home &= promised
-            moving &= promised >> 4
-            talon_building &= promised >> 4
-            talon_home = 0
-
-        # Of equal children the last is tried first.
-        children = self._from_stock(state, fitting, safe) if self._is_one_pass else []
-        for cards, play, action in (
-            (talon_building, self._from_talon, BUILD),
-            (talon_home, self._from_talon, HOME),
-            (going_home, self._from_tableau, HOME),
-            (moving, self._from_tableau, BUILD),
-        ):
-            while cards:
-                bit = cards & -cards
-                cards ^= bit
-                children.append(play(state, bit, action, _SAFE_HOME if bit & safe else 0))
-        return children
-
-    def _from_stock(self, state: State, fitting: int, safe: int) -> list[Child]:
-        """With one pass: the draws to a card with its play, since a tableau move between them could come first."""
-        _, _, _, due, _, talon, cursor, _ = state
-        children = []
-        for drawn, card in enumerate(talon[cursor:], 1):
-            bit = BIT[card]
-            if bit & safe:
-                children.append(self._from_talon(state, bit, HOME, _SAFE_HOME, drawn))
-                break
-            if bit & fitting:
-                children.append(self._from_talon(state, bit, BUILD, 0, drawn))
-            if bit & due:
-                children.append(self._from_talon(state, bit, HOME, 0, drawn))
-        return children
-
-    def _is_deadlocked(self, state: State) -> bool:
-        up, bases, places, due, in_talon, talon, cursor, _ = state
+        moving = bases if places < GAP and (bases | talon) & KINGS else bases & self._on_hidden
+        if finding_room := (uncovered & self._roomy) >> 4:
+            if forced := moving & finding_room:
+                return 0, (forced & -forced) << BASE_BUILD
+            if forced := free & finding_room & ~uncovered:
+                return 0, (forced & -forced) << TALON_BUILD
         # The test is slow, so it is skipped once a similar state has passed it. Missing a deadlock only costs time.
-        likeness = (in_talon, cursor * self._is_one_pass, due)
-        if likeness in self._not_deadlocked:
-            return False
-        buried = talon[:cursor] if self._is_one_pass else b""
-        if is_deadlocked(up, bases, places, due, in_talon ^ mask_of(buried), buried, self._beneath, self._on_hidden):
-            return True
-        if len(self._not_deadlocked) >= _MAX_NOT_DEADLOCKED:
-            self._not_deadlocked.clear()
-        self._not_deadlocked.add(likeness)
-        return False
+        if state & self._likeness not in self._not_deadlocked:
+            buried = _cards_in(self._ordered, talon)[: talon >> WIDTH] if self._is_one_pass else b""
+            missing = missing_places(
+                up, bases, places, due, talon & FIELD, buried, self._plays.beneath, self._on_hidden
+            )
+            if missing is not None:
+                return missing, 0
+            if len(self._not_deadlocked) >= _MAX_NOT_DEADLOCKED:
+                self._not_deadlocked.clear()
+            self._not_deadlocked.add(state & self._likeness)
 
-    def _from_tableau(self, state: State, bit: int, action: int, gain: int) -> Child:
-        up, bases, places, due, in_talon, talon, cursor, _ = state
-        card = CARD[bit]
-        if action == HOME:
-            up ^= bit
-            due ^= bit | SUCCESSOR[card]
-            places -= OWN_PLACE[card]
-        else:
-            places -= PLACE_TAKEN[card]
-        if not bit & bases:
-            places += PLACE_TAKEN[card]
-        else:
-            bases ^= bit
-            gain += self._uncovering_gain[card]
-            if turned := self._beneath[card]:
-                up |= turned
-                bases |= turned & ~self._floor_kings
-                places += OWN_PLACE[CARD[turned]]
-            else:
-                places += GAP
-        child = (up, bases, places, due, in_talon, talon, cursor, 0)
-        return self._advance, -gain, child, (card, action)
-
-    def _from_talon(self, state: State, bit: int, action: int, gain: int, drawn: int = 0) -> Child:
-        up, bases, places, due, in_talon, talon, cursor, _ = state
-        card = CARD[bit]
-        if action == HOME:
-            due ^= bit | SUCCESSOR[card]
-        else:
-            up |= bit
-            places += OWN_PLACE[card] - PLACE_TAKEN[card]
-        promised = 0
-        if not bit & self._free:
-            cursor = talon.index(card)
-            talon = talon[:cursor] + talon[cursor + 1 :]
-            if not self._is_one_pass and (cursor % 3 == 0 or cursor == len(talon)):
-                cursor = 0  # Drawing on comes back to the same place.
-        elif action == BUILD:
-            promised = OWN_PLACE[card] * 3
-        child = (up, bases, places, due, in_talon ^ bit, talon, cursor, promised)
-        return self._advance + drawn, -gain - self._talon_gain[card], child, (card, action)
+        building = reach & ~safe
+        wanted = (moving | building) << 4 | up & due
+        if free:
+            # Since a free card can be had at any time, building it can wait until its place is wanted.
+            building |= worth_building(free & ~uncovered, wanted)
+            wanted |= building << 4
+        fitting = uncovered >> 4
+        steps = (building & fitting) << TALON_BUILD | ((reach | free) & due) << TALON_HOME
+        steps |= (moving & fitting) << BASE_BUILD
+        if going_home:
+            steps |= (going_home & ~bases) << RUN_HOME | (going_home & bases) << BASE_HOME
+        return wanted & ~uncovered, steps
 
 
-def _worth_building(candidates: int, needed: int) -> int:
-    """The free cards that supply a needed place, or a place for another that does.
+@lru_cache(maxsize=1 << 14)
+def _cards_in(ordered: Cards, talon: int) -> Cards:
+    return bytes([card for card in ordered if BIT[card] & talon])
 
-    Since a free card can be had at any time, building one can wait until the very step that uses it.
+
+@lru_cache(maxsize=1 << 14)
+def _reach_in_threes(ordered: Cards, talon: int) -> tuple[int, int]:
+    """From a state's last two fields: the cards that can be drawn to, and the one whose leaving upsets no other.
+
+    Even a safe card may be better left, since taking it shifts the cards behind it and moves the cursor. The last card
+    has none behind it, and leaves the cursor at 0.
     """
-    worthwhile = 0
-    while needed := with_twins(needed) & candidates:
-        worthwhile |= needed
-        needed <<= 4
-    return worthwhile
+    cards, cursor = _cards_in(ordered, talon & FIELD), talon >> WIDTH
+    return reachable_in_threes(cards, cursor), BIT[cards[-1]] if cards and not cursor else 0
+
+
+@lru_cache(maxsize=1 << 14)
+def _reach_in_one_pass(ordered: Cards, talon: int, safe: int) -> tuple[int, int]:
+    """The same with one pass, where only the top of the waste upsets no other, and nobody draws past a safe card."""
+    cards, cursor = _cards_in(ordered, talon), talon >> WIDTH
+    reach = top = BIT[cards[cursor - 1]] if cursor else 0
+    for card in cards[cursor:]:
+        reach |= BIT[card]
+        if reach & safe:
+            break
+    return reach, top

@@ -20,12 +20,15 @@ KINGS: Final = 0b1111 << KING * 4
 _LOW_PAIRS: Final = int("0011" * 13, 2)
 GAP: Final = 1 << len(NAMES)
 """Empty columns are counted above the kings."""
+ANY_GAP: Final = KINGS << 4
+"""Where a shift looks for what the kings can lie on."""
 
 OWN_PLACE: Final = tuple(bit if bit & FIRST_TWINS else bit >> 1 for bit in BIT)
 """The unit that counts a card, or its twin, as uncovered."""
 PLACE_TAKEN: Final = tuple(GAP if rank(card) == KING else OWN_PLACE[card] << 4 for card in _CARDS)
 """The unit that counts what a card can lie on."""
 SUCCESSOR: Final = tuple(0 if rank(card) == KING else BIT[card + 1] for card in _CARDS)
+_SUITS: Final = tuple(sum(BIT[ace : ace + 13]) for ace in _CARDS[::13])
 
 
 def mask_of(cards: Iterable[Card]) -> int:
@@ -54,18 +57,26 @@ def with_twins(mask: int) -> int:
     return ((mask | mask >> 1) & FIRST_TWINS) * 3
 
 
+def worth_building(candidates: int, needed: int) -> int:
+    """The candidates that supply a needed place, or a place for another that does."""
+    worthwhile = 0
+    while needed := ((needed | needed >> 1) & FIRST_TWINS) * 3 & candidates:
+        worthwhile |= needed
+        needed <<= 4
+    return worthwhile
+
+
 @cache
 def safe_among(due: int) -> int:
     """Of the cards that the foundations take next, those that no win needs on the tableau.
 
     Whatever could be built on such a card, and on that in turn, can go to a foundation instead.
     """
-    heights = [next((rank(card) for card in _CARDS if suit(card) == own and BIT[card] & due), 13) for own in range(4)]
+    heights = [rank(CARD[due & cards]) if due & cards else KING + 1 for cards in _SUITS]
     safe = 0
-    for card in _CARDS:
-        if BIT[card] & due:
-            opposite = min(heights[other] for other in range(4) if is_red(other * 13) != is_red(card))
-            twin = heights[3 - suit(card)]
-            if rank(card) <= max(opposite, 1) or (rank(card) <= opposite + 1 and rank(card) <= twin + 2):
-                safe |= BIT[card]
+    for own, height in enumerate(heights):
+        # The suits are black, red, red and black.
+        opposite, twin = min(heights[own ^ 1], heights[own ^ 2]), heights[own ^ 3]
+        if height <= max(opposite, 1) or (height <= opposite + 1 and height <= twin + 2):
+            safe |= due & _SUITS[own]
     return safe
