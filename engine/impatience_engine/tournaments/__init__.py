@@ -9,7 +9,7 @@ from .outlook import Next, Outlook, stage_of
 from .pairing import PairingField, pair_by_points
 from .progress import add_round, advance, is_played_out, pairing_wanted, start
 from .races import MAX_TIE_REPLAYS, no_show, race_dealt, race_ended, race_started, race_void, take_back_calls
-from .ranking import Standing, standings
+from .ranking import Standing, absentees, standings
 from .windows import add_legs, keep_open_until, next_leg, open_window, played, run_called_off, run_finished, run_spoiled
 
 __all__ = [
@@ -32,6 +32,7 @@ __all__ = [
     "Section",
     "Standing",
     "Traits",
+    "absentees",
     "add_legs",
     "add_round",
     "advance",

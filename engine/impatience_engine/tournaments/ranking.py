@@ -26,7 +26,7 @@ def standings(event: Event) -> list[Standing]:
     """Every entrant once, best first, with the absent last. Equals share a place, and are listed by seed."""
     event_format = format_of(event)
     tallies, tie_breaks = event_format.tallies(event), event_format.tie_breaks(event)
-    absent = _absentees(event)
+    absent = absentees(event)
     merits = {
         player: (player not in absent, *merit) for player, merit in event_format.merits(event, tie_breaks).items()
     }
@@ -53,7 +53,7 @@ def standings(event: Event) -> list[Standing]:
     return rows
 
 
-def _absentees(event: Event) -> set[str]:
+def absentees(event: Event) -> set[str]:
     """Those who have never played by their own doing. Someone who was never called, or whose rivals left, isn't one."""
     unseen = {player for player, tally in event.tallies.items() if not tally.has_played}
     missed = {*event.withdrawn, *(event.paused if event.is_over else ())}

@@ -29,6 +29,8 @@ class TournamentChange:
         """As they were when the transaction began."""
         self.results_of_runs: dict[str, str] = {}
         self.has_touched_runs = False
+        self.has_other_news = False
+        """Whether a deadline was due that no race had left, such as a ban's."""
         self.awaits_busy_players = False
         self.changed_races: list[str] = []
         """Those that were changed all at once, and must be announced after the commit."""

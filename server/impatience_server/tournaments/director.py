@@ -137,7 +137,8 @@ class Director:
             await write_briefings(change)
             await report_change(change, before)
             await store_snapshot(change)
-            is_secret = may_be_secret and change.has_touched_runs and seen == public_state(tournament)
+            is_of_runs_alone = may_be_secret and change.has_touched_runs and not change.has_other_news
+            is_secret = is_of_runs_alone and seen == public_state(tournament)
             await save_tournament(connection, tournament, copy, is_secret)
             due_at = await _set_deadline(change, is_pairing=field is not None)
         for commitment in change.published:
@@ -183,9 +184,12 @@ async def _tell_in_turns(tell: Callable[[T], None], subjects: Sequence[T]) -> No
 async def _catch_up(change: TournamentChange) -> None:
     """Take in the races that have ended and the deadlines that have passed since the last change."""
     rows = await change.connection.fetch(
-        "DELETE FROM tournament_deadlines WHERE tournament_id = $1 RETURNING race_id", change.tournament.id
+        "DELETE FROM tournament_deadlines WHERE tournament_id = $1 RETURNING race_id, due_at <= $2",
+        change.tournament.id,
+        change.now,
     )
-    ended = await read_races(change.connection, [race_id for (race_id,) in rows if race_id])
+    change.has_other_news = any(is_due and not race_id for race_id, is_due in rows)
+    ended = await read_races(change.connection, [race_id for race_id, _ in rows if race_id])
     for race in sorted(ended, key=lambda race: race.ended_at or change.now):
         if race.heat:
             await take_run(change, race)

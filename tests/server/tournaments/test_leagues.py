@@ -92,6 +92,26 @@ async def test_nothing_tells_a_rival_when_a_run_is_made(wire, node, other_node):
     assert event["version"] == before[1]["version"] + 1
 
 
+async def test_a_public_change_that_comes_with_a_run_raises_the_version(wire, node):
+    league = await League.start(wire, node, 4, best_of=3)
+    matches = (await wire.get(node, league.path))["matches"]
+    ann = next(who for who in league.entrants if who["id"] == matches[0]["players"][0])
+    await league.pass_time(7 * DAY_S + 1)
+    before = await reaches(wire, node, league.path, lambda event: event["matches"][0]["outcome"])
+    [match] = (await wire.get(node, "/api/me/matches", ann))["matches"]
+
+    # Her first run of three ends her absence from the standings.
+    await league.play(ann, (), match=match["match"], seed=None)
+    event = await reaches(wire, node, league.path, lambda event: event["version"] > before["version"])
+    assert [row["player"] for row in event["standings"] if not row.get("is_absent")] == [ann["id"]]
+
+    # A ban leaves such a deadline, and here one change takes it together with a run's.
+    run = (await league.ask(ann, match["match"])).json()
+    wake = "INSERT INTO tournament_deadlines VALUES ($1, '-infinity', NULL), ($1, '-infinity', $2)"
+    await node.sql(wake, league.id, run["id"])
+    await reaches(wire, node, league.path, lambda later: later["version"] > event["version"])
+
+
 async def test_asking_costs_nothing_until_the_deal_and_both_may_race_at_once(wire, node, other_node):
     league = await League.start(wire, node, 2, deal="winnable")
     ann, bob = league.entrants

@@ -14,4 +14,5 @@ def public_state(tournament: TournamentRecord) -> object:
         for match in event.unfinished()
         for window in [match.window]
     ]
-    return tournament.status, tournament.paused, list(event.entrants), list(event.withdrawn), matches
+    absent = engine.absentees(event)
+    return tournament.status, tournament.paused, list(event.entrants), list(event.withdrawn), absent, matches
