@@ -38,6 +38,7 @@ async def keep_a_roster(site: Site) -> None:
     pasted = {"text": "\n".join(f"Member {number}" for number in range(site.size.field))}
     await event.ask("POST /roster/preview", pasted)
     first, second, *_ = (await event.ask("POST /roster", pasted))["invitations"]
+    await event.ask("POST /invitations/{invitation}/renew", invitation=str(second["id"]))
     await event.ask("DELETE /invitations/{invitation}", invitation=str(second["id"]))
     await event.ask("PATCH /roster", {"is_closed": True})
     await event.ask("GET /roster")

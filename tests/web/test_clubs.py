@@ -238,3 +238,9 @@ async def test_an_unclear_paste_is_shown_as_a_table_and_a_member_moves_to_anothe
     await desktop.sees("Withdraw")
     await phone.sees("Your entry has moved")
     assert (await wire.get(node, path))["entrant_count"] == 2
+
+    await organiser.visit(f"{page_of(path)}/roster")
+    await organiser.press("New link for Anna Smith")
+    await organiser.press("Make a new link")
+    await organiser.sees("The new link is ready")
+    assert not (await copied_by(organiser, "Copy the link for Anna Smith")).endswith(link)

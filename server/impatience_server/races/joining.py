@@ -71,19 +71,23 @@ async def belongings_of(pool: Pool, guest_id: str) -> Belongings:
     return Belongings(*row)
 
 
-async def hand_over_seats(
+async def lock_for_handover(
     connection: Connection, stage_ids: list[str], player_id: str, heir_id: str
 ) -> tuple[list[str], list[str]]:
-    """Gives the heir the player's seats in these stages. Returns the races, and those of them that are unfinished.
-
-    It refuses from the moment that the player is ready, so no deal is ever played from two devices.
-    """
+    """Locks the player's races in these stages, and both players. Returns the races, and the unfinished ones."""
     rows = await connection.fetch(_LOCK_EVENTS_RACES, stage_ids, player_id)
-    race_ids, unfinished = [row[0] for row in rows], [race_id for race_id, is_unfinished in rows if is_unfinished]
+    # A ban or a deletion that is under way would otherwise miss the entry.
+    await connection.execute("SELECT FROM players WHERE id IN ($1, $2) ORDER BY id FOR SHARE", player_id, heir_id)
+    return [row[0] for row in rows], [race_id for race_id, is_unfinished in rows if is_unfinished]
+
+
+async def hand_over_seats(
+    connection: Connection, race_ids: list[str], unfinished: list[str], player_id: str, heir_id: str
+) -> None:
+    """It refuses from the moment that the player is ready, so no deal is ever played from two devices."""
     if await connection.fetchval(_IS_AT_A_TABLE, unfinished, player_id):
         raise Refusal(Code.ENTRY_IN_RACE, "that member is in a race of this tournament: try again when it is over")
     await connection.execute(_HAND_OVER, race_ids, player_id, heir_id, unfinished)
-    return race_ids, unfinished
 
 
 async def join_account(connection: Connection, guest_id: str, account_id: str, steps: Steps) -> None:

@@ -17,7 +17,7 @@ from .chat.wording import compose
 from .director import Director
 from .documents.public import Documents
 from .documents.screens import forget_shown_snapshots
-from .entering.handover import name_heir
+from .entering.handover import name_heir, wake_finished_stages_with_heirs
 from .entering.members import forget_members, pass_to_account
 from .leagues.runs import withdraw_league_deals
 from .organising.co_organisers import give_up_copies, stop_co_organising
@@ -54,6 +54,7 @@ def wire(core: Core, races: Races, delivery: Delivery, topics: Topics, outbox: O
     outbox.compose_chat = partial(compose, core.pool)
     core.watch(deadlines, director.advance)
     core.tidy(director.delete_unplayed, lambda: forget_shown_snapshots(core.pool, core.clock.now()))
+    core.tidy(partial(wake_finished_stages_with_heirs, core.pool))
     core.heartbeat.on_fault.append(documents.forget)
     core.steps.add(ENDING, queue_result)
     core.steps.add(SETBACK, withdraw_league_deals)

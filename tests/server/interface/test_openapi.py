@@ -210,6 +210,7 @@ def tour_tournaments(call, organiser, guest):
     call("checkCode", guest, {"code": invitation["code"]}, tournament=copy["id"])
     for name in ("showRoster", "exportRoster"):
         assert call(name, organiser, tournament=copy["id"])
+    call("renewInvitation", organiser, tournament=copy["id"], invitation=invitation["id"])
     call("removeInvitation", organiser, tournament=copy["id"], invitation=invitation["id"])
 
     match = call("startTournament", organiser, tournament=running)["matches"][0]["id"]

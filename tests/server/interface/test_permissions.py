@@ -80,6 +80,7 @@ RULES = {
     f"PATCH {EVENT}/roster": (OWNER, "open event", {"is_closed": True}),
     f"POST {EVENT}/roster/preview": (OWNER, "open event", {"text": "Anna"}),
     f"DELETE {EVENT}/invitations/{{invitation}}": (OWNER, "roster", {}),
+    f"POST {EVENT}/invitations/{{invitation}}/renew": (OWNER, "roster", {}),
     f"POST {EVENT}/webhook/trial": (OWNER, "chat", {}),
     f"POST {EVENT}/copy": (OWNER, "open event", {}),
     f"POST {EVENT}/withdraw": (OWNER, "open event", {}),

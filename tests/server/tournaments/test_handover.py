@@ -3,12 +3,13 @@
 import asyncio
 import json
 
+from impatience_server.tournaments.entering.handover import wake_finished_stages_with_heirs
 from tests.rig.accounts import ban
 from tests.rig.events import Page, attending, deal, ids, order, organise, reaches
 from tests.rig.leagues import DAY_S, League
 from tests.rig.replays import verified_replay
 from tests.rig.time_trials import WIN, finish
-from tests.rig.wire import PASSWORD, assert_refused
+from tests.rig.wire import PASSWORD, assert_refused, eventually
 
 
 async def club(wire, node, count, **terms):
@@ -106,6 +107,75 @@ async def test_an_accounts_entry_and_a_banned_members_stay_where_they_are(wire, 
     assert_refused(await claim(wire, node, league.path, other, anna), 409, "entry_of_account")
     await ban(wire, node, boris)
     assert_refused(await claim(wire, node, league.path, other, boris), 403, "code_used")
+
+
+async def test_a_new_link_takes_an_entry_back_from_an_impostors_account(wire, node, other_node):
+    league = await club_league(wire, node)
+    (anna, boris), path, impostor = league.entrants, league.path, await wire.guest(node)
+    following = f"/api/tournaments/{(await league.act('copy'))['id']}"
+    [*_, line] = (await claim(wire, node, path, impostor, anna)).json()["log"]
+    assert (line["act"], line["player"], line["count"]) == ("moved", impostor["id"], 1)
+    await wire.post(node, "/api/accounts", impostor, name=f"I{impostor['id']}", password=PASSWORD)
+    assert_refused(await claim(wire, node, path, anna, anna), 409, "entry_of_account")
+
+    invitation = (await wire.get(node, f"{path}/roster", league.organiser))["invitations"][0]
+    renewed = (await league.act(f"invitations/{invitation['id']}/renew"))["invitations"][0]
+    assert_refused(await wire.request(node, "POST", f"{following}/entrants", impostor), 403, "needs_code")
+    assert not (await wire.post(node, f"{path}/code", anna, code=renewed["code"], claim=True)).get("needs_login")
+    event = (await claim(wire, other_node, path, anna, renewed)).json()
+    assert event["matches"][0]["players"] == ids([anna, boris])
+    assert [(each["player"], each["count"]) for each in event["log"] if each["act"] == "moved"] == [(anna["id"], 2)]
+    assert_refused(await claim(wire, node, path, impostor, anna), 403, "wrong_code")
+    assert_refused(await claim(wire, node, path, impostor, {"code": None}), 403, "needs_code")
+
+    await wire.post(node, "/api/accounts", anna, name=f"A{anna['id']}", password=PASSWORD)
+    assert_refused(await claim(wire, node, path, impostor, renewed), 409, "entry_of_account")
+    await wire.post(node, f"{following}/entrants", anna)
+
+
+async def test_a_new_link_moves_no_rated_entry_but_outlasts_an_impostors_ban(wire, node):
+    path, organiser, _ = await organise(wire, node, 0, rated=True, window_s=DAY_S)
+    roster = (await wire.post(node, f"{path}/roster", organiser, text="Anna\nBoris"))["invitations"]
+    impostor, boris, anna = [await wire.account(node) for _ in range(3)]
+    for who, invitation in zip((impostor, boris), roster, strict=True):
+        await wire.post(node, f"{path}/entrants", who, code=invitation["code"])
+    await wire.post(node, f"{path}/start", organiser)
+    following = f"/api/tournaments/{(await wire.post(node, f'{path}/copy', organiser))['id']}"
+    [renewed, _] = (await wire.post(node, f"{path}/invitations/{roster[0]['id']}/renew", organiser))["invitations"]
+    assert_refused(await claim(wire, node, path, anna, renewed), 409, "entry_of_account")
+    await ban(wire, node, impostor)
+    await wire.post(node, f"{following}/entrants", anna, code=renewed["code"])
+
+
+async def test_an_entry_does_not_slip_past_a_ban_that_is_under_way(wire, node):
+    league = await club_league(wire, node)
+    (anna, boris), laptop = league.entrants, await wire.guest(node)
+    async with node.transaction() as banning:
+        await banning.execute("UPDATE players SET banned = true WHERE id = $1", laptop["id"])
+        claiming = asyncio.create_task(claim(wire, node, league.path, laptop, anna))
+        blocked = "SELECT FROM pg_locks WHERE NOT granted AND $1 = ANY(pg_blocking_pids(pid))"
+
+        async def has_come_to_the_ban():
+            return claiming.done() or await banning.fetch(blocked, banning.get_server_pid())
+
+        await eventually(has_come_to_the_ban)
+    assert_refused(await claiming, 403, "banned")
+    assert (await league.match())["players"] == ids([anna, boris])
+
+
+async def test_a_login_brings_a_finished_event_although_an_older_node_took_its_deadline(wire, node):
+    path, organiser, (anna, boris) = await club(wire, node, 2, window_s=DAY_S)
+    await wire.post(node, f"{path}/matches/0/award", organiser, winner=anna["id"])
+    annas, boriss = await wire.account(node), await wire.account(node)
+    assert len((await wire.get(node, f"/api/players/{anna['id']}/podiums"))["podiums"]) == 1
+    await log_in(wire, node, anna, annas)
+    await reaches(wire, node, path, lambda event: order(event) == ids([annas, boris]))
+    await node.sql("UPDATE entrants SET heir_id = $2 WHERE player_id = $1", boris["id"], boriss["id"])
+    async with node.transaction() as connection:
+        await wake_finished_stages_with_heirs(connection)
+    await reaches(wire, node, path, lambda event: order(event) == ids([annas, boriss]))
+    podiums = [(await wire.get(node, f"/api/players/{who['id']}/podiums"))["podiums"] for who in (anna, annas)]
+    assert [[each["place"] for each in own] for own in podiums] == [[], [1]]
 
 
 async def test_a_login_brings_the_entry_and_the_membership_once_no_race_is_on(wire, node, other_node):

@@ -11,7 +11,7 @@ from ...base.ids import no_such
 from ..change import TournamentChange
 from ..terms import code_key
 from . import entries
-from .handover import hand_over
+from .handover import hand_over, log_move, stays_with_account
 from .members import Member, find_member, note_member
 
 _DOOR: Final = """
@@ -43,8 +43,7 @@ async def check_code(database: Pool | Connection, tournament_id: str, player_id:
     if member is None:
         return Invitee(None)
     next_id = None if is_open else await database.fetchval(_NEXT_EVENT, tournament_id)
-    is_accounts = "SELECT account FROM players WHERE id = $1"
-    needs_login = bool(holder_id and not is_open and await database.fetchval(is_accounts, holder_id))
+    needs_login = bool(holder_id and not is_open and await stays_with_account(database, tournament_id, holder_id))
     return Invitee(member.name, is_entered_elsewhere=holder_id is not None, needs_login=needs_login, next=next_id)
 
 
@@ -56,6 +55,8 @@ async def admit(change: TournamentChange, player_id: str, entry: Entry) -> None:
     if member and holder_id and (binds or not is_open):
         await hand_over(change, holder_id, player_id)
         change.reasons[holder_id] = ("moved", None)
+        if not is_open:
+            await log_move(change, player_id)
     if member and binds and (holder_id or takes_entries):
         await note_member(connection, tournament.first_stage_id, player_id, member)
     # A claim that is sent again, as after a lost reply, finds the entry where it should be.

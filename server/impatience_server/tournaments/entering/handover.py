@@ -14,7 +14,7 @@ from ...lobby.calls import CALL
 from ...messaging.inbox import forward
 from ...moderation.cases import move_cases
 from ...players.steps import Joining
-from ...races.joining import hand_over_seats
+from ...races.joining import hand_over_seats, lock_for_handover
 from ...spectating.keys import refuse_entry_to_key_maker
 from ..announcements import ANNOUNCEMENT
 from ..change import TournamentChange
@@ -27,9 +27,18 @@ _MOST_MOVED_AT_LOGIN: Final = 8
 """The other entries move by their deadlines, a moment later."""
 
 _BOTH: Final = """
-SELECT holder.account, holder.bot <> heir.bot, holder.banned OR heir.banned OR heir.erased,
+SELECT holder.bot <> heir.bot, holder.banned OR heir.banned OR heir.erased,
        EXISTS (SELECT FROM entrants WHERE tournament_id = ANY($1) AND player_id = $3)
 FROM players holder, players heir WHERE holder.id = $2 AND heir.id = $3
+"""
+_STAYS_WITH_ACCOUNT: Final = """
+SELECT account AND ((terms->'rated')::boolean IS TRUE OR NOT EXISTS (
+    SELECT FROM members WHERE tournament_id = coalesce(previous_id, t.id) AND player_id = $2 AND is_disowned))
+FROM tournaments t, players WHERE t.id = $1 AND players.id = $2
+"""
+_TAKE_LOGGED_MOVES: Final = """
+DELETE FROM tournament_log WHERE tournament_id = $1 AND entry->>'act' = 'moved' AND entry->>'player' = $2
+RETURNING (entry->'count')::int
 """
 # Before the start, the heir may have an entry or a name already, which gives way. A removal outlasts it.
 _MAKE_ROOM: Final = """
@@ -64,6 +73,10 @@ WITH marked AS (
 )
 INSERT INTO tournament_deadlines SELECT tournament_id, {AT_ONCE} FROM marked
 """
+_WAKE_FINISHED: Final = f"""
+INSERT INTO tournament_deadlines SELECT id, {AT_ONCE} FROM tournaments
+WHERE id = ANY(array(SELECT tournament_id FROM entrants WHERE heir_id IS NOT NULL)) AND status = 'over'
+"""
 _AWAITING_HEIRS: Final = f"""
 SELECT id FROM entrants JOIN tournaments ON id = tournament_id
 WHERE player_id = $1 AND heir_id IS NOT NULL AND status <> 'over' ORDER BY entered_at DESC LIMIT {_MOST_MOVED_AT_LOGIN}
@@ -75,8 +88,9 @@ async def hand_over(change: TournamentChange, player_id: str, heir_id: str) -> N
     tournament, connection = change.tournament, change.connection
     other_id = tournament.previous_id or tournament.next_id
     stage_ids = [tournament.id, *filter(None, [other_id])]
+    race_ids, unfinished = await lock_for_handover(connection, stage_ids, player_id, heir_id)
     await _refuse_unfit_heir(change, stage_ids, player_id, heir_id)
-    race_ids, unfinished = await hand_over_seats(connection, stage_ids, player_id, heir_id)
+    await hand_over_seats(connection, race_ids, unfinished, player_id, heir_id)
     await move_cases(connection, Joining(player_id, heir_id, race_ids))
     await connection.execute(_MAKE_ROOM, stage_ids, player_id, heir_id)
     await connection.execute(_MOVE, stage_ids, player_id, heir_id, f'"{player_id}"', f'"{heir_id}"')
@@ -97,9 +111,7 @@ async def hand_over(change: TournamentChange, player_id: str, heir_id: str) -> N
 
 async def _refuse_unfit_heir(change: TournamentChange, stage_ids: list[str], player_id: str, heir_id: str) -> None:
     tournament, connection = change.tournament, change.connection
-    [(is_accounts, is_of_other_sort, is_barred, is_entered)] = await connection.fetch(
-        _BOTH, stage_ids, player_id, heir_id
-    )
+    [(is_of_other_sort, is_barred, is_entered)] = await connection.fetch(_BOTH, stage_ids, player_id, heir_id)
     if is_barred:
         raise Refusal(Code.BANNED, "an entry can't move to or from a player who is banned")
     await refuse_entry_to_key_maker(connection, tournament.first_stage_id, heir_id)
@@ -107,11 +119,24 @@ async def _refuse_unfit_heir(change: TournamentChange, stage_ids: list[str], pla
         return
     if is_entered:
         raise Refusal(Code.ALREADY_ENTERED, "you have an entry of your own in this tournament, and can't take a second")
-    # An account can be reached from any device, and its races may be rated.
-    if is_accounts:
+    if await stays_with_account(connection, tournament.id, player_id):
         raise Refusal(Code.ENTRY_OF_ACCOUNT, "that member plays this tournament with an account: log in to it")
     if is_of_other_sort:
         raise Refusal(Code.CODE_USED, "after the start, an entry can't move between a bot and a person")
+
+
+async def stays_with_account(database: Pool | Connection, stage_id: str, player_id: str) -> bool:
+    """An account can be reached from any device, so after the start it keeps its entry.
+
+    A new link overrules that, since the account may be an impostor's. Rated races never change hands.
+    """
+    return bool(await database.fetchval(_STAYS_WITH_ACCOUNT, stage_id, player_id))
+
+
+async def log_move(change: TournamentChange, heir_id: str) -> None:
+    """An entry has one line of the log, which counts its moves, so nobody can fill the log by moving to and fro."""
+    earlier = await change.connection.fetchval(_TAKE_LOGGED_MOVES, change.tournament.id, heir_id)
+    await change.log("moved", heir_id, count=(earlier or 0) + 1)
 
 
 async def name_heir(connection: Connection, joining: Joining) -> None:
@@ -122,6 +147,11 @@ async def name_heir(connection: Connection, joining: Joining) -> None:
 async def stages_awaiting_heir(pool: Pool, guest_id: str) -> list[str]:
     """The unfinished stages in which the guest's entry is yet to move to their account."""
     return [stage_id for (stage_id,) in await pool.fetch(_AWAITING_HEIRS, guest_id)]
+
+
+async def wake_finished_stages_with_heirs(pool: Pool) -> None:
+    """An older node takes a login's deadline and moves nothing, and a finished stage would never get another."""
+    await pool.execute(_WAKE_FINISHED)
 
 
 async def hand_over_to_heirs(change: TournamentChange) -> None:

@@ -1,5 +1,7 @@
 """A series' roster: the people whom it expects, each with a personal code. Only organisers may read it."""
 
+from typing import Final
+
 from impatience_protocol.clubs import Invitation, InvitationList, RosterPreview
 
 from ...base.database import Connection, Pool
@@ -11,6 +13,13 @@ from ...players.store import read_players
 from ..change import TournamentChange
 from .members import ROSTER
 from .pasted_names import PastedNames, name_key
+
+_RENEW: Final = f"""
+WITH named AS (SELECT i.id FROM {ROSTER} WHERE i.id = $2),
+     users AS (UPDATE members SET is_disowned = true WHERE invitation_id IN (SELECT id FROM named))
+UPDATE invitations SET code = $3, former_codes = '{{}}', player_id = NULL WHERE id IN (SELECT id FROM named)
+RETURNING true
+"""
 
 
 async def read_roster(database: Pool | Connection, tournament_id: str) -> InvitationList:
@@ -73,6 +82,15 @@ async def strike(change: TournamentChange, typed_id: str) -> None:
         f"DELETE FROM invitations WHERE id IN (SELECT i.id FROM {ROSTER} WHERE i.id = $2) RETURNING true",
         change.tournament.id,
         read_number(typed_id, "invitation"),
+    ):
+        raise no_such("invitation", typed_id)
+    await change.touch_event()
+
+
+async def renew(change: TournamentChange, typed_id: str) -> None:
+    """Give a name a new code, and stop knowing the players who have used it. They keep their entries until claimed."""
+    if not await change.connection.fetchval(
+        _RENEW, change.tournament.id, read_number(typed_id, "invitation"), new_id()
     ):
         raise no_such("invitation", typed_id)
     await change.touch_event()

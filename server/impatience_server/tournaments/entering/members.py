@@ -13,12 +13,13 @@ _FIND: Final = f"""
 SELECT i.id, i.name, $3 = ANY(code || former_codes) AS is_by_code,
        (SELECT player_id FROM members JOIN entrants USING (tournament_id, player_id)
         WHERE invitation_id = i.id AND tournament_id = event_id),
-       EXISTS (SELECT FROM members JOIN players ON players.id = player_id WHERE invitation_id = i.id AND banned),
+       EXISTS (SELECT FROM members JOIN players ON players.id = player_id
+               WHERE invitation_id = i.id AND banned AND NOT is_disowned),
        EXISTS (SELECT FROM members JOIN entrants USING (tournament_id, player_id)
                WHERE tournament_id = event_id AND player_id = $2 AND invitation_id <> i.id)
 FROM {ROSTER}
 WHERE $3 = ANY(code || former_codes) OR i.player_id = $2
-   OR i.id = ANY(array(SELECT invitation_id FROM members WHERE player_id = $2))
+   OR i.id = ANY(array(SELECT invitation_id FROM members WHERE player_id = $2 AND NOT is_disowned))
 ORDER BY is_by_code DESC, (SELECT max(at) FROM members WHERE invitation_id = i.id AND player_id = $2) DESC NULLS LAST
 LIMIT 1
 """

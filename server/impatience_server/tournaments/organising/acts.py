@@ -147,7 +147,7 @@ async def _depended_on(change: TournamentChange, match: Match, bracket_id: str |
 
 
 async def log_act(change: TournamentChange, act: str, player: str | None = None, match: int | None = None) -> None:
-    statement = "SELECT count(*) FROM tournament_log WHERE tournament_id = $1"
+    statement = "SELECT count(*) FROM tournament_log WHERE tournament_id = $1 AND entry->>'act' <> 'moved'"
     if act != "resumed" and await change.connection.fetchval(statement, change.tournament.id) >= MAX_ORGANISER_ACTS:
         raise Refusal(
             Code.TOO_MANY_ACTS,

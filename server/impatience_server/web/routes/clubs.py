@@ -156,6 +156,18 @@ async def remove_invitation(node: Node, caller: Player, tournament_id: str, invi
     return await invitations.read_roster(node.pool, change.tournament.first_stage_id)
 
 
+@routes.post(
+    "/api/tournaments/{tournament}/invitations/{invitation}/renew",
+    parameters={"invitation": Parameter("Its id in the roster", {"type": "string"})},
+)
+async def renew_invitation(node: Node, caller: Player, tournament_id: str, invitation: str) -> InvitationList:
+    """Organiser: replace a name's code. The new one can also claim an account's entry in an unrated event."""
+    async with _changing(node, caller, tournament_id) as change:
+        require_organiser(change.tournament, caller.id)
+        await invitations.renew(change, invitation)
+    return await invitations.read_roster(node.pool, change.tournament.first_stage_id)
+
+
 @routes.patch("/api/tournaments/{tournament}/roster")
 async def close_roster(node: Node, caller: Player, body: RosterGate, tournament_id: str) -> InvitationList:
     """Organiser: let in people who aren't on the roster, or keep them out again. Its links work either way."""

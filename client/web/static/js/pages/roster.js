@@ -76,6 +76,11 @@ function invitationView({ id, name, code, player, has_entered }) {
     if (await confirmed(t("club.strike", { name }), t("club.strike_means"), t("room.remove")))
       show(await request("DELETE", `${ADDRESS}/invitations/${id}`));
   });
+  const renew = attempt(async () => {
+    if (!(await confirmed(t("club.renew", { name }), t("club.renew_means"), t("club.renew_it")))) return;
+    show(await request("POST", `${ADDRESS}/invitations/${id}/renew`));
+    toast(t("club.renewed", { name }));
+  });
   /** @param {string} label @param {string} picture @param {(event: Event) => unknown} onclick */
   const button = (label, picture, onclick) =>
     h("button", { class: "plain", "aria-label": label, title: label, onclick }, icon(picture));
@@ -87,9 +92,10 @@ function invitationView({ id, name, code, player, has_entered }) {
       {},
       player?.name === name ? linkedName(player) : h("strong", {}, h("bdi", {}, name)),
       player?.name !== name && h("small", { class: "muted" }, player ? linkedName(player) : code),
+      player && h("div", { class: has_entered && "good" }, tag(t(has_entered ? "club.has_come" : "event.withdrawn"))),
     ),
-    h("span", { class: has_entered && "good" }, player && tag(t(has_entered ? "club.has_come" : "event.withdrawn"))),
     button(t("club.copy_link", { name }), "copy", () => copyText(linkWith(code))),
+    button(t("club.renew", { name }), "restart", renew),
     button(t("club.strike", { name }), "cross", strike),
   );
 }
