@@ -11,6 +11,7 @@ from tests.rig.browser import PHONE
 from tests.rig.events import organise, reaches
 from tests.rig.leagues import DAY_S, League
 from tests.rig.node_tools import ROOT
+from tests.rig.wire import PASSWORD
 
 
 def test_pages_know_every_kind_of_race_and_ask_none_for_its_name():
@@ -60,14 +61,22 @@ async def test_a_league_of_four_who_are_never_online_together(chromium, wire, ow
     for node in [node.launch() for node in nodes]:
         node.wait_until_up()
 
-    person = await comes(dan)
+    person = await chromium.person(nodes[1], PHONE)
+    # Only a secure origin can be pushed to.
+    person.url = f"http://localhost:{nodes[1].port}"
+    await push.stand_in(person.page.context)
+    await person.become(dan)
     await person.visit(f"/tournament/{league.id}")
     await person.sees("Yet to play")
     await person.sees(f"Your match against \u2068{ann['name']}\u2069 is open until")
     await person.assert_accessible()
+    await person.press("Notify me while the site is closed")
+    await person.sees("You will be notified on this device")
+    await expect(person.page.get_by_role("button", name="Notify me")).to_be_hidden()
     await person.page.close()
     await league.play(dan, (), "resign", seed=None, node=nodes[1])
     await push.until(title=f"You won your race against {dan['name']}.")
+    await push.until(title=f"You lost your race against {ann['name']}.")
 
     person = await comes(ann)
     await person.visit("/")
@@ -130,3 +139,38 @@ async def test_a_league_says_whom_its_start_leaves_out_and_then_a_link_only_move
     await other.visit(page)
     await other.press("Play now")
     await expect(other.page.locator("#billing .rival")).to_contain_text(entrant["name"])
+
+
+async def test_a_member_is_told_where_their_entry_is_and_is_led_on_to_the_next_league(chromium, wire, node):
+    path, who, _ = await organise(wire, node, 1, format="round_robin", window_s=DAY_S, best_of=3, private=True)
+    page = path.replace("api/tournaments", "tournament")
+    [invitation] = (await wire.post(node, f"{path}/roster", who, text="Theo"))["invitations"]
+    code, guest, account = invitation["code"], await wire.guest(node, name="Theo"), await wire.account(node)
+    await wire.post(node, f"{path}/entrants", guest, code=code)
+    await wire.post(node, f"{path}/start", who)
+    following = await wire.post(node, f"{path}/copy", who)
+    phone = await chromium.person(node, PHONE)
+    await phone.become(guest)
+    await phone.visit(f"{page}#code={code}")
+    await phone.sees("Next is deal 1.")
+    to_next = phone.page.get_by_role("link", name="To the next tournament")
+    await expect(to_next).to_have_attribute("href", f"/tournament/{following['id']}#code={code}")
+    await phone.press("Play now")
+    await phone.sees("I'm ready")
+
+    await wire.post(node, f"{path}/entrants", await wire.guest(node), code=code, claim=True)
+    await phone.sees("This race has moved to another device")
+    await phone.page.get_by_role("link", name="Back to the tournament").click()
+    await phone.sees("Your entry has moved")
+    await phone.confirm("Play here instead")
+    await phone.sees("Your match against")
+    await expect(phone.page.locator("#announcements")).not_to_contain_text("Your entry has moved")
+
+    await wire.post(node, f"{path}/entrants", account, code=code, claim=True)
+    await phone.page.locator(".next").get_by_role("link", name="Log in").click()
+    await phone.page.wait_for_url(re.compile("/account"))
+    await phone.page.locator("#log-in [name=name]").fill(account["name"])
+    await phone.page.locator("#log-in [name=password]").fill(PASSWORD)
+    await phone.press("Log in")
+    await phone.sees("Your match against")
+    assert phone.page.url == phone.url + page

@@ -11,6 +11,7 @@ from impatience_server.base.limits import MAX_NAME_LENGTH
 from tests.engine.tables import winning_game
 from tests.rig.browser import SMALL_PHONE
 from tests.rig.events import organise
+from tests.rig.leagues import League
 from tests.rig.wire import PASSWORD
 
 ORDINARY_PHONE = {"width": 390, "height": 844}
@@ -30,18 +31,18 @@ def long_name():
 class Tour:
     """Gathers every misfit, so that one run tells of them all."""
 
-    def __init__(self, person, large_text):
+    def __init__(self, person, large_text, large_text_screen=ORDINARY_PHONE):
         self.person, self.page = person, person.page
         self.misfits = {}
         self._devtools = None
-        self._large_text = large_text
+        self._large_text, self._large_text_screen = large_text, large_text_screen
 
     async def look(self, name, at="main"):
         await expect(self.page.locator(at).filter(visible=True).first).to_be_visible()
         await self._note(name, at)
         usual = self.page.viewport_size
         is_upright = usual["width"] < usual["height"]
-        await self.page.set_viewport_size(ORDINARY_PHONE if is_upright else {"width": 844, "height": 390})
+        await self.page.set_viewport_size(self._large_text_screen if is_upright else {"width": 844, "height": 390})
         await self._set_text(**self._large_text)
         await self._note(f"{name}-large-text", at)
         await self.page.set_viewport_size(usual)
@@ -82,6 +83,22 @@ async def test_the_header_is_one_row_at_any_width(chromium, wire, node):
         for width in (320, 833, 1025):
             await person.page.set_viewport_size({"width": width, "height": 600})
             assert await person.misfits() == []
+
+
+async def test_a_league_fits_the_narrowest_phone_with_large_text(chromium, wire, node):
+    t = languages()["ru"].translate
+    entrants = [await wire.guest(node, name=long_name()) for _ in range(2)]
+    league = await League.start(wire, node, 0, entrants, name=long_name(), best_of=3)
+    person = await chromium.person(node, SMALL_PHONE, locale="ru")
+    tour = Tour(person, LARGE_TEXT["ru"], SMALL_PHONE["viewport"])
+    await person.become(entrants[0])
+    await tour.visit("league", f"/tournament/{league.id}", ".next :text('На очереди')")
+    await tour.page.locator("[data-opens=settings]").first.dispatch_event("click")
+    await tour.look("push", "dialog[open] #push")
+    await tour.page.keyboard.press("Escape")
+    await person.press(t("event.play"))
+    await tour.look("league-room", "body:has(#room .primary) #billing .rival")
+    assert not tour.misfits, "\n".join(f"{name}: {found}" for name, found in tour.misfits.items())
 
 
 @pytest.mark.long

@@ -15,6 +15,9 @@ import { forgetLogin, forgetPlayer } from "../solo/forgetting.js";
 /** @import { Me, OwnBot, Player } from "../net/wire.d.ts" */
 
 const goHome = () => leaveFor("/");
+/** A tournament's page may have sent the player here to log in. */
+const event = new URLSearchParams(location.search).get("event");
+const goOn = () => leaveFor(event ? `/tournament/${encodeURIComponent(event)}` : "/");
 
 /** @param {string} id @param {string} method @param {string} path @param {(answer: any) => unknown} then */
 function sendOnSubmit(id, method, path, then) {
@@ -160,9 +163,9 @@ async function askToErase() {
 sendOnSubmit("sign-up", "POST", "/api/accounts", ({ name, recovery_code }) =>
   showRecoveryCode(name, recovery_code).then(goHome),
 );
-sendOnSubmit("log-in", "POST", "/api/login", goHome);
+sendOnSubmit("log-in", "POST", "/api/login", goOn);
 sendOnSubmit("recovering", "POST", "/api/recover", ({ name, recovery_code }) =>
-  showRecoveryCode(name, recovery_code).then(offerToRevokeBotTokens).then(goHome),
+  showRecoveryCode(name, recovery_code).then(offerToRevokeBotTokens).then(goOn),
 );
 sendOnSubmit("change-password", "PUT", "/api/me/password", async () => {
   show(await offerToRevokeBotTokens());

@@ -1,6 +1,7 @@
 /** A race's page: the room, then the table, then the result. */
 
 import "../site/shell.js";
+import { request } from "../net/api.js";
 import { kindOf } from "../net/kinds.js";
 import { isBeforeStart, isFinal } from "../net/protocol.js";
 import { duelTerms, isHiddenRun } from "../race/kinds/duel.js";
@@ -44,6 +45,8 @@ let playing = null;
 let result = null;
 let isAtTable = false;
 let isGoingHome = false;
+/** Whether the seat went to another player with its entry. Null until asked. @type {boolean | null} */
+let hasMoved = null;
 /** @type {(() => void) | null} */
 let unfollow = null;
 const eventBar = race.tournament ? new EventBar(race) : null;
@@ -129,13 +132,23 @@ function goHome() {
 
 /** @param {string | null} code */
 function showClosed(code) {
+  if (code === "replaced" && race.tournament && hasMoved === null) findWhetherMoved().then(render, () => {});
   if (code === null) goHome();
+  else if (hasMoved) showMessage(t("club.moved_away"), backToEvent(race));
   else
     showMessage(
       code === "unapproachable" ? t("room.not_for_you") : explain(code),
       code === "replaced" && mainButton(t("room.play_here"), async () => goToRace(race.id, "seated")),
       code === "removed" && race.host === me?.id && mainButton(t("room.join"), async () => goToRace(race.id, "seated")),
     );
+}
+
+/** The socket is closed in the same way when another tab takes the seat. */
+async function findWhetherMoved() {
+  hasMoved = false;
+  /** @type {Race} */
+  const { seats } = await request("GET", `/api/races/${race.id}`);
+  hasMoved = !seats.some(({ player }) => player.id === me?.id);
 }
 
 /** @param {OwnSeat} game */

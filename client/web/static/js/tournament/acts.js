@@ -3,6 +3,7 @@
 import { request } from "../net/api.js";
 import { keepAwake } from "../site/device/awake.js";
 import { notificationOffer } from "../site/device/notifications.js";
+import { pushOffer } from "../site/device/push.js";
 import { goToRace } from "../site/navigation/to_race.js";
 import { ensurePlayer, me } from "../site/player.js";
 import { dateText, explain, t } from "../site/text.js";
@@ -61,7 +62,7 @@ export function nextForMe(scene) {
   };
   if (event.status === "over" || !(isIn || takesEntries)) {
     const elsewhere = !entrant && elsewhereView(event, enter);
-    return [elsewhere && bar(elsewhere), nextEventView() ?? (!elsewhere && !entrant && lateView(scene))];
+    return elsewhere ? [bar(elsewhere), nextEventNotice()] : (nextEventView() ?? (!entrant && lateView(scene)));
   }
   const isFull = !entrant && event.entrant_count >= (event.max_entrants ?? Infinity);
   const content = isIn
@@ -69,7 +70,9 @@ export function nextForMe(scene) {
     : isFull && !invitation.invitee?.is_entered_elsewhere
       ? [t("error.full")]
       : invitationView(scene, enter);
-  return bar([...content, awaitsACall && notificationOffer()]);
+  // A league's players close the page.
+  const offer = awaitsACall && (event.window_s ? pushOffer(scene.redraw) : notificationOffer());
+  return [bar([...content, offer]), event.window_s ? nextEventNotice() : null];
 }
 
 /** @param {Child[]} content A text, and then its controls. */
@@ -77,10 +80,10 @@ const bar = ([text, ...controls]) =>
   h("section", { class: "next felt" }, h("div", { class: "row" }, h("p", { role: "status" }, text), ...controls));
 
 /** For a member whose entry is another player's. @param {Scene["event"]} event @param {(asMember: boolean) => Promise<void>} enter */
-function elsewhereView({ status, previous }, enter) {
+function elsewhereView({ id, status, previous }, enter) {
   const { name, is_entered_elsewhere, needs_login } = invitation.invitee ?? {};
   if (!name || !is_entered_elsewhere) return null;
-  const logIn = h("a", { class: "button gold large", href: "/account" }, t("account.log_in"));
+  const logIn = h("a", { class: "button gold large", href: `/account?event=${id}#log-in` }, t("account.log_in"));
   if (needs_login) return [t("club.playing_with_account", { name }), !me?.account && logIn];
   const key = status === "open" && !previous ? "club.entered_elsewhere" : "club.began_elsewhere";
   return [t(key, { name }), button("club.play_here", () => enter(true), "gold large")];
@@ -102,12 +105,22 @@ function invitationView({ event, isOrganiser }, enter) {
 }
 
 /** A personal link to an event that has begun leads on to the series' next one. */
-function nextEventView() {
+function nextEventLink(kind = "") {
   const { code, invitee } = invitation;
   if (!invitee?.name || !invitee.next) return null;
   const href = `/tournament/${invitee.next}${code ? `#code=${encodeURIComponent(code)}` : ""}`;
-  const link = h("a", { class: "button gold large", href }, t("club.to_next"));
-  return bar([t("club.next_is_open", { name: invitee.name }), link]);
+  return h("a", { class: kind, href }, t("club.to_next"));
+}
+
+function nextEventView() {
+  const link = nextEventLink("button gold large");
+  return link && bar([t("club.next_is_open", { name: invitation.invitee?.name ?? "" }), link]);
+}
+
+/** For a member who has something to do in this event first. */
+function nextEventNotice() {
+  const link = nextEventLink();
+  return link && h("p", { class: "notice" }, t("club.enter_next"), " ", link);
 }
 
 /** Why a personal link lets nobody into an event that has begun. @param {Scene} scene */
@@ -141,7 +154,7 @@ const hasBye = ({ traits, matches }, player) =>
   traits.takes_rounds && matches.findLast(({ players }) => players.includes(player))?.outcome === "bye";
 
 /** @param {Scene} scene @param {Entrant} entrant */
-function whileRunning({ event, send }, entrant) {
+function whileRunning({ event, send, redraw }, entrant) {
   const standing = event.standings.find(({ player }) => player === entrant.player);
   const last = event.matches.findLast(({ players }) => players.includes(entrant.player));
   const hasFinalPlace = event.traits.is_bracket && last?.status === "over" && !last.winner_to && !entrant.withdrawn;
@@ -150,7 +163,7 @@ function whileRunning({ event, send }, entrant) {
   }
   if (standing?.is_out) return [t("event.out")];
   const withdraw = confirmingButton("event.withdraw", () => send("withdraw"));
-  const open = ownOpenMatch(event, entrant.player);
+  const open = ownOpenMatch(event, entrant.player, redraw);
   if (open) return [...open, withdraw];
   const mine = event.matches.filter((match) => match.status !== "over" && match.players.includes(entrant.player));
   const match = mine.find((each) => each.live_race) ?? mine[0];

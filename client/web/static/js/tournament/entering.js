@@ -2,9 +2,10 @@
 
 import { Refused, request } from "../net/api.js";
 import { thisBrowser } from "../site/device/storage.js";
+import { forgetMove } from "../site/inbox/briefings.js";
 import { me, rename } from "../site/player.js";
 import { explain, t } from "../site/text.js";
-import { confirmed } from "../site/ui/dialogs.js";
+import { confirmed, toast } from "../site/ui/dialogs.js";
 import { askFor } from "../site/ui/forms.js";
 
 /** @import { Invitee } from "../net/wire.d.ts" */
@@ -43,7 +44,10 @@ export function readInvitation({ event, isOrganiser, redraw }) {
   const code = inLink ?? (isOrganiser ? null : (kept.find(Boolean) ?? null));
   const mayBeKnown = me && event.series && (event.previous || (event.needs_code && event.status !== "over"));
   Object.assign(invitation, { code, invitee: null, fault: null });
-  if (!(inLink || (!hasEntered(event) && (code || mayBeKnown)))) return;
+  // A league may still be running when the series' next one starts.
+  const looksAhead =
+    event.series && event.needs_code && (event.status === "over" || (event.window_s && event.started_at));
+  if (!(inLink || (hasEntered(event) ? looksAhead : code || mayBeKnown))) return;
   reading = check(event, code)
     .then(
       (invitee) => {
@@ -73,6 +77,8 @@ export async function enterEvent({ event, isOrganiser, send, redraw }, isNewcome
     // An account may have the name already. The player then keeps theirs, and the roster shows who they are.
     if (name && isNewcomer) await rename(name).catch(() => {});
     await send("entrants", { code, claim: Boolean(moves) || isOrganiser });
+    forgetMove([event.id, event.previous, event.next]);
+    if (moves) toast(t("club.moved_here"));
     if (invitation.invitee) invitation.invitee.is_entered_elsewhere = false;
     redraw();
     if (code && !isOrganiser) keep(event, code);

@@ -1,6 +1,7 @@
 /** What a league's page has besides: the reader's own match, who has yet to play, and extending a window. */
 
 import { nameOf } from "../race/names.js";
+import { follow } from "../site/connection.js";
 import { matchText, playButton } from "../site/open_matches.js";
 import { dateText, t } from "../site/text.js";
 import { serverNow } from "../site/time.js";
@@ -9,7 +10,7 @@ import { h } from "../site/ui/dom.js";
 import { localTime } from "./form.js";
 import { matchName } from "./wording.js";
 
-/** @import { Match, Tournament } from "../net/wire.d.ts" */
+/** @import { Match, OpenMatch, OpenMatches, Tournament } from "../net/wire.d.ts" */
 /** @import { Scene } from "./scene.js" */
 
 const MOST_LISTED = 64;
@@ -21,14 +22,34 @@ export const isOpen = (match) => match.status === "running" && Boolean(match.due
 /** @param {Match} match */
 const yetToPlay = ({ players, played }) => players.flatMap((id) => (id && !played.includes(id) ? [id] : []));
 
-/** The text and the button for the player's open match, if they have one. @param {Tournament} event @param {string} player */
-export function ownOpenMatch(event, player) {
+/** Null until they are followed. @type {OpenMatch[] | null} */
+let ownMatches = null;
+
+/** Only the player is told how far they are through a match. @param {Tournament} event @param {() => void} redraw */
+function nextDeal(event, redraw) {
+  if (!ownMatches) {
+    ownMatches = [];
+    follow("my_matches", (/** @type {OpenMatches} */ { matches }) => {
+      ownMatches = matches;
+      redraw();
+    });
+  }
+  return ownMatches.find(({ tournament }) => tournament === event.id)?.deal;
+}
+
+/**
+ * The text and the button for the player's open match, if they have one.
+ * @param {Tournament} event @param {string} player @param {() => void} redraw
+ */
+export function ownOpenMatch(event, player, redraw) {
   const match = event.matches.filter(isOpen).find(({ players }) => players.includes(player));
   if (!match) return null;
   const open = { rival: event.players[match.players.find((id) => id !== player) ?? ""], due_at: match.due_at };
   if (event.paused) return [matchText("league.paused", open)];
   if (match.played.includes(player)) return [matchText("league.played", open)];
-  return [matchText("league.to_play", open), playButton({ tournament: event.id, match: match.id }, "gold large")];
+  const deal = event.best_of > 1 && nextDeal(event, redraw);
+  const text = deal ? matchText("league.to_play_deal", open, deal) : matchText("league.to_play", open);
+  return [text, playButton({ tournament: event.id, match: match.id }, "gold large")];
 }
 
 /** The soonest due come first. @param {Tournament} event */
@@ -39,11 +60,7 @@ export function unplayedView(event) {
     h(
       "li",
       { "data-key": match.id },
-      h(
-        "div",
-        {},
-        yetToPlay(match).map((id, index) => [index ? ", " : "", nameOf(event.players[id])]),
-      ),
+      yetToPlay(match).map((id) => h("div", {}, nameOf(event.players[id]))),
       h("small", { class: "muted" }, `${matchName(event, match)} · ${dueText(event, match)}`),
     );
   const more = open.length > MOST_LISTED && h("li", {}, "…");

@@ -6,6 +6,7 @@
 import { Refused, request } from "../../net/api.js";
 import { me } from "../player.js";
 import { explain, language, loadLaterPhrases, t } from "../text.js";
+import { attempt, toast } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { thisBrowser, thisTab } from "./storage.js";
 
@@ -16,6 +17,7 @@ const AS_GUEST = " as a guest";
 const isPossible = () => "PushManager" in window && "Notification" in window && "serviceWorker" in navigator;
 const manager = async () => (await navigator.serviceWorker.ready).pushManager;
 const whom = () => (me ? me.id + (me.account ? "" : AS_GUEST) : "");
+const isOn = () => thisBrowser.get(PUSH) === whom();
 
 async function turnOn() {
   const [{ key }, pushes] = await Promise.all([request("GET", "/api/push"), manager()]);
@@ -56,12 +58,21 @@ async function choose(isWanted) {
 const whyNot = (error) =>
   error instanceof Refused && error.code !== "bad_address" ? explain(error.code) : t("push.unavailable");
 
+/** A button for someone who is about to close the site and wait, unless it is on or the browser lacks it. @param {() => void} changed */
+export function pushOffer(changed) {
+  if (!isPossible() || isOn()) return null;
+  const onclick = attempt(async () => {
+    toast(await choose(true).catch(whyNot));
+    changed();
+  });
+  return h("button", { "data-key": "push.title", onclick }, t("push.title"));
+}
+
 /** @param {HTMLElement} place */
 export async function showPushSwitch(place) {
   await loadLaterPhrases();
   const box = h("input", { type: "checkbox", disabled: !isPossible() });
   const note = h("small", { class: "muted", role: "status" }, t(isPossible() ? "push.means" : "push.unavailable"));
-  const isOn = () => thisBrowser.get(PUSH) === whom();
   let choosing = Promise.resolve();
   box.checked = isOn();
   box.onchange = (event) => {

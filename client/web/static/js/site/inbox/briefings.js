@@ -49,6 +49,12 @@ function explanation(briefing) {
   );
 }
 
+/** An entry that has come back makes the news of its going untrue. @param {(string | null)[]} stages */
+export function forgetMove(stages) {
+  for (const { id, tournament, reason } of heard)
+    if (reason === "moved" && stages.includes(tournament)) markRead(String(id));
+}
+
 /** @param {() => void} listener */
 export function whenBriefed(listener) {
   onBriefing = listener;
