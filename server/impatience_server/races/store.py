@@ -69,6 +69,10 @@ class _NeedsLock(Exception):
     """A change that was tried with no lock has saved nothing, and must be made again under the race's lock."""
 
 
+_FAILED_UNLOCKED: Final = (_NeedsLock, asyncpg.LockNotAvailableError)
+"""An unlocked change soon gives way to any lock that it meets. A player's act must then wait its turn, not fail."""
+
+
 class Races:
     def __init__(self, core: Core, feeds: Feeds, deadlines: Deadlines) -> None:
         self._pool, self._clock, self._steps = core.pool, core.clock, core.steps
@@ -93,7 +97,7 @@ class Races:
 
     async def change(self, race_id: str, act: Callable[[RaceRecord], T]) -> T:
         """As `changing`, but cheaper. The act may be done twice, each time to a new reading of the race."""
-        with suppress(_NeedsLock):
+        with suppress(*_FAILED_UNLOCKED):
             return await self._change_unlocked(race_id, act)
         async with self.changing(race_id) as race:
             return act(race)
@@ -123,7 +127,7 @@ class Races:
                 raise _NeedsLock
             return claim(race)
 
-        with suppress(_NeedsLock):
+        with suppress(*_FAILED_UNLOCKED):
             return await self._change_unlocked(race_id, claim_own_unplayed), b""
         async with self._transaction(race_id) as (race, connection):
             if not race.seat_of(player.id):

@@ -130,3 +130,15 @@ async def test_a_deadline_that_is_set_during_a_change_survives_it(still_node, si
         assert await save_change(connection, change)
     kept = await query(site_url, "SELECT isfinite(due_at) FROM deadlines WHERE race_id = $1 ORDER BY due_at", race_id)
     assert kept == [(False,), (True,)]
+
+
+async def test_a_change_that_ends_no_race_outwaits_a_brief_lock(still_node, site_url, race_id):
+    await query(site_url, "UPDATE races SET wants_deal = false WHERE id = $1", race_id)
+    other = await asyncpg.connect(site_url)
+    await other.execute(f"BEGIN; SELECT FROM seats WHERE race_id = '{race_id}' FOR KEY SHARE")
+    freeing = asyncio.create_task(still_node.races.change(race_id, lambda race: race.seats.pop()))
+    # Longer than an ending would wait.
+    await asyncio.wait([freeing], timeout=0.4)
+    await other.close()
+    await freeing
+    assert len((await read_race(still_node.pool, race_id)).seats) == 1
