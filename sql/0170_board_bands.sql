@@ -31,18 +31,25 @@ BEGIN
 END $$;
 
 -- Triggers keep the bands, so they are right whoever changes a board, an older node too.
-CREATE FUNCTION band_rating() RETURNS trigger LANGUAGE plpgsql AS $$
+-- A rebuild may write every rating while no rated race can end, so ratings are counted by the statement.
+CREATE FUNCTION band_ratings() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    IF OLD.ranked THEN
-        PERFORM resize_band('ratings ' || OLD.variant, OLD.provisional::int, rating_edge(OLD.mu), -1);
-    END IF;
-    IF NEW.ranked THEN
-        PERFORM resize_band('ratings ' || NEW.variant, NEW.provisional::int, rating_edge(NEW.mu), 1);
+    IF TG_OP = 'UPDATE' THEN
+        PERFORM resize_band('ratings ' || variant, provisional::int, rating_edge(mu), sum(change)::int)
+        FROM (SELECT *, -1 AS change FROM former UNION ALL SELECT *, 1 FROM changed) moved WHERE ranked
+        GROUP BY variant, provisional, rating_edge(mu) HAVING sum(change) <> 0;
+    ELSE
+        PERFORM resize_band('ratings ' || variant, provisional::int, rating_edge(mu), count(*)::int * TG_ARGV[0]::int)
+        FROM changed WHERE ranked GROUP BY variant, provisional, rating_edge(mu);
     END IF;
     RETURN NULL;
 END $$;
-CREATE TRIGGER band_rating AFTER INSERT OR DELETE OR UPDATE OF variant, mu, provisional, ranked ON ratings
-FOR EACH ROW EXECUTE FUNCTION band_rating();
+CREATE TRIGGER band_new_ratings AFTER INSERT ON ratings
+REFERENCING NEW TABLE AS changed EXECUTE FUNCTION band_ratings('1');
+CREATE TRIGGER band_deleted_ratings AFTER DELETE ON ratings
+REFERENCING OLD TABLE AS changed EXECUTE FUNCTION band_ratings('-1');
+CREATE TRIGGER band_moved_ratings AFTER UPDATE ON ratings
+REFERENCING OLD TABLE AS former NEW TABLE AS changed EXECUTE FUNCTION band_ratings();
 
 CREATE FUNCTION band_time() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

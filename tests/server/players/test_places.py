@@ -10,6 +10,8 @@ from impatience_server.base.database import open_pool
 from impatience_server.base.migrations import migrate
 from impatience_server.daily.places import BOARD
 from impatience_server.ratings.leaderboards import leaderboard
+from impatience_server.ratings.model import Skill
+from impatience_server.ratings.results import store_skills
 from tests.rig.migrating import migrate_to
 
 DAY = date(2026, 1, 1)
@@ -86,6 +88,14 @@ async def test_places_are_exact_after_the_upgrade_and_after_each_kind_of_change(
     for change in CHANGES:
         await pool.execute(f"SELECT setseed(0.5); {change}")
         await assert_places_are_exact(pool)
+
+    # As a rebuild does, this moves many ratings and adds others. That is two writes of their band, and one of the old.
+    last_band = "SELECT max(id) FROM board_bands"
+    await pool.execute("UPDATE ratings SET mu = 1000, provisional = false")
+    before = await pool.fetchval(last_band)
+    await store_skills(pool, "vegas", dict.fromkeys(PLAYERS, Skill(2000, 50, 99)))
+    assert await pool.fetchval(last_band) - before == 3
+    await assert_places_are_exact(pool)
 
 
 async def test_results_in_the_same_bands_wait_for_nothing_and_a_rollback_leaves_no_trace(pool):
