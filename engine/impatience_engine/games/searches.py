@@ -33,8 +33,8 @@ Choice: TypeAlias = tuple[int, int, State, Step]
 class ClaimingSpace(StateSpace[State, Step], Protocol[State, Step]):
     """A game in which no step can be reversed, and many can do no harm but to use up a place that a card may want."""
 
-    polls_before_dives: int
-    """How long the best-first search runs first. It finds an easy win sooner than a dive does."""
+    first_dive_polls: int
+    """How long to search by the costs alone, before starting again in other orders."""
 
     def choices(self, state: State) -> tuple[int, list[Choice[State, Step]]]:
         """The kinds of place that are missing here, as bits, and the steps.

@@ -13,8 +13,10 @@ from ..games.searches import Choice, ClaimingSpace, State, Step
 from .limits import MAX_STATES, STATES_A_POLL, Searching
 
 _POLLS_A_DIVE: Final = 2
-_DIVE_JITTER: Final = 31
-_BOREDOM: Final = 50
+_DIVE_JITTER: Final = 61
+_UNCLAIMED: Final = 30
+"""A step with no claim can never be shown harmless, so it is tried later."""
+_BOREDOM: Final = 120
 _FIRST_DEPTH: Final = 5
 """Each step of a dive's last line costs `_BOREDOM // depth` more from then on, with the depths counted from this."""
 
@@ -31,19 +33,24 @@ def proof(puzzle: ClaimingSpace[State, Step]) -> Searching[State]:
 
 
 def dives(puzzle: ClaimingSpace[State, Step]) -> Searching[State]:
-    """Short searches, each of which shuns the steps that the earlier ones began with, and keeps what they proved."""
+    """Short searches, each of which shuns the steps that the earlier ones began with, and keeps what they proved.
+
+    The first goes by the costs alone, which wins most deals.
+    """
     boredom: defaultdict[Step, int] = defaultdict(int)
     number = 0
 
     def order(choice: Choice[State, Step]) -> int:
-        cost, _, _, step = choice
-        return cost + boredom[step] + hash((number, step)) % _DIVE_JITTER
+        cost, claim, _, step = choice
+        if not number:
+            return cost
+        return cost + (0 if claim else _UNCLAIMED) + boredom[step] + hash((number, step)) % _DIVE_JITTER
 
     descent = Descent(puzzle, order)
     while True:
         running = descent.run()
         try:
-            for _ in range(_POLLS_A_DIVE):
+            for _ in range(_POLLS_A_DIVE if number else puzzle.first_dive_polls):
                 yield next(running)
         except StopIteration as end:
             found: list[State] | None = end.value

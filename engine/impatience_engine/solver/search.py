@@ -30,7 +30,7 @@ def search(
 
     The puzzle takes turns with the easier ones, since losing one of those proves the same, and may take far less work.
     """
-    deciding = _decision(puzzle)
+    deciding = dives(puzzle) if isinstance(puzzle, ClaimingSpace) else _sweeps(puzzle)
     untried = iter(easier_puzzles)
     refuting = [refutation(untried) for _ in range(_EASIER_AT_ONCE)]
     turns = count()
@@ -50,20 +50,6 @@ def refutation(easier_puzzles: Iterable[StateSpace[Any, Any]]) -> Iterator[bool 
     """Searches the puzzles one after another. Yields None at each poll, and after each puzzle whether it is lost."""
     for puzzle in easier_puzzles:
         yield (yield from proof(puzzle) if isinstance(puzzle, ClaimingSpace) else _sweeps(puzzle)) is None
-
-
-def _decision(puzzle: StateSpace[State, Step]) -> Searching[State]:
-    """Sweeps, which soon give way to dives if the puzzle allows those."""
-    sweeping = _sweeps(puzzle)
-    if not isinstance(puzzle, ClaimingSpace):
-        return (yield from sweeping)
-    try:
-        for _ in range(puzzle.polls_before_dives):
-            yield next(sweeping)
-    except StopIteration as end:
-        found: list[State] | None = end.value
-        return found
-    return (yield from dives(puzzle))
 
 
 def _sweeps(puzzle: StateSpace[State, Step]) -> Searching[State]:

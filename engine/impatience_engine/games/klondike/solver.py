@@ -29,6 +29,8 @@ _MAX_NOT_DEADLOCKED: Final = 100_000
 
 
 class KlondikePuzzle:
+    stages = 2 * len(NAMES) + 1
+
     def __init__(self, table: Table, in_order: int = len(NAMES), roomy_ranks: range = range(0)) -> None:
         """The options make the game easier.
 
@@ -39,7 +41,7 @@ class KlondikePuzzle:
         variant = table.variant
         self._table = table
         self._is_one_pass = variant.max_recycles == 0
-        self.polls_before_dives = 30 if self._is_one_pass else 3
+        self.first_dive_polls = 10 if self._is_one_pass else 2
         self._has_free_talon = not self._is_one_pass and variant.cards_a_draw == 1
         """With a draw of one and no limit on passes, every talon card is free."""
         talon = table.piles[WASTE] + table.piles[STOCK][::-1]
@@ -49,7 +51,7 @@ class KlondikePuzzle:
         self._plays = Plays(table, self._ordered, self._roomy)
         self._on_hidden = sum(bit for bit, beneath in self._plays.beneath.items() if beneath)
         self._left_to_win = packed(bases=self._on_hidden, talon=mask_of(self._ordered))
-        self._likeness = packed(due=FIELD, talon=FIELD, cursor=FIELD * self._is_one_pass)
+        self._likeness = packed(due=FIELD, talon=FIELD, cursor=FIELD) if self._is_one_pass else packed(bases=FIELD)
         self._not_deadlocked: set[int] = set()
 
         up = bases = places = 0
@@ -63,7 +65,6 @@ class KlondikePuzzle:
         due = mask_of(suit * 13 + height for suit, height in enumerate(table.foundations) if height <= KING)
         drawn = len(table.piles[WASTE])
         self.start = packed(due, up, bases, places, mask_of(talon), drawn if drawn <= len(self._ordered) else 0)
-        self.stages = len(talon) + 1 if self._is_one_pass else 2 * len(NAMES) + 1
 
     def is_won(self, state: State) -> bool:
         return not state & self._left_to_win
@@ -72,20 +73,14 @@ class KlondikePuzzle:
         return moves_for(self._table, steps, self._has_free_talon)
 
     def children(self, state: State) -> list[tuple[int, int, State, Step]]:
-        """Each step begins a new stage of the search, except with one pass, where each card drawn does."""
-        _, choices = self.choices(state)
-        if not self._is_one_pass:
-            return [(1, cost, child, step) for cost, _, child, step in choices]
-        cursor = state >> CURSOR
-        return [(0 if claim else (to >> CURSOR) + 1 - cursor, cost, to, step) for cost, claim, to, step in choices]
+        return [(1, cost, child, step) for cost, _, child, step in self.choices(state)[1]]
 
     def choices(self, state: State) -> tuple[int, list[Choice[State, Step]]]:
         missing, steps = self._steps(state)
         choices = []
         while steps:
-            bit = steps & -steps
+            bit, change, cost, claim, step, earlier, later = self._plays[steps.bit_length()]
             steps ^= bit
-            change, cost, claim, step, earlier, later = self._plays[bit]
             child = state + change
             if not claim:
                 cursor = (state & earlier).bit_count()
@@ -94,6 +89,7 @@ class KlondikePuzzle:
                 if (cursor % 3 and state & later) or self._is_one_pass:
                     child |= cursor << CURSOR
             choices.append((cost, claim, child, step))
+        choices.reverse()
         return missing, choices
 
     def _steps(self, state: State) -> tuple[int, int]:
@@ -125,7 +121,7 @@ class KlondikePuzzle:
                 return 0, (forced & -forced) << TALON_BUILD
         # The test is slow, so it is skipped once a similar state has passed it. Missing a deadlock only costs time.
         if state & self._likeness not in self._not_deadlocked:
-            buried = _cards_in(self._ordered, talon)[: talon >> WIDTH] if self._is_one_pass else b""
+            buried = _cards_in(self._ordered, talon & FIELD)[: talon >> WIDTH] if self._is_one_pass else b""
             missing = missing_places(
                 up, bases, places, due, talon & FIELD, buried, self._plays.beneath, self._on_hidden
             )
@@ -168,7 +164,7 @@ def _reach_in_threes(ordered: Cards, talon: int) -> tuple[int, int]:
 @lru_cache(maxsize=1 << 14)
 def _reach_in_one_pass(ordered: Cards, talon: int, safe: int) -> tuple[int, int]:
     """The same with one pass, where only the top of the waste upsets no other, and nobody draws past a safe card."""
-    cards, cursor = _cards_in(ordered, talon), talon >> WIDTH
+    cards, cursor = _cards_in(ordered, talon & FIELD), talon >> WIDTH
     reach = top = BIT[cards[cursor - 1]] if cursor else 0
     for card in cards[cursor:]:
         reach |= BIT[card]

@@ -19,7 +19,7 @@ def missing_places(
     opened = home = 0
     left = len(buried)
     top = BIT[buried[-1]] if left else 0
-    at_hand = talon ^ mask_of(buried) | top
+    at_hand = talon ^ mask_of(buried) | top if left else talon
     while top or bases & on_hidden:
         before = opened
         opened |= ((opening | opening >> 1) & FIRST_TWINS) * 3

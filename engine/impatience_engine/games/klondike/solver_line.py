@@ -6,6 +6,7 @@ from ...cards import Card
 from ...games.notation import DRAW, FOUNDATION, WASTE, Move, Pile
 from ...moves import PLAYS
 from ...table import Table
+from .solver_cards import GAP, OWN_PLACE, PLACE_TAKEN
 
 Step: TypeAlias = tuple[Card, int]
 """A card, and what is done with it."""
@@ -25,11 +26,11 @@ def moves_for(table: Table, steps: list[Step], can_postpone: bool) -> list[Move]
         moves.append(move)
 
     for number, (card, action) in enumerate(steps):
-        source = next((column for column in range(table.variant.columns) if card in table.piles[column]), WASTE)
+        source = _pile_of(table, card)
         if source == WASTE and action == HOME and can_postpone:
             postponed.add(card)
             continue
-        while (source == WASTE and table.piles[WASTE][-1:] != bytes([card])) or (
+        while (source == WASTE and card not in table.piles[WASTE][-1:]) or (
             action == HOME and table.foundation_for(card) is None
         ):
             waste = table.piles[WASTE]
@@ -45,16 +46,25 @@ def moves_for(table: Table, steps: list[Step], can_postpone: bool) -> list[Move]
     return moves
 
 
+def _pile_of(table: Table, card: Card) -> Pile:
+    """A card of the stock will be played from the waste."""
+    for column in range(table.variant.columns):
+        if card in table.piles[column]:
+            return column
+    return WASTE
+
+
 def _best_column(table: Table, source: Pile, card: Card, to_come: list[Step]) -> Pile:
     """Of two twins, cover the one that stays longer, so that the run needn't cross over later."""
-    variant = table.variant
-
-    def takes_it(column: Pile) -> bool:
-        cards = table.piles[column]
-        return variant.builds_on(card, cards[-1]) if cards else variant.fills_a_gap(card)
+    place = PLACE_TAKEN[card]
+    columns = [
+        column
+        for column, cards in enumerate(table.piles[: table.variant.columns])
+        if (OWN_PLACE[cards[-1]] if cards else GAP) == place and column != source
+    ]
 
     def stays_for(column: Pile) -> int:
         cards = table.piles[column]
         return to_come.index((cards[-1], HOME)) if cards and (cards[-1], HOME) in to_come else len(to_come)
 
-    return max((column for column in range(variant.columns) if column != source and takes_it(column)), key=stays_for)
+    return max(columns, key=stays_for) if len(columns) > 1 else columns[0]

@@ -1,8 +1,7 @@
 """What each step does to a Klondike state. That depends only on the table, so it is worked out once."""
 
-from typing import Final, NamedTuple
+from typing import Final, TypeAlias
 
-from ...cards import KING, rank
 from ...table import Table
 from .solver_cards import ANY_GAP, BIT, CARD, GAP, KINGS, OWN_PLACE, PLACE_TAKEN, SUCCESSOR, mask_of
 from .solver_line import BUILD, HOME, Step
@@ -16,24 +15,22 @@ _TURNING_UP: Final = 20
 _EACH_CARD_BENEATH: Final = 3
 _EMPTYING_A_COLUMN: Final = 10
 _LEAVING_THE_TALON: Final = 1
-_LEAVING_A_ONE_PASS_TALON: Final = 40
-_EACH_RANK_BELOW_A_KING: Final = 2
+_EACH_DRAW_OF_ONE_PASS: Final = -30
 
+Play: TypeAlias = tuple[int, int, int, int, Step, int, int]
+"""A plain tuple, for speed, of:
 
-class Play(NamedTuple):
-    change: int
-    """What it adds to a state, but for the cursor."""
-    cost: int
-    claim: int
-    """The kind of place that it uses up. It is 0 for a card that must be drawn to, whose leaving shifts the others."""
-    step: Step
-    earlier: int = 0
-    """For such a card, a state's bits for the cards that are drawn before it; and `later`, for those after it."""
-    later: int = 0
+- The step's bit.
+- What it adds to a state, but for the cursor.
+- Its cost.
+- The kind of place that it uses up. It is 0 for a card that must be drawn to, whose leaving shifts the others.
+- The step.
+- For a card that must be drawn to, a state's bits for the cards that are drawn before it, and for those after it.
+"""
 
 
 class Plays(dict[int, Play]):
-    """Each step's `Play`, by its bit."""
+    """Each step's `Play`, by the length of its bit."""
 
     def __init__(self, table: Table, ordered: bytes, roomy: int) -> None:
         """`ordered` is the part of the talon that must be drawn to. The places of `roomy` cards are never used up."""
@@ -50,8 +47,8 @@ class Plays(dict[int, Play]):
                 below = BIT[card]
             self.floor_kings |= mask_of(column[:1]) & KINGS
 
-    def __missing__(self, key: int) -> Play:
-        index = key.bit_length() - 1
+    def __missing__(self, length: int) -> Play:
+        index = length - 1
         kind, bit = index - index % WIDTH, 1 << index % WIDTH
         card = CARD[bit]
         own, taken = OWN_PLACE[card], PLACE_TAKEN[card]
@@ -74,10 +71,10 @@ class Plays(dict[int, Play]):
         else:
             change += packed(talon=-bit, up=bit, places=own)
             gain = _LEAVING_THE_TALON
-            if self._is_one_pass:
-                gain = _LEAVING_A_ONE_PASS_TALON + _EACH_RANK_BELOW_A_KING * (KING - rank(card))
             if card in self._ordered:
                 before, _, after = self._ordered.partition(bytes([card]))
                 claim, earlier, later = 0, mask_of(before) << TALON, mask_of(after) << TALON
-        self[key] = play = Play(change, -gain, claim, (card, action), earlier, later)
+                if self._is_one_pass:
+                    gain = _EACH_DRAW_OF_ONE_PASS * (len(before) + 1)
+        self[length] = play = (1 << index, change, -gain, claim, (card, action), earlier, later)
         return play
