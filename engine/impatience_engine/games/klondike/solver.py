@@ -52,6 +52,7 @@ class KlondikePuzzle:
         self._on_hidden = sum(bit for bit, beneath in self._plays.beneath.items() if beneath)
         self._left_to_win = packed(bases=self._on_hidden, talon=mask_of(self._ordered))
         self._likeness = packed(due=FIELD, talon=FIELD, cursor=FIELD) if self._is_one_pass else packed(bases=FIELD)
+        """The fields in which states must agree to count as similar, for the deadlock test."""
         self._not_deadlocked: set[int] = set()
 
         up = bases = places = 0
@@ -89,7 +90,7 @@ class KlondikePuzzle:
                 if (cursor % 3 and state & later) or self._is_one_pass:
                     child |= cursor << CURSOR
             choices.append((cost, claim, child, step))
-        choices.reverse()
+        choices.reverse()  # Of steps that cost the same, the one with the lowest bit is tried first.
         return missing, choices
 
     def _steps(self, state: State) -> tuple[int, int]:
