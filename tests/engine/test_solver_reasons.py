@@ -47,6 +47,8 @@ def check_reasons(puzzle, most):
     """Gives lost states a spare place of every kind that is said not to matter, and tries every child from there."""
     descent = Descent(puzzle, order=lambda choice: choice[0])
     list(islice(descent.run(), 2))
+    # With spare places, a deadlock that is missed would take minutes to search, so every state is tested for one.
+    puzzle._likeness = ~0
     seen = set()
     reasons = list(islice(descent.reasons.items(), most))
     for state, reason in reasons:
