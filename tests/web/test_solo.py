@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from impatience_engine import Game
 from impatience_engine.variants import VARIANTS
 from tests.engine.tables import winning_game
-from tests.rig.browser import PHONE, SMALL_PHONE
+from tests.rig.browser import PHONE, SCRIPTS, SMALL_PHONE
 from tests.rig.house import WITH_A_WORKER
 from tests.rig.solo_seeds import SEEDS
 from tests.rig.wire import eventually
@@ -75,6 +75,7 @@ async def test_a_game_is_won_offline_the_next_day_and_reaches_a_second_device(ch
         seed = (await saved(later, variant))["seed"]
         assert int(seed.removeprefix("solo-")) in SEEDS[variant]["fair"]
         await later.shows(Game(variant, seed))
+    await later.page.evaluate(f"Object.assign(new Image(), {{ src: '{SCRIPTS}/../courts.svg' }}).decode()")
     await later.visit("/rules/backbone")
     await later.sees("The coccyx lies across")
     await later.visit("/")

@@ -11,6 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Final
 
+from jinja2 import Template
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -54,6 +55,8 @@ class Assets:
         texts["all.css"] = "\n".join(_read(path) for path in sorted(root.glob("css/*.css")))
         texts |= {path.relative_to(root).as_posix(): _read(path) for path in root.glob("css/later/*.css")}
         texts["variants.js"] = f"window.variantRules = {json.dumps(variants)};"
+        courts = (bundled("client/web/templates") / "courts.svg").read_text("utf-8")
+        texts["courts.svg"] = Template(courts, trim_blocks=True).render()
         self._files = {path: text.encode() for path, text in texts.items()}
         self._files["icon.svg"] = (root / "icon.svg").read_bytes()
         self.version = sha256(repr(sorted(self._files.items())).encode()).hexdigest()[:12]

@@ -1,8 +1,8 @@
-/** How a card looks, and what it is called. The suits and the portraits are in the page's sprite. */
+/** How a card looks, and what it is called. The suits are in the page's sprite. */
 
 import { rankOf } from "../engine/cards.js";
 import { t } from "../site/text.js";
-import { h, svg } from "../site/ui/dom.js";
+import { byId, h, svg } from "../site/ui/dom.js";
 
 /** For the two to the ten: how many pips run down each side, and how far down those in the middle are, from 0 to 1. */
 const PIPS = [
@@ -16,6 +16,12 @@ const PIPS = [
   [4, 0.5],
   [4, 1 / 6, 5 / 6],
 ];
+
+/**
+ * The portraits are one image, since as shapes they would be thousands for the page to restyle. It is fetched at once,
+ * so that no card waits for the network.
+ */
+const courts = h("img", { src: new URL("../../courts.svg", import.meta.url).href });
 
 /** @param {string} face */
 const isCourt = ([rank]) => "JQK".includes(rank);
@@ -31,10 +37,13 @@ const pip = (suit, x, y, size, kind) =>
 function pips(face) {
   const [side, ...middle] = PIPS[rankOf(face) - 1];
   const size = side === 4 ? 22 : side === 3 ? 25 : 28;
+  // A copy of the path is a third as many elements to restyle as a `use` of it.
+  const d = byId(`art-suit-${face[1]}`).children[0].getAttribute("d");
   const at = (/** @type {number} */ x, /** @type {number} */ down) =>
-    pip(face[1], x, 44 + size / 2 + down * (90 - size), size, "counted");
+    svg("path", { d, transform: `translate(${x - size / 2} ${44 + down * (90 - size)}) scale(${size / 100})` });
   const sides = Array.from({ length: side }, (_, row) => [25, 75].map((x) => at(x, row / (side - 1))));
-  return [...sides.flat(), ...middle.map((down) => at(50, down))];
+  const centre = middle.map((down) => at(50, down));
+  return svg("g", { class: "counted", fill: "currentColor" }, sides, centre);
 }
 
 /** The rank and the suit share the top edge, which is all that shows of a covered card. @param {string} face */
@@ -52,15 +61,17 @@ function index([rank, suit]) {
 
 /** A court card reads the same either way up. @param {string} face */
 function court(face) {
-  const half = { href: `#court-${face}`, x: 50 };
+  const viewBox = `${"JQK".indexOf(face[0]) * 100} ${"SHCD".indexOf(face[1]) * 80} 100 75`;
+  const half = () =>
+    svg("svg", { viewBox, width: 100, height: 75 }, svg("image", { href: courts.src, width: 300, height: 480 }));
   const transform = "rotate(180 50 70)";
   return [
     svg(
       "g",
       { class: "court" },
-      svg("use", half),
-      svg("use", { ...half, transform }),
-      svg("use", { href: "#court-clasp", x: 50 }),
+      half(),
+      svg("g", { transform }, half()),
+      svg("use", { href: "#art-clasp", x: 39, y: 59, width: 22, height: 22 }),
       pip(face[1], 50, 70, 13),
     ),
     svg("g", { class: "turned", transform }, index(face)),
@@ -71,7 +82,7 @@ function court(face) {
 function body(face) {
   const [rank, suit] = face;
   if (isCourt(face)) return [...court(face), pip(suit, 50, 90, 62, "plain")];
-  return rank === "A" ? [pip(suit, 50, 88, 66)] : [pip(suit, 50, 90, 62, "lone"), ...pips(face)];
+  return rank === "A" ? [pip(suit, 50, 88, 66)] : [pip(suit, 50, 90, 62, "lone"), pips(face)];
 }
 
 /** @param {string} face */
