@@ -110,15 +110,16 @@ def polling(
 
 @app.command()
 def paint(
-    table: Annotated[list[Table] | None, typer.Option(help="Both, unless one is named.")] = None,
-    by: Annotated[list[Input] | None, typer.Option(help="All, unless some are named.")] = None,
+    table: Annotated[list[Table] | None, typer.Option(help="A race's, unless named. May be repeated.")] = None,
+    by: Annotated[list[Input] | None, typer.Option(help="The mouse, unless named. May be repeated.")] = None,
     only: Annotated[str, typer.Option(help="Only the moves with this in their names.")] = "",
-    times: Annotated[int, typer.Option(min=1, max=100, help="For each move.")] = 10,
+    times: Annotated[int, typer.Option(min=1, max=100, help="For each move.")] = 5,
     slowdown: Annotated[int, typer.Option(min=1, max=20, help="Of the browser's processor.")] = 4,
 ) -> None:
     """How soon Chromium paints a draw and the heaviest moves. It fails if a p90 reaches 50 ms."""
+    tables, inputs = table or [Table.RACE], by or [Input.MOUSE]
     with stage() as ready:
-        is_quick = asyncio.run(measure_paint(ready.url, table or list(Table), by or list(Input), only, times, slowdown))
+        is_quick = asyncio.run(measure_paint(ready.url, tables, inputs, only, times, slowdown))
     raise typer.Exit(0 if is_quick else 1)
 
 

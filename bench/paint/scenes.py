@@ -1,6 +1,7 @@
 """The moves that give a page the most to do, each with the play that leads to it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Final, NamedTuple
 
@@ -31,11 +32,15 @@ class Scene(NamedTuple):
         return self.move not in ("restart", "auto")
 
 
+@cache
+def _bots_moves(variant: str, seed: str) -> list[str]:
+    return [move.text for _, move in turns(Game(variant, seed), Bot(Level.HARD, seeded_chance(seed)))]
+
+
 def _moves(variant: str) -> Iterator[tuple[Scene, Game]]:
     """Each move of some games by a bot, with the game as it stood before."""
     for seed in map(str, range(_GAMES_SEARCHED)):
-        played = [move.text for _, move in turns(Game(variant, seed), Bot(Level.HARD, seeded_chance(seed)))]
-        game = Game(variant, seed)
+        played, game = _bots_moves(variant, seed), Game(variant, seed)
         for count, move in enumerate(played):
             table, is_between_columns = table_of(game), move[0] == "t" and ">t" in move
             cards = table.variant.cards_moved_by(table, parse_move(move)) if is_between_columns else 0
