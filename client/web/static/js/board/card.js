@@ -1,6 +1,7 @@
 /** How a card looks, and what it is called. The suits are in the page's sprite. */
 
 import { rankOf } from "../engine/cards.js";
+import { fetchFile } from "../site/loading.js";
 import { t } from "../site/text.js";
 import { byId, h, svg } from "../site/ui/dom.js";
 
@@ -22,6 +23,14 @@ const PIPS = [
  * so that no card waits for the network.
  */
 const courts = h("img", { src: new URL("../../courts.svg", import.meta.url).href });
+courts.addEventListener("error", fetchCourtsAgain, { once: true });
+
+async function fetchCourtsAgain() {
+  const { src } = courts;
+  await fetchFile(src);
+  courts.src = src;
+  for (const image of document.querySelectorAll(".court image")) image.replaceWith(image.cloneNode());
+}
 
 /** @param {string} face */
 const isCourt = ([rank]) => "JQK".includes(rank);

@@ -31,7 +31,7 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 const ask = (url) => fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => null);
 
 /** Tries until the file has come. @param {string} url @returns {Promise<string>} */
-async function fetchFile(url) {
+export async function fetchFile(url) {
   for (let tries = 1, refusals = 0; ; tries++) {
     const answer = await ask(url);
     const text = answer?.ok ? await answer.text().catch(() => null) : null;
