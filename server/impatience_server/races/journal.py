@@ -123,7 +123,7 @@ UPDATE seats SET recent_moves = '' FROM locked WHERE seats.id = locked.id
 class Journal:
     def __init__(self, core: Core, deadlines: Deadlines, load: Load) -> None:
         self._pool = core.reserved
-        self._is_querying = core.pool.is_in_use
+        self._requests = core.pool
         self._clock = core.clock
         self._heartbeat = core.heartbeat
         self._deadlines = deadlines
@@ -201,7 +201,7 @@ class Journal:
                 self._load.note_answer(now - waiting_since)
                 self._next_commit_at = max(self._next_commit_at, began - _TIME_IN_HAND_S) + period_s
                 if len(self._last_batch) >= _WORTH_DOZING:
-                    await doze_until(self._next_commit_at, unless=self._is_querying)
+                    await doze_until(self._next_commit_at, unless=self._requests.is_in_use)
                 await asyncio.sleep(self._next_commit_at - time.monotonic())
                 self._take_waiting()
         finally:
