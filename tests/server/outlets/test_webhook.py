@@ -95,7 +95,8 @@ async def test_a_time_trial_is_told_by_the_round(wire, node, chat):
         account = await wire.account(node)
         await wire.post(node, "/api/login", entrants[0], name=account["name"], password=PASSWORD)
         await reaches(wire, node, path, lambda event: account["id"] in order(event))
-        await eventually(lambda: node.sql("SELECT WHERE NOT EXISTS (SELECT FROM outbox)"))
+        has_all_gone = "SELECT FROM outlets WHERE founding_id = $1 AND id NOT IN (SELECT outlet_id FROM outbox)"
+        await eventually(lambda: node.sql(has_all_gone, path.rpartition("/")[2]))
     headings = [post["text"].split("\n")[0].partition(" · ")[2] for post in chat.posts]
     assert headings == ["The tournament has started", "Round 1 · The round is open", "Round 1 · Results", "The podium"]
     assert len(chat.items("results")) == 2
