@@ -71,9 +71,6 @@ class Pool(_BasePool):
     is_read_only = False
     """While this is set, new connections refuse to write."""
 
-    def is_in_use(self) -> bool:
-        return self.get_size() > self.get_idle_size()
-
     async def take_writes(self) -> None:
         if self.is_read_only:
             self.is_read_only = False

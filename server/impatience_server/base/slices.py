@@ -5,7 +5,7 @@ A thread is no better place for Python code: the loop would wait 5 ms for the in
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Iterable
 from contextvars import ContextVar
 from typing import Final, TypeVar
 
@@ -31,18 +31,6 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
 
 async def paced_list(items: Iterable[T]) -> list[T]:
     return [item async for item in paced(items)]
-
-
-async def doze_until(moment: float, unless: Callable[[], bool]) -> None:
-    """Has the loop turn only once a slice, so that each waking of the process reads several messages.
-
-    A message waits no longer than behind other work's slice, and a turn that fills its slice is not held back.
-    """
-    while (began := time.monotonic()) < moment:
-        await asyncio.sleep(0)
-        if unless():
-            return
-        time.sleep(max(min(began + SLICE_S, moment) - time.monotonic(), 0))  # noqa: ASYNC251
 
 
 def own_time_s() -> float:

@@ -19,11 +19,11 @@ from impatience_engine.race import MAX_CREDIT_A_WAIT_MS
 
 from ..base import metrics
 from ..base.background import logging_failure
-from ..base.database import Connection, as_columns
+from ..base.database import Connection, Pool, as_columns
 from ..base.logs import log
-from ..base.slices import doze_until
+from ..cluster.clock import Clock
 from ..cluster.deadlines import AT_ONCE, Deadlines
-from ..cluster.wiring import Core
+from ..cluster.heartbeat import Heartbeat
 from ..net.load import Load
 from .running import A_BEAT_LATER
 
@@ -34,8 +34,6 @@ _TIME_IN_HAND_S: Final = 6
 """A node that was quiet may commit without waiting, until it is this far ahead of one commit a period."""
 _LONGEST_LOCKED_OUT_S: Final = 6
 """A locked seat is retried for this long. Postgres ends a frozen node's transaction, and its locks, sooner."""
-_WORTH_DOZING: Final = 16
-"""With fewer seats in a batch, a turn of the loop would seldom have more than one move to read."""
 _MOVES_A_SHELF: Final = 64
 _SHELVED_AT_ONCE: Final = 40
 _PROOF_BYTES: Final = 64 * 1024
@@ -121,11 +119,10 @@ UPDATE seats SET recent_moves = '' FROM locked WHERE seats.id = locked.id
 
 
 class Journal:
-    def __init__(self, core: Core, deadlines: Deadlines, load: Load) -> None:
-        self._pool = core.reserved
-        self._requests = core.pool
-        self._clock = core.clock
-        self._heartbeat = core.heartbeat
+    def __init__(self, pool: Pool, clock: Clock, heartbeat: Heartbeat, deadlines: Deadlines, load: Load) -> None:
+        self._pool = pool
+        self._clock = clock
+        self._heartbeat = heartbeat
         self._deadlines = deadlines
         self._load = load
         self._waiting: dict[Writer, float] = {}
@@ -200,9 +197,7 @@ class Journal:
                 metrics.COMMIT.observe(now - began)
                 self._load.note_answer(now - waiting_since)
                 self._next_commit_at = max(self._next_commit_at, began - _TIME_IN_HAND_S) + period_s
-                if len(self._last_batch) >= _WORTH_DOZING:
-                    await doze_until(self._next_commit_at, unless=self._requests.is_in_use)
-                await asyncio.sleep(self._next_commit_at - time.monotonic())
+                await asyncio.sleep(self._next_commit_at - now)
                 self._take_waiting()
         finally:
             await self._pool.release(connection)

@@ -30,7 +30,7 @@ ORDER BY seats.id
 def wire(core: Core, load: Load) -> tuple[Races, Feeds, Journal, BulkReplays]:
     feeds = Feeds(core.pool, core.bus, core.heartbeat, core.background)
     deadlines = Deadlines(core.pool, core.clock, "deadlines", "race_id", is_kept_told=True)
-    races, journal = Races(core, feeds, deadlines), Journal(core, deadlines, load)
+    races, journal = Races(core, feeds, deadlines), Journal(core.reserved, core.clock, core.heartbeat, deadlines, load)
     core.run(partial(core.heartbeat.run, journal, feeds.has_racers))
     core.run(journal.run)
     core.watch(deadlines, races.advance)

@@ -32,7 +32,7 @@ from impatience_protocol.clubs import PastedRoster
 from impatience_server.base.errors import Refusal
 from impatience_server.base.ids import read_id
 from impatience_server.base.limits import MAX_HEADER_BYTES, MAX_NAME_LENGTH
-from impatience_server.base.slices import SLICE_S, doze_until, paced_list
+from impatience_server.base.slices import paced_list
 from impatience_server.net.frames import end_of_short_frame, payload_of
 from impatience_server.players.identity import own_cookies
 from impatience_server.players.lookalikes import clean_account_name, keys_of, login_key
@@ -117,15 +117,6 @@ async def test_long_work_takes_turns_with_the_loop_and_with_other_work():
 
     await asyncio.gather(paced_list(work("a")), paced_list(work("b")))
     assert "".join(order) == "ababababab"
-
-
-async def test_a_dozing_loop_turns_once_a_slice_and_wakes_for_a_query():
-    turns, moment = [], time.monotonic() + 10 * SLICE_S
-    await doze_until(moment, unless=lambda: turns.append(None))
-    assert time.monotonic() >= moment
-    assert len(turns) <= 11
-    async with asyncio.timeout(30):
-        await doze_until(time.monotonic() + 3600, unless=lambda: True)
 
 
 def test_the_benchmark_has_inputs_for_every_route_and_message():
