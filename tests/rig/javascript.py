@@ -11,12 +11,13 @@ from impatience_server.web.pages.variants import describe_variant
 from .node_tools import install_node_tools
 from .phrases import own_phrases
 
-# As much of a page as the rules, the phrases and the loader look at when they load.
+# As much of a page as the rules, the cards, the phrases and the loader look at when they load.
 _PROGRAM = """
 import { json } from "node:stream/consumers";
 const { page, scripts, given } = await json(process.stdin);
 const document = {
     documentElement: { lang: "en" },
+    createElement: () => ({ setAttribute() {}, append() {}, addEventListener() {} }),
     getElementById: () => ({ textContent: "{}" }),
     querySelectorAll: () => [],
 };
