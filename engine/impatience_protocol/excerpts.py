@@ -9,7 +9,7 @@ from .tournaments import Entrant, Match, Tournament
 
 
 class Excerpt(Tournament, frozen=True, kw_only=True):
-    """A tournament, or of a large arena, Swiss or round robin that has started, its leaders and present matches."""
+    """A tournament. One that has started with a long table and no bracket has only its leaders and present matches."""
 
     is_partial: bool
     """Whether any standings, matches, entrants or players are left out."""
