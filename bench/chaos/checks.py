@@ -26,19 +26,20 @@ CREATE TRIGGER note_ending AFTER UPDATE ON races FOR EACH ROW
     WHEN (NEW.ended_at IS DISTINCT FROM OLD.ended_at) EXECUTE FUNCTION note_ending()
 """
 # The faults of each seat's nodes as they stood at an abort. One that is still going on isn't on record yet.
+# The statement that ends a race also makes its seats forget their nodes, so those come from the old rows.
 NOTE_TROUBLES: Final = """
 CREATE TABLE troubles (race_id text, player_id text, began interval, ended interval);
 CREATE FUNCTION note_troubles() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    INSERT INTO troubles SELECT NEW.id, player_id, began - NEW.started_at, ended - NEW.started_at FROM seats JOIN (
+    INSERT INTO troubles SELECT races.id, OLD.player_id, began - started_at, ended - started_at FROM races, LATERAL (
         SELECT node_id, began, ended FROM node_faults
-        UNION ALL SELECT id, seen_at, NEW.ended_at FROM nodes WHERE seen_at < NEW.ended_at - interval '0.9 s'
+        UNION ALL SELECT id, seen_at, races.ended_at FROM nodes WHERE seen_at < races.ended_at - interval '0.9 s'
         UNION ALL SELECT NULL, began, ended FROM outages
-    ) fault ON fault.node_id IS NULL OR fault.node_id = seats.node_id OR former_nodes ? fault.node_id
-    WHERE race_id = NEW.id;
+    ) fault WHERE races.id = OLD.race_id AND status = 'aborted' AND started_at IS NOT NULL
+    AND (fault.node_id IS NULL OR fault.node_id = OLD.node_id OR OLD.former_nodes ? fault.node_id);
     RETURN NEW;
 END $$;
-CREATE TRIGGER note_troubles AFTER UPDATE ON races FOR EACH ROW
-    WHEN (NEW.status = 'aborted' AND OLD.status = 'running') EXECUTE FUNCTION note_troubles()
+CREATE TRIGGER note_troubles AFTER UPDATE ON seats FOR EACH ROW
+    WHEN (NEW.node_id IS NULL) EXECUTE FUNCTION note_troubles()
 """
 _RESENT_WITHIN: Final = timedelta(seconds=1.5)
 # A room with no seat taken is one whose maker never got the answer, and made another.

@@ -36,18 +36,19 @@ _TRIGGERS: Final = {
         "BEFORE UPDATE ON seats FOR EACH ROW WHEN (OLD.place IS NULL AND NEW.place < 3 AND NEW.n > 60)",
         "NEW.place = 3 - NEW.place",
     ),
-    # No fault can leave a resignation in doubt.
+    # No fault can leave a resignation in doubt. A table counts only the aborts that were committed.
     Sabotage.ABORT_RACES: (
         "BEFORE UPDATE ON races FOR EACH ROW WHEN (OLD.ended_at IS NULL AND NEW.status = 'over' AND NEW.capacity = 2)",
         "IF EXISTS (SELECT FROM seats WHERE race_id = NEW.id AND status = 'resigned')"
-        " AND nextval('sabotage.aborts') <= 2 THEN NEW.status = 'aborted'; END IF",
+        " AND (SELECT count(*) FROM sabotage.aborts) < 2"
+        " THEN INSERT INTO sabotage.aborts VALUES (NEW.id); NEW.status = 'aborted'; END IF",
     ),
     Sabotage.SKEW_RATINGS: ("BEFORE UPDATE OF mu ON ratings FOR EACH ROW", "NEW.mu = NEW.mu + 0.001"),
 }
 
 
 async def plant(database: Connection, sabotages: list[Sabotage]) -> None:
-    await database.execute("CREATE SCHEMA sabotage; CREATE SEQUENCE sabotage.aborts")
+    await database.execute("CREATE SCHEMA sabotage; CREATE TABLE sabotage.aborts (race_id text)")
     for sabotage in set(sabotages):
         when, act = _TRIGGERS[sabotage]
         await database.execute(
