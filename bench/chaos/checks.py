@@ -25,21 +25,31 @@ CREATE FUNCTION note_ending() RETURNS trigger LANGUAGE plpgsql
 CREATE TRIGGER note_ending AFTER UPDATE ON races FOR EACH ROW
     WHEN (NEW.ended_at IS DISTINCT FROM OLD.ended_at) EXECUTE FUNCTION note_ending()
 """
-# The faults of each seat's nodes as they stood at an abort. One that is still going on isn't on record yet.
+# The faults as they stood at an abort, for each seat. One that is still going on isn't on record yet.
 # The statement that ends a race also makes its seats forget their nodes, so those come from the old rows.
 NOTE_TROUBLES: Final = """
-CREATE TABLE troubles (race_id text, player_id text, began interval, ended interval);
+CREATE TABLE troubles (race_id text, player_id text, began interval, ended interval, is_own boolean, is_gone boolean);
 CREATE FUNCTION note_troubles() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    INSERT INTO troubles SELECT races.id, OLD.player_id, began - started_at, ended - started_at FROM races, LATERAL (
+    INSERT INTO troubles SELECT races.id, OLD.player_id, began - started_at, ended - started_at,
+        fault.node_id IS NULL OR (fault.node_id = OLD.node_id) IS TRUE OR OLD.former_nodes ? fault.node_id,
+        fault.node_id NOT IN (SELECT id FROM nodes)
+    FROM races, LATERAL (
         SELECT node_id, began, ended FROM node_faults
         UNION ALL SELECT id, seen_at, races.ended_at FROM nodes WHERE seen_at < races.ended_at - interval '0.9 s'
         UNION ALL SELECT NULL, began, ended FROM outages
-    ) fault WHERE races.id = OLD.race_id AND status = 'aborted' AND started_at IS NOT NULL
-    AND (fault.node_id IS NULL OR fault.node_id = OLD.node_id OR OLD.former_nodes ? fault.node_id);
+    ) fault WHERE races.id = OLD.race_id AND status = 'aborted' AND ended > started_at;
     RETURN NEW;
 END $$;
 CREATE TRIGGER note_troubles AFTER UPDATE ON seats FOR EACH ROW
     WHEN (NEW.node_id IS NULL) EXECUTE FUNCTION note_troubles()
+"""
+# A racer whose node is gone may be turned away by any other that is failing by the time that they could be back.
+_OWN_TROUBLES: Final = """
+WITH RECURSIVE own AS (
+    SELECT race_id, player_id, began, ended, is_gone FROM troubles WHERE is_own
+    UNION SELECT race_id, player_id, own.began, other.ended, true FROM own JOIN troubles other USING (race_id, player_id)
+    WHERE own.is_gone AND other.began <= own.ended AND own.ended < other.ended
+) SELECT race_id, player_id, began, ended FROM own
 """
 _RESENT_WITHIN: Final = timedelta(seconds=1.5)
 # A room with no seat taken is one whose maker never got the answer, and made another.
@@ -118,7 +128,7 @@ async def no_race_is_void(database: Connection) -> list[str]:
 async def aborts_were_needed(database: Connection, replays: dict[str, Replay]) -> list[str]:
     """An abort needs a racer who might have placed better, and whose own node was failing when that was settled."""
     needless = {race_id for race_id, replay in replays.items() if replay.aborted}
-    for race_id, player_id, began, ended in await database.fetch("SELECT * FROM troubles"):
+    for race_id, player_id, began, ended in await database.fetch(_OWN_TROUBLES):
         moments = _moments_of_losing(replays[race_id], player_id)
         if any(began <= timedelta(milliseconds=ms) <= ended + _RESENT_WITHIN for ms in moments):
             needless.discard(race_id)

@@ -23,6 +23,8 @@ from .roster import Roster
 from .witness import Beat
 
 _GIVE_UP_AFTER_S: Final = 2.5
+_LONGEST_PAUSE_S: Final = 4
+"""Clients soon give up on a node that is paused for longer, so it treats them all as cut off."""
 _RECOVERY_AWAITED_S: Final = 1
 _FRESH: Final = timedelta(seconds=0.5)
 """A beat shows for this long that commits get through."""
@@ -137,8 +139,10 @@ class Heartbeat:
     async def watch_for_pauses(self) -> None:
         """Notes whether this process was paused, since moves that arrived meanwhile are given late times."""
         now = time.monotonic()
-        self._was_paused |= now - self._awake_at > SHORTEST_FAULT.total_seconds()
-        self._awake_at = now
+        paused_s, self._awake_at = now - self._awake_at, now
+        self._was_paused |= paused_s > SHORTEST_FAULT.total_seconds()
+        if paused_s > _LONGEST_PAUSE_S:
+            self.fail(self.node_id, f"it was paused for {paused_s:.0f} s")
 
     def begin_to_leave(self) -> None:
         """From now on moves aren't read, so the node must not say that it has stored them."""
@@ -161,6 +165,8 @@ class Heartbeat:
 
     async def _beat(self, store: MoveStore, rests_for: timedelta) -> None:
         await self.watch_for_pauses()
+        if not self.is_healthy:
+            return
         before, stored_until, fault = self._stored_until, self._clock.at(store.stored_until()), None
         if self._was_paused or stored_until - before >= SHORTEST_FAULT + BEAT + self._rests_for:
             # After a pause, a busy node needs a moment to read all that has piled up.

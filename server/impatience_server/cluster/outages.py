@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Final, TypeAlias
 
 from msgspec import Struct
@@ -65,6 +66,14 @@ class ServiceRecord(Struct, frozen=True):
         """A node's faults, with the one that is going on, which counts as lossy until the node says otherwise."""
         recorded = self.faults.get(node_id, [])
         return [*recorded, Fault(self.stored_until[node_id], now + BEAT)] if self.is_silent(now, node_id) else recorded
+
+    def all_well_at(self, now: datetime, moment: datetime) -> datetime:
+        """The first time, from this moment on, at which no node was failing."""
+        faults = (fault for each in self.stored_until | self.faults for fault in self.faults_by(now, each))
+        for fault in sorted(faults, key=attrgetter("began")):
+            if fault.began <= moment:
+                moment = max(moment, fault.ended)
+        return moment
 
 
 def put_off(deadline: datetime, outages: Iterable[Outage], counted_from: datetime | None = None) -> datetime:

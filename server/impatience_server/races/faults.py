@@ -36,9 +36,14 @@ class SeatFaults:
         self.faults.sort(key=attrgetter("began"))
 
     def _suffered_on(self, node_id: str, left_at: datetime | None) -> list[Fault]:
-        suffered = []
-        for fault in self._service.faults_by(self._now, node_id):
-            ended = min(fault.ended, put_off(fault.began + TIME_TO_GO_ELSEWHERE, self._outages, fault.began))
+        service, suffered = self._service, []
+        faults = service.faults_by(self._now, node_id)
+        for fault in faults:
+            ended = fault.ended
+            if node_id not in service.stored_until and fault is max(faults, key=attrgetter("began")):
+                # The racer must connect anew, and may be sent to any other failing node again and again.
+                ended = service.all_well_at(self._now, ended)
+            ended = min(ended, put_off(fault.began + TIME_TO_GO_ELSEWHERE, self._outages, fault.began))
             if left_at is None or left_at > ended:
                 suffered.append(Fault(fault.began, ended, fault.is_lossy))
             elif left_at > fault.began:
@@ -86,13 +91,16 @@ class SeatFaults:
         """Whether it is too soon to tell if a node that the racer has left was failing by then."""
         service = self._service
         return any(
-            self._now - service.silence_allowed(node_id) < service.stored_until[node_id] < min(until, left_at)
+            not service.is_silent(self._now, node_id) and service.stored_until[node_id] < min(until, left_at)
             for node_id, left_at in self._seat.former_nodes.items()
             if node_id in service.stored_until and node_id not in self._node_ids
         )
 
     def has_all_stored(self, until: datetime) -> bool:
         """Whether everything that the racer did by then is stored, with whatever a fault made them send again."""
-        until = max([until, *(span.ended for span in self.cut_offs if span.began <= until)])
-        stored_until = self._service.stored_until
-        return until <= self._now and all(stored_until.get(each, until) >= until for each in self._node_ids)
+        return max([until, *(span.ended for span in self.cut_offs if span.began <= until)]) <= self.stored_until
+
+    @property
+    def stored_until(self) -> datetime:
+        """The time before which every move that reached the racer's present node is stored."""
+        return min([self._now, *(self._service.stored_until.get(each, self._now) for each in self._node_ids)])

@@ -237,7 +237,7 @@ class RunningRace:
     def _may_have_lost_a_winning_move(self, seat: SeatRecord, ahead: list[SeatRecord], end_ms: int) -> bool:
         """Whether a fault still holds moves of this seat's, which may have beaten those ahead of it."""
         needed_ms = (100 - _PERCENT_IN_DOUBT - (seat.percent or 0)) * _FASTEST_MS_A_PERCENT
-        limit, spans = self._at(self._time_limit_ms), self._faults(seat).cut_offs
+        limit, faults = self._at(self._time_limit_ms), self._faults(seat)
         if cleared := [other for other in ahead if other.status is SeatStatus.CLEARED]:
             rival = max(cleared, key=lambda other: other.time_ms)
             deadline_ms = rival.time_ms + seat.credit_ms
@@ -248,8 +248,8 @@ class RunningRace:
             return False
         # Once a fault is over, within the time limit, whatever it lost has been sent again or could have been.
         return any(
-            span.ended > min(self._now, limit) and deadline_ms - self.ms_at(span.began) >= max(needed_ms, 0)
-            for span in spans
+            span.ended > min(faults.stored_until, limit) and deadline_ms - self.ms_at(span.began) >= max(needed_ms, 0)
+            for span in faults.cut_offs
         )
 
 

@@ -197,6 +197,45 @@ def test_a_second_fault_that_holds_up_the_resending_leaves_the_doubt(is_lossy):
     assert outcome(race, 56, faults, next=56) is RaceStatus.ABORTED
 
 
+@pytest.mark.parametrize("is_buried", [False, True])
+def test_a_racer_whom_another_broken_node_keeps_turning_away_could_not_have_been_back(is_buried):
+    race, rival, victim = dealt("sound", "killed")
+    clear(rival, 53.5)
+    faults = [("killed", 50, 58, True), *[("broken", 50.2, 70.2, True)] * is_buried]
+    silent = {} if is_buried else {"broken": 50.2}
+    assert outcome(race, 59, faults, **silent) is RaceStatus.RUNNING
+    victim.move_to_node("sound", at(62))
+    clear(victim, 62.1)
+    assert outcome(race, 63.5, faults, **silent) is RaceStatus.ABORTED
+
+
+def test_other_nodes_faults_keep_a_clear_waiting_for_only_so_long():
+    race, rival, _ = dealt("sound", "killed")
+    clear(rival, 51)
+    faults = [("killed", 50, 55, True), ("second", 54, 62, True), ("third", 61, LIMIT, True)]
+    assert outcome(race, 69.9, faults) is RaceStatus.RUNNING
+    assert outcome(race, 70.1, faults) == [1, 2]
+
+
+@pytest.mark.parametrize("own", ["killed", "paused"])
+def test_another_nodes_fault_is_no_excuse_for_a_racer_who_had_no_need_of_it(own):
+    race, rival, late = dealt("sound", own)
+    if own == "killed":
+        late.move_to_node("sound", at(51))
+    clear(rival, 56)
+    clear(late, 56.5)
+    assert outcome(race, 57, [(own, 50, 52, True), ("broken", 51, 71, True)], paused=57) == [1, 2]
+
+
+def test_a_clear_that_is_sent_again_after_a_long_wait_is_awaited_until_its_node_has_stored_it():
+    race, rival, victim = dealt("sound", "killed")
+    clear(rival, 50.5)
+    victim.move_to_node("slow", at(60))
+    assert outcome(race, 61.1, [("killed", 50, 65, True)], slow=60.3) is RaceStatus.RUNNING
+    clear(victim, 60.4)
+    assert outcome(race, 61.3, [("killed", 50, 65, True)], slow=61.2) is RaceStatus.ABORTED
+
+
 def test_a_racer_who_stayed_away_long_after_a_fault_loses_to_a_clear():
     race, rival, _ = dealt("sound", "killed")
     clear(rival, 60)

@@ -159,6 +159,20 @@ async def test_a_clear_that_a_frozen_node_read_late_does_not_lose(wire, own_node
     assert await result(other) == ("aborted", [None, None])
 
 
+async def test_a_racer_who_gave_up_on_a_long_frozen_node_has_time_to_come_back(wire, own_node):
+    frozen, sound = (node.wait_until_up() for node in (own_node().launch(), own_node().launch()))
+    race_id, victim, other = await wire.race(frozen, sound, seed=SEED)
+    await one_move_from_clearing(victim, other)
+    frozen.process.send_signal(signal.SIGSTOP)
+    victim.connection.transport.abort()
+    await clear(other)
+    await asyncio.sleep(4.1)
+    frozen.process.send_signal(signal.SIGCONT)
+    await asyncio.sleep(2)
+    await clear(await wire.seat(sound, race_id, victim.who))
+    assert await result(other) == ("aborted", [None, None])
+
+
 async def test_silent_connections_send_a_racer_elsewhere_and_put_off_their_first_move(wire, cluster):
     shaky, link, sound = cluster
     _, race_id, victim, other = await rated_match(wire, shaky, sound)
