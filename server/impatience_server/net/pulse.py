@@ -8,7 +8,7 @@ from collections.abc import Callable
 from statistics import median_low
 from typing import Final
 
-from .distance import TcpRoundTrip
+from .distance import Distance, TcpDistance
 from .frames import ping_frame
 
 SILENT_AFTER_S: Final = 4
@@ -38,14 +38,14 @@ class Pulse:
         "on_silence",
         "round_trip_ms",
         "sample_due_at",
-        "tcp_round_trip_us",
+        "tcp_distance",
     )
 
     def __init__(self, now: float) -> None:
         self.heard_at = now
         self.round_trip_ms = 0
         """The lower median of the last samples: a few slow pongs don't raise it, and jitter doesn't lower it."""
-        self.tcp_round_trip_us: TcpRoundTrip = _unknown
+        self.tcp_distance: TcpDistance = _unknown
         self._quickest_play_ms = math.inf
         self.sample_due_at = math.inf
         """From then on, a ping goes out with the next message, so that it costs no write of its own."""
@@ -98,12 +98,12 @@ class Pulse:
             self._estimate(self._samples_ms)
 
     def _estimate(self, samples_ms: list[int]) -> None:
-        tcp_us = self.tcp_round_trip_us()
-        least_ms = min(self._quickest_play_ms, math.inf if tcp_us is None else tcp_us / 1000)
+        tcp = self.tcp_distance() or Distance(math.inf)
+        least_ms = min(self._quickest_play_ms, tcp.least_ms)
         # A usual trip is longer than the quickest by the jitter. Pongs that are all equally late show none.
         usual_ms = median_low(samples_ms)
-        slack_ms = min(2 * (usual_ms - min(samples_ms)), least_ms * _MOST_JITTER_SHARE, _MOST_JITTER_MS)
-        self.round_trip_ms = math.ceil(min(usual_ms, least_ms + slack_ms))
+        slack_ms = min(3 * (usual_ms - min(samples_ms)), least_ms * _MOST_JITTER_SHARE, _MOST_JITTER_MS)
+        self.round_trip_ms = math.ceil(min(usual_ms, least_ms + slack_ms, tcp.usual_ms))
 
     @property
     def _payload(self) -> bytes:

@@ -303,9 +303,9 @@ class Socket(asyncio.Protocol):
         peer = (self._transport.get_extra_info("peername") or [""])[0]
         address = self._server.throttle.address(peer, headers.get_all("x-forwarded-for"))
         if self._server.throttle.is_proxy(peer):
-            self.pulse.tcp_round_trip_us = distance.passed_on(headers.get_all("x-client-rtt"))
+            self.pulse.tcp_distance = distance.passed_on(headers.get_all("x-client-rtt"))
         elif connection := self._transport.get_extra_info("socket"):
-            self.pulse.tcp_round_trip_us = distance.of_socket(connection)
+            self.pulse.tcp_distance = distance.of_socket(connection)
         try:
             admit_descriptor(self._transport)
             self._server.throttle.admit_socket(address)

@@ -20,7 +20,7 @@ from impatience_engine.fair_play import judge
 from impatience_engine.moves import parse_move
 from impatience_engine.packing import pack_move
 from impatience_engine.race import credit_for_wait
-from impatience_server.net.distance import passed_on
+from impatience_server.net.distance import Distance, passed_on
 from impatience_server.net.pulse import Pulse
 from tests.engine.tables import winning_game
 from tests.rig.link import link_to
@@ -152,7 +152,7 @@ async def test_behind_a_trusted_proxy_its_figure_is_the_cap_if_it_has_one(proxie
     + [(headers, None) for headers in ([], [""], ["-5"], ["1e9"], ["²"], ["9" * 5000])],
 )
 def test_a_proxys_figure_is_its_last_whole_number(headers, figure):
-    assert passed_on(headers)() == figure
+    assert passed_on(headers)() == (None if figure is None else Distance(figure / 1000))
 
 
 async def test_a_quick_play_of_a_new_card_caps_what_late_pongs_earn_after_a_reconnect_too(wire, proxied):
@@ -300,9 +300,9 @@ async def test_spectators_get_every_move_once_while_earlier_ones_are_shelved(wir
     assert (await wire.seat(other_node, race_id, racer.who)).state["n"] == 100
 
 
-def measured(samples_ms, tcp_ms=None):
+def measured(samples_ms, *tcp_ms):
     pulse, now = Pulse(0), 0.0
-    pulse.tcp_round_trip_us = lambda: tcp_ms and tcp_ms * 1000
+    pulse.tcp_distance = lambda: Distance(*tcp_ms) if tcp_ms else None
     pulse.start_measuring()
     for sample_ms in samples_ms:
         payload = pulse.ping(now)[2:]
@@ -327,6 +327,11 @@ def test_pongs_that_are_all_late_add_nothing(true_ms, late_ms):
 @given(st.integers(1, 300), st.lists(st.integers(0, 3000), min_size=1, max_size=20))
 def test_pongs_that_feign_jitter_add_at_most_the_slack(true_ms, late_ms):
     assert measured([true_ms + each for each in late_ms], true_ms) <= true_ms + min(true_ms * 2 / 3 + 1, 80)
+
+
+@given(st.integers(1, 300), st.lists(st.integers(0, 3000), min_size=1, max_size=20))
+def test_pongs_that_feign_jitter_add_nothing_that_tcp_does_not_see(true_ms, late_ms):
+    assert measured([true_ms + each for each in late_ms], true_ms, true_ms) == true_ms
 
 
 @pytest.mark.parametrize("each_way_ms", [20, 40])

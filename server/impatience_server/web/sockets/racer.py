@@ -85,7 +85,7 @@ class Racer:
             return
         self._channel.pulse.start_measuring()
         self._node_id = self._node.heartbeat.node_id
-        is_distance_proved = self._channel.pulse.tcp_round_trip_us() is not None
+        is_distance_proved = self._channel.pulse.tcp_distance() is not None
         seat, packed = await self._node.races.connect(self._race_id, player, self._node_id, is_distance_proved)
         self._taken_seat_id, self._epoch, game, line = seat.id, seat.epoch, None, None
         # Until `_seat_id` is set, `catch_up` deals no table of its own.
