@@ -12,7 +12,6 @@ from .depth_first import dives, proof
 from .limits import MAX_STATES, STATES_A_POLL, Searching
 
 _POLLS_BEFORE_EASIER: Final = 10
-_EASIER_AT_ONCE: Final = 2
 
 
 class OutOfTime(Exception):
@@ -30,9 +29,10 @@ def search(
 
     The puzzle takes turns with the easier ones, since losing one of those proves the same, and may take far less work.
     """
-    deciding = dives(puzzle) if isinstance(puzzle, ClaimingSpace) else _sweeps(puzzle)
+    # Each easier puzzle that is searched to its end is larger than the last, but a sweep may never finish.
+    deciding, at_once = (dives(puzzle), 1) if isinstance(puzzle, ClaimingSpace) else (_sweeps(puzzle), 2)
     untried = iter(easier_puzzles)
-    refuting = [refutation(untried) for _ in range(_EASIER_AT_ONCE)]
+    refuting = [refutation(untried) for _ in range(at_once)]
     turns = count()
     while not is_time_up():
         try:

@@ -78,9 +78,9 @@ class KlondikePuzzle:
 
     def choices(self, state: State) -> tuple[int, list[Choice[State, Step]]]:
         missing, steps = self._steps(state)
-        choices = []
+        choices, plays = [], self._plays
         while steps:
-            bit, change, cost, claim, step, earlier, later = self._plays[steps.bit_length()]
+            bit, change, cost, claim, step, earlier, later = plays[steps.bit_length()]
             steps ^= bit
             child = state + change
             if not claim:

@@ -49,8 +49,10 @@ def next_due(due: int, going_home: int) -> int:
 @lru_cache(maxsize=1 << 14)
 def reachable_in_threes(talon: Cards, cursor: int) -> int:
     """The cards that drawing can bring to the top of the waste, in this pass or the next."""
-    reach = mask_of(talon[2::3]) | mask_of(talon[-1:])
-    return reach | mask_of(talon[cursor - 1 :: 3]) if cursor % 3 else reach
+    reach = 0
+    for card in talon[2::3] + talon[-1:] + (talon[cursor - 1 :: 3] if cursor % 3 else b""):
+        reach |= BIT[card]
+    return reach
 
 
 def with_twins(mask: int) -> int:

@@ -7,7 +7,7 @@ from ...games.notation import STOCK, WASTE
 from ...table import Table
 from .solver import KlondikePuzzle
 
-_ROOMY_RANKS: Final = (range(10), range(7, 14), range(7), range(0))
+_ROOMY_RANKS: Final = (range(10), range(10, 14), range(7), range(0))
 """Most tables are lost for want of a place for a high card, since a low one can go home instead."""
 
 

@@ -16,6 +16,7 @@ _EACH_CARD_BENEATH: Final = 3
 _EMPTYING_A_COLUMN: Final = 10
 _LEAVING_THE_TALON: Final = 1
 _EACH_DRAW_OF_ONE_PASS: Final = -30
+"""With more passes, a later card gains one for each before it, since taking it leaves those in their threes."""
 
 Play: TypeAlias = tuple[int, int, int, int, Step, int, int]
 """A plain tuple, for speed, of:
@@ -74,7 +75,6 @@ class Plays(dict[int, Play]):
             if card in self._ordered:
                 before, _, after = self._ordered.partition(bytes([card]))
                 claim, earlier, later = 0, mask_of(before) << TALON, mask_of(after) << TALON
-                if self._is_one_pass:
-                    gain = _EACH_DRAW_OF_ONE_PASS * (len(before) + 1)
+                gain = _EACH_DRAW_OF_ONE_PASS * (len(before) + 1) if self._is_one_pass else gain + len(before)
         self[length] = play = (1 << index, change, -gain, claim, (card, action), earlier, later)
         return play
