@@ -47,7 +47,8 @@ CREATE TRIGGER note_troubles AFTER UPDATE ON seats FOR EACH ROW
 _OWN_TROUBLES: Final = """
 WITH RECURSIVE own AS (
     SELECT race_id, player_id, began, ended, is_gone FROM troubles WHERE is_own
-    UNION SELECT race_id, player_id, own.began, other.ended, true FROM own JOIN troubles other USING (race_id, player_id)
+    UNION SELECT race_id, player_id, own.began, other.ended, true
+    FROM own JOIN troubles other USING (race_id, player_id)
     WHERE own.is_gone AND other.began <= own.ended AND own.ended < other.ended
 ) SELECT race_id, player_id, began, ended FROM own
 """

@@ -5,7 +5,7 @@ import gc
 
 import argon2
 import asyncpg
-import h11
+import httptools
 import httpx
 import icalendar
 import jinja2

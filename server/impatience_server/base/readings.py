@@ -12,7 +12,7 @@ from .database import Pool
 
 T = TypeVar("T")
 
-_REST_A_SECOND_READ: Final = 20
+_REST_A_SECOND_SAVED: Final = 10
 _LONGEST_REST_S: Final = 0.25
 _KEPT_S: Final = 1
 """Time alone changes some things, as when a spectators' delay runs out."""
@@ -27,7 +27,9 @@ class _Reading:
     commits: str = ""
     read_at: float = -math.inf
     true_at: float = -math.inf
-    rests_until: float = -math.inf
+    took_s: float = 0
+    queued: int = 0
+    """How many have had to wait their turn since the last rest began."""
     failure: Exception | None = None
     failed_at: float = -math.inf
 
@@ -35,8 +37,8 @@ class _Reading:
 class Readings:
     """An answer holds all that was committed before it was asked for, so a program sees its own writes.
 
-    A reading is followed by a rest, and whoever asks meanwhile shares the next. So any number of readers keep only a
-    small part of one connection busy.
+    A reading that others have queued behind is followed by a rest, and whoever asks meanwhile shares the next. So any number
+    of readers keep only a small part of one connection busy, and a lone one never waits.
     """
 
     def __init__(self, pool: Pool) -> None:
@@ -46,6 +48,7 @@ class Readings:
     async def of(self, read: Callable[[Pool], Awaitable[T]]) -> T:
         """Those who pass the same function share its result, so they must not change it."""
         asked_at, reading = time.monotonic(), self._readings[read]
+        reading.queued += reading.turn.locked()
         async with reading.turn:
             if reading.true_at <= asked_at:
                 # In an outage, those who have waited mustn't each take a turn at waiting again.
@@ -59,10 +62,11 @@ class Readings:
             return cast(T, reading.found)
 
     async def _renew(self, reading: _Reading, read: Callable[[Pool], Awaitable[object]]) -> None:
-        await asyncio.sleep(max(reading.rests_until - time.monotonic(), 0))
+        rest_s, reading.queued = min(reading.took_s * reading.queued * _REST_A_SECOND_SAVED, _LONGEST_REST_S), 0
+        await asyncio.sleep(max(reading.true_at + rest_s - time.monotonic(), 0))
         began = time.monotonic()
         commits = await self._pool.fetchval(_COMMITS)
         if commits != reading.commits or began - reading.read_at > _KEPT_S:
             reading.found, reading.commits, reading.read_at = await read(self._pool), commits, began
-        reading.true_at, ended = began, time.monotonic()
-        reading.rests_until = ended + min((ended - began) * _REST_A_SECOND_READ, _LONGEST_REST_S)
+            reading.took_s = time.monotonic() - began
+        reading.true_at = began

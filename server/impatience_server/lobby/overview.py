@@ -41,25 +41,26 @@ async def count_online(database: Pool | Connection) -> int:
     return count
 
 
-class _Waiting(NamedTuple):
+class Waiting(NamedTuple):
     online: int
     seeks: list[OpenSeek]
     hidden: Mapping[str, Set[str]]
     """By reader, the seekers whom they aren't shown: themselves, and those whom a block keeps from them."""
 
     def seen_by(self, reader_id: str | None) -> OpenSeeks:
+        """The longest waiting, without the reader and those whom a block keeps from them."""
         hidden = self.hidden.get(reader_id or "", ())
         seeks = [seek for seek in self.seeks[:_MOST_CONSIDERED] if seek.player.id not in hidden]
         return OpenSeeks(self.online, seeks[:_MOST_LISTED])
 
 
-async def _read_waiting(pool: Pool) -> _Waiting:
+async def _read_waiting(pool: Pool) -> Waiting:
     seeks = [OpenSeek(row[1], Player(*row[5:]), *row[2:5]) for row in await pool.fetch(_SEEKS)]
     seekers = [seek.player.id for seek in seeks[:_MOST_CONSIDERED]]
     hidden = defaultdict(set, {seeker: {seeker} for seeker in seekers})
     async for seeker, reader in paced(await kept_from(pool, seekers) if seekers else ()):
         hidden[reader].add(seeker)
-    return _Waiting(await count_online(pool), seeks, hidden)
+    return Waiting(await count_online(pool), seeks, hidden)
 
 
 class Overview:
@@ -68,17 +69,15 @@ class Overview:
         self._count_duels = count_duels
 
     async def counts(self) -> Lobby:
-        (online, seeks, _), duels = await self._readings.of(_read_waiting), await self._readings.of(self._count_duels)
+        (online, seeks, _), duels = await self.waiting(), await self._readings.of(self._count_duels)
         waiting = Counter(seek.variant for seek in seeks)
         return Lobby(
             online, {name: waiting[name] for name in VARIANTS}, {name: duels.get(name, 0) for name in VARIANTS}
         )
 
-    async def seeks_for(self, reader: Player | None) -> OpenSeeks:
-        """The longest waiting, without the reader and those whom a block keeps from them."""
-        return (await self._readings.of(_read_waiting)).seen_by(reader.id if reader else None)
+    async def waiting(self) -> Waiting:
+        return await self._readings.of(_read_waiting)
 
     async def seeks_for_all(self) -> Views:
-        """As `seeks_for`, for every reader at once."""
-        waiting = await self._readings.of(_read_waiting)
+        waiting = await self.waiting()
         return Views(waiting.seen_by(None), {reader: waiting.seen_by(reader) async for reader in paced(waiting.hidden)})

@@ -7,19 +7,16 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Final, cast
 
-import h11
 import msgspec
-from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.server import ServerState
 
 from ..base.errors import Code, Refusal
 from ..base.limits import MAX_PIPELINED_BYTES
 from .descriptors import out_of_descriptors, spare_share
-from .request_parser import HeadTooBig, RequestParser
+from .request_limits import Body, HeadTooBig, take_head
 from .sockets import Socket
 
-_PIECE_BYTES: Final = 8192
-"""The parser gets this much at a time, so that it can't pass a limit by more before it is checked."""
 _LINGER_S: Final = 2
 _PATIENCE_S: Final = 20
 _PATIENCE_WHEN_FULL_S: Final = 1
@@ -27,17 +24,18 @@ _KEPT_FOR_THE_NODE: Final = 0.5
 """The share of the spare descriptors that is left for the database, the bus and files."""
 
 
-# This builds on h11, because httptools drops the body of a request that offers HTTP/2, as Java's client does.
-class HttpConnection(H11Protocol):
+class HttpConnection(HttpToolsProtocol):
     """Drops a client that stalls in its headers, in a refused body or in reading, which uvicorn never does."""
 
     _timer: asyncio.TimerHandle | None = None
+    _body: Body | None = None
+    """That of the request in hand, until it has all come."""
     _is_refused = False
     _is_lingering = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self.conn = RequestParser()
+        self._unread = bytearray()
         spare = spare_share(transport)
         self._is_refused = spare < 1
         if spare < _KEPT_FOR_THE_NODE:
@@ -51,36 +49,79 @@ class HttpConnection(H11Protocol):
         # A websocket is refused after its handshake, since a page's script can't see an HTTP status.
         if self._is_refused and b"\nupgrade: websocket" not in data.lower():
             self._refuse()
-        elif self.conn.their_state is h11.DONE and len(self.conn.trailing_data[0]) > MAX_PIPELINED_BYTES:
-            self.transport.abort()
-        else:
-            for start in range(0, len(data), _PIECE_BYTES):
-                if self._is_lingering or self.transport.is_closing() or self not in self.connections:
-                    break
-                super().data_received(data[start : start + _PIECE_BYTES])
+        elif not self._is_lingering:
+            self._unset_keepalive_if_required()
+            self._unread += data
+            self._parse()
 
-    def handle_events(self) -> None:
+    def _parse(self) -> None:
+        """A request that is sent behind another waits unparsed until that one is answered."""
         try:
-            super().handle_events()
+            while self._unread and not (self._is_lingering or self.transport.is_closing()) and self in self.connections:
+                if body := self._body:
+                    super().data_received(body.take_piece(self._unread))
+                    body.check()
+                elif self.cycle and not self.cycle.response_complete:
+                    self.flow.pause_reading()
+                    if len(self._unread) > MAX_PIPELINED_BYTES:
+                        self.transport.abort()
+                    return
+                elif head := take_head(self._unread):
+                    super().data_received(head)
+                else:
+                    return
         except Refusal as refusal:
+            # Its last piece may be the one that passed a limit.
+            self._body = body
             self._refuse_and_linger(refusal)
 
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if self._body:
+            # uvicorn would pass it off as a header.
+            self._body.trailers += 1
+        else:
+            super().on_header(name, value)
+
+    def on_headers_complete(self) -> None:
+        super().on_headers_complete()
+        length = dict(self.headers).get(b"content-length")
+        self._body = Body(int(length) if length else None)
+
+    def on_chunk_header(self) -> None:
+        assert self._body
+        self._body.chunks += 1
+
+    def on_body(self, body: bytes) -> None:
+        assert self._body
+        self._body.framing_bytes -= len(body)
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._body = None
+        super().on_message_complete()
+
     def send_400_response(self, msg: str) -> None:
-        # A body can go wrong after its request has been answered, and uvicorn would raise at a second answer.
+        # A body can go wrong after its request has been answered, and uvicorn would answer it twice.
         self._refuse_and_linger(Refusal(Code.MALFORMED, "expected a request in HTTP/1.1"))
+
+    def _unsupported_upgrade_warning(self) -> None:
+        self._refuse_and_linger(Refusal(Code.MALFORMED, "expected an upgrade to websocket, or none"))
 
     def on_response_complete(self) -> None:
         self._wait_again()
         super().on_response_complete()
+        self._parse()
 
-    def handle_websocket_upgrade(self, event: h11.Request) -> None:
+    def handle_websocket_upgrade(self) -> None:
         self._stop_waiting()
         self.connections.discard(self)
         # uvicorn would write the request out for websockets to parse again, which refuses a long line of cookies.
         socket = cast(Callable[[ServerState], Socket], self.ws_protocol_class)(self.server_state)
         socket.connection_made(self.transport)
         self.transport.set_protocol(socket)
-        socket.shake_hands(event)
+        socket.shake_hands(self.scope["method"], self.url.decode("latin-1"), self.headers)
+        # The parser refers back to this object, and that cycle would delay freeing it.
+        del self.parser
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_waiting()
@@ -97,9 +138,9 @@ class HttpConnection(H11Protocol):
 
     def _refuse_and_linger(self, refusal: Refusal) -> None:
         """Discards what the client still sends for a while, since a reset could destroy the answer."""
-        if self.transport.is_closing():
+        if self._is_lingering or self.transport.is_closing():
             return
-        if self.conn.our_state in (h11.IDLE, h11.SEND_RESPONSE):
+        if not (self._body and self.cycle.response_started):
             self.transport.write(_last_answer(refusal))
         if self.cycle:
             self.cycle.disconnected = True

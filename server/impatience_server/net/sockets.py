@@ -8,7 +8,6 @@ from http import HTTPStatus
 from typing import Final, TypeAlias, cast
 from urllib.parse import parse_qsl, unquote
 
-import h11
 from uvicorn.server import ServerState
 from websockets.datastructures import Headers
 from websockets.exceptions import PayloadTooBig
@@ -285,12 +284,12 @@ class Socket(asyncio.Protocol):
                 _CLOSE_WITHIN_S, self._transport.abort
             )
 
-    def shake_hands(self, request: h11.Request) -> None:
-        target, headers = request.target.decode(), Headers()
-        for name, value in request.headers:
+    def shake_hands(self, method: str, target: str, lines: list[tuple[bytes, bytes]]) -> None:
+        headers = Headers()
+        for name, value in lines:
             headers.set_insecure(name.decode(), value.decode("latin-1"))
         handshake = ServerProtocol(select_subprotocol=_first_known)
-        response = handshake.accept(Request(target, headers, request.method.decode()))
+        response = handshake.accept(Request(target, headers, method))
         handshake.parser.close()
         self._transport.write(response.serialize())
         if response.status_code != HTTPStatus.SWITCHING_PROTOCOLS:

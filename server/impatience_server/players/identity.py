@@ -1,7 +1,7 @@
 """Telling who sent a request or opened a socket. Header names are in lower case."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import timedelta
 from typing import Final
 
@@ -24,6 +24,9 @@ _PREFIX: Final = "impatience_"
 _CHANNEL: Final = "revocations"
 _OVERLAP: Final = timedelta(minutes=1)
 """Each check looks this much further back, since a revocation may be slow to commit, or a socket slow to open."""
+_MOST_HOLDERS: Final = 10_000
+_HOLDER_KEPT_S: Final = 3600
+"""A token must still be looked up now and then, or it would expire as unused."""
 
 
 class Identity:
@@ -34,6 +37,8 @@ class Identity:
         self._bus = bus
         self._checked_at = time.monotonic()
         self._channels: dict[Channel, bytes] = {}
+        self._holders: dict[bytes, tuple[str, float]] = {}
+        """By a token's hash, its player's id, and until when that is kept."""
         bus.subscribe(_CHANNEL, lambda _: background.start(self._on_announcement()))
         self._players = players
         self._extra_origins = extra_origins
@@ -54,6 +59,17 @@ class Identity:
         """Returns who is reading, if anyone. The cookie needs no `Origin`: other sites can't read without one."""
         token = _bearer(headers) or ("" if self.is_foreign(headers) else _cookie(headers))
         return await self._players.by_token(token) if token else None
+
+    async def recognise_among(self, headers: Mapping[str, str], player_ids: Container[str]) -> str | None:
+        """Returns the reader's id if it is one of these. A token never changes hands, so most need no query."""
+        digest, now = token_hash(headers), time.monotonic()
+        holder_id, kept_until = self._holders.get(digest, ("", now))
+        if (now < kept_until and holder_id not in player_ids) or not (reader := await self.recognise(headers)):
+            return None
+        if len(self._holders) >= _MOST_HOLDERS:
+            self._holders.clear()
+        self._holders[digest] = reader.id, now + _HOLDER_KEPT_S
+        return reader.id if reader.id in player_ids else None
 
     async def recognise_banned(self, headers: Mapping[str, str]) -> Player | None:
         """As `recognise`, for a login that a ban has ended."""

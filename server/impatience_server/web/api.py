@@ -45,7 +45,7 @@ class Reply(Response, Generic[T]):
 
 
 def node_of(request: Request) -> Node:
-    return cast(Node, request.app.state.node)
+    return cast(Node, request.scope["node"])
 
 
 def client_address(request: Request) -> str:

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
@@ -17,21 +15,24 @@ from ..base.background import log_outage
 from ..base.database import OUTAGE
 from ..base.errors import Code, Refusal, unavailable
 from ..base.ids import read_id
+from ..base.logs import log
 from ..net.conversation import Channel, Conversation
 from ..node import Node
-from .api import client_address, node_of, problem
-from .cross_origin import sharing_reads
+from .api import client_address, problem
+from .cross_origin import shared_if_a_read
 from .pages import routes as pages
 from .pages.assets import assets
 from .pages.rendering import problem_page, templates
 from .routes import api_operations
 from .routing import starlette_routes
+from .sections import Sections
 from .sockets.lobby import Lobby
 from .sockets.racer import Racer
 from .sockets.subscriber import PathSubscriber, Subscriber
 from .sockets.watcher import Watcher
 
 ROUTES: Final = [*starlette_routes(api_operations()), *pages.ROUTES]
+_WORTH_COMPRESSING: Final = 1400
 
 
 def prepare_pages() -> None:
@@ -41,17 +42,18 @@ def prepare_pages() -> None:
         templates().get_template(name)
 
 
-def create_app(node: Node) -> Starlette:
-    app = Starlette(
-        routes=ROUTES,
-        middleware=[
-            Middleware(sharing_reads),
-            Middleware(_throttled),
-            Middleware(GZipMiddleware, minimum_size=1400, compresslevel=3),
-        ],
-        exception_handlers=dict.fromkeys((Refusal, HTTPException, Exception, *OUTAGE), _explain),
-    )
-    app.state.node = node
+def create_app(node: Node) -> ASGIApp:
+    """Each layer of middleware costs about as much as a simple route, so a response gets only those that it needs."""
+    sections = Sections(ROUTES)
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        scope["node"], request = node, Request(scope, receive)
+        try:
+            node.throttle.admit_request(client_address(request))
+            await _wrapped(await sections.answer(request), request)(scope, receive, send)
+        except Exception as error:
+            await _wrapped(_explain(request, error), request)(scope, receive, send)
+
     return app
 
 
@@ -73,20 +75,14 @@ def route_socket(node: Node, path: str, query: Mapping[str, str], channel: Chann
     raise Refusal(Code.NOT_FOUND, f"there is no socket at {quoted(path)}: expected {expected}")
 
 
-def _throttled(app: ASGIApp) -> ASGIApp:
-    async def admit(scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        try:
-            node_of(request).throttle.admit_request(client_address(request))
-        except Refusal as refusal:
-            await (await _explain(request, refusal))(scope, receive, send)
-        else:
-            await app(scope, receive, send)
-
-    return admit
+def _wrapped(response: Response, request: Request) -> ASGIApp:
+    size = int(response.headers.get("content-length", _WORTH_COMPRESSING))
+    if size < _WORTH_COMPRESSING or "content-encoding" in response.headers:
+        return shared_if_a_read(response, request)
+    return shared_if_a_read(GZipMiddleware(response, _WORTH_COMPRESSING, compresslevel=3), request)
 
 
-async def _explain(request: Request, error: Exception) -> Response:
+def _explain(request: Request, error: Exception) -> Response:
     is_for_a_person = "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/")
     refusal = _as_refusal(request, error)
     response = problem_page(request, refusal) if is_for_a_person else problem(refusal)
@@ -102,6 +98,7 @@ def _as_refusal(request: Request, error: Exception) -> Refusal:
         log_outage(error)
         return unavailable()
     if not isinstance(error, HTTPException):
+        log.error("a request failed", path=request.scope["path"], exc_info=error)
         return Refusal(Code.SERVER_FAULT, "the server made a mistake, and has logged it")
     if allowed := (error.headers or {}).get("Allow"):
         return Refusal(Code.WRONG_METHOD, f"this path takes {allowed}, not {request.method}")

@@ -58,6 +58,8 @@ class Options(TypedDict, total=False):
     """The statuses of refusal, besides those that follow from having a body, a parameter or a caller."""
     guard: Callable[[Node, Player], Awaitable[None]]
     """Refuses a caller who may not use the route, before the body is decoded."""
+    finds_reader: bool
+    """The handler takes no `reader`, but looks for one itself when it matters."""
     even_if_banned: bool
     """The caller may be someone whose login a ban has ended."""
     parameters: Mapping[str, Parameter]

@@ -80,7 +80,7 @@ def _security(operation: Operation) -> list[_Json]:
     logins: list[_Json] = [{scheme: []} for scheme in _SCHEMES]
     if operation.needs_caller:
         return logins
-    return [{}, *logins] if "reader" in operation.takes else []
+    return [{}, *logins] if "reader" in operation.takes or operation.options.get("finds_reader") else []
 
 
 def _parameters(operation: Operation) -> list[_Json]:

@@ -27,6 +27,7 @@ from ..routes.clubs import list_podiums
 from ..routes.daily import show_daily
 from ..routes.moderation import require_moderator
 from ..routes.profiles import is_narrowed, show_leaderboard, show_profile
+from ..sections import redirect_to
 from . import accounts, clubs, installing, screens, solo
 from .assets import static_file
 from .people import people_page, welcome_back
@@ -193,7 +194,7 @@ ROUTES = [
     *accounts.ROUTES,
     Route("/leaderboard/{variant}", leaderboard_page),
     Route("/moderation", moderation_page),
-    Route("/rules", RedirectResponse("/rules/klondike-1"), methods=["GET"]),
+    Route("/rules", redirect_to("/rules/klondike-1")),
     Route("/rules/{variant}", guide),
     Route("/static/{version}/{path:path}", static_file),
 ]

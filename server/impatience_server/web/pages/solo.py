@@ -9,6 +9,7 @@ from impatience_engine.variants import VARIANTS
 from ...races.creation import read_variant
 from ..api import recognise_reader
 from ..language import language_of
+from ..sections import redirect_to
 from .assets import assets
 from .rendering import page
 
@@ -37,7 +38,7 @@ async def offline_list(request: Request) -> Response:
 
 
 ROUTES = [
-    Route("/play", RedirectResponse("/play/klondike-1"), methods=["GET"]),
+    Route("/play", redirect_to("/play/klondike-1")),
     Route("/play/{variant}", play_page),
     Route("/retry/{variant}", retry_page),
     Route("/offline.json", offline_list),

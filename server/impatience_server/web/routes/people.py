@@ -1,5 +1,7 @@
 """Routes for finding a rival: the lobby, follows and challenges."""
 
+from starlette.requests import Request
+
 from impatience_protocol.documents import Player, Race
 from impatience_protocol.people import Challenge, Challenges, Follows, Lobby, NewChallenge, OpenSeeks, SeekAnswer
 
@@ -21,10 +23,11 @@ async def show_lobby(node: Node) -> Lobby:
     return await node.overview.counts()
 
 
-@routes.get("/api/seeks")
-async def list_seeks(node: Node, reader: Player | None) -> OpenSeeks:
+@routes.get("/api/seeks", finds_reader=True)
+async def list_seeks(node: Node, request: Request) -> OpenSeeks:
     """List the 20 who have waited longest in the queue, without those whom a block keeps from the caller."""
-    return await node.overview.seeks_for(reader)
+    waiting = await node.overview.waiting()
+    return waiting.seen_by(await node.identity.recognise_among(request.headers, waiting.hidden))
 
 
 @routes.post("/api/seeks/{seek}/accept", refusals=(409,))
