@@ -1,7 +1,7 @@
 import { SUITS } from "../engine/cards.js";
 import { canDraw, hiddenIn, isBlocked } from "../engine/table.js";
 import { pilesOf } from "../engine/variants.js";
-import { fill, h, icon } from "../site/ui/dom.js";
+import { afterPaint, fill, h, icon } from "../site/ui/dom.js";
 import { cardName, faceArt } from "./card.js";
 import { LARGE_PRINT_STEP, layOut, spread } from "./layout.js";
 import { describePile } from "./piles.js";
@@ -13,6 +13,7 @@ import { describePile } from "./piles.js";
 /** @typedef {Point & { width: number, height: number }} Box */
 
 const FLIGHT_MS = 250;
+const FACES_A_FRAME = 4;
 const SMALL_CARD_PX = 72;
 /** In card widths: how much of a covered card must show for its index, or for the colour of its back. */
 const FULL_INDEX = 0.36;
@@ -39,6 +40,9 @@ export class Board {
   #held = [];
   /** @type {number[]} */
   #movedAt = [];
+  /** How each pile stood when it was last drawn at rest. @type {Record<string, string>} */
+  #drawn = {};
+  #facesThisFrame = 0;
   #cards;
 
   /** @param {HTMLElement} element @param {Variant} variant */
@@ -61,12 +65,18 @@ export class Board {
   show(table) {
     this.table = table;
     for (const [pile, slot] of Object.entries(this.slots)) {
+      const cards = table.piles[pile];
+      const faces = cards.map((card) => (this.#held.includes(card) ? "held" : "") + table.faces[card]);
+      const state = [cards, faces, hiddenIn(table, pile), isBlocked(table, pile), this.showsHidden].join(" ");
+      // An empty stock's label depends on the waste.
+      if (this.#drawn[pile] === state && (cards.length || pile !== "s")) continue;
       const places = this.placesIn(pile);
       // What lies under lifted cards is drawn as if they had gone.
-      const lying = places.filter((_, index) => !this.#held.includes(table.piles[pile][index]));
-      table.piles[pile].forEach((card, index) => {
-        this.#place(table, card, pile, index, index < lying.length ? lying : places);
-      });
+      const lying = places.filter((_, index) => !this.#held.includes(cards[index]));
+      const flying = cards.filter((card, index) =>
+        this.#place(table, card, pile, index, index < lying.length ? lying : places),
+      );
+      this.#drawn[pile] = flying.length ? "" : state;
       const box = this.boxOf(pile);
       Object.assign(slot.style, { transform: translation(box), width: `${box.width}px`, height: `${box.height}px` });
       setAttribute(slot, "aria-label", describePile(table, pile));
@@ -155,7 +165,10 @@ export class Board {
     for (const card of cards) this.#cards[card].animate({ translate: ["0", "-4px", "4px", "-2px", "0"] }, 200);
   }
 
-  /** @param {Table} table @param {Card} card @param {string} pile @param {number} index @param {Point[]} places */
+  /**
+   * Returns whether the card is in flight.
+   * @param {Table} table @param {Card} card @param {string} pile @param {number} index @param {Point[]} places
+   */
   #place(table, card, pile, index, places) {
     const element = this.#cards[card];
     const isDown = index < hiddenIn(table, pile);
@@ -169,7 +182,7 @@ export class Board {
     }
     if ((element.dataset.face ?? null) !== face) {
       setAttribute(element, "data-face", face);
-      element.replaceChildren(...(face ? [faceArt(face)] : []));
+      element.replaceChildren();
     }
     const isAt = (/** @type {Point | undefined} */ other) => other?.x === place.x && other.y === place.y;
     const name = face && !isAt(next) ? cardName(face) : null;
@@ -197,8 +210,24 @@ export class Board {
     const [own, under] = [card, table.piles[pile][index - 1]].map((each) => this.#movedAt[each] ?? -FLIGHT_MS);
     this.#movedAt[card] = Math.max(own, under);
     const isFlying = performance.now() - this.#movedAt[card] < FLIGHT_MS;
+    // Faces are most of the page's elements, so only those in sight are drawn.
+    if (isAt(later) && !isFlying) element.firstChild?.remove();
+    else if (face && !isAt(next) && !element.firstChild && (!isFlying || this.#hasTimeForAFace()))
+      element.append(faceArt(face));
     if (!this.#held.includes(card))
       element.style.zIndex = String(1 + index + (isFlying ? 400 : 0) + (this.layout.slots[pile].liesOnTop ? 450 : 0));
+    return isFlying;
+  }
+
+  /** A restart turns up dozens of cards. They set off at once, and get their faces on the way. */
+  #hasTimeForAFace() {
+    if (this.#facesThisFrame++ === 0) {
+      afterPaint(() => {
+        this.#facesThisFrame = 0;
+        if (this.table) this.show(this.table);
+      });
+    }
+    return this.#facesThisFrame <= FACES_A_FRAME;
   }
 
   #resize() {
@@ -209,6 +238,7 @@ export class Board {
     element.style.setProperty("--card-height", `${this.layout.cardHeight}px`);
     element.classList.toggle("small-cards", this.layout.cardWidth < SMALL_CARD_PX);
     element.classList.add("still");
+    this.#drawn = {};
     if (this.table) this.show(this.table);
     // Reading the layout applies the new places before transitions are back on.
     element.getBoundingClientRect();

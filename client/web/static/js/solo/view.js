@@ -3,7 +3,7 @@ import { boot } from "../site/boot.js";
 import { sound } from "../site/device/sound.js";
 import { load } from "../site/loading.js";
 import { clockText, t } from "../site/text.js";
-import { announce, attempt, confirmed, toast } from "../site/ui/dialogs.js";
+import { announce, attempt, toast } from "../site/ui/dialogs.js";
 import { byId, fill } from "../site/ui/dom.js";
 import { TableView } from "../table/table_view.js";
 import { runClock } from "./clock.js";
@@ -34,10 +34,7 @@ export class SoloView extends TableView {
     this.wire({
       redo: () => this.hand.say("redo"),
       hint: attempt(() => this.#hint()),
-      "restart-game": async () => {
-        if (await confirmed(t("table.restart_sure"), t("solo.restart_means"), t("table.restart")))
-          this.hand.say("restart");
-      },
+      "restart-game": () => this.askToRestart(t("solo.restart_means")),
       "new-deal": () => openDealing(this.game),
       outlook: async () => {
         const asked = this.game;

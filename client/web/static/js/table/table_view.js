@@ -11,7 +11,7 @@ import { isMuted } from "../site/device/sound.js";
 import { load } from "../site/loading.js";
 import { choose } from "../site/shell.js";
 import { scoreText, t } from "../site/text.js";
-import { closeButton, showDialog, toast } from "../site/ui/dialogs.js";
+import { announce, closeButton, confirmed, showDialog, toast } from "../site/ui/dialogs.js";
 import { byId, fill, h } from "../site/ui/dom.js";
 import { gainOf } from "./gains.js";
 import { Reader } from "./reading.js";
@@ -87,6 +87,14 @@ export class TableView {
     this.control("auto", game.isPlaying && canAuto(table), true);
     this.#reader.follow(table);
     if (game.moves > 0) keepOfflineCopy();
+  }
+
+  /** @param {string} consequence */
+  async askToRestart(consequence) {
+    const restart = () => this.hand.say("restart");
+    // What is said while a dialog is open goes with it.
+    if (await confirmed(t("table.restart_sure"), consequence, t("table.restart"), null, restart))
+      announce(t("table.restart"));
   }
 
   /** @param {string | null} move */

@@ -82,7 +82,6 @@ export class PlayingView extends TableView {
   }
 
   #wireControls() {
-    const { hand } = this;
     const isSolo = fieldOf(this.#own.race) === 1;
     /** @param {string} name @param {() => void} act */
     const ifConfirmed =
@@ -91,7 +90,7 @@ export class PlayingView extends TableView {
         if (await confirmed(t(`table.${name}_sure`), t(means), t(`table.${name}`))) act();
       };
     const actions = {
-      "restart-game": ifConfirmed("restart", () => hand.say("restart")),
+      "restart-game": () => this.askToRestart(t("table.restart_means")),
       hint: () => this.#askForHint(),
       stop: ifConfirmed("stop", () => this.#own.say("stop"), isSolo ? "table.stop_means_solo" : undefined),
       resign: ifConfirmed("resign", () => this.#own.say("resign")),

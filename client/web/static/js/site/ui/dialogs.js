@@ -3,7 +3,7 @@
 import { changesMade, Refused } from "../../net/api.js";
 import { leaving } from "../navigation/leaving.js";
 import { explain, t } from "../text.js";
-import { byId, h } from "./dom.js";
+import { afterPaint, byId, h } from "./dom.js";
 import { DOUBLE_TAP_MS } from "./taps.js";
 
 export { announce } from "./speech.js";
@@ -67,11 +67,22 @@ export function showDialog(title, ...content) {
   });
 }
 
-/** @param {string} title @param {string} consequence @param {string} yes @param {Child} details */
-export async function confirmed(title, consequence, yes, details = null) {
+/**
+ * @param {string} title @param {string} consequence @param {string} yes @param {Child} details
+ * @param {() => void} [actFirst] It is painted before the dialog closes, which restyles the whole page.
+ */
+export async function confirmed(title, consequence, yes, details = null, actFirst = undefined) {
+  const onclick = (/** @type {Event} */ event) => {
+    const dialog = /** @type {Element} */ (event.currentTarget).closest("dialog");
+    event.preventDefault();
+    if (!dialog || dialog.classList.contains("answered")) return;
+    dialog.classList.add("answered");
+    actFirst?.();
+    afterPaint(() => dialog.close("yes"));
+  };
   const buttons = [
     h("button", { autofocus: true }, t("site.cancel")),
-    h("button", { class: "danger", value: "yes" }, yes),
+    h("button", { class: "danger", value: "yes", onclick: actFirst && onclick }, yes),
   ];
   const content = [h("p", {}, consequence), details, h("div", { class: "row end" }, buttons)];
   return (await showDialog(title, ...content)) === "yes";

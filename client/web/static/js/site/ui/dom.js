@@ -55,6 +55,9 @@ export function byId(id) {
   return element;
 }
 
+/** @param {() => void} act */
+export const afterPaint = (act) => requestAnimationFrame(() => setTimeout(act));
+
 /** Calls back on each event that some browser counts as the reader's own act. @param {() => void} act */
 export function onGesture(act) {
   for (const type of ["mousedown", "touchend", "click", "keydown"]) addEventListener(type, act, { capture: true });
