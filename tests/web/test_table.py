@@ -212,3 +212,33 @@ async def test_the_fullest_table_fits_every_screen(chromium, wire, node, variant
         longest = "t7" if variant == "klondike-3" else "b1"
         tops = sorted(card["top"] for card in cards if card["pile"] == longest and "face" in card)
         assert (tops[-1] - tops[0]) / (len(tops) - 1) >= 0.26 * cards[0]["width"]
+
+
+REDRAW = """async ([scripts, variant, moves]) => {
+    const { Board } = await import(`${scripts}/board/board.js`);
+    const { follow, newGame } = await import(`${scripts}/engine/game.js`);
+    const [kept, fresh] = [0, 1].map(() => document.body.appendChild(document.createElement("div")));
+    for (const element of [kept, fresh]) element.style.cssText = "width: 800px; height: 600px";
+    const looks = (element) => [...element.children].map(({ dataset, style, ariaLabel, classList }) =>
+        [dataset.pile, dataset.face, style.transform, ariaLabel,
+         ["up", "dimmed", "spent"].filter((name) => classList.contains(name))].join());
+    let position = newGame(variant, "1");
+    const board = new Board(kept, position.table.variant), wrong = [];
+    for (const [count, move] of moves.entries()) {
+        position = follow(position, move);
+        board.show(position.table);
+        if (count % 7 && move !== "restart") continue;
+        new Board(fresh, position.table.variant).show(position.table);
+        if (looks(kept).join() !== looks(fresh).join()) wrong.push(count);
+    }
+    return wrong;
+}"""
+
+
+@pytest.mark.parametrize("variant", ["klondike-3", "backbone"])
+async def test_a_table_that_is_drawn_move_by_move_looks_like_a_fresh_one(chromium, node, variant):
+    moves = [move.text for _, move in turns(Game(variant, "1"), Bot(Level.MEDIUM, seeded_chance("1")))][:-1][:120]
+    person = await chromium.person(node)
+    await person.visit("/play/vegas")
+    assert await person.page.evaluate(REDRAW, [SCRIPTS, variant, [*moves, "undo", "undo", "restart"]]) == []
+    await expect(person.page.locator("body > .board .card[aria-label]:empty")).to_have_count(0)

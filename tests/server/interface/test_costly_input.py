@@ -201,6 +201,22 @@ async def test_the_limit_on_headers_holds_for_a_request_behind_another(node):
     assert statuses == [b"200", b"200", b"431"]
 
 
+@pytest.mark.parametrize("piece_bytes", [1, 7, 10_000])
+async def test_requests_behind_bodies_of_either_kind_are_answered_in_order(node, piece_bytes):
+    names = [b'{"name":\r\n\r\n"%s"}' % name for name in (b"Ann", b"Bob")]
+    sent = CHUNKED + b"%x\r\n%s\r\n0\r\norigin: https://elsewhere.example\r\n\r\n" % (len(names[0]), names[0])
+    sent += b"POST /api/guests HTTP/1.1\r\nhost: a\r\ncontent-length: %d\r\n\r\n%s\r\n" % (len(names[1]), names[1])
+    sent += b"GET /api/time/?a=%20 HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n"
+    reader, writer = await asyncio.open_connection("127.0.0.1", node.port)
+    with closing(writer):
+        for start in range(0, len(sent), piece_bytes):
+            writer.write(sent[start : start + piece_bytes])
+            await asyncio.sleep(0)
+        first, second, third = (await reader.read()).split(b"HTTP/1.1 ")[1:]
+    assert (b'"Ann"' in first, b'"Bob"' in second) == (True, True)
+    assert b"location: /api/time?a=%20\r\n" in third
+
+
 async def test_a_bad_handshake_is_refused(node):
     reader, writer = await asyncio.open_connection("127.0.0.1", node.port)
     with closing(writer):
