@@ -47,8 +47,12 @@ CREATE TRIGGER note_troubles AFTER UPDATE ON seats FOR EACH ROW
 _OWN_TROUBLES: Final = """
 WITH RECURSIVE own AS (
     SELECT race_id, player_id, began, ended, is_gone FROM troubles WHERE is_own
-    UNION SELECT race_id, player_id, own.began, other.ended, true
-    FROM own JOIN troubles other USING (race_id, player_id)
+    UNION
+    SELECT race_id, player_id, own.began, least(other.ended, own.began + interval '20 s' + lost), true
+    FROM own JOIN troubles other USING (race_id, player_id), LATERAL (
+        SELECT coalesce(sum(ended - began), '0') AS lost FROM troubles
+        WHERE race_id = own.race_id AND player_id = own.player_id AND is_gone IS NULL
+    ) outages
     WHERE own.is_gone AND other.began <= own.ended AND own.ended < other.ended
 ) SELECT race_id, player_id, began, ended FROM own
 """

@@ -12,7 +12,8 @@ from .database import Pool
 
 T = TypeVar("T")
 
-_REST_A_SECOND_SAVED: Final = 10
+_REST_A_SECOND_READ: Final = 10
+"""For each reader who queued."""
 _LONGEST_REST_S: Final = 0.25
 _KEPT_S: Final = 1
 """Time alone changes some things, as when a spectators' delay runs out."""
@@ -37,8 +38,8 @@ class _Reading:
 class Readings:
     """An answer holds all that was committed before it was asked for, so a program sees its own writes.
 
-    A reading that others have queued behind is followed by a rest, and whoever asks meanwhile shares the next. So any number
-    of readers keep only a small part of one connection busy, and a lone one never waits.
+    A reading that others have queued behind is followed by a rest, and whoever asks meanwhile shares the next. So any
+    number of readers keep only a small part of one connection busy, and a lone one never waits.
     """
 
     def __init__(self, pool: Pool) -> None:
@@ -48,7 +49,8 @@ class Readings:
     async def of(self, read: Callable[[Pool], Awaitable[T]]) -> T:
         """Those who pass the same function share its result, so they must not change it."""
         asked_at, reading = time.monotonic(), self._readings[read]
-        reading.queued += reading.turn.locked()
+        if reading.turn.locked():
+            reading.queued += 1
         async with reading.turn:
             if reading.true_at <= asked_at:
                 # In an outage, those who have waited mustn't each take a turn at waiting again.
@@ -62,8 +64,8 @@ class Readings:
             return cast(T, reading.found)
 
     async def _renew(self, reading: _Reading, read: Callable[[Pool], Awaitable[object]]) -> None:
-        rest_s, reading.queued = min(reading.took_s * reading.queued * _REST_A_SECOND_SAVED, _LONGEST_REST_S), 0
-        await asyncio.sleep(max(reading.true_at + rest_s - time.monotonic(), 0))
+        rest_s, reading.queued = min(reading.took_s * reading.queued * _REST_A_SECOND_READ, _LONGEST_REST_S), 0
+        await asyncio.sleep(max(reading.true_at + reading.took_s + rest_s - time.monotonic(), 0))
         began = time.monotonic()
         commits = await self._pool.fetchval(_COMMITS)
         if commits != reading.commits or began - reading.read_at > _KEPT_S:

@@ -1,5 +1,6 @@
 """The lobby as the home page sees it: how many are online, and who is waiting in which game."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Set
 from typing import Final, NamedTuple
@@ -21,6 +22,9 @@ from .presence import ONLINE
 _MOST_LISTED: Final = 20
 _MOST_CONSIDERED: Final = 2 * _MOST_LISTED
 """This leaves enough to fill the list of a reader who can't see some."""
+_LARGE_SITE: Final = 1000
+_COUNTED_A_SECOND: Final = 5000
+"""Counting reads a row for everyone on every node, so the more who are online, the less often a node counts them."""
 
 _COUNT_ONLINE: Final = f"""
 SELECT count(*) FROM (SELECT DISTINCT player_id FROM {ONLINE} here) once
@@ -54,19 +58,11 @@ class Waiting(NamedTuple):
         return OpenSeeks(self.online, seeks[:_MOST_LISTED])
 
 
-async def _read_waiting(pool: Pool) -> Waiting:
-    seeks = [OpenSeek(row[1], Player(*row[5:]), *row[2:5]) for row in await pool.fetch(_SEEKS)]
-    seekers = [seek.player.id for seek in seeks[:_MOST_CONSIDERED]]
-    hidden = defaultdict(set, {seeker: {seeker} for seeker in seekers})
-    async for seeker, reader in paced(await kept_from(pool, seekers) if seekers else ()):
-        hidden[reader].add(seeker)
-    return Waiting(await count_online(pool), seeks, hidden)
-
-
 class Overview:
     def __init__(self, readings: Readings, count_duels: Callable[[Pool], Awaitable[dict[str, int]]]) -> None:
         self._readings = readings
         self._count_duels = count_duels
+        self._online, self._counted_at = 0, 0.0
 
     async def counts(self) -> Lobby:
         (online, seeks, _), duels = await self.waiting(), await self._readings.of(self._count_duels)
@@ -76,8 +72,18 @@ class Overview:
         )
 
     async def waiting(self) -> Waiting:
-        return await self._readings.of(_read_waiting)
+        return await self._readings.of(self._read_waiting)
 
     async def seeks_for_all(self) -> Views:
         waiting = await self.waiting()
         return Views(waiting.seen_by(None), {reader: waiting.seen_by(reader) async for reader in paced(waiting.hidden)})
+
+    async def _read_waiting(self, pool: Pool) -> Waiting:
+        seeks = [OpenSeek(row[1], Player(*row[5:]), *row[2:5]) for row in await pool.fetch(_SEEKS)]
+        seekers = [seek.player.id for seek in seeks[:_MOST_CONSIDERED]]
+        hidden = defaultdict(set, {seeker: {seeker} for seeker in seekers})
+        async for seeker, reader in paced(await kept_from(pool, seekers) if seekers else ()):
+            hidden[reader].add(seeker)
+        if self._online < _LARGE_SITE or time.monotonic() - self._counted_at > self._online / _COUNTED_A_SECOND:
+            self._online, self._counted_at = await count_online(pool), time.monotonic()
+        return Waiting(self._online, seeks, hidden)

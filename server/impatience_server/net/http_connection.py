@@ -8,13 +8,14 @@ from http import HTTPStatus
 from typing import Final, cast
 
 import msgspec
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn._types import ASGI3Application, ASGIReceiveCallable, ASGISendCallable, ASGISendEvent, Scope
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 from uvicorn.server import ServerState
 
 from ..base.errors import Code, Refusal
 from ..base.limits import MAX_PIPELINED_BYTES
 from .descriptors import out_of_descriptors, spare_share
-from .request_limits import Body, HeadTooBig, take_head
+from .request_limits import Body, HeadTooBig, not_http, take_head
 from .sockets import Socket
 
 _LINGER_S: Final = 2
@@ -58,22 +59,25 @@ class HttpConnection(HttpToolsProtocol):
         """A request that is sent behind another waits unparsed until that one is answered."""
         try:
             while self._unread and not (self._is_lingering or self.transport.is_closing()) and self in self.connections:
-                if body := self._body:
-                    super().data_received(body.take_piece(self._unread))
-                    body.check()
+                if self._body:
+                    self._feed(self._body.take_piece(self._unread))
                 elif self.cycle and not self.cycle.response_complete:
                     self.flow.pause_reading()
                     if len(self._unread) > MAX_PIPELINED_BYTES:
                         self.transport.abort()
                     return
                 elif head := take_head(self._unread):
-                    super().data_received(head)
+                    self._feed(head)
                 else:
                     return
         except Refusal as refusal:
-            # Its last piece may be the one that passed a limit.
-            self._body = body
             self._refuse_and_linger(refusal)
+
+    def _feed(self, piece: bytes) -> None:
+        super().data_received(piece)
+        if self._body:
+            self._body.check()
+            self._body = None if self._body.is_whole else self._body
 
     def on_header(self, name: bytes, value: bytes) -> None:
         if self._body:
@@ -83,9 +87,13 @@ class HttpConnection(HttpToolsProtocol):
             super().on_header(name, value)
 
     def on_headers_complete(self) -> None:
-        super().on_headers_complete()
         length = dict(self.headers).get(b"content-length")
-        self._body = Body(int(length) if length else None)
+        body = Body(int(length) if length else None)
+        super().on_headers_complete()
+        self._body = body
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: ASGI3Application) -> None:
+        super()._start_asgi_task(cycle, _without_chunks(cycle, app) if cycle.scope["http_version"] == "1.0" else app)
 
     def on_chunk_header(self) -> None:
         assert self._body
@@ -97,12 +105,13 @@ class HttpConnection(HttpToolsProtocol):
         super().on_body(body)
 
     def on_message_complete(self) -> None:
-        self._body = None
+        assert self._body
+        self._body.is_whole = True
         super().on_message_complete()
 
     def send_400_response(self, msg: str) -> None:
         # A body can go wrong after its request has been answered, and uvicorn would answer it twice.
-        self._refuse_and_linger(Refusal(Code.MALFORMED, "expected a request in HTTP/1.1"))
+        self._refuse_and_linger(not_http())
 
     def _unsupported_upgrade_warning(self) -> None:
         self._refuse_and_linger(Refusal(Code.MALFORMED, "expected an upgrade to websocket, or none"))
@@ -167,6 +176,21 @@ class HttpConnection(HttpToolsProtocol):
             self._wait_again()
         else:
             self.transport.abort()
+
+
+def _without_chunks(cycle: RequestResponseCycle, app: ASGI3Application) -> ASGI3Application:
+    """In HTTP/1.0, which nginx speaks unless it is told otherwise, a stream's end is the connection's."""
+    cycle.chunked_encoding = cycle.waiting_for_100_continue = False
+
+    async def answer(scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        async def say(message: ASGISendEvent) -> None:
+            if message["type"] == "http.response.body":
+                cycle.expected_content_length = len(message.get("body", b""))
+            await send(message)
+
+        await app(scope, receive, say)
+
+    return answer
 
 
 def _last_answer(refusal: Refusal) -> bytes:

@@ -11,8 +11,16 @@ _PIECE_BYTES: Final = 8192
 _BLANK_LINE: Final = re.compile(rb"\n\r?\n")
 _END_OF_CHUNKS: Final = re.compile(rb"(\A|\n)\r?\n")
 """Where they may end. The line before may have come in the last piece."""
-_OTHER_UPGRADE: Final = re.compile(rb"\r\nupgrade:(?![ \t]*websocket)[^\r\n]*", re.IGNORECASE)
+_OTHER_UPGRADE: Final = re.compile(rb"\r\nupgrade:(?![ \t]*websocket[ \t]*\r\n)[^\r\n]*", re.IGNORECASE)
 """httptools would drop the body of a request that offers HTTP/2, as Java's client does."""
+_HOST: Final = re.compile(rb"\r\nhost:", re.IGNORECASE)
+_OTHER_ENCODING: Final = re.compile(rb"\r\ntransfer-encoding:(?![ \t]*chunked[ \t]*\r\n)", re.IGNORECASE)
+_MOST_BLANK_LINES: Final = 4 * MAX_BODY_CHUNKS
+"""Each ends a piece, and so costs as much as a chunk. A chunk's own line breaks can look like some."""
+
+
+def not_http() -> Refusal:
+    return Refusal(Code.MALFORMED, "expected a request in HTTP/1.1, with one Host, and no encoding but chunks")
 
 
 class HeadTooBig(Refusal):
@@ -25,6 +33,9 @@ def take_head(unread: bytearray) -> bytes:
     # Some clients end a body with a line break that they don't count.
     if unread.startswith((b"\r", b"\n")):
         unread[:] = unread.lstrip(b"\r\n")
+    # A client that speaks TLS would never send a blank line.
+    if unread and not unread[:1].isalpha():
+        raise not_http()
     end = _BLANK_LINE.search(unread, 0, MAX_HEADER_BYTES)
     if not end:
         _check(len(unread), 0)
@@ -34,6 +45,9 @@ def take_head(unread: bytearray) -> bytes:
     _check(len(head), head.count(b"\n") - 2)
     if sum(map(head.count, b",;&")) > MAX_HEADER_ITEMS:
         raise HeadTooBig(MAX_HEADER_ITEMS, "commas, semicolons and ampersands")
+    head = head.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+    if _OTHER_ENCODING.search(head) or (len(_HOST.findall(head)) != 1 and b" HTTP/1.0\r\n" not in head):
+        raise not_http()
     return _OTHER_UPGRADE.sub(b"", head)
 
 
@@ -42,6 +56,7 @@ class Body:
 
     def __init__(self, length: int | None) -> None:
         self.chunks = self.trailers = self.framing_bytes = 0
+        self.is_whole = False
         self._left = length
         self._blank_lines = 0
 
@@ -60,7 +75,7 @@ class Body:
     def check(self) -> None:
         _check(self.framing_bytes, self.trailers)
         # An empty chunk follows the last.
-        if max(self.chunks - 1, self._blank_lines // 4) > MAX_BODY_CHUNKS:
+        if self.chunks - 1 > MAX_BODY_CHUNKS or self._blank_lines > _MOST_BLANK_LINES:
             raise Refusal(Code.TOO_BIG, f"a body comes in at most {MAX_BODY_CHUNKS} chunks", limit=MAX_BODY_CHUNKS)
 
 

@@ -64,7 +64,9 @@ class Identity:
         """Returns the reader's id if it is one of these. A token never changes hands, so most need no query."""
         digest, now = token_hash(headers), time.monotonic()
         holder_id, kept_until = self._holders.get(digest, ("", now))
-        if (now < kept_until and holder_id not in player_ids) or not (reader := await self.recognise(headers)):
+        if now < kept_until and holder_id not in player_ids:
+            return None
+        if not (reader := await self.recognise(headers)):
             return None
         if len(self._holders) >= _MOST_HOLDERS:
             self._holders.clear()

@@ -11,10 +11,19 @@ from typing import Final
 
 from impatience_engine import SeatStatus
 
-from ..cluster.outages import SHORTEST, SHORTEST_FAULT, TIME_TO_GO_ELSEWHERE, Fault, ServiceRecord, put_off
+from ..cluster.outages import (
+    SHORTEST,
+    SHORTEST_FAULT,
+    TIME_TO_GO_ELSEWHERE,
+    TIME_TO_RECONNECT,
+    Fault,
+    ServiceRecord,
+    put_off,
+)
 from .seat import SeatRecord
 
 _TIME_TO_RESEND: Final = timedelta(seconds=1)
+_TIME_TO_SEAT: Final = timedelta(seconds=1)
 
 
 class SeatFaults:
@@ -44,12 +53,16 @@ class SeatFaults:
                 # The racer must connect anew, and may be sent to any other failing node again and again.
                 ended = service.all_well_at(self._now, ended)
             ended = min(ended, put_off(fault.began + TIME_TO_GO_ELSEWHERE, self._outages, fault.began))
-            if left_at is None or left_at > ended:
+            if left_at is None or not self._was_back_by(left_at, ended):
                 suffered.append(Fault(fault.began, ended, fault.is_lossy))
             elif left_at > fault.began:
                 # Whatever the node still held is lost once the racer has a newer connection.
                 suffered.append(Fault(fault.began, left_at + _TIME_TO_RESEND))
         return suffered
+
+    def _was_back_by(self, left_at: datetime, moment: datetime) -> bool:
+        """The time that it takes to seat a racer is ours. Until that is done, `left_at` lies in the future."""
+        return left_at - (TIME_TO_RECONNECT if left_at > self._now else _TIME_TO_SEAT) <= moment
 
     @property
     def cut_offs(self) -> list[Fault]:

@@ -50,9 +50,14 @@ def create_app(node: Node) -> ASGIApp:
         scope["node"], request = node, Request(scope, receive)
         try:
             node.throttle.admit_request(client_address(request))
-            await _wrapped(await sections.answer(request), request)(scope, receive, send)
+            response = await sections.answer(request)
         except Exception as error:
-            await _wrapped(_explain(request, error), request)(scope, receive, send)
+            response = _explain(request, error)
+        try:
+            await _wrapped(response, request)(scope, receive, send)
+        except Refusal as refusal:
+            # A stream may be refused as it begins.
+            await _wrapped(problem(refusal), request)(scope, receive, send)
 
     return app
 

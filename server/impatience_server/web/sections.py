@@ -35,7 +35,7 @@ class Sections:
             raise HTTPException(405, headers={"Allow": ", ".join(sorted(allowed))})
         if any(route.path_regex.match(path.rstrip("/")) for route in routes):
             query = scope["query_string"].decode("latin-1")
-            return redirect_to(f"{quote(path.rstrip('/'))}?{query}".removesuffix("?"))(request)
+            return redirect_to(quote(path.rstrip("/")) + (query and f"?{query}"))(request)
         raise HTTPException(404)
 
 

@@ -236,6 +236,16 @@ def test_a_clear_that_is_sent_again_after_a_long_wait_is_awaited_until_its_node_
     assert outcome(race, 61.3, [("killed", 50, 65, True)], slow=61.2) is RaceStatus.ABORTED
 
 
+def test_a_racer_who_is_back_just_in_time_does_not_lose_while_being_seated():
+    race, rival, victim = dealt("sound", "killed")
+    clear(rival, 51)
+    victim.move_to_node("sound", at(54.9 + 5))
+    assert outcome(race, 55.2, [("killed", 50, 55, True)]) is RaceStatus.RUNNING
+    victim.former_nodes = {"killed": at(55.4)}
+    clear(victim, 55.5)
+    assert outcome(race, 57, [("killed", 50, 55, True)]) is RaceStatus.ABORTED
+
+
 def test_a_racer_who_stayed_away_long_after_a_fault_loses_to_a_clear():
     race, rival, _ = dealt("sound", "killed")
     clear(rival, 60)

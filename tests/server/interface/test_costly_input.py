@@ -184,8 +184,12 @@ async def test_the_limit_on_headers_is_exact_however_they_arrive(node, head, pat
         (CHUNKED + b"1\r\n \r\n" * 1025 + b"0\r\n\r\n", 413, 1024),
         (CHUNKED + b"0\r\n" + b"a:\r\n" * 10_000 + b"\r\n", 431, 200),
         (CHUNKED + b"nonsense\r\n", 400, None),
+        (b"\x16\x03\x01", 400, None),
+        (b"GET / HTTP/1.1\r\n\r\n", 400, None),
+        (b"GET / HTTP/1.1\r\nhost: a\r\nHost: b\r\n\r\n", 400, None),
+        (CHUNKED.replace(b"chunked", b"gzip, chunked") + b"0\r\n\r\n", 400, None),
     ],
-    ids=["lines", "items", "chunks", "trailers", "nonsense"],
+    ids=["lines", "items", "chunks", "trailers", "nonsense", "TLS", "no host", "two hosts", "gzip"],
 )
 async def test_a_request_of_too_many_parts_is_told_the_limit(node, sent, status, limit):
     answered, problem = await answer_to(node, sent)
@@ -215,6 +219,18 @@ async def test_requests_behind_bodies_of_either_kind_are_answered_in_order(node,
         first, second, third = (await reader.read()).split(b"HTTP/1.1 ")[1:]
     assert (b'"Ann"' in first, b'"Bob"' in second) == (True, True)
     assert b"location: /api/time?a=%20\r\n" in third
+
+
+@pytest.mark.parametrize("more", ["", "connection: upgrade\nupgrade: websocket, h2c\n"])
+async def test_a_stream_in_http_1_0_has_no_chunks_and_a_line_may_end_without_a_return(wire, node, more):
+    race_id, racer = await wire.race(node)
+    await racer.send("stop")
+    await racer.until("end")
+    reader, writer = await asyncio.open_connection("127.0.0.1", node.port)
+    with closing(writer):
+        asked = f"GET /api/players/{racer.who['id']}/replays HTTP/1.0\nauthorization: Bearer {racer.who['token']}\n"
+        writer.write(f"{asked}{more}\n".encode())
+        assert json.loads((await reader.read()).partition(b"\r\n\r\n")[2])["race"] == race_id
 
 
 async def test_a_bad_handshake_is_refused(node):

@@ -73,10 +73,13 @@ export class Board {
       const places = this.placesIn(pile);
       // What lies under lifted cards is drawn as if they had gone.
       const lying = places.filter((_, index) => !this.#held.includes(cards[index]));
-      const flying = cards.filter((card, index) =>
-        this.#place(table, card, pile, index, index < lying.length ? lying : places),
-      );
-      this.#drawn[pile] = flying.length ? "" : state;
+      cards.forEach((card, index) => {
+        this.#place(table, card, pile, index, index < lying.length ? lying : places);
+      });
+      const isAtRest = !cards.some((card) => this.#isFlying(card));
+      this.#drawn[pile] = isAtRest ? state : "";
+      for (const card of isAtRest ? cards : [])
+        if (this.#cards[card].classList.contains("buried")) this.#cards[card].firstChild?.remove();
       const box = this.boxOf(pile);
       Object.assign(slot.style, { transform: translation(box), width: `${box.width}px`, height: `${box.height}px` });
       setAttribute(slot, "aria-label", describePile(table, pile));
@@ -165,10 +168,12 @@ export class Board {
     for (const card of cards) this.#cards[card].animate({ translate: ["0", "-4px", "4px", "-2px", "0"] }, 200);
   }
 
-  /**
-   * Returns whether the card is in flight.
-   * @param {Table} table @param {Card} card @param {string} pile @param {number} index @param {Point[]} places
-   */
+  /** @param {Card} card */
+  #isFlying(card) {
+    return performance.now() - this.#movedAt[card] < FLIGHT_MS;
+  }
+
+  /** @param {Table} table @param {Card} card @param {string} pile @param {number} index @param {Point[]} places */
   #place(table, card, pile, index, places) {
     const element = this.#cards[card];
     const isDown = index < hiddenIn(table, pile);
@@ -209,18 +214,17 @@ export class Board {
     // A card that stays must still cover one that has come under it, as at a new deal.
     const [own, under] = [card, table.piles[pile][index - 1]].map((each) => this.#movedAt[each] ?? -FLIGHT_MS);
     this.#movedAt[card] = Math.max(own, under);
-    const isFlying = performance.now() - this.#movedAt[card] < FLIGHT_MS;
+    const isFlying = this.#isFlying(card);
     // Faces are most of the page's elements, so only those in sight are drawn.
-    if (isAt(later) && !isFlying) element.firstChild?.remove();
-    else if (face && !isAt(next) && !element.firstChild && (!isFlying || this.#hasTimeForAFace()))
+    if (face && !isAt(next) && !element.firstChild && (!isFlying || this.#takeTurnForAFace()))
       element.append(faceArt(face));
     if (!this.#held.includes(card))
       element.style.zIndex = String(1 + index + (isFlying ? 400 : 0) + (this.layout.slots[pile].liesOnTop ? 450 : 0));
-    return isFlying;
   }
 
   /** A restart turns up dozens of cards. They set off at once, and get their faces on the way. */
-  #hasTimeForAFace() {
+  #takeTurnForAFace() {
+    if (document.documentElement.dataset.speed === "off") return true;
     if (this.#facesThisFrame++ === 0) {
       afterPaint(() => {
         this.#facesThisFrame = 0;

@@ -91,10 +91,12 @@ export class TableView {
 
   /** @param {string} consequence */
   async askToRestart(consequence) {
-    const restart = () => this.hand.say("restart");
+    const { hand } = this;
+    const before = hand.game.position;
+    await confirmed(t("table.restart_sure"), consequence, t("table.restart"), null, () => hand.say("restart"));
     // What is said while a dialog is open goes with it.
-    if (await confirmed(t("table.restart_sure"), consequence, t("table.restart"), null, restart))
-      announce(t("table.restart"));
+    const after = hand.game.position;
+    if (after && after !== before && !canGoBack(after)) announce(t("table.restart"));
   }
 
   /** @param {string | null} move */
