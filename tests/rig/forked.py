@@ -1,7 +1,6 @@
-"""Runs `impatience` in a fork of a process that has already imported the libraries, which is most of a start.
+"""Runs `impatience` in a fork of a process that has imported it and prepared its pages, which is most of a start.
 
-Each fork imports Impatience's own code afresh, so two nodes share none of its state. They do share the seed of
-`hash()`, which the nodes of the `node` and `other_node` fixtures don't.
+Forks share the seed of `hash()`, which the nodes of the `node` and `other_node` fixtures don't.
 """
 
 import multiprocessing

@@ -99,6 +99,8 @@ async def test_the_move_that_lost_is_never_advised_and_is_tried_again_from_befor
     await person.press(words["coach.ask"])
     await expect(person.page.locator("#coach bdi")).to_have_text(loser.who["name"])
 
+    # Asking makes a guest, whose cookie must not come after the loser's.
+    await eventually(person.page.context.cookies)
     await person.become(loser.who)
     await person.visit(f"/replay/{race_id}?seat=1&move={at}")
     await person.sees(words["review.losing_next"])
