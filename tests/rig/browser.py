@@ -136,6 +136,9 @@ class Person:
     async def confirm(self, name):
         await self.press(name)
         await self._click(self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True))
+        if name == "Restart":
+            # Its dialog stays for a frame, unseen.
+            await self.page.locator("dialog.answered").wait_for(state="detached")
 
     async def sees(self, text):
         places = self.page.locator("#announcements, main, dialog[open], #toast")

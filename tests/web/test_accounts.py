@@ -34,6 +34,7 @@ async def test_a_forgotten_password_is_recovered_on_a_second_device_whose_races_
     await desk.visit("/account")
     await submit(desk, "Sign up", "Sign up", {"Name": name, "Password": PASSWORD})
     first_code = await code_shown(desk)
+    await desk.page.keyboard.press("Escape")
     await desk.press("I have saved it")
     await desk.sees("Race for rating")
     await desk.visit("/account")

@@ -43,6 +43,7 @@ async def test_a_player_follows_their_average_and_finds_their_place(chromium, wi
     await expect(person.page.locator(".slot.hinted")).to_have_count(1)
     await person.confirm("I'm stuck")
     await person.sees("That is your best average yet.")
+    await expect(person.page.locator(".average")).to_contain_text("With a hint")
     await expect(person.page.locator(".average strong")).to_contain_text("1:12")
 
     await person.visit("/leaderboard/vegas")
@@ -53,6 +54,7 @@ async def test_a_player_follows_their_average_and_finds_their_place(chromium, wi
     await person.assert_accessible()
     await person.visit("/daily/vegas?following=true")
     await person.sees("You beat 0% of the other players.")
+    await person.sees("Among those you follow")
     await expect(person.page.locator(".sheet tbody tr")).to_have_count(2)
 
     await person.become(ben)

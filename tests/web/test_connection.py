@@ -128,6 +128,20 @@ async def test_moves_made_while_cut_off_survive_a_reload_and_are_sent(chromium, 
     assert await person.page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('table'))") == []
 
 
+async def test_a_racer_whose_last_moves_came_too_late_is_told_so(chromium, wire, node):
+    person = await chromium.person(node, PHONE)
+    _, moves, _, rival = await sit_down(wire, node, person, rivals=1)
+    is_open = await cut_off_sockets(person)
+    await person.page.reload()
+    await person.sees("Reconnecting")
+    await person.page.keyboard.press("d")
+    await expect(person.page.locator("#moves")).to_have_text("1")
+    await rival.send_moves(moves)
+    await rival.until("end")
+    is_open.set()
+    await person.sees("your last moves came too late to count")
+
+
 async def test_kept_moves_are_dropped_if_the_seat_was_played_elsewhere(chromium, wire, node):
     person = await chromium.person(node)
     game, _, race_id = await sit_down(wire, node, person, seed=deal_where(allows("t5>f")))

@@ -20,7 +20,7 @@ _MOST_BLANK_LINES: Final = 4 * MAX_BODY_CHUNKS
 
 
 def not_http() -> Refusal:
-    return Refusal(Code.MALFORMED, "expected a request in HTTP/1.1, with one Host, and no encoding but chunks")
+    return Refusal(Code.MALFORMED, "expected HTTP/1.1, with an escaped URL, one Host, and no encoding but chunks")
 
 
 class HeadTooBig(Refusal):

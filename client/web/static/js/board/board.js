@@ -49,6 +49,7 @@ export class Board {
   constructor(element, variant, isPlayable = false) {
     this.element = element;
     this.variant = variant;
+    this.isPlayable = isPlayable;
     this.layout = layOut(variant, 1, 1);
     /** @type {Record<string, HTMLElement>} */
     this.slots = Object.fromEntries(pilesOf(variant).map((pile) => [pile, slotFor(pile, isPlayable)]));
@@ -224,7 +225,7 @@ export class Board {
 
   /** A restart turns up dozens of cards. They set off at once, and get their faces on the way. */
   #takeTurnForAFace() {
-    if (document.documentElement.dataset.speed === "off") return true;
+    if (!this.isPlayable || document.documentElement.dataset.speed === "off") return true;
     if (this.#facesThisFrame++ === 0) {
       afterPaint(() => {
         this.#facesThisFrame = 0;

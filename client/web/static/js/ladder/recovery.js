@@ -10,12 +10,17 @@ import { secretBox } from "../site/ui/sharing.js";
 export function showRecoveryCode(name, code) {
   const file = new Blob([`${location.origin}\n${name}\n${t("login.code")}: ${code}\n`], { type: "text/plain" });
   const saving = { class: "button", href: URL.createObjectURL(file), download: "impatience-recovery-code.txt" };
-  return showDialog(
+  const closed = showDialog(
     t("login.your_code"),
     h("p", {}, t("login.code_means")),
     secretBox(code, t("login.code"), h("a", saving, t("login.download"))),
     h("div", { class: "row end" }, h("button", { class: "primary" }, t("login.saved"))),
   );
+  // Escape would close it unread.
+  document.body.lastElementChild?.addEventListener("keydown", (event) => {
+    if (event instanceof KeyboardEvent && event.key === "Escape") event.preventDefault();
+  });
+  return closed;
 }
 
 /** Whoever knew the old password could have made tokens. Resolves to the account as it then is. */

@@ -57,6 +57,9 @@ const draw = () =>
     h("p", { class: "muted" }, `${t(`variant.${daily.variant}`)} · ${day}`),
     isToday && h("p", {}, t("deal.daily_terms", { when: nextAt })),
     !result && daily.unranked === "seen" && h("p", { class: "notice" }, t("daily.seen")),
+    isToday &&
+      !(me?.account || daily.attempt || daily.unranked) &&
+      h("p", { class: "muted" }, h("a", { href: "/account" }, t("daily.log_in_first"))),
     h(
       "div",
       { class: "row" },

@@ -161,7 +161,7 @@ function showTable(game) {
 
 function showResult() {
   if (!result) {
-    result = new Result(byId("result"), race, promised);
+    result = new Result(byId("result"), race, promised, own?.hasLostMoves);
     if (isAtTable) {
       result.noteWitnessed();
       playing?.render();

@@ -66,7 +66,10 @@ export class Afterwards {
     const { id, variant } = this.#race;
     const latest = this.#statistics?.latest_times[variant];
     const isLatest = latest?.races[latest.races.length - 1] === id;
-    return latest && isLatest && averageProgress(latest, this.#statistics?.best_averages[variant]);
+    if (!latest || !isLatest) return null;
+    const average = averageProgress(latest, this.#statistics?.best_averages[variant]);
+    if (this.#own?.hints) average.append(h("p", {}, t("table.hint_means_solo")));
+    return average;
   }
 
   news() {

@@ -29,6 +29,7 @@ export function dailyResult(daily, seat, isNarrowed = false) {
     "section",
     { class: "tile stack" },
     daily.place !== null && h("strong", {}, t(isOnBoard ? "daily.place" : "daily.would_place", standing)),
+    daily.place !== null && isNarrowed && h("p", { class: "muted" }, t("daily.among_followed")),
     daily.beat_percent !== null && h("p", {}, t("daily.beat", { percent: daily.beat_percent })),
     daily.unranked && h("p", {}, t(daily.unranked === "seen" ? "daily.was_seen" : "daily.hinted")),
     daily.held && h("p", {}, t("daily.held")),

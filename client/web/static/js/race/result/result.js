@@ -44,12 +44,14 @@ export class Result {
   #element;
   #race;
   #promised;
+  #hasLostMoves;
 
   /**
    * @param {HTMLElement} element @param {Race} race
    * @param {string | null} promised The commitment as this page first saw it.
    */
-  constructor(element, race, promised) {
+  constructor(element, race, promised, hasLostMoves = false) {
+    this.#hasLostMoves = hasLostMoves;
     this.#element = element;
     this.#race = race;
     this.#promised = promised;
@@ -143,6 +145,7 @@ export class Result {
         change && h("p", {}, t("ladder.rating"), " ", change),
         hasWon && winningHand(),
       ),
+      this.#hasLostMoves && h("p", { class: "notice" }, t("result.moves_lost")),
       heatOutcome(race),
       number >= 0 && isRatingHeld(race) && h("p", { class: "notice" }, t("ladder.rating_held")),
       next === "duel" && number >= 0 && race.seats.length === 1 && runNotice(race),
@@ -152,7 +155,7 @@ export class Result {
       h("div", { class: "row next" }, this.#nextRace(number), this.#afterwards?.ratedRematches()),
       this.#afterwards?.average(),
       // It comes late, and above the buttons it would move them from under a finger.
-      reviewOnceLoaded(this.#recordings, number, this.#coach),
+      !this.#hasLostMoves && reviewOnceLoaded(this.#recordings, number, this.#coach),
       byCredit && h("p", { class: "muted" }, byCredit),
       race.rated && next === "rematch" && number >= 0 && h("p", { class: "muted" }, t("ladder.rematch_unrated")),
       h("div", { class: "stack" }, this.#afterwards?.news()),

@@ -48,6 +48,8 @@ export class OwnSeat {
   roundTripMs = null;
   /** @type {Rematch | null} */
   rematch = null;
+  /** Its play ended while this page was cut off with moves to send. */
+  hasLostMoves = false;
   /** @type {Position | null} */
   #stored = null;
   #storedMoves = 0;
@@ -302,6 +304,7 @@ export class OwnSeat {
     this.#hintsAsked = [];
     this.#lastHint = null;
     this.#wish = null;
+    this.hasLostMoves ||= unsent.length > 0 && !this.isPlaying;
     if (hasGoneBack) this.#listener.wentBack();
     // Nobody is told in between, or a gesture that is waiting would act on a table half way there.
     unsent.every(({ move }) => this.#make(move));

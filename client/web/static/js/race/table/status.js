@@ -1,5 +1,6 @@
 /** What the table tells a racer about the race, besides the figures. */
 
+import { doneAt } from "../../net/protocol.js";
 import { exactTimeText, t } from "../../site/text.js";
 import { h } from "../../site/ui/dom.js";
 import { shortened } from "../names.js";
@@ -10,6 +11,7 @@ import { finishOf } from "./finish.js";
 /** @import { OwnSeat } from "./seat.js" */
 
 const WARN_OF_IDLENESS_MS = 30_000;
+const LONG_CHECK_MS = 3000;
 
 /** @typedef {{ name: string, look: "urgent" | "photo" | "", content: Child }} Notice */
 
@@ -24,8 +26,10 @@ export function statusFor(own) {
   if (finish?.stage === "usual") return null;
   if (finish) {
     const isPhoto = finish.stage === "photo";
-    if (isPhoto && own.seat.status === "cleared") return photo("checking", h("span", {}, t("finish.checking")));
-    const content = [isPhoto && `${t("finish.photo")} `, t("finish.checking")];
+    const isSlow = finish.stage === "slow" && own.clock.ms - doneAt(own.seat) > LONG_CHECK_MS;
+    const checking = t(isSlow ? "finish.waiting" : "finish.checking");
+    if (isPhoto && own.seat.status === "cleared") return photo("checking", h("span", {}, checking));
+    const content = [isPhoto && `${t("finish.photo")} `, checking];
     return { name: "checking", look: own.isPlaying ? "urgent" : "", content };
   }
   if (!own.isPlaying) {
