@@ -21,7 +21,7 @@ from ...base.bundle import bundled
 from ...base.ids import no_such
 from ...base.languages import languages
 from ..api import problem
-from .sources import imported, key_starts, without_comments
+from .sources import imported, in_fewer_lines, key_starts, without_comments
 from .variants import describe_variant
 
 _TYPES: Final = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
@@ -52,7 +52,7 @@ class Assets:
         self._scripts = {path.relative_to(root).as_posix(): _read(path) for path in root.glob("js/**/*.js")}
         variants = [describe_variant(variant) for variant in VARIANTS.values()]
         texts = self._scripts | self._phrase_scripts()
-        texts["all.css"] = "\n".join(_read(path) for path in sorted(root.glob("css/*.css")))
+        texts["all.css"] = in_fewer_lines("\n".join(_read(path) for path in sorted(root.glob("css/*.css"))))
         texts |= {path.relative_to(root).as_posix(): _read(path) for path in root.glob("css/later/*.css")}
         texts["variants.js"] = f"window.variantRules = {json.dumps(variants)};"
         courts = (bundled("client/web/templates") / "courts.svg").read_text("utf-8")

@@ -17,6 +17,10 @@ def without_comments(source: str) -> str:
     return _INDENT_OR_TYPE.sub("", _COMMENT_LINES.sub(lambda comment: "\n" * comment[0].count("\n"), source))
 
 
+def in_fewer_lines(styles: str) -> str:
+    return re.sub(r"(?<=[{};,])\n+", "", styles).replace(";}", "}")
+
+
 def imported(sources: Mapping[str, str], entries: Iterable[str], *, even_later: bool = False) -> list[str]:
     """Lists the entries and all that they import at once, or also those that they load later."""
     found = list(entries)
