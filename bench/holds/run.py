@@ -197,7 +197,10 @@ class _Run:
             async with self.measuring(f"the topic {name}", "following"):
                 client = await self.socket("/ws/lobby", host)
                 client.send({"t": "follow", "topic": label})
-                while (await client.until("update", topic=label)).get("more"):
+                # This one sends a spectator's messages, and no update.
+                if name == "watch":
+                    await client.flood(b"")
+                while name != "watch" and (await client.until("update", topic=label)).get("more"):
                     pass
             client.transport.close()
 

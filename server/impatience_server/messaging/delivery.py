@@ -7,13 +7,14 @@ it doesn't matter in what order entries are committed, or whether the bus loses 
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import Final, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from impatience_protocol.messages import Dismissed, Message
 
 from ..base.background import Background, in_turns, logging_failure
 from ..base.database import OUTAGE, Pool
 from ..base.logs import log
+from ..base.slices import paced
 from ..cluster.bus import Bus
 from ..cluster.clock import Clock
 from .inbox import KINDS, Entry, Kind, call_off_pushes, read_entries, read_stamps, stamp_of
@@ -22,6 +23,8 @@ Send: TypeAlias = Callable[[Message], None]
 
 _CHANNEL: Final = "inbox"
 _READ_AT_ONCE: Final = 64
+_READ_BEFORE_SENDING: Final = 1024
+"""Those who are called to races join them at once, and reading the rest's calls would have to queue behind that."""
 _POLLED_AT_ONCE: Final = 1000
 
 
@@ -60,6 +63,16 @@ class _Socket:
             old, new = (each.get(number, (kind, None))[1] for each in (before, heard))
             if new != old and (news := new or (old and kind.when_gone(old))):
                 self._send(news)
+
+
+class _Reading(NamedTuple):
+    """Some players' inboxes, and the sockets that they were read for."""
+
+    sockets: dict[str, list[_Socket]]
+    entries: defaultdict[str, list[Entry]]
+    messages: dict[int, Message]
+    seen: list[int]
+    """The entries that a page in view is about to show, and that so need no push."""
 
 
 class Delivery:
@@ -116,13 +129,24 @@ class Delivery:
         async with self._turn:
             stale, self._stale = self._stale, set()
             try:
-                async for some in in_turns(list(stale), _READ_AT_ONCE):
+                async for some in in_turns(list(stale), _READ_BEFORE_SENDING):
                     await self._deliver(list(some))
             except Exception:
                 self._stale |= stale
                 raise
 
     async def _deliver(self, player_ids: list[str]) -> None:
+        readings = [await self._read(list(some)) async for some in in_turns(player_ids, _READ_AT_ONCE)]
+        async for reading in paced(readings):
+            for player_id, own in reading.sockets.items():
+                if player_id in self._sockets:
+                    self._stamps[player_id] = stamp_of(reading.entries[player_id])
+                for socket in own:
+                    socket.catch_up(reading.entries[player_id], reading.messages)
+        if seen := [entry_id for reading in readings for entry_id in reading.seen]:
+            await call_off_pushes(self._pool, seen)
+
+    async def _read(self, player_ids: list[str]) -> _Reading:
         sockets = {each: list(self._sockets[each].values()) for each in player_ids if each in self._sockets}
         now = self._clock.now()
         by_player: defaultdict[str, list[Entry]] = defaultdict(list)
@@ -146,10 +170,4 @@ class Delivery:
             for entry in entries
             if KINDS[name].alert and any(socket.newly_shows(entry) for socket in sockets[entry.player_id])
         ]
-        for player_id, own in sockets.items():
-            if player_id in self._sockets:
-                self._stamps[player_id] = stamp_of(by_player[player_id])
-            for socket in own:
-                socket.catch_up(by_player[player_id], messages)
-        if seen:
-            await call_off_pushes(self._pool, seen)
+        return _Reading(sockets, by_player, messages, seen)

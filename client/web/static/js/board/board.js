@@ -204,7 +204,7 @@ export class Board {
     const strip = next?.y > place.y ? (places[last].y - places[first].y) / (last - first) / cardWidth : 1;
     const full = isLargePrint ? LARGE_PRINT_STEP - 0.03 : FULL_INDEX;
     const isTight = strip < (isBack ? THIN_BACK : cardWidth < SMALL_CARD_PX ? Math.max(LARGE_INDEX, full) : full);
-    element.classList.toggle("buried", isAt(later));
+    element.classList.toggle("buried", index > 0 && isAt(later));
     // Nobody sees how a card looks under another, and the automatic finish puts dozens there at once.
     if (!isAt(next)) {
       const size = Math.min(Math.max(strip, FULL_INDEX / 2) / full, 1);
