@@ -48,7 +48,8 @@ class _Client(BareSocket):
     async def until(self, t: str, **fields: object) -> dict[str, Any]:
         async with asyncio.timeout(120):
             while not (fields | {"t": t}).items() <= (message := await self._heard.get()).items():
-                pass
+                if message["t"] == "error" and "topic" in fields:
+                    raise RuntimeError(f"a topic was refused: {message}")
         return message
 
     async def flood(self, frames: bytes) -> None:
@@ -133,6 +134,15 @@ class _Run:
             await _stop(racers)
         return race_id
 
+    async def longest_sent_replay(self, host: dict[str, str]) -> str:
+        """The topic takes no more moves than those of four full seats."""
+        race_id = await self.room(host, 4)
+        racers = await self.deal(race_id, [host, *[await self.post("/api/guests") for _ in range(3)]])
+        for racer in racers:
+            await racer.play(_DRAWS)
+        await _stop(racers)
+        return race_id
+
     async def ghosts(self, host: dict[str, str], race_id: str) -> None:
         for seat in (*[1] * 20, 0):
             async with self.measuring("POST /api/races/{race}/ghost", "10,000 moves"):
@@ -193,7 +203,7 @@ class _Run:
                 await self._http.get("/healthz")
 
     async def topics(self, host: dict[str, str], made: dict[str, list[str]]) -> None:
-        for name, label in topic_labels(made).items():
+        for name, label in (topic_labels(made) | {"replay": f"replay:{await self.longest_sent_replay(host)}"}).items():
             async with self.measuring(f"the topic {name}", "following"):
                 client = await self.socket("/ws/lobby", host)
                 client.send({"t": "follow", "topic": label})
